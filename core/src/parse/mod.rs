@@ -1,0 +1,1 @@
+//! Readers for OBJ, PNM and scene JSON that need no heap.

@@ -1,0 +1,62 @@
+//! The choices that decide how a surface is drawn.
+
+/// Where lighting is worked out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Shading {
+    /// At every pixel.
+    #[default]
+    Phong,
+    /// At every vertex, and blended between them.
+    Gouraud,
+    /// Once per face, at its centre.
+    Flat,
+    /// Nowhere: the surface shows its own colour.
+    Unlit,
+    /// At every pixel, with diffuse light in a few steps.
+    Toon,
+}
+
+/// How a texture is read between texel centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Filter {
+    /// Blends the four nearest texels.
+    #[default]
+    Bilinear,
+    /// Takes the nearest texel.
+    Nearest,
+}
+
+/// What a texture shows outside 0..1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Wrap {
+    /// The texture tiles.
+    #[default]
+    Repeat,
+    /// The edge texels go on.
+    Clamp,
+}
+
+/// Which faces are left out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum Cull {
+    /// Faces that point away from the camera.
+    #[default]
+    Back,
+    /// None: a back face is lit with its normal reversed.
+    None,
+}
+
+/// How light above 1 is brought into the display's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum ToneMap {
+    /// The filmic curve `x(2.51x + 0.03) / (x(2.43x + 0.59) + 0.14)`.
+    #[default]
+    Aces,
+    /// Clamped at 1.
+    None,
+}
