@@ -5,11 +5,87 @@ use std::sync::Arc;
 use fixel::scene::Wrap;
 use glam::{DVec3, Vec2, Vec3};
 
+use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position};
+
 /// A model file's geometry, in one part per material.
 #[derive(Clone, Debug, Default)]
 pub struct Model {
     /// Never empty after an import.
     pub parts: Vec<Part>,
+}
+
+impl Model {
+    /// The lowest and the highest corner of the box around the model.
+    pub fn bounds(&self) -> [DVec3; 2] {
+        let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        self.positions().fold(empty, |[min, max], position| [min.min(position), max.max(position)])
+    }
+
+    /// The area of all triangles.
+    pub fn area(&self) -> f64 {
+        self.corners().map(|corners| area_normal(corners).length() / 2.0).sum()
+    }
+
+    /// The number of triangles in all parts.
+    pub fn triangle_count(&self) -> usize {
+        self.parts.iter().map(|part| part.triangles.len()).sum()
+    }
+
+    /// Whether no back face can be seen from outside, so that culling them is safe: every shell is
+    /// watertight, going by positions, and wound outward.
+    pub fn is_closed(&self) -> bool {
+        let places = first_at_each_position(self.positions());
+        let triangles: Vec<_> =
+            self.triangles().map(|triangle| triangle.map(|at| places[at as usize])).collect();
+        let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+
+        // Watertight and consistently wound: each edge is walked as often one way as the other.
+        let leaving = Buckets::new(places.len(), edges.clone());
+        let arriving = Buckets::new(places.len(), edges.clone().map(|(from, to)| (to, from)));
+        let mut balance = vec![0i32; places.len()];
+        for place in 0..places.len() as u32 {
+            leaving.get(place).iter().for_each(|&to| balance[to as usize] += 1);
+            arriving.get(place).iter().for_each(|&from| balance[from as usize] -= 1);
+            if leaving.get(place).iter().any(|&to| balance[to as usize] != 0) {
+                return false;
+            }
+        }
+
+        // Outward: no shell has a negative volume. A two-sided sheet has none, give or take rounding.
+        let mut shells = DisjointSets::default();
+        shells.reset(places.len());
+        edges.for_each(|(from, to)| shells.join(from, to));
+        let positions: Vec<_> = self.positions().collect();
+        let mut volumes = vec![(0.0, 0.0); places.len()];
+        for triangle in &triangles {
+            let shell = shells.root(triangle[0]) as usize;
+            let [a, b, c] = triangle.map(|place| positions[place as usize] - positions[shell]);
+            volumes[shell].0 += a.dot(b.cross(c));
+            volumes[shell].1 += 1e-9 * a.length_squared() * a.length();
+        }
+        volumes.iter().all(|&(volume, rounding)| volume >= -rounding)
+    }
+
+    /// The positions of all parts, one part after another.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = DVec3> {
+        self.parts.iter().flat_map(|part| &part.positions).copied()
+    }
+
+    /// The triangles of all parts, as indices into [`positions`](Self::positions).
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let mut end = 0;
+        self.parts.iter().flat_map(move |part| {
+            let start = end;
+            end += part.positions.len() as u32;
+            part.triangles.iter().map(move |triangle| triangle.map(|at| start + at))
+        })
+    }
+
+    fn corners(&self) -> impl Iterator<Item = [DVec3; 3]> {
+        self.parts.iter().flat_map(|part| {
+            part.triangles.iter().map(|triangle| triangle.map(|at| part.positions[at as usize]))
+        })
+    }
 }
 
 /// Indexed triangles that share a material. Vertices are welded, and every one is used.

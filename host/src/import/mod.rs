@@ -1,0 +1,124 @@
+//! Reads model and image files.
+
+mod image;
+mod locate;
+mod mtl;
+mod normals;
+mod obj;
+mod polygon;
+mod soup;
+mod stl;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::model::{Image, Model};
+use crate::{Error, Result};
+
+/// The most triangles in one model.
+pub const MAX_TRIANGLES: usize = 20_000_000;
+/// The most pixels along a side of an image.
+pub const MAX_IMAGE_SIDE: usize = 16_384;
+/// The most pixels in an image.
+pub const MAX_IMAGE_PIXELS: usize = 8192 * 8192;
+/// The size of the largest file.
+pub const MAX_FILE_BYTES: u64 = 1 << 31;
+
+/// Reads each file once, and remembers what it read and what it had to make do without.
+#[derive(Debug, Default)]
+pub struct Importer {
+    models: HashMap<PathBuf, Arc<Model>>,
+    images: HashMap<PathBuf, Arc<Image>>,
+    /// So that materials which use an image in the same way share one texture.
+    textures: HashMap<(PathBuf, image::Usage), Arc<Image>>,
+    warnings: Unique<String>,
+    files: Unique<PathBuf>,
+}
+
+impl Importer {
+    /// Reads an OBJ, STL, glTF or GLB file, as its extension says, with its materials and textures.
+    pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
+        if let Some(model) = self.models.get(path) {
+            return Ok(model.clone());
+        }
+        let bytes = self.read(path)?;
+        let soup = match extension(path).as_str() {
+            "obj" => obj::read(self, path, &bytes)?,
+            "stl" => stl::read(path, &bytes)?,
+            _ => return Err(Error::in_file(path, "not a model: expected .obj, .stl, .gltf or .glb")),
+        };
+        drop(bytes);
+        let model = Arc::new(soup.into_model());
+        if model.parts.is_empty() {
+            return Err(Error::in_file(path, "the model has no faces to draw"));
+        }
+        self.models.insert(path.to_owned(), model.clone());
+        Ok(model)
+    }
+
+    /// Reads a PNM, PNG, JPEG, BMP or TGA file, with its alpha channel if it has one.
+    pub fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
+        self.image_if_known(path)?.ok_or_else(|| Error::in_file(path, image::UNKNOWN_FORMAT))
+    }
+
+    /// What was missing or left out, each said once.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings.in_order
+    }
+
+    /// Every file that was read or looked for in vain: those whose change calls for a new import.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files.in_order
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
+        self.files.insert(path.to_owned());
+        let metadata = fs::metadata(path).map_err(|cause| Error::in_file(path, cause))?;
+        if !metadata.is_file() {
+            return Err(Error::in_file(path, "not a regular file"));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 30;
+            return Err(Error::in_file(path, format!("the file is too large: the limit is {limit} GiB")));
+        }
+        fs::read(path).map_err(|cause| Error::in_file(path, cause))
+    }
+
+    fn warn(&mut self, warning: Error) {
+        self.warnings.insert(warning.to_string());
+    }
+}
+
+/// A list that ignores repeats.
+#[derive(Debug, Default)]
+struct Unique<T> {
+    in_order: Vec<T>,
+    seen: HashSet<T>,
+}
+
+impl<T: Clone + Eq + std::hash::Hash> Unique<T> {
+    fn insert(&mut self, item: T) {
+        if self.seen.insert(item.clone()) {
+            self.in_order.push(item);
+        }
+    }
+}
+
+/// In lower case, and empty if there is none.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn parse_error(path: &Path, error: fixel::parse::Error) -> Error {
+    Error::at_line(path, error.line as usize, error.kind)
+}
+
+fn check_triangle_count(path: &Path, count: usize) -> Result<()> {
+    if count > MAX_TRIANGLES {
+        return Err(Error::in_file(path, format!("too many triangles: the limit is {MAX_TRIANGLES}")));
+    }
+    Ok(())
+}

@@ -1,0 +1,213 @@
+//! Turns MTL libraries into materials, allowing for what exporters really mean.
+
+use std::path::{Path, PathBuf};
+
+use fixel::parse::mtl::{Map, Reader, Statement};
+use fixel::scene::Wrap;
+use foldhash::{HashMap, HashSet};
+use glam::{Affine2, DVec2, DVec3};
+
+use super::image::Usage;
+use super::soup::{Group, color_scale};
+use super::{Importer, extension, parse_error};
+use crate::model::Material;
+use crate::{Error, Result};
+
+/// A material as its library has it.
+#[derive(Default)]
+struct Definition {
+    library: PathBuf,
+    diffuse: Option<DVec3>,
+    specular: DVec3,
+    emissive: DVec3,
+    shininess: Option<f64>,
+    opacity: Option<f64>,
+    transparency: Option<f64>,
+    is_matte: bool,
+    has_emissive_map: bool,
+    texture: Option<String>,
+    mask: Option<String>,
+    uv_transform: Option<Affine2>,
+    wrap: Wrap,
+}
+
+/// The materials that one OBJ file can use.
+pub(super) struct Materials<'a> {
+    importer: &'a mut Importer,
+    model: &'a Path,
+    definitions: HashMap<Vec<u8>, Definition>,
+    /// The names in `definitions`, by their [`loose`] form.
+    loose_names: HashMap<String, Vec<u8>>,
+    loaded: HashSet<PathBuf>,
+    lacks_library: bool,
+}
+
+impl<'a> Materials<'a> {
+    /// Reads the libraries on the model's `mtllib` lines.
+    pub fn load(importer: &'a mut Importer, model: &'a Path, lines: &[&[u8]]) -> Result<Self> {
+        let (definitions, loose_names, loaded) = Default::default();
+        let mut materials = Self { importer, model, definitions, loose_names, loaded, lacks_library: false };
+        for line in lines.iter().filter(|line| !line.is_empty()) {
+            materials.load_line(&String::from_utf8_lossy(line))?;
+        }
+        Ok(materials)
+    }
+
+    fn load_line(&mut self, line: &str) -> Result<()> {
+        let mut found = Vec::from_iter(self.locate(line, self.model));
+        if found.is_empty() {
+            // `\ ` is a space within a name. NUL is in no name, so it can stand in for one.
+            let escaped = line.replace("\\ ", "\0");
+            let names = escaped.split_whitespace().map(|name| name.replace('\0', " "));
+            found.extend(names.filter_map(|name| self.locate(&name, self.model)));
+        }
+        if found.is_empty() {
+            // The two files were often renamed together after the export.
+            let sibling = self.model.with_extension("mtl");
+            self.importer.files.insert(sibling.clone());
+            found.extend(sibling.is_file().then_some(sibling));
+        }
+        if found.is_empty() {
+            self.lacks_library = true;
+            let cause = format!("material library {line:?} not found; using a default material");
+            self.importer.warn(Error::in_file(self.model, cause));
+        }
+        found.into_iter().try_for_each(|path| self.load_file(path))
+    }
+
+    fn load_file(&mut self, path: PathBuf) -> Result<()> {
+        if !self.loaded.insert(path.clone()) {
+            return Ok(());
+        }
+        let text = self.importer.read(&path)?;
+        let mut definitions: Vec<(&[u8], Definition)> = Vec::new();
+        for statement in Reader::new(&text).map_err(|error| parse_error(&path, error))? {
+            match (statement, definitions.last_mut()) {
+                (Ok(Statement::NewMaterial(name)), _) => {
+                    definitions.push((name, Definition { library: path.clone(), ..Default::default() }));
+                }
+                (Ok(statement), Some((_, definition))) => definition.apply(statement),
+                (Ok(_), None) => {}
+                (Err(error), _) => {
+                    let cause = format!("{}; ignoring this line", error.kind);
+                    self.importer.warn(Error::at_line(&path, error.line as usize, cause));
+                }
+            }
+        }
+        // Libraries are searched in order, so the first of a name counts.
+        for (name, definition) in definitions {
+            self.loose_names.entry(loose(name)).or_insert_with(|| name.to_vec());
+            self.definitions.entry(name.to_vec()).or_insert(definition);
+        }
+        Ok(())
+    }
+
+    /// Gives `group` the material that `usemtl name` selects.
+    pub fn assign(&mut self, name: &[u8], group: &mut Group) -> Result<()> {
+        let loosely = || self.definitions.get(self.loose_names.get(&loose(name))?);
+        let Some(definition) = self.definitions.get(name).or_else(loosely) else {
+            return self.assign_undefined(&String::from_utf8_lossy(name), group);
+        };
+        group.material = definition.untextured();
+        group.uv_transform = definition.uv_transform;
+        let (library, mask) = (definition.library.clone(), definition.mask.clone());
+        if let Some(texture) =
+            definition.texture.clone().and_then(|name| self.locate_texture(&name, &library))
+        {
+            let mask = mask.and_then(|name| self.locate_texture(&name, &library));
+            group.material.texture =
+                self.importer.texture(&texture, mask.map_or(Usage::Opaque, Usage::Masked))?;
+        }
+        Ok(())
+    }
+
+    fn assign_undefined(&mut self, name: &str, group: &mut Group) -> Result<()> {
+        const IMAGES: [&str; 9] = ["ppm", "pgm", "pbm", "pnm", "png", "jpg", "jpeg", "bmp", "tga"];
+
+        if !self.lacks_library && IMAGES.contains(&extension(Path::new(name)).as_str()) {
+            // The Aurora renderer's convention.
+            if let Some(path) = self.locate_texture(name, self.model) {
+                group.material.texture = self.importer.texture(&path, Usage::UpsideDown)?;
+            }
+        } else if !self.loaded.is_empty() && !self.lacks_library && !matches!(name, "" | "(null)") {
+            let cause = format!("material {name:?} is in no library; using a default material");
+            self.importer.warn(Error::in_file(self.model, cause));
+        }
+        Ok(())
+    }
+
+    fn locate(&mut self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        let referrers = [referrer, self.model];
+        let found = self.importer.locate(name, &referrers);
+        found.or_else(|| self.importer.locate(name.split_once(" #")?.0.trim_end(), &referrers))
+    }
+
+    fn locate_texture(&mut self, name: &str, referrer: &Path) -> Option<PathBuf> {
+        let found = self.locate(name, referrer);
+        if found.is_none() {
+            self.importer
+                .warn(Error::in_file(referrer, format!("texture {name:?} not found; drawing without it")));
+        }
+        found
+    }
+}
+
+/// A name without what may differ between the two files: case, quotes and a trailing `#comment`.
+fn loose(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    let is_comment = |(_, after): &(&str, &str)| !after.starts_with(|first: char| first.is_ascii_digit());
+    let name = name.split_once(" #").filter(is_comment).map_or(&*name, |(before, _)| before);
+    name.trim_end().trim_matches('"').to_owned()
+}
+
+impl Definition {
+    fn apply(&mut self, statement: Statement<'_, f64>) {
+        let reflectance = |rgb| {
+            let color = DVec3::from_array(rgb).max(DVec3::ZERO);
+            color * color_scale(color.max_element())
+        };
+        // Blender writes `.` for an image that has no file.
+        let file = |map: Map<'_, f64>| {
+            (!matches!(map.file, b"" | b".")).then(|| String::from_utf8_lossy(map.file).into_owned())
+        };
+        match statement {
+            Statement::NewMaterial(_) => {}
+            Statement::Diffuse(rgb) => self.diffuse = Some(reflectance(rgb)),
+            Statement::Specular(rgb) => self.specular = reflectance(rgb),
+            Statement::Emissive(rgb) => self.emissive = DVec3::from_array(rgb).max(DVec3::ZERO),
+            Statement::Shininess(exponent) => self.shininess = Some(exponent),
+            Statement::Opacity(opacity) => self.opacity = Some(opacity),
+            Statement::Transparency(transparency) => self.transparency = Some(transparency),
+            Statement::Illumination(model) => self.is_matte = model < 2.0,
+            Statement::EmissiveMap(_) => self.has_emissive_map = true,
+            Statement::OpacityMap(map) => self.mask = file(map),
+            Statement::DiffuseMap(map) => {
+                let scale = DVec2::from_array(map.scale.map(|scale| scale.unwrap_or(1.0))).as_vec2();
+                let offset = DVec2::from_array(map.offset.map(Option::unwrap_or_default)).as_vec2();
+                self.uv_transform = Some(Affine2::from_scale_angle_translation(scale, 0.0, offset));
+                self.wrap = if map.clamp { Wrap::Clamp } else { Wrap::Repeat };
+                self.texture = file(map);
+            }
+        }
+    }
+
+    fn untextured(&self) -> Material {
+        let default = Material::default();
+        // `Ns 0` stands for no highlight. Taken at its word, it would wash out every lit pixel.
+        let shininess = self.shininess.unwrap_or(default.shininess);
+        let shines = !self.is_matte && shininess >= 1.0;
+        // Exporters disagree on which end of `d` and `Tr` is opaque, but none means invisible.
+        let opacity = self.opacity.or(self.transparency.map(|transparency| 1.0 - transparency));
+        Material {
+            // Maya and others write `Kd 0 0 0` where the texture takes the colour's place.
+            color: self.diffuse.filter(|&color| self.texture.is_none() || color != DVec3::ZERO),
+            specular: if shines { self.specular } else { DVec3::ZERO },
+            shininess: if shines { shininess } else { default.shininess },
+            // Without its map, `Ke` would light up the whole surface.
+            emissive: if self.has_emissive_map { DVec3::ZERO } else { self.emissive },
+            opacity: opacity.filter(|&opacity| opacity > 0.0).map_or(1.0, |opacity| opacity.min(1.0)),
+            texture: None,
+            wrap: self.wrap,
+        }
+    }
+}

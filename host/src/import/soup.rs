@@ -1,0 +1,174 @@
+//! Triangles as files give them, with an index per attribute, and how they become a [`Model`].
+
+use foldhash::HashMap;
+use glam::{Affine2, DVec3, Vec2, Vec3};
+
+use super::normals;
+use crate::model::{Material, Model, Part};
+use crate::topology::{area_normal, first_at_each_position};
+
+/// The index of an attribute that a corner lacks. Any other index past the end means the same.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// What every model reader produces.
+#[derive(Default)]
+pub(super) struct Soup {
+    pub positions: Vec<DVec3>,
+    /// One per position, or empty.
+    pub colors: Vec<Vec3>,
+    pub uvs: Vec<Vec2>,
+    /// Of any length. Those without a direction are replaced.
+    pub normals: Vec<Vec3>,
+    pub groups: Vec<Group>,
+}
+
+/// The triangles of one material.
+#[derive(Default)]
+pub(super) struct Group {
+    pub material: Material,
+    pub uv_transform: Option<Affine2>,
+    pub triangles: Vec<Triangle>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Triangle {
+    pub corners: [Corner; 3],
+    pub smoothing: Smoothing,
+}
+
+/// Indices into a [`Soup`]. `position` is always in range.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Corner {
+    pub position: u32,
+    pub uv: u32,
+    pub normal: u32,
+}
+
+/// Which neighbours a triangle shares normals with, where the file gives it none.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Smoothing(u32);
+
+impl Smoothing {
+    /// Those that it meets at a shallow angle. The default.
+    pub const BY_ANGLE: Self = Self(0);
+    /// None.
+    pub const FLAT: Self = Self(1);
+
+    /// Those in the same group, from 1.
+    pub fn group(number: u32) -> Self {
+        Self(number.saturating_add(1))
+    }
+}
+
+impl Corner {
+    /// A corner with a position only.
+    pub fn at(position: u32) -> Self {
+        Self { position, uv: NONE, normal: NONE }
+    }
+}
+
+impl Triangle {
+    /// The front's direction, as long as twice the area.
+    pub fn area_normal(&self, positions: &[DVec3]) -> DVec3 {
+        area_normal(self.corners.map(|corner| positions[corner.position as usize]))
+    }
+}
+
+/// What brings colours to 0..1, given their largest channel: some files count to 255.
+pub(super) fn color_scale(largest: f64) -> f64 {
+    if largest > 2.0 { 1.0 / 255.0 } else { 1.0 }
+}
+
+impl Soup {
+    pub fn triangles(&self) -> impl Iterator<Item = &Triangle> + Clone {
+        self.groups.iter().flat_map(|group| &group.triangles)
+    }
+
+    /// Drops collapsed triangles, fills in missing normals and welds equal vertices.
+    pub fn into_model(mut self) -> Model {
+        let places = first_at_each_position(self.positions.iter().copied());
+        for group in &mut self.groups {
+            group.triangles.retain(|triangle| {
+                let [a, b, c] = triangle.corners.map(|corner| places[corner.position as usize]);
+                a != b && b != c && c != a
+            });
+        }
+        self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+        normals::fill_in(&mut self, &places);
+
+        let groups = std::mem::take(&mut self.groups).into_iter().filter(|group| !group.triangles.is_empty());
+        let mut welder = Welder { soup: &self, places: &places, first: vec![NONE; places.len()] };
+        Model { parts: groups.map(|group| welder.weld(group)).collect() }
+    }
+
+    /// A corner's attributes, in a form that can be compared and hashed.
+    fn attribute_bits(&self, corner: Corner) -> [u32; 8] {
+        let (uv, normal) = (self.uv(corner), self.normals[corner.normal as usize]);
+        let color = self.colors.get(corner.position as usize).unwrap_or(&Vec3::ONE);
+        // Adding zero turns -0 into 0.
+        [uv.x, uv.y, normal.x, normal.y, normal.z, color.x, color.y, color.z]
+            .map(|value| (value + 0.0).to_bits())
+    }
+
+    fn uv(&self, corner: Corner) -> Vec2 {
+        self.uvs.get(corner.uv as usize).copied().unwrap_or_default()
+    }
+}
+
+struct Welder<'a> {
+    soup: &'a Soup,
+    /// For each position, the first one that equals it.
+    places: &'a [u32],
+    /// The first vertex at each place in the current part. Most corners need no other, and no hashing.
+    first: Vec<u32>,
+}
+
+impl Welder<'_> {
+    fn weld(&mut self, group: Group) -> Part {
+        let soup = self.soup;
+        let mut vertices: Vec<Corner> = Vec::new();
+        let mut others: HashMap<(u32, [u32; 8]), u32> = HashMap::default();
+        let mut vertex_of = |corner: Corner| {
+            let place = self.places[corner.position as usize];
+            let first = &mut self.first[place as usize];
+            let slot = match vertices.get(*first as usize) {
+                None => first,
+                Some(&known) if known == corner => return *first,
+                Some(&known) => match soup.attribute_bits(corner) {
+                    bits if bits == soup.attribute_bits(known) => return *first,
+                    bits => others.entry((place, bits)).or_insert(NONE),
+                },
+            };
+            if *slot == NONE {
+                *slot = vertices.len() as u32;
+                vertices.push(corner);
+            }
+            *slot
+        };
+        let triangles = group.triangles.iter().map(|triangle| triangle.corners.map(&mut vertex_of)).collect();
+        for corner in &vertices {
+            self.first[self.places[corner.position as usize] as usize] = NONE;
+        }
+
+        let mut part = Part {
+            material: group.material,
+            positions: vertices.iter().map(|corner| soup.positions[corner.position as usize]).collect(),
+            normals: vertices.iter().map(|corner| soup.normals[corner.normal as usize]).collect(),
+            triangles,
+            ..Part::default()
+        };
+        if vertices.iter().any(|corner| (corner.uv as usize) < soup.uvs.len()) {
+            let transform = group.uv_transform.unwrap_or_default();
+            let uvs = vertices.iter().map(|&corner| transform.transform_point2(soup.uv(corner)));
+            part.uvs = uvs.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO }).collect();
+        } else {
+            // One arbitrary texel would colour the whole part.
+            part.material.texture = None;
+        }
+        let colors = vertices.iter().filter_map(|corner| soup.colors.get(corner.position as usize));
+        if colors.clone().any(|&color| color != Vec3::ONE) {
+            part.colors = colors.copied().collect();
+        }
+        part
+    }
+}
