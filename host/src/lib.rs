@@ -1,8 +1,13 @@
 //! Imports, bakes and previews scenes for the [`fixel`] renderer.
 
+pub mod compare;
 mod error;
 pub mod import;
 pub mod model;
+#[cfg(feature = "cli")]
+pub mod output;
+pub mod reference;
 mod topology;
+pub mod world;
 
 pub use error::{Error, Result};

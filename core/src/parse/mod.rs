@@ -5,6 +5,8 @@ pub mod mtl;
 mod number;
 pub mod obj;
 pub mod pnm;
+#[cfg(feature = "json")]
+pub mod scene;
 mod text;
 
 pub use error::{Error, ErrorKind};

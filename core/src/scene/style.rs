@@ -3,6 +3,7 @@
 /// Where lighting is worked out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Shading {
     /// At every pixel.
     #[default]
@@ -20,6 +21,7 @@ pub enum Shading {
 /// How a texture is read between texel centres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Filter {
     /// Blends the four nearest texels.
     #[default]
@@ -31,6 +33,7 @@ pub enum Filter {
 /// What a texture shows outside 0..1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Wrap {
     /// The texture tiles.
     #[default]
@@ -42,6 +45,7 @@ pub enum Wrap {
 /// Which faces are left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Cull {
     /// Faces that point away from the camera.
     #[default]
@@ -53,6 +57,7 @@ pub enum Cull {
 /// How light above 1 is brought into the display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum ToneMap {
     /// The filmic curve `x(2.51x + 0.03) / (x(2.43x + 0.59) + 0.14)`.
     #[default]

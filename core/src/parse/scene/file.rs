@@ -1,0 +1,264 @@
+//! The keys of a scene file. These doc comments are also the descriptions in the JSON Schema.
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use super::{Triple, Whole};
+use crate::scene::{Cull, Filter, Shading, ToneMap, Wrap};
+
+/// A picture for Fixel to draw. Paths are relative to the scene file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(title = "Fixel scene"))]
+#[serde(deny_unknown_fields, expecting = "a scene in braces")]
+pub struct SceneFile<Objects, Lights> {
+    /// Where an editor finds the JSON Schema. Fixel ignores it.
+    #[serde(rename = "$schema", skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<&str>"))]
+    pub schema: Option<IgnoredAny>,
+    /// The version of the format: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<Whole>,
+    /// In pixels, from 1 to 8192. Default: 4/3 of the height, or 320.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<Whole>,
+    /// In pixels, from 1 to 8192. Default: 3/4 of the width, or 240.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<Whole>,
+    /// Default: one that keeps every object in view.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub camera: Option<CameraEntry>,
+    /// The models to draw.
+    pub object: Objects,
+    /// Default: soft white light from over the viewer's left shoulder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub light: Option<Lights>,
+    /// How the picture is drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub render: Option<SceneStyle>,
+}
+
+impl<Objects, Lights> SceneFile<Objects, Lights> {
+    /// Width and height in pixels, with the defaults filled in.
+    pub fn size(&self) -> [u32; 2] {
+        match (self.width, self.height) {
+            (Some(Whole(width)), Some(Whole(height))) => [width, height],
+            (Some(Whole(width)), None) => [width, width - width / 4],
+            (None, Some(Whole(height))) => [height.saturating_add(height / 3), height],
+            (None, None) => [320, 240],
+        }
+    }
+}
+
+/// A perspective camera, aimed by `look_at` and `up`, or by `u`, `v` and `n`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a camera in braces")]
+pub struct CameraEntry {
+    /// Where the eye is.
+    pub position: [f64; 3],
+    /// The point in the middle of the picture. Default: the origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look_at: Option<[f64; 3]>,
+    /// The direction that is up in the picture. Default: +y.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up: Option<[f64; 3]>,
+    /// The direction of screen right, used as given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub u: Option<[f64; 3]>,
+    /// The direction of screen up, used as given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub v: Option<[f64; 3]>,
+    /// The forward direction, used as given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub n: Option<[f64; 3]>,
+    /// The vertical field of view, in degrees. Default: 45.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fov: Option<f64>,
+    /// Nothing nearer is drawn. Default: fitted to the objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub near: Option<f64>,
+    /// Nothing farther is drawn. Default: fitted to the objects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub far: Option<f64>,
+}
+
+impl CameraEntry {
+    /// What a missing `fov` means.
+    pub const DEFAULT_FOV: f64 = 45.0;
+    /// What a missing `up` means.
+    pub const DEFAULT_UP: [f64; 3] = [0.0, 1.0, 0.0];
+}
+
+/// A model, where it stands and how it looks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an object in braces")]
+pub struct ObjectEntry<Path> {
+    /// The model file.
+    pub path: Path,
+    /// The axis that is up in the model file. The model is first turned to make it y. Default: y.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub up: Option<Axis>,
+    /// Where the pivot is put. Default: the origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<[f64; 3]>,
+    /// Degrees about x, then y, then z. Instead of `u`, `v` and `n`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<[f64; 3]>,
+    /// Where the model's x axis points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub u: Option<[f64; 3]>,
+    /// Where the model's y axis points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub v: Option<[f64; 3]>,
+    /// Where the model's z axis points.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub n: Option<[f64; 3]>,
+    /// The point of the model that scaling and turning leave still. Default: the model's origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pivot: Option<[f64; 3]>,
+    /// Applied before turning. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<Triple>,
+    /// An image, with v = 0 at its bottom row. Default: the model's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub texture: Option<Path>,
+    /// What the texture shows outside 0..1. Default: the model's, else repeat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrap: Option<Wrap>,
+    /// Multiplies the texture. Default: the model's, else 1 with a texture and 0.9 without.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Triple>,
+    /// The colour of highlights. Default: the model's, else 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub specular: Option<Triple>,
+    /// The Blinn-Phong exponent. Default: the model's, else 32.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shininess: Option<f64>,
+    /// Light that the surface gives off. Default: the model's, else 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emissive: Option<Triple>,
+    /// Overrides the scene's `render` for this object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub render: Option<ObjectStyle>,
+}
+
+/// An axis of a model file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    /// Rare.
+    X,
+    /// As in glTF and most OBJ files.
+    #[default]
+    Y,
+    /// As in CAD programs and most STL files.
+    Z,
+}
+
+/// A light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "a light in braces")]
+pub struct LightEntry {
+    /// Which kind it is.
+    #[serde(rename = "type")]
+    pub kind: LightKind,
+    /// The way that a `DirectLight` travels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub direction: Option<[f64; 3]>,
+    /// Where a `PointLight` is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<[f64; 3]>,
+    /// Its colour and strength, which may exceed 1. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Triple>,
+}
+
+/// The kinds of light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum LightKind {
+    /// Reaches every surface equally.
+    #[serde(rename = "AmbientLight")]
+    Ambient,
+    /// Parallel rays, like the sun's.
+    #[serde(rename = "DirectLight")]
+    Directional,
+    /// Falls off with the square of the distance.
+    #[serde(rename = "PointLight")]
+    Point,
+}
+
+/// How the whole picture is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "settings in braces")]
+pub struct SceneStyle {
+    /// Where lighting is worked out. Default: phong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shading: Option<Shading>,
+    /// How textures are read. Default: bilinear.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<Filter>,
+    /// Which faces are left out. Default: back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cull: Option<Cull>,
+    /// How light above 1 is shown. Default: aces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tonemap: Option<ToneMap>,
+    /// From 0 to 1, and not tone mapped. Default: black.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background: Option<Triple>,
+    /// Ordered dither. Default: on for formats below 8 bits a channel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dither: Option<bool>,
+    /// Ink where depth jumps. Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outline: Option<OutlineEntry>,
+    /// The arithmetic to draw with. Default: auto.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub precision: Option<Precision>,
+}
+
+/// How one object is drawn, where it differs from the scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "settings in braces")]
+pub struct ObjectStyle {
+    /// Where lighting is worked out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shading: Option<Shading>,
+    /// How textures are read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub filter: Option<Filter>,
+    /// Which faces are left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cull: Option<Cull>,
+}
+
+/// Ink where depth jumps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "an outline in braces, which may be empty")]
+pub struct OutlineEntry {
+    /// From 0 to 1. Default: black.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Triple>,
+}
+
+/// The arithmetic that a scene asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Precision {
+    /// The bake picks one from size, pixel format and scene.
+    #[default]
+    Auto,
+    /// For panels: 16-bit depth.
+    Fast,
+    /// For large pictures and large worlds: 32-bit depth.
+    Fine,
+}

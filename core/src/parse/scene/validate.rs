@@ -1,0 +1,198 @@
+//! The rules that a scene must keep beyond its shape. Every test is written so that NaN fails it.
+
+use core::fmt;
+use core::ops::{Deref, RangeInclusive};
+
+use super::{CameraEntry, LightEntry, LightKind, ObjectEntry, SceneFile, Triple, Whole};
+
+/// The most pixels along a side of a picture.
+pub const MAX_SIDE: u32 = 8192;
+
+/// Far above any real scene, and small enough that no product of these numbers overflows an `f64`.
+const LARGEST: f64 = 1e18;
+/// Squared sine of the angle below which two directions count as the same.
+const PARALLEL: f64 = 1e-12;
+
+/// A part of a scene file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    /// The outermost keys.
+    Top,
+    /// `camera`.
+    Camera,
+    /// An entry of `object`, from 0.
+    Object(usize),
+    /// An entry of `light`, from 0.
+    Light(usize),
+    /// `render`.
+    Render,
+}
+
+/// A value that describes no picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// Where the key is, or is missing.
+    pub section: Section,
+    /// The key at fault.
+    pub key: &'static str,
+    /// What is wrong, as words that follow the key.
+    pub problem: &'static str,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.section {
+            Section::Top => Ok(()),
+            Section::Camera => f.write_str("camera."),
+            Section::Object(index) => write!(f, "object[{index}]."),
+            Section::Light(index) => write!(f, "light[{index}]."),
+            Section::Render => f.write_str("render."),
+        }?;
+        write!(f, "{} {}", self.key, self.problem)
+    }
+}
+
+type Checked = Result<(), Fault>;
+type Vector = [f64; 3];
+
+impl<Path, Objects, Lights> SceneFile<Objects, Lights>
+where
+    Path: Deref<Target = str>,
+    Objects: Deref<Target = [ObjectEntry<Path>]>,
+    Lights: Deref<Target = [LightEntry]>,
+{
+    /// Finds the first number out of range, degenerate direction or pair of keys that conflict.
+    pub fn validate(&self) -> Checked {
+        let top = Section::Top;
+        let known_version = matches!(self.version, None | Some(Whole(1)));
+        top.require(known_version, "version", "must be 1, the only one that this Fixel reads")?;
+        let [width, height] = self.size();
+        let mut sides = [("width", width), ("height", height)];
+        if self.width.is_none() {
+            // Blame the side that was written before the one that follows from it.
+            sides.reverse();
+        }
+        for (key, side) in sides {
+            top.require((1..=MAX_SIDE).contains(&side), key, "must be from 1 to 8192 pixels")?;
+        }
+        self.camera.iter().try_for_each(camera)?;
+        for (index, entry) in self.object.iter().enumerate() {
+            object(Section::Object(index), entry)?;
+        }
+        for (index, entry) in self.light.as_deref().unwrap_or_default().iter().enumerate() {
+            light(Section::Light(index), entry)?;
+        }
+        let style = self.render.unwrap_or_default();
+        for (key, color) in
+            [("background", style.background), ("outline", style.outline.and_then(|o| o.color))]
+        {
+            let problem = "takes a colour from 0 to 1 (divide 8-bit values by 255)";
+            Section::Render.require(within(color, 0.0..=1.0), key, problem)?;
+        }
+        Ok(())
+    }
+}
+
+fn camera(camera: &CameraEntry) -> Checked {
+    let at = Section::Camera;
+    at.vectors(&[("position", Some(camera.position)), ("look_at", camera.look_at), ("up", camera.up)])?;
+    if at.axes([camera.u, camera.v, camera.n])? {
+        at.require(camera.look_at.is_none(), "look_at", BESIDE_AXES)?;
+        at.require(camera.up.is_none(), "up", BESIDE_AXES)?;
+    } else {
+        let ([x, y, z], [eye_x, eye_y, eye_z]) = (camera.look_at.unwrap_or_default(), camera.position);
+        let (forward, up) = ([x - eye_x, y - eye_y, z - eye_z], camera.up.unwrap_or(CameraEntry::DEFAULT_UP));
+        at.require(has_length(forward), "look_at", "must differ from position")?;
+        let side = cross(forward, up);
+        let apart = dot(side, side) > PARALLEL * dot(forward, forward) * dot(up, up);
+        at.require(
+            apart,
+            "up",
+            "must point across the line of sight; to look straight down, use [0, 0, -1]",
+        )?;
+    }
+    let fov = camera.fov.unwrap_or(CameraEntry::DEFAULT_FOV);
+    at.require((0.01..=179.0).contains(&fov), "fov", "must be from 0.01 to 179 degrees")?;
+    for (key, distance) in [("near", camera.near), ("far", camera.far)] {
+        let valid = distance.is_none_or(|distance| (1.0 / LARGEST..=LARGEST).contains(&distance));
+        at.require(valid, key, "must be above 0 (from 1e-18 to 1e18)")?;
+    }
+    at.require(camera.near.zip(camera.far).is_none_or(|(near, far)| near < far), "far", "must be beyond near")
+}
+
+fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
+    at.require(!object.path.is_empty(), "path", "is empty")?;
+    at.require(object.texture.as_deref() != Some(""), "texture", "is empty")?;
+    let scale = object.scale.map(|scale| scale.0);
+    at.vectors(&[("position", object.position), ("rotation", object.rotation)])?;
+    at.vectors(&[("pivot", object.pivot), ("scale", scale)])?;
+    if at.axes([object.u, object.v, object.n])? {
+        at.require(object.rotation.is_none(), "rotation", BESIDE_AXES)?;
+    }
+    at.require(scale.iter().flatten().all(|factor| factor.abs() >= 1.0 / LARGEST), "scale", "must not be 0")?;
+    for (key, color) in
+        [("color", object.color), ("specular", object.specular), ("emissive", object.emissive)]
+    {
+        let problem = "must be from 0 to 16, where 1 is full (divide 8-bit values by 255)";
+        at.require(within(color, 0.0..=16.0), key, problem)?;
+    }
+    let valid = object.shininess.is_none_or(|exponent| (0.0..=10_000.0).contains(&exponent));
+    at.require(valid, "shininess", "must be from 0 to 10000")
+}
+
+fn light(at: Section, light: &LightEntry) -> Checked {
+    at.vectors(&[("direction", light.direction), ("position", light.position)])?;
+    at.require(within(light.color, 0.0..=LARGEST), "color", "must be from 0 to 1e18")?;
+    let (directional, point) = (light.kind == LightKind::Directional, light.kind == LightKind::Point);
+    at.require(directional || light.direction.is_none(), "direction", "is only for a DirectLight")?;
+    at.require(point || light.position.is_none(), "position", "is only for a PointLight")?;
+    at.require(!directional || light.direction.is_some(), "direction", "is needed by a DirectLight")?;
+    at.require(!point || light.position.is_some(), "position", "is needed by a PointLight")?;
+    at.require(light.direction.is_none_or(has_length), "direction", "must not be [0, 0, 0]")
+}
+
+const BESIDE_AXES: &str = "cannot be combined with u, v and n";
+
+impl Section {
+    fn require(self, holds: bool, key: &'static str, problem: &'static str) -> Checked {
+        if holds { Ok(()) } else { Err(Fault { section: self, key, problem }) }
+    }
+
+    fn vectors(self, vectors: &[(&'static str, Option<Vector>)]) -> Checked {
+        vectors.iter().try_for_each(|&(key, vector)| {
+            self.require(within(vector.map(Triple), -LARGEST..=LARGEST), key, "takes numbers within ±1e18")
+        })
+    }
+
+    /// Checks `u`, `v` and `n`, and tells whether they are given.
+    fn axes(self, [u, v, n]: [Option<Vector>; 3]) -> Result<bool, Fault> {
+        let named = [("u", u), ("v", v), ("n", n)];
+        self.vectors(&named)?;
+        let given = u.or(v).or(n).is_some();
+        for (key, axis) in named {
+            self.require(axis.is_some() == given, key, "is missing: u, v and n go together")?;
+        }
+        if let (Some(u), Some(v), Some(n)) = (u, v, n) {
+            let volume = dot(cross(u, v), n);
+            let independent = volume * volume > PARALLEL * dot(u, u) * dot(v, v) * dot(n, n);
+            self.require(independent, "n", "must not lie in one plane with u and v")?;
+        }
+        Ok(given)
+    }
+}
+
+fn within(values: Option<Triple>, range: RangeInclusive<f64>) -> bool {
+    values.is_none_or(|values| values.0.iter().all(|value| range.contains(value)))
+}
+
+fn has_length(vector: Vector) -> bool {
+    dot(vector, vector).is_normal()
+}
+
+fn dot([a, b, c]: Vector, [x, y, z]: Vector) -> f64 {
+    a * x + b * y + c * z
+}
+
+fn cross([a, b, c]: Vector, [x, y, z]: Vector) -> Vector {
+    [b * z - c * y, c * x - a * z, a * y - b * x]
+}

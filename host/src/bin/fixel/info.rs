@@ -1,0 +1,80 @@
+//! `fixel info`.
+
+use std::path::{Path, PathBuf};
+
+use fixel_host::Result;
+use fixel_host::import::Importer;
+use fixel_host::world::{LoadOptions, is_scene};
+use serde_json::{Value, json};
+
+use crate::{input, terminal};
+
+/// Describe a model or a scene
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scene (.json) or a model (.obj, .stl, .gltf, .glb)
+    input: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+type Facts = Vec<(&'static str, Value)>;
+
+pub fn run(args: &Args) -> Result<()> {
+    let facts = if is_scene(&args.input) { scene(&args.input) } else { model(&args.input) }?;
+    if args.json {
+        return terminal::print(Value::from_iter(facts));
+    }
+    let lines: Vec<String> =
+        facts.iter().map(|(name, value)| format!("{name:<10} {}", plain(value))).collect();
+    terminal::print(lines.join("\n"))
+}
+
+/// Lengths are in the file's own units.
+fn model(path: &Path) -> Result<Facts> {
+    let mut importer = Importer::default();
+    let model = importer.model(path)?;
+    terminal::warn_of(&importer);
+    let [min, max] = model.bounds();
+    let images = model.parts.iter().filter_map(|part| part.material.texture.as_ref());
+    let mut images: Vec<_> = images.collect();
+    images.sort_by_key(|image| (image.width, image.height, image.pixels.as_ptr()));
+    images.dedup_by_key(|image| image.pixels.as_ptr());
+    Ok(vec![
+        ("triangles", json!(model.triangle_count())),
+        ("vertices", json!(model.parts.iter().map(|part| part.positions.len()).sum::<usize>())),
+        ("materials", json!(model.parts.len())),
+        ("textures", images.iter().map(|image| format!("{}x{}", image.width, image.height)).collect()),
+        ("min", json!(min.to_array())),
+        ("max", json!(max.to_array())),
+        ("size", json!((max - min).to_array())),
+        ("area", json!(model.area())),
+        ("closed", json!(model.is_closed())),
+    ])
+}
+
+fn scene(path: &Path) -> Result<Facts> {
+    let world = input::load(path, LoadOptions::default(), &mut Vec::new())?;
+    Ok(vec![
+        ("width", json!(world.width)),
+        ("height", json!(world.height)),
+        ("objects", json!(world.objects.len())),
+        ("triangles", json!(world.objects.iter().map(|object| object.model.triangle_count()).sum::<usize>())),
+        ("lights", json!(world.lights.len())),
+        ("near", json!(world.camera.near)),
+        ("far", json!(world.camera.far)),
+    ])
+}
+
+/// A value for reading: no quotes or brackets, and no more digits than a model file has.
+fn plain(value: &Value) -> String {
+    match value {
+        Value::Array(items) if items.is_empty() => "none".into(),
+        Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
+        Value::Number(number) if number.is_f64() => (number.as_f64().unwrap_or_default() as f32).to_string(),
+        Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,82 @@
+//! The arguments that several subcommands share, and the loading that they steer.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use fixel::scene::Shading;
+use fixel_host::Result;
+use fixel_host::import::Importer;
+use fixel_host::world::{Axis, LoadOptions, MAX_SIDE, World};
+
+use crate::terminal;
+
+/// The most frames in a turntable.
+pub const MAX_FRAMES: i64 = 100_000;
+
+const SHADINGS: [(&str, Shading); 5] = [
+    ("phong", Shading::Phong),
+    ("gouraud", Shading::Gouraud),
+    ("flat", Shading::Flat),
+    ("unlit", Shading::Unlit),
+    ("toon", Shading::Toon),
+];
+
+/// Changes to a scene, or to the one made up for a bare model.
+#[derive(clap::Args, Clone, Copy, Default, PartialEq)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneArgs {
+    /// The picture's size in pixels, up to 8192 a side [default: the scene's, or 320x240]
+    #[arg(short, long, value_name = "WxH", value_parser = size)]
+    size: Option<(u32, u32)>,
+    /// Light per pixel, per vertex, per face, not at all, or in steps [default: the scene's, or gouraud]
+    #[arg(long, value_parser = one_of(SHADINGS), ignore_case = true)]
+    shading: Option<Shading>,
+    /// Draw black ink around shapes, as in a cartoon
+    #[arg(long)]
+    outline: bool,
+    /// The axis that is up in the model file; CAD and STL files mostly need z [default: y]
+    #[arg(long, value_name = "AXIS", ignore_case = true)]
+    #[arg(value_parser = one_of([("x", Axis::X), ("y", Axis::Y), ("z", Axis::Z)]))]
+    up: Option<Axis>,
+}
+
+impl SceneArgs {
+    pub fn options(self) -> LoadOptions {
+        let Self { size, shading, outline, up } = self;
+        LoadOptions { size, shading, outline, up, monochrome: false }
+    }
+}
+
+/// Loads a scene or model and prints its warnings. Adds every file that was read to `files`, even on failure.
+pub fn load(path: &Path, options: LoadOptions, files: &mut Vec<PathBuf>) -> Result<World> {
+    let mut importer = Importer::default();
+    let world = World::load(path, &mut importer, options);
+    terminal::warn_of(&importer);
+    files.push(path.into());
+    files.extend_from_slice(importer.files());
+    for (index, object) in world.iter().flat_map(|world| world.objects.iter().enumerate()) {
+        let mut parts = object.model.parts.iter().zip(&object.surfaces);
+        if parts.all(|(part, surface)| part.uvs.is_empty() && surface.texture.is_some()) {
+            let problem = "has a texture but no texture coordinates, so it shows one colour";
+            terminal::say("warning", format!("{}: object[{index}] {problem}", path.display()));
+        }
+    }
+    world
+}
+
+/// A parser for one of the named `choices`, which also lists them in the help and in completions.
+pub fn one_of<T, const N: usize>(choices: [(&'static str, T); N]) -> impl TypedValueParser<Value = T>
+where
+    T: Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).try_map(move |written| {
+        let choice = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&written));
+        choice.map(|&(_, value)| value).ok_or("not one of the choices")
+    })
+}
+
+fn size(text: &str) -> std::result::Result<(u32, u32), String> {
+    let side = |digits: &str| digits.trim().parse().ok().filter(|side| (1..=MAX_SIDE).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
+    sides.ok_or(format!("expected a size such as 320x240, with sides from 1 to {MAX_SIDE}"))
+}

@@ -1,0 +1,58 @@
+//! The `fixel` command. Each subcommand has a module, with its arguments and its `run`.
+
+mod compare;
+mod info;
+mod init;
+mod input;
+mod render;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use fixel_host::Result;
+
+/// Draws 3D scenes and models exactly as Fixel does on a microcontroller, and bakes them for flashing.
+#[derive(Parser)]
+#[command(name = "fixel", version, max_term_width = 100, after_help = EXAMPLES)]
+enum Command {
+    Render(render::Args),
+    Init(init::Args),
+    Info(info::Args),
+    Compare(compare::Args),
+    /// Print a tab-completion script for a shell
+    #[command(after_help = "Example:\n  source <(fixel completions bash)")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  fixel render ship.obj -o ship.png                  a picture; no scene file is needed
+  fixel init ship.obj                                ship.json: camera, lights and style to edit
+
+Exit status: 0 on success, 1 if `compare` finds a limit exceeded, 2 on any error.";
+
+fn main() -> ExitCode {
+    run(Command::parse()).unwrap_or_else(|error| {
+        terminal::say("error", error);
+        ExitCode::from(2)
+    })
+}
+
+fn run(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Render(args) => render::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Compare(args) => return compare::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Command::command(), "fixel", &mut script);
+            terminal::print(String::from_utf8_lossy(&script))
+        }
+    }?;
+    Ok(ExitCode::SUCCESS)
+}

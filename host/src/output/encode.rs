@@ -1,0 +1,78 @@
+//! The picture formats. Each takes RGB888 rows from the top down.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+
+use quantette::deps::palette::cast::from_component_slice;
+use quantette::{ImageRef, Pipeline};
+
+/// How long one turn of a GIF takes, in hundredths of a second.
+const TURN: u32 = 400;
+
+/// Writes one picture of `[width, height]` pixels as a whole file.
+pub(super) type Still = fn(File, [u16; 2], &[u8]) -> io::Result<()>;
+
+pub(super) fn png(file: File, [width, height]: [u16; 2], rgb: &[u8]) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(BufWriter::new(file), width.into(), height.into());
+    encoder.set_color(png::ColorType::Rgb);
+    // Anything tighter takes longer than drawing the picture.
+    encoder.set_compression(png::Compression::Fastest);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(rgb)?;
+    Ok(writer.finish()?)
+}
+
+pub(super) fn ppm(mut file: File, [width, height]: [u16; 2], rgb: &[u8]) -> io::Result<()> {
+    file.write_all(format!("P6\n{width} {height}\n255\n").as_bytes())?;
+    file.write_all(rgb)
+}
+
+type Gif = gif::Encoder<BufWriter<File>>;
+
+pub(super) fn gif(file: File, [width, height]: [u16; 2]) -> io::Result<Gif> {
+    let mut encoder =
+        gif::Encoder::new(BufWriter::new(file), width, height, &[]).map_err(io::Error::other)?;
+    encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    Ok(encoder)
+}
+
+pub(super) fn gif_frame(
+    encoder: &mut Gif,
+    [width, height]: [u16; 2],
+    frames: u32,
+    rgb: &[u8],
+) -> io::Result<()> {
+    let (palette, indices) = exact_palette(rgb).map_or_else(|| nearest_palette([width, height], rgb), Ok)?;
+    let mut frame = gif::Frame::from_palette_pixels(width, height, indices, palette, None);
+    // Browsers slow down anything under 2, and a few frames should not become a slide show.
+    frame.delay = (TURN / frames.max(1)).clamp(2, 25) as u16;
+    encoder.write_frame(&frame).map_err(io::Error::other)
+}
+
+pub(super) fn gif_end(encoder: Gif) -> io::Result<()> {
+    encoder.into_inner().map_err(io::Error::other)?.flush()
+}
+
+/// The palette and indices of a picture with at most 256 colours, as previews of grey panels have.
+fn exact_palette(rgb: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
+    let (mut palette, mut index_of) = (Vec::new(), HashMap::new());
+    let indices = rgb.as_chunks::<3>().0.iter().map(|color| {
+        let index = index_of.entry(color).or_insert_with(|| {
+            palette.extend(color);
+            palette.len() / 3 - 1
+        });
+        u8::try_from(*index).ok()
+    });
+    let indices = indices.collect::<Option<_>>()?;
+    Some((palette, indices))
+}
+
+/// Without error diffusion, whose noise would crawl from frame to frame.
+fn nearest_palette([width, height]: [u16; 2], rgb: &[u8]) -> io::Result<(Vec<u8>, Vec<u8>)> {
+    let image = ImageRef::new(width.into(), height.into(), from_component_slice(rgb))
+        .map_err(|_| io::Error::other("the frame is too large for a GIF"))?;
+    let indexed = Pipeline::new().ditherer(None).input_image(image).output_srgb8_indexed_image();
+    let (palette, indices) = indexed.into_parts();
+    Ok((palette.iter().flat_map(|color| [color.red, color.green, color.blue]).collect(), indices))
+}

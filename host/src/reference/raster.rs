@@ -1,0 +1,141 @@
+//! Which point of which triangle each pixel sees.
+
+use std::ops::Range;
+
+use fixel::scene::Cull;
+use glam::{DMat3, DVec2, DVec3};
+
+use crate::model::Part;
+use crate::world::{Surface, World};
+
+/// One part of one object, posed.
+pub(super) struct Mesh<'a> {
+    pub part: &'a Part,
+    pub surface: &'a Surface,
+    /// In the world.
+    pub positions: Vec<DVec3>,
+    /// Takes a normal from the model to the world.
+    pub normal_matrix: DMat3,
+    /// (x·z, y·z, z), for the screen position (x, y) in pixels and the depth z.
+    projected: Vec<DVec3>,
+}
+
+/// A triangle that may show.
+pub(super) struct Triangle<'a> {
+    pub mesh: &'a Mesh<'a>,
+    pub corners: [usize; 3],
+    /// The camera sees its front.
+    pub front: bool,
+    columns: Range<usize>,
+    rows: Range<usize>,
+}
+
+/// The point that a pixel's centre sees.
+#[derive(Clone, Copy)]
+pub(super) struct Hit<'a> {
+    pub triangle: &'a Triangle<'a>,
+    /// Of the three corners, perspective-correct. They sum to 1.
+    pub weights: DVec3,
+    pub depth: f64,
+}
+
+impl<'a> Mesh<'a> {
+    /// Every part of every object, with the turntable at `turn` degrees.
+    pub fn all(world: &'a World, turn: f64) -> Vec<Self> {
+        let camera = &world.camera;
+        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0;
+        let focal = centre.y / (camera.fov / 2.0).to_radians().tan();
+        let project = |position: &DVec3| {
+            let [x, y, z] =
+                [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
+            DVec3::new(centre.x * z + focal * x, centre.y * z - focal * y, z)
+        };
+        let mut meshes = Vec::new();
+        for object in &world.objects {
+            let to_world = object.to_world(turn);
+            let normal_matrix = to_world.matrix3.inverse().transpose();
+            for (part, surface) in object.model.parts.iter().zip(&object.surfaces) {
+                let positions: Vec<DVec3> =
+                    part.positions.iter().map(|&p| to_world.transform_point3(p)).collect();
+                let projected = positions.iter().map(project).collect();
+                meshes.push(Self { part, surface, positions, normal_matrix, projected });
+            }
+        }
+        meshes
+    }
+
+    /// In the world, towards the side from which the corners run counter-clockwise in the model.
+    pub fn face_normal(&self, corners: [usize; 3]) -> DVec3 {
+        let [a, b, c] = corners.map(|corner| self.part.positions[corner]);
+        self.normal_matrix * (b - a).cross(c - a)
+    }
+
+    pub fn visible_triangles(&'a self, world: &World) -> impl Iterator<Item = Triangle<'a>> {
+        self.part.triangles.iter().filter_map(move |corners| {
+            let corners = corners.map(|corner| corner as usize);
+            let facing = self.face_normal(corners).dot(world.camera.position - self.positions[corners[0]]);
+            let shows = facing > 0.0 || (facing < 0.0 && self.surface.cull == Cull::None);
+            let [columns, rows] = screen_box(world, corners.map(|corner| self.projected[corner]))?;
+            shows.then_some(Triangle { mesh: self, corners, front: facing > 0.0, columns, rows })
+        })
+    }
+}
+
+/// The columns and rows that hold all of a triangle's pixels, unless it is wholly out of view.
+fn screen_box(world: &World, corners: [DVec3; 3]) -> Option<[Range<usize>; 2]> {
+    if corners.iter().all(|p| p.z < world.camera.near) || corners.iter().all(|p| p.z > world.camera.far) {
+        return None;
+    }
+    let span = |axis: usize, side: usize| {
+        if corners.iter().all(|p| p[axis] < 0.0) || corners.iter().all(|p| p[axis] > side as f64 * p.z) {
+            return None;
+        }
+        if corners.iter().any(|p| p.z <= 0.0) {
+            // It reaches behind the eye, so its corners do not bound it.
+            return Some(0..side);
+        }
+        let at = DVec3::from(corners.map(|p| p[axis] / p.z));
+        Some(at.min_element() as usize..side.min(at.max_element().ceil() as usize))
+    };
+    Some([span(0, world.width)?, span(1, world.height)?])
+}
+
+/// What each pixel of `rows` sees, row by row. Of two surfaces at equal depth, the first stays.
+pub(super) fn nearest_hits<'a>(
+    world: &World,
+    triangles: &'a [Triangle],
+    rows: Range<usize>,
+) -> Vec<Option<Hit<'a>>> {
+    let mut hits: Vec<Option<Hit>> = vec![None; rows.len() * world.width];
+    for triangle in triangles.iter().filter(|t| t.rows.start < rows.end && rows.start < t.rows.end) {
+        let [a, b, c] = triangle.corners.map(|corner| triangle.mesh.projected[corner]);
+        let volume = (b - a).cross(c - a).dot(a);
+        // Each is positive on the inner side of one edge. Swapping an edge's ends negates it exactly, so
+        // two triangles never disagree about a pixel on the edge that they share.
+        let edges = [b.cross(c), c.cross(a), a.cross(b)].map(|edge| edge * volume.signum());
+        for y in triangle.rows.start.max(rows.start)..triangle.rows.end.min(rows.end) {
+            for x in triangle.columns.clone() {
+                let centre = DVec3::new(x as f64 + 0.5, y as f64 + 0.5, 1.0);
+                if !edges.iter().all(|&edge| covers(edge, centre)) {
+                    continue;
+                }
+                let shares = DVec3::from(edges.map(|edge| edge.dot(centre)));
+                let weights = shares / shares.element_sum();
+                let depth = weights.dot(DVec3::new(a.z, b.z, c.z));
+                let nearest = &mut hits[(y - rows.start) * world.width + x];
+                if (world.camera.near..=world.camera.far).contains(&depth)
+                    && nearest.is_none_or(|hit| depth < hit.depth)
+                {
+                    *nearest = Some(Hit { triangle, weights, depth });
+                }
+            }
+        }
+    }
+    hits
+}
+
+/// The top-left rule: a centre exactly on an edge is inside if the triangle lies to its right or, for a
+/// level edge, below it.
+fn covers(edge: DVec3, centre: DVec3) -> bool {
+    (edge.dot(centre), edge.x, edge.y) > (0.0, 0.0, 0.0)
+}

@@ -1,0 +1,134 @@
+//! Loads a scene file, or makes up a scene for a bare model.
+
+use std::path::{Path, PathBuf};
+
+use fixel::parse::scene::{Axis, OutlineEntry, SceneStyle, Section, Whole};
+use fixel::scene::{Cull, Shading, ToneMap};
+
+use super::text::{self, Source};
+use super::{Object, ObjectEntry, SceneFile, World, framing, resolve};
+use crate::import::Importer;
+use crate::{Error, Result};
+
+/// Choices that override a scene file, and shape the scene made up for a bare model.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LoadOptions {
+    /// Width and height in pixels. A bare model gets 320x240 without it.
+    pub size: Option<(u32, u32)>,
+    /// For every object. A bare model gets Gouraud shading without it.
+    pub shading: Option<Shading>,
+    /// Adds a black outline, if the scene has none.
+    pub outline: bool,
+    /// The axis that is up in the model files.
+    pub up: Option<Axis>,
+    /// The display has no colour, so a bare model stands on pure black or white.
+    pub monochrome: bool,
+}
+
+impl LoadOptions {
+    fn apply(&self, scene: &mut SceneFile) -> Result<()> {
+        if let Some((width, height)) = self.size {
+            (scene.width, scene.height) = (Some(Whole(width)), Some(Whole(height)));
+        }
+        let style = scene.render.get_or_insert_default();
+        style.shading = self.shading.or(style.shading);
+        style.outline = style.outline.or(self.outline.then(OutlineEntry::default));
+        for object in &mut scene.object {
+            object.up = self.up.or(object.up);
+            if let Some(style) = &mut object.render {
+                style.shading = self.shading.or(style.shading);
+            }
+        }
+        scene.validate().map_err(Error::new)
+    }
+}
+
+/// Whether `path` names a scene file rather than a model, by its extension.
+pub fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+}
+
+impl World {
+    /// Loads a scene file, or a bare model, which is framed and lit so that it shows well while it turns.
+    pub fn load(path: &Path, importer: &mut Importer, options: LoadOptions) -> Result<Self> {
+        let (scene, objects) = if is_scene(path) {
+            read_scene(path, importer, options)?
+        } else {
+            stage(path, &path.to_string_lossy(), importer, options)?
+        };
+        Ok(resolve::world(&scene, objects))
+    }
+}
+
+/// The JSON text of the scene that [`World::load`] makes up for `model`, in which the model's path is
+/// `written_as`.
+pub fn starter_scene(
+    model: &Path,
+    written_as: &str,
+    importer: &mut Importer,
+    options: LoadOptions,
+) -> Result<String> {
+    text::write(&stage(model, written_as, importer, options)?.0)
+}
+
+fn read_scene(
+    path: &Path,
+    importer: &mut Importer,
+    options: LoadOptions,
+) -> Result<(SceneFile, Vec<Object>)> {
+    let source = Source::read(path)?;
+    let mut scene = source.parse()?;
+    options.apply(&mut scene)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let objects = scene.object.iter().enumerate().map(|(index, entry)| {
+        let locate = |key: &str, name: &str| -> Result<PathBuf> {
+            // Scenes travel between Windows and other systems, and / works on all of them.
+            let file = folder.join(name.replace('\\', "/"));
+            let missing = |error| format!("cannot open {file:?}: {error}");
+            file.metadata().map_err(|error| source.error_at(Section::Object(index), key, missing(error)))?;
+            Ok(file)
+        };
+        let model = importer.model(&locate("path", &entry.path)?)?;
+        let texture =
+            entry.texture.as_ref().map(|name| importer.image(&locate("texture", name)?)).transpose()?;
+        Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))
+    });
+    let objects = objects.collect::<Result<_>>()?;
+    Ok((scene, objects))
+}
+
+/// The scene for a bare model. Its look is the cheapest good one, since it also goes on chips.
+fn stage(
+    path: &Path,
+    written_as: &str,
+    importer: &mut Importer,
+    options: LoadOptions,
+) -> Result<(SceneFile, Vec<Object>)> {
+    let model = importer.model(path)?;
+    let [min, max] = model.bounds();
+    let pivot = framing::rounded(min.midpoint(max), (max - min).max_element() / 1000.0);
+    let mut scene = SceneFile {
+        version: Some(Whole(1)),
+        object: vec![ObjectEntry { path: written_as.into(), pivot: Some(pivot), ..ObjectEntry::default() }],
+        render: Some(SceneStyle {
+            shading: Some(Shading::Gouraud),
+            tonemap: Some(ToneMap::None),
+            cull: Some(if model.is_closed() { Cull::Back } else { Cull::None }),
+            ..SceneStyle::default()
+        }),
+        ..SceneFile::default()
+    };
+    options.apply(&mut scene)?;
+    let size = scene.size();
+    let style = scene.render.get_or_insert_default();
+    let objects = vec![resolve::place(model, &scene.object[0], None, style)];
+    style.background = Some(framing::background(&objects[0], options.outline, options.monochrome));
+    let camera = framing::camera(&objects, size);
+    [scene.width, scene.height] = size.map(|side| Some(Whole(side)));
+    scene.light = Some(framing::lights(&resolve::camera(&camera, &objects)));
+    scene.camera = Some(camera);
+    scene
+        .validate()
+        .map_err(|fault| Error::in_file(path, format!("too large or small to frame: {fault}")))?;
+    Ok((scene, objects))
+}

@@ -1,0 +1,160 @@
+//! A scene with its files loaded and its defaults filled in, in `f64`: what both the bake and the
+//! reference renderer read.
+
+mod framing;
+mod load;
+mod resolve;
+mod text;
+
+use std::sync::Arc;
+
+pub use fixel::parse::scene::{Axis, MAX_SIDE, Precision};
+use fixel::scene::{Cull, Filter, Shading, ToneMap, Wrap};
+use glam::{DAffine3, DMat3, DVec3};
+pub use load::{LoadOptions, is_scene, starter_scene};
+
+use crate::model::{Image, Model};
+
+/// Everything that decides a picture.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// In pixels, from 1 to [`MAX_SIDE`].
+    pub width: usize,
+    /// In pixels, from 1 to [`MAX_SIDE`].
+    pub height: usize,
+    /// The viewpoint.
+    pub camera: Camera,
+    /// Any number.
+    pub lights: Vec<Light>,
+    /// Any number.
+    pub objects: Vec<Object>,
+    /// From 0 to 1, and not tone mapped.
+    pub background: DVec3,
+    /// How light above 1 is shown.
+    pub tonemap: ToneMap,
+    /// `None` leaves it to the pixel format.
+    pub dither: Option<bool>,
+    /// Ink where depth jumps.
+    pub outline: Option<Outline>,
+    /// The arithmetic that the scene asks for.
+    pub precision: Precision,
+}
+
+/// A perspective camera. A point's view coordinates are the dot products of its offset from `position`
+/// with the three axes, which may have either handedness and need not be orthonormal.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The eye.
+    pub position: DVec3,
+    /// Screen right.
+    pub right: DVec3,
+    /// Screen up.
+    pub up: DVec3,
+    /// Into the screen.
+    pub forward: DVec3,
+    /// Vertical, in degrees.
+    pub fov: f64,
+    /// Above 0.
+    pub near: f64,
+    /// Beyond `near`.
+    pub far: f64,
+}
+
+impl Camera {
+    /// A right-handed camera at `position` that faces `target`, with a 45° view from 0.1 to 1000.
+    pub fn looking_at(position: DVec3, target: DVec3, up: DVec3) -> Self {
+        let forward = (target - position).normalize();
+        let right = forward.cross(up).normalize();
+        Self { position, right, up: right.cross(forward), forward, fov: 45.0, near: 0.1, far: 1000.0 }
+    }
+}
+
+/// A source of light. Colours are at least 0, and may be far above 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Light {
+    /// Adds to the diffuse light of every surface.
+    Ambient {
+        /// What it adds.
+        color: DVec3,
+    },
+    /// Parallel rays.
+    Directional {
+        /// The way that the light travels, of unit length.
+        direction: DVec3,
+        /// What arrives.
+        color: DVec3,
+    },
+    /// Falls off with the square of the distance.
+    Point {
+        /// Where it is.
+        position: DVec3,
+        /// What arrives at distance 1.
+        color: DVec3,
+    },
+}
+
+/// Ink where depth jumps.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outline {
+    /// From 0 to 1, and not tone mapped.
+    pub color: DVec3,
+}
+
+/// A model, placed.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// The geometry. Its materials are superseded by `surfaces`.
+    pub model: Arc<Model>,
+    /// Where `pivot` is put.
+    pub position: DVec3,
+    /// Columns: where the model's x, y and z axes point. Invertible, but not always a rotation.
+    pub axes: DMat3,
+    /// Applied before turning. No factor is 0.
+    pub scale: DVec3,
+    /// The model point that scaling and turning leave still.
+    pub pivot: DVec3,
+    /// One for each part of the model.
+    pub surfaces: Vec<Surface>,
+}
+
+impl Object {
+    /// A model at the origin, as its own materials describe it.
+    pub fn new(model: Arc<Model>) -> Self {
+        resolve::place(model, &Default::default(), None, &Default::default())
+    }
+
+    /// From model to world coordinates, with the turntable at `turn` degrees.
+    pub fn to_world(&self, turn: f64) -> DAffine3 {
+        let linear = self.axes * DMat3::from_rotation_y(turn.to_radians()) * DMat3::from_diagonal(self.scale);
+        DAffine3::from_mat3_translation(linear, self.position - linear * self.pivot)
+    }
+}
+
+/// How one part of an object looks.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    /// Multiplies the texture and the vertex colours.
+    pub color: DVec3,
+    /// The colour of highlights.
+    pub specular: DVec3,
+    /// The Blinn-Phong exponent.
+    pub shininess: f64,
+    /// Light that the surface gives off, unless it is unlit.
+    pub emissive: DVec3,
+    /// Read at (0, 0) if the part has no texture coordinates.
+    pub texture: Option<Arc<Image>>,
+    /// What the texture shows outside 0..1.
+    pub wrap: Wrap,
+    /// From 0 (invisible) to 1 (opaque).
+    pub opacity: f64,
+    /// Where lighting is worked out.
+    pub shading: Shading,
+    /// How the texture is read.
+    pub filter: Filter,
+    /// Which faces are left out.
+    pub cull: Cull,
+}
+
+/// A scene file with no limit on objects, lights or paths.
+type SceneFile = fixel::parse::scene::SceneFile<Vec<ObjectEntry>, Vec<fixel::parse::scene::LightEntry>>;
+type ObjectEntry = fixel::parse::scene::ObjectEntry<String>;

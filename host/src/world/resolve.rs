@@ -1,0 +1,120 @@
+//! From the keys of a valid scene file to a [`World`]: the defaults live here.
+
+use std::sync::Arc;
+
+use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, SceneStyle, Triple};
+use glam::{DMat3, DVec3, EulerRot};
+
+use super::{Camera, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, framing};
+use crate::model::{Image, Model};
+
+/// `objects` are those of `file`, placed.
+pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
+    let [width, height] = file.size();
+    let camera = camera(&file.camera.unwrap_or_else(|| framing::camera(&objects, file.size())), &objects);
+    let lights = file.light.clone().unwrap_or_else(|| framing::lights(&camera));
+    let style = file.render.unwrap_or_default();
+    World {
+        width: width as usize,
+        height: height as usize,
+        camera,
+        lights: lights.iter().map(light).collect(),
+        objects,
+        background: triple(style.background).unwrap_or_default(),
+        tonemap: style.tonemap.unwrap_or_default(),
+        dither: style.dither,
+        outline: style.outline.map(|outline| Outline { color: triple(outline.color).unwrap_or_default() }),
+        precision: style.precision.unwrap_or_default(),
+    }
+}
+
+pub(super) fn camera(entry: &CameraEntry, objects: &[Object]) -> Camera {
+    let position = DVec3::from(entry.position);
+    let [right, up, forward] = axes([entry.u, entry.v, entry.n]).unwrap_or_else(|| {
+        let up = entry.up.unwrap_or(CameraEntry::DEFAULT_UP).into();
+        let aimed = Camera::looking_at(position, vector(entry.look_at), up);
+        [aimed.right, aimed.up, aimed.forward]
+    });
+    let (near, far) = entry.near.zip(entry.far).unwrap_or_else(|| {
+        let (near, far) = framing::depth_range(objects, position, forward);
+        let far = entry.far.unwrap_or(far.max(2.0 * entry.near.unwrap_or_default()));
+        (entry.near.unwrap_or(near.min(far / 2.0)), far)
+    });
+    Camera { position, right, up, forward, fov: entry.fov.unwrap_or(CameraEntry::DEFAULT_FOV), near, far }
+}
+
+fn light(entry: &LightEntry) -> Light {
+    let color = triple(entry.color).unwrap_or(DVec3::ONE);
+    match entry.kind {
+        LightKind::Ambient => Light::Ambient { color },
+        LightKind::Directional => {
+            Light::Directional { direction: vector(entry.direction).normalize(), color }
+        }
+        LightKind::Point => Light::Point { position: vector(entry.position), color },
+    }
+}
+
+/// `model` and `texture` are the files that `entry` names.
+pub(super) fn place(
+    mut model: Arc<Model>,
+    entry: &ObjectEntry,
+    texture: Option<Arc<Image>>,
+    scene_style: &SceneStyle,
+) -> Object {
+    let style = entry.render.unwrap_or_default();
+    let surfaces = model.parts.iter().map(|part| {
+        let material = &part.material;
+        let texture = texture.clone().or_else(|| material.texture.clone());
+        let plain = if texture.is_some() || !part.colors.is_empty() { 1.0 } else { 0.9 };
+        Surface {
+            color: triple(entry.color).or(material.color).unwrap_or(DVec3::splat(plain)),
+            specular: triple(entry.specular).unwrap_or(material.specular),
+            shininess: entry.shininess.unwrap_or(material.shininess),
+            emissive: triple(entry.emissive).unwrap_or(material.emissive),
+            texture,
+            wrap: entry.wrap.unwrap_or(material.wrap),
+            opacity: material.opacity,
+            shading: style.shading.or(scene_style.shading).unwrap_or_default(),
+            filter: style.filter.or(scene_style.filter).unwrap_or_default(),
+            cull: style.cull.or(scene_style.cull).unwrap_or_default(),
+        }
+    });
+    let surfaces = surfaces.collect();
+    let mut pivot = vector(entry.pivot);
+    if let Some(turn) = upright(entry.up.unwrap_or_default()) {
+        // The mesh itself is turned, so that the turntable's axis is the model's real vertical.
+        pivot = turn * pivot;
+        for part in &mut Arc::make_mut(&mut model).parts {
+            part.positions.iter_mut().for_each(|position| *position = turn * *position);
+            part.normals.iter_mut().for_each(|normal| *normal = turn.as_mat3() * *normal);
+        }
+    }
+    let axes =
+        axes([entry.u, entry.v, entry.n]).map(|[u, v, n]| DMat3::from_cols(u, v, n)).unwrap_or_else(|| {
+            let [x, y, z] = entry.rotation.unwrap_or_default().map(f64::to_radians);
+            DMat3::from_euler(EulerRot::ZYX, z, y, x)
+        });
+    let scale = triple(entry.scale).unwrap_or(DVec3::ONE);
+    Object { model, position: vector(entry.position), axes, scale, pivot, surfaces }
+}
+
+/// The exact quarter turn that brings `up` onto y, if one is needed.
+fn upright(up: Axis) -> Option<DMat3> {
+    match up {
+        Axis::X => Some(DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z)),
+        Axis::Y => None,
+        Axis::Z => Some(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y)),
+    }
+}
+
+fn axes([u, v, n]: [Option<[f64; 3]>; 3]) -> Option<[DVec3; 3]> {
+    Some([u?.into(), v?.into(), n?.into()])
+}
+
+fn vector(value: Option<[f64; 3]>) -> DVec3 {
+    value.unwrap_or_default().into()
+}
+
+fn triple(value: Option<Triple>) -> Option<DVec3> {
+    value.map(|value| value.0.into())
+}
