@@ -6,6 +6,7 @@ pub mod import;
 pub mod model;
 #[cfg(feature = "cli")]
 pub mod output;
+pub mod reduce;
 pub mod reference;
 mod topology;
 pub mod world;

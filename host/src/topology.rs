@@ -1,5 +1,7 @@
 //! Small tools for asking which triangles touch, in linear time.
 
+use std::hash::Hash;
+
 use foldhash::{HashMap, HashMapExt};
 use glam::DVec3;
 
@@ -10,10 +12,14 @@ pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
 
 /// For each position, the index of the first one that equals it.
 pub fn first_at_each_position(positions: impl Iterator<Item = DVec3>) -> Vec<u32> {
-    let mut first = HashMap::with_capacity(positions.size_hint().0);
     // Adding zero turns -0 into 0.
-    let keys =
-        positions.map(|position| (position + 0.0).to_array().map(f64::to_bits)).map(|[x, y, z]| (x, y, z));
+    let bits = positions.map(|position| (position + 0.0).to_array().map(f64::to_bits));
+    first_equal(bits.map(|[x, y, z]| (x, y, z)))
+}
+
+/// For each key, the index of the first one that equals it.
+pub fn first_equal(keys: impl Iterator<Item = impl Hash + Eq>) -> Vec<u32> {
+    let mut first = HashMap::with_capacity(keys.size_hint().0);
     keys.zip(0..).map(|(key, index)| *first.entry(key).or_insert(index)).collect()
 }
 

@@ -63,7 +63,11 @@ impl Importer {
         Ok(Some(texture))
     }
 
-    fn image_or_warn(&mut self, path: &Path) -> Result<Option<Arc<Image>>> {
+    pub(super) fn warn_of_missing_texture(&mut self, referrer: &Path, name: &str) {
+        self.warn(Error::in_file(referrer, format!("texture {name:?} not found; drawing without it")));
+    }
+
+    pub(super) fn image_or_warn(&mut self, path: &Path) -> Result<Option<Arc<Image>>> {
         let image = self.image_if_known(path)?;
         if image.is_none() {
             self.warn(Error::in_file(path, format!("{UNKNOWN_FORMAT}; drawing without it")));

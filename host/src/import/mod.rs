@@ -1,12 +1,13 @@
 //! Reads model and image files.
 
+mod gltf;
 mod image;
 mod locate;
 mod mtl;
 mod normals;
 mod obj;
 mod polygon;
-mod soup;
+pub(crate) mod soup;
 mod stl;
 
 use std::fs;
@@ -44,13 +45,12 @@ impl Importer {
         if let Some(model) = self.models.get(path) {
             return Ok(model.clone());
         }
-        let bytes = self.read(path)?;
         let soup = match extension(path).as_str() {
-            "obj" => obj::read(self, path, &bytes)?,
-            "stl" => stl::read(path, &bytes)?,
+            "obj" => obj::read(self, path)?,
+            "stl" => stl::read(path, &self.read(path)?)?,
+            "gltf" | "glb" => gltf::read(self, path)?,
             _ => return Err(Error::in_file(path, "not a model: expected .obj, .stl, .gltf or .glb")),
         };
-        drop(bytes);
         let model = Arc::new(soup.into_model());
         if model.parts.is_empty() {
             return Err(Error::in_file(path, "the model has no faces to draw"));
@@ -85,6 +85,16 @@ impl Importer {
             return Err(Error::in_file(path, format!("the file is too large: the limit is {limit} GiB")));
         }
         fs::read(path).map_err(|cause| Error::in_file(path, cause))
+    }
+
+    /// Decodes the file if it has a byte order mark. Other bytes stay as they are, because names in a
+    /// legacy encoding would all become alike in a lossy decoding.
+    fn read_text(&mut self, path: &Path) -> Result<Vec<u8>> {
+        let bytes = self.read(path)?;
+        Ok(match encoding_rs::Encoding::for_bom(&bytes) {
+            Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
+            None => bytes,
+        })
     }
 
     fn warn(&mut self, warning: Error) {

@@ -79,7 +79,7 @@ impl<'a> Materials<'a> {
         if !self.loaded.insert(path.clone()) {
             return Ok(());
         }
-        let text = self.importer.read(&path)?;
+        let text = self.importer.read_text(&path)?;
         let mut definitions: Vec<(&[u8], Definition)> = Vec::new();
         for statement in Reader::new(&text).map_err(|error| parse_error(&path, error))? {
             match (statement, definitions.last_mut()) {
@@ -145,8 +145,7 @@ impl<'a> Materials<'a> {
     fn locate_texture(&mut self, name: &str, referrer: &Path) -> Option<PathBuf> {
         let found = self.locate(name, referrer);
         if found.is_none() {
-            self.importer
-                .warn(Error::in_file(referrer, format!("texture {name:?} not found; drawing without it")));
+            self.importer.warn_of_missing_texture(referrer, name);
         }
         found
     }

@@ -34,9 +34,10 @@ struct Gatherer<'a> {
     has_surfaces: bool,
 }
 
-pub(super) fn read(importer: &mut Importer, path: &Path, text: &[u8]) -> Result<Soup> {
+pub(super) fn read(importer: &mut Importer, path: &Path) -> Result<Soup> {
+    let text = importer.read_text(path)?;
     let mut gatherer = Gatherer::default();
-    let mut reader = Reader::new(text).map_err(|error| parse_error(path, error))?;
+    let mut reader = Reader::new(&text).map_err(|error| parse_error(path, error))?;
     while gatherer.take(&mut reader).map_err(|error| parse_error(path, error))? {
         check_triangle_count(path, gatherer.triangle_count)?;
     }

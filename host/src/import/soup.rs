@@ -8,11 +8,11 @@ use crate::model::{Material, Model, Part};
 use crate::topology::{area_normal, first_at_each_position};
 
 /// The index of an attribute that a corner lacks. Any other index past the end means the same.
-pub(super) const NONE: u32 = u32::MAX;
+pub(crate) const NONE: u32 = u32::MAX;
 
 /// What every model reader produces.
 #[derive(Default)]
-pub(super) struct Soup {
+pub(crate) struct Soup {
     pub positions: Vec<DVec3>,
     /// One per position, or empty.
     pub colors: Vec<Vec3>,
@@ -24,21 +24,21 @@ pub(super) struct Soup {
 
 /// The triangles of one material.
 #[derive(Default)]
-pub(super) struct Group {
+pub(crate) struct Group {
     pub material: Material,
     pub uv_transform: Option<Affine2>,
     pub triangles: Vec<Triangle>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Triangle {
+pub(crate) struct Triangle {
     pub corners: [Corner; 3],
     pub smoothing: Smoothing,
 }
 
 /// Indices into a [`Soup`]. `position` is always in range.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Corner {
+pub(crate) struct Corner {
     pub position: u32,
     pub uv: u32,
     pub normal: u32,
@@ -46,7 +46,7 @@ pub(super) struct Corner {
 
 /// Which neighbours a triangle shares normals with, where the file gives it none.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Smoothing(u32);
+pub(crate) struct Smoothing(u32);
 
 impl Smoothing {
     /// Those that it meets at a shallow angle. The default.
@@ -75,7 +75,7 @@ impl Triangle {
 }
 
 /// What brings colours to 0..1, given their largest channel: some files count to 255.
-pub(super) fn color_scale(largest: f64) -> f64 {
+pub(crate) fn color_scale(largest: f64) -> f64 {
     if largest > 2.0 { 1.0 / 255.0 } else { 1.0 }
 }
 

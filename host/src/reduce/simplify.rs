@@ -1,0 +1,120 @@
+//! Takes a model apart for edge collapses, and puts what is left together again.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::collapse::{Corner, Face, collapse};
+use super::quadric::Attributes;
+use crate::import::soup::{self, Group, Smoothing, Soup, Triangle};
+use crate::model::{Model, Part};
+use crate::topology::{area_normal, first_at_each_position, first_equal};
+
+/// A texture that slides over the surface shows less than a surface that moves as far.
+const UV_WEIGHT: f64 = 0.3;
+/// The share of the model's size that looks as wrong as a colour channel that is off by 1.
+const COLOR_WEIGHT: f64 = 0.05;
+
+/// A vertex of the original model.
+#[derive(Clone, Copy)]
+struct Vertex {
+    part: usize,
+    position: DVec3,
+    normal: Vec3,
+    uv: Vec2,
+    color: Vec3,
+}
+
+/// A model like this one with at most `triangle_budget` triangles, and at least one.
+///
+/// Vertices stay on the original surface. Borders, seams and the lines between materials hold their
+/// course where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
+/// is too small to earn a triangle is left out.
+pub fn simplify(model: &Model, triangle_budget: usize) -> Model {
+    let budget = triangle_budget.max(1);
+    if model.triangle_count() <= budget {
+        return model.clone();
+    }
+    let vertices: Vec<_> = model.parts.iter().enumerate().flat_map(vertices).collect();
+    let [min, max] = model.bounds();
+    let size = min.distance(max);
+    let points: Vec<_> = model.positions().map(|position| (position - min.midpoint(max)) / size).collect();
+    let faces = collapse(faces(model, &vertices), &points, &attributes(model, &vertices, size), budget);
+    assemble(model, &vertices, &faces)
+}
+
+fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
+    (0..part.positions.len()).map(move |at| Vertex {
+        part: number,
+        position: part.positions[at],
+        normal: part.normals[at],
+        uv: part.uvs.get(at).copied().unwrap_or_default(),
+        color: part.colors.get(at).copied().unwrap_or(Vec3::ONE),
+    })
+}
+
+fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
+    let places = first_at_each_position(model.positions());
+    let placed = || vertices.iter().zip(&places);
+    let paints = first_equal(placed().map(|(Vertex { part, uv, color, .. }, place)| {
+        (place, part, [uv.x, uv.y, color.x, color.y, color.z].map(f32::to_bits))
+    }));
+    let normals =
+        first_equal(placed().map(|(vertex, place)| (place, vertex.normal.to_array().map(f32::to_bits))));
+    let face = |triangle: [u32; 3]| {
+        let indices = triangle.map(|at| at as usize);
+        let [a, b, c] = indices.map(|at| vertices[at].normal);
+        Face {
+            corners: indices.map(|at| Corner { place: places[at], paint: paints[at], normal: normals[at] }),
+            part: vertices[indices[0]].part as u32,
+            is_flat: a.abs_diff_eq(b, 1e-4) && a.abs_diff_eq(c, 1e-4),
+        }
+    };
+    model.triangles().map(face).collect()
+}
+
+fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> {
+    if model.parts.iter().all(|part| part.uvs.is_empty() && part.colors.is_empty()) {
+        return Vec::new();
+    }
+    let uv_scales: Vec<_> = model.parts.iter().map(|part| UV_WEIGHT * length_per_uv(part) / size).collect();
+    let scaled = |vertex: &Vertex| {
+        let (uv, color) =
+            (vertex.uv.as_dvec2() * uv_scales[vertex.part], vertex.color.as_dvec3() * COLOR_WEIGHT);
+        [uv.x, uv.y, color.x, color.y, color.z]
+    };
+    vertices.iter().map(scaled).collect()
+}
+
+/// The distance over which the texture repeats, on average.
+fn length_per_uv(part: &Part) -> f64 {
+    let (mut length, mut uv_length) = (0.0, 0.0);
+    for &[a, b, c] in if part.uvs.is_empty() { &[][..] } else { &part.triangles } {
+        for (from, to) in [(a, b), (b, c), (c, a)].map(|(from, to)| (from as usize, to as usize)) {
+            length += part.positions[from].distance(part.positions[to]);
+            uv_length += f64::from(part.uvs[from].distance(part.uvs[to]));
+        }
+    }
+    if uv_length > 0.0 { length / uv_length } else { 0.0 }
+}
+
+fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
+    let groups = model.parts.iter().map(|part| Group { material: part.material.clone(), ..Group::default() });
+    let mut soup = Soup { groups: groups.collect(), ..Soup::default() };
+    for face in faces {
+        let has_uvs = !model.parts[face.part as usize].uvs.is_empty();
+        let positions = face.corners.map(|corner| vertices[corner.place as usize].position);
+        let facing = area_normal(positions).normalize_or_zero().as_vec3();
+        let corners = face.corners.map(|corner| {
+            let (index, paint) = (soup.positions.len() as u32, &vertices[corner.paint as usize]);
+            let normal = vertices[corner.normal as usize].normal;
+            // A normal that still fits is kept, so that the faces of a plane go on sharing vertices.
+            let least_fit = if face.is_flat { 0.9999 } else { 0.0 };
+            soup.positions.push(vertices[corner.place as usize].position);
+            soup.normals.push(if normal.dot(facing) > least_fit { normal } else { facing });
+            soup.uvs.push(paint.uv);
+            soup.colors.push(paint.color);
+            soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
+        });
+        soup.groups[face.part as usize].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });
+    }
+    soup.into_model()
+}
