@@ -14,7 +14,7 @@ const TOWARDS_EYE: DVec3 = DVec3::new(0.5, 0.36, 0.87);
 /// The share of the picture's width or height that the turning model may reach.
 const FILL: f64 = 0.94;
 /// The mean albedo below which a model needs a light background.
-const DARK: f64 = 0.2;
+const DARK: f64 = 0.3;
 
 /// The nearest camera that keeps every object in view through a whole turntable.
 pub(super) fn camera(objects: &[Object], [width, height]: [u32; 2]) -> CameraEntry {
@@ -46,7 +46,7 @@ pub(super) fn depth_range(objects: &[Object], eye: DVec3, forward: DVec3) -> (f6
     let (front, rear) =
         (-reach(objects, -forward) - eye.dot(forward), reach(objects, forward) - eye.dot(forward));
     let far = if rear > 0.0 { 2.0 * rear } else { 1.0 };
-    ((front / 2.0).max(far / 4096.0), far)
+    ((front / 2.0).max(far / 10_000.0), far)
 }
 
 /// The greatest `direction · point` over all vertices and all angles of the turntable.
@@ -63,7 +63,7 @@ fn reach(objects: &[Object], direction: DVec3) -> f64 {
 
 /// White light that sums to 1: the cheapest kind on a chip, and it needs no tone map.
 pub(super) fn lights(camera: &Camera) -> Vec<LightEntry> {
-    let travel = camera.forward.normalize() + 0.55 * camera.right.normalize() - 0.6 * camera.up.normalize();
+    let travel = camera.forward.normalize() + 0.35 * camera.right.normalize() - 0.3 * camera.up.normalize();
     let light = |kind, direction, level| LightEntry {
         kind,
         direction,
@@ -71,8 +71,8 @@ pub(super) fn lights(camera: &Camera) -> Vec<LightEntry> {
         color: Some(Triple([level; 3])),
     };
     vec![
-        light(LightKind::Ambient, None, 0.25),
-        light(LightKind::Directional, Some(rounded(travel.normalize(), 0.05)), 0.75),
+        light(LightKind::Ambient, None, 0.3),
+        light(LightKind::Directional, Some(rounded(travel.normalize(), 0.05)), 0.7),
     ]
 }
 

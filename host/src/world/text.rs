@@ -104,6 +104,11 @@ fn syntax_hint(message: &str, culprit: Option<char>) -> &'static str {
         (_, Some('\'' | '“' | '”' | '‘' | '’')) => ": JSON needs straight double quotes",
         (_, Some('.')) => ": write .5 as 0.5",
         (_, Some('\u{a0}')) => ": that is a no-break space",
+        (_, Some('`')) => ": remove the Markdown fence",
+        ("expected value", Some('N' | 'I')) => ": JSON has no NaN, Infinity or None",
+        ("expected value" | "key must be a string", Some('a'..='z' | 'A'..='Z')) => {
+            ": names need double quotes"
+        }
         ("trailing characters", Some('0'..='9' | '-')) => ": the list has more than 3 numbers",
         ("trailing comma", _) => ": JSON allows none before a closing bracket",
         _ => "",
@@ -119,7 +124,7 @@ fn misspelling(message: &str) -> Option<String> {
     let written: String = written.chars().take(60).collect();
     let likeness = |name: &str| strsim::jaro_winkler(&written.to_lowercase(), &name.to_lowercase());
     let nearest = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    let guess = if likeness(nearest) > 0.6 { format!("; did you mean \"{nearest}\"?") } else { ".".into() };
+    let guess = if likeness(nearest) > 0.7 { format!("; did you mean \"{nearest}\"?") } else { ".".into() };
     Some(format!("unknown {kind} {written:?}{guess} Valid here: {}", valid.join(", ")))
 }
 
