@@ -1,6 +1,6 @@
 //! Loads a scene file, or makes up a scene for a bare model.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use fixel::parse::scene::{Axis, OutlineEntry, SceneStyle, Section, Whole};
 use fixel::scene::{Cull, Shading, ToneMap};
@@ -81,16 +81,18 @@ fn read_scene(
     options.apply(&mut scene)?;
     let folder = path.parent().unwrap_or(Path::new(""));
     let objects = scene.object.iter().enumerate().map(|(index, entry)| {
-        let locate = |key: &str, name: &str| -> Result<PathBuf> {
-            // Scenes travel between Windows and other systems, and / works on all of them.
-            let file = folder.join(name.replace('\\', "/"));
-            let missing = |error| format!("cannot open {file:?}: {error}");
-            file.metadata().map_err(|error| source.error_at(Section::Object(index), key, missing(error)))?;
-            Ok(file)
+        // Scenes travel between Windows and other systems, and / works on all of them.
+        let file = |name: &str| folder.join(name.replace('\\', "/"));
+        // A file that is not there is the fault of the line that names it.
+        let blame = |key: &str, name: &str, error: Error| match file(name).metadata() {
+            Err(cause) => {
+                source.error_at(Section::Object(index), key, format!("cannot open {:?}: {cause}", file(name)))
+            }
+            Ok(_) => error,
         };
-        let model = importer.model(&locate("path", &entry.path)?)?;
-        let texture =
-            entry.texture.as_ref().map(|name| importer.image(&locate("texture", name)?)).transpose()?;
+        let model = importer.model(&file(&entry.path)).map_err(|error| blame("path", &entry.path, error))?;
+        let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
+        let texture = entry.texture.as_deref().map(image).transpose()?;
         Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))
     });
     let objects = objects.collect::<Result<_>>()?;

@@ -109,6 +109,7 @@ fn syntax_hint(message: &str, culprit: Option<char>) -> &'static str {
         ("expected value" | "key must be a string", Some('a'..='z' | 'A'..='Z')) => {
             ": names need double quotes"
         }
+        ("expected value", Some('0'..='9' | '[')) => ": this key takes a name in double quotes",
         ("trailing characters", Some('0'..='9' | '-')) => ": the list has more than 3 numbers",
         ("trailing comma", _) => ": JSON allows none before a closing bracket",
         _ => "",

@@ -46,9 +46,14 @@ impl Folder {
         files
     }
 
-    fn run(&self, arguments: &str) -> Output {
+    fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_fixel"));
-        command.args(arguments.split(' ')).current_dir(self.0.path()).output().unwrap()
+        command.args(arguments.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
     }
 
     /// Runs a command that must succeed without a warning, and returns what it printed.

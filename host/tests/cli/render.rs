@@ -91,3 +91,26 @@ fn names_from_files_cannot_steer_the_terminal() {
         "{warning}"
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_no_file_behind() {
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::new();
+    let before = folder.snapshot();
+    let mut child = folder
+        .command("render scene.json -o turn.png --frames 100000")
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    while fs::read_dir(folder.path("")).unwrap().count() == before.len()
+        && child.try_wait().unwrap().is_none()
+    {
+        std::thread::yield_now();
+    }
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    assert!(folder.snapshot() == before);
+}

@@ -38,6 +38,7 @@ Exit status: 0 on success, 1 if `compare` finds a limit exceeded, 2 on any error
 fn main() -> ExitCode {
     run(Command::parse()).unwrap_or_else(|error| {
         terminal::say("error", error);
+        terminal::pass_on_interrupt();
         ExitCode::from(2)
     })
 }
