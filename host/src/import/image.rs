@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fixel::parse::{ErrorKind, pnm};
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::{Importer, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, extension, parse_error};
 use crate::model::Image;
@@ -88,7 +88,10 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Option<Image>> {
     let Some(format) = format.or((extension(path) == "tga").then_some(ImageFormat::Tga)) else {
         return Ok(None);
     };
-    let fault = |cause| Error::in_file(path, cause);
+    let fault = |cause| match cause {
+        ImageError::Limits(_) => too_large(path, "the"),
+        _ => Error::in_file(path, cause),
+    };
     let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(fault)?;
     let (width, height) = decoder.dimensions();
     let (width, height) = (width as usize, height as usize);
@@ -110,13 +113,14 @@ fn check_size(path: &Path, width: usize, height: usize) -> Result<()> {
         return Err(Error::in_file(path, "the image has no pixels"));
     }
     if width.max(height) > MAX_IMAGE_SIDE || width * height > MAX_IMAGE_PIXELS {
-        let limit = format!("{MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all");
-        return Err(Error::in_file(
-            path,
-            format!("a {width}x{height} image is too large: the limit is {limit}"),
-        ));
+        return Err(too_large(path, &format!("a {width}x{height}")));
     }
     Ok(())
+}
+
+fn too_large(path: &Path, which: &str) -> Error {
+    let limit = format!("{MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all");
+    Error::in_file(path, format!("{which} image is too large: the limit is {limit}"))
 }
 
 fn is_opaque(image: &Image) -> bool {

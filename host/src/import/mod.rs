@@ -25,6 +25,8 @@ pub const MAX_TRIANGLES: usize = 20_000_000;
 pub const MAX_IMAGE_SIDE: usize = 16_384;
 /// The most pixels in an image.
 pub const MAX_IMAGE_PIXELS: usize = 8192 * 8192;
+/// The furthest from the origin that a vertex may be, so that volumes stay finite.
+pub const MAX_COORDINATE: f64 = 1e30;
 /// The size of the largest file.
 pub const MAX_FILE_BYTES: u64 = 1 << 31;
 
@@ -35,6 +37,7 @@ pub struct Importer {
     images: HashMap<PathBuf, Arc<Image>>,
     /// So that materials which use an image in the same way share one texture.
     textures: HashMap<(PathBuf, image::Usage), Arc<Image>>,
+    listings: locate::Listings,
     warnings: Unique<String>,
     files: Unique<PathBuf>,
 }
@@ -54,6 +57,12 @@ impl Importer {
         let model = Arc::new(soup.into_model());
         if model.parts.is_empty() {
             return Err(Error::in_file(path, "the model has no faces to draw"));
+        }
+        if model.positions().any(|position| position.abs().max_element() > MAX_COORDINATE) {
+            return Err(Error::in_file(
+                path,
+                format!("a coordinate is too large: the limit is {MAX_COORDINATE:e}"),
+            ));
         }
         self.models.insert(path.to_owned(), model.clone());
         Ok(model)

@@ -74,9 +74,10 @@ impl Triangle {
     }
 }
 
-/// What brings colours to 0..1, given their largest channel: some files count to 255.
+/// What brings colours to 0..1, given their largest channel: some files count to 255. Smaller
+/// values above 1 are overbright, as they would be nearly black on that scale.
 pub(crate) fn color_scale(largest: f64) -> f64 {
-    if largest > 2.0 { 1.0 / 255.0 } else { 1.0 }
+    if largest > 16.0 { 1.0 / 255.0 } else { 1.0 }
 }
 
 impl Soup {

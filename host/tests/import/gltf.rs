@@ -110,6 +110,15 @@ fn a_strip_without_normals_faces_one_way() {
 }
 
 #[test]
+fn private_attributes_and_material_extensions_are_passed_over() {
+    let model = import(|document| {
+        document["meshes"][0]["primitives"][0]["attributes"]["_BATCHID"] = json!(3);
+        document["extensionsRequired"] = json!(["KHR_materials_unlit"]);
+    });
+    assert_eq!(model.area(), 1.0);
+}
+
+#[test]
 fn linear_colours_become_srgb() {
     let model = import(|document| document["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(3));
     assert!(model.parts[0].material.color.unwrap().abs_diff_eq(DVec3::new(1.0, 0.5, 0.0), 0.002));

@@ -75,6 +75,12 @@ fn a_shallow_ridge_is_smoothed_by_area_and_position() {
 }
 
 #[test]
+fn each_side_of_a_smoothed_sheet_keeps_its_normal() {
+    let part = &obj(format!("{CORNERS}s 1\nf 1 2 3\nf 3 2 1")).parts[0];
+    assert_eq!(part.normals, [[Vec3::Z; 3], [Vec3::NEG_Z; 3]].concat());
+}
+
+#[test]
 fn only_broken_normals_are_replaced() {
     let part = &obj(format!("{CORNERS}vn 0 3 4\nvn 0 0 0\nvn nan 0 1\nf 1//1 2//2 3//3 4//4")).parts[0];
     assert!(part.normals[0].abs_diff_eq(Vec3::new(0.0, 0.6, 0.8), 1e-6));
@@ -97,6 +103,7 @@ fn vertex_colours_in_each_dialect() {
     assert_eq!(colors(["1 0 0", "", "0 0 1"]), expected);
     assert_eq!(colors(["255 0 0", "255 255 255", "0 0 255"]), expected);
     assert_eq!(colors(["", "", "\n#MRGB ffff0000ffffffff\n#MRGB ff0000ff"]), expected);
+    assert_eq!(colors(["4 0 0", "1 1 1", "0 0 1.5"]), expected);
     assert_eq!(colors(["1 1 1"; 3]), []);
     assert_eq!(colors(["0 0 0"; 3]), []);
 }
@@ -107,6 +114,7 @@ fn refusals_name_file_line_and_cause() {
     assert!(refusal("v 0 0 0\nf 1 1 4000000000").starts_with("a.obj:2: vertex index out of range"));
     assert_eq!(refusal("v 0 0 0\nv 1 inf 0\nv 0 1 0\nf 1 2 3"), "a.obj:2: a number is NaN or infinite");
     assert_eq!(refusal("v 0 0 0\np 1"), "a.obj: the model has no faces to draw");
+    assert!(refusal("v 0 0 0\nv 1e300 0 0\nv 0 1 0\nf 1 2 3").contains("too large"));
     assert!(refusal("surf 0 1 0 1 1 2 3 4").contains("free-form"));
     assert!(Folder::new().refusal("a.fbx", "").contains("expected .obj"));
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 use glam::{DMat3, DMat4, Mat4, Vec2, Vec3};
+use gltf::json::validation::Checked;
 use gltf::mesh::Mode;
 use gltf::{Document, Gltf, Node, Primitive, Semantic};
 
@@ -55,10 +56,13 @@ fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), Strin
     let Gltf { document, blob } =
         Gltf::from_slice_without_validation(bytes).map_err(|error| error.to_string())?;
     let mut root = document.into_json();
-    let mut attributes =
-        root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|p| p.attributes.values());
-    if let Some(index) = attributes.find(|index| index.value() >= root.accessors.len()) {
-        return Err(format!("a mesh uses accessor {index}, which does not exist"));
+    for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        // Programs may add attributes of their own, such as `_BATCHID`.
+        primitive.attributes.remove(&Checked::Invalid);
+        if let Some(index) = primitive.attributes.values().find(|index| index.value() >= root.accessors.len())
+        {
+            return Err(format!("a mesh uses accessor {index}, which does not exist"));
+        }
     }
     // Without these the picture is plainer, but the geometry is still right.
     let is_optional = |name: &str| {
