@@ -34,7 +34,8 @@ impl Model {
     /// Whether no back face can be seen from outside, so that culling them is safe: every shell is
     /// watertight, going by positions, and wound outward.
     pub fn is_closed(&self) -> bool {
-        let places = first_at_each_position(self.positions());
+        let positions: Vec<_> = self.positions().collect();
+        let places = first_at_each_position(&positions);
         let triangles: Vec<_> =
             self.triangles().map(|triangle| triangle.map(|at| places[at as usize])).collect();
         let edges = triangles.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
@@ -55,7 +56,6 @@ impl Model {
         let mut shells = DisjointSets::default();
         shells.reset(places.len());
         edges.for_each(|(from, to)| shells.join(from, to));
-        let positions: Vec<_> = self.positions().collect();
         let mut volumes = vec![(0.0, 0.0); places.len()];
         for triangle in &triangles {
             let shell = shells.root(triangle[0]) as usize;

@@ -1,26 +1,38 @@
 //! Small tools for asking which triangles touch, in linear time.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::fast::RandomState;
 use glam::DVec3;
+use hashbrown::HashTable;
 
 /// A triangle's front direction, as long as twice its area.
+#[inline]
 pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
 }
 
 /// For each position, the index of the first one that equals it.
-pub fn first_at_each_position(positions: impl Iterator<Item = DVec3>) -> Vec<u32> {
-    // Adding zero turns -0 into 0.
-    let bits = positions.map(|position| (position + 0.0).to_array().map(f64::to_bits));
-    first_equal(bits.map(|[x, y, z]| (x, y, z)))
+pub fn first_at_each_position(positions: &[DVec3]) -> Vec<u32> {
+    first_equal(positions.len(), |index| {
+        // Adding zero turns -0 into 0.
+        let DVec3 { x, y, z } = positions[index] + 0.0;
+        (x.to_bits(), y.to_bits(), z.to_bits())
+    })
 }
 
-/// For each key, the index of the first one that equals it.
-pub fn first_equal(keys: impl Iterator<Item = impl Hash + Eq>) -> Vec<u32> {
-    let mut first = HashMap::with_capacity(keys.size_hint().0);
-    keys.zip(0..).map(|(key, index)| *first.entry(key).or_insert(index)).collect()
+/// For each index below `count`, the first one with an equal key.
+pub fn first_equal<K: Hash + Eq>(count: usize, key_of: impl Fn(usize) -> K) -> Vec<u32> {
+    // A table of bare indices is small enough to stay in the cache.
+    let (mut firsts, hasher) = (HashTable::with_capacity(count), RandomState::default());
+    let first = |index| {
+        let key = key_of(index);
+        let is_equal = |&other: &u32| key_of(other as usize) == key;
+        let entry =
+            firsts.entry(hasher.hash_one(&key), is_equal, |&other| hasher.hash_one(key_of(other as usize)));
+        *entry.or_insert(index as u32).get()
+    };
+    (0..count).map(first).collect()
 }
 
 /// Numbers grouped by a small key, all in one allocation.

@@ -73,13 +73,12 @@ pub(super) fn fill_in(soup: &mut Soup, places: &[u32]) {
 
 /// For each place, the normal that all its faces surely share, or else zero.
 fn shared_normals(soup: &Soup, places: &[u32]) -> Vec<Vec3> {
-    let places_of =
-        |triangle: &Triangle| triangle.corners.map(|corner| places[corner.position as usize] as usize);
     let mut means = vec![(DVec3::ZERO, Smoothing::default()); places.len()];
     soup.triangles().for_each(|triangle| {
         let area_normal = triangle.area_normal(&soup.positions);
-        for place in places_of(triangle) {
-            means[place] = (means[place].0 + area_normal, triangle.smoothing);
+        for place in triangle.look_up(places) {
+            let (sum, smoothing) = &mut means[place as usize];
+            (*sum, *smoothing) = (*sum + area_normal, triangle.smoothing);
         }
     });
     means.iter_mut().for_each(|(sum, _)| *sum = sum.normalize_or_zero());
@@ -88,8 +87,8 @@ fn shared_normals(soup: &Soup, places: &[u32]) -> Vec<Vec3> {
         // Faces within half the crease angle of their mean have no crease between them.
         let half_angle = |cosine| (f64::midpoint(1.0, cosine) * area_normal.length_squared()).sqrt();
         let least = least_cosine(triangle.smoothing).map_or(f64::MIN, half_angle);
-        for place in places_of(triangle) {
-            let (mean, smoothing) = &mut means[place];
+        for place in triangle.look_up(places) {
+            let (mean, smoothing) = &mut means[place as usize];
             if *smoothing != triangle.smoothing || mean.dot(area_normal) < least {
                 *mean = DVec3::ZERO;
             }

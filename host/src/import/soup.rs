@@ -69,8 +69,16 @@ impl Corner {
 
 impl Triangle {
     /// The front's direction, as long as twice the area.
+    #[inline(always)]
     pub fn area_normal(&self, positions: &[DVec3]) -> DVec3 {
-        area_normal(self.corners.map(|corner| positions[corner.position as usize]))
+        area_normal(self.look_up(positions))
+    }
+
+    /// Each corner's entry in a table by position.
+    #[inline(always)]
+    pub fn look_up<T: Copy>(&self, table: &[T]) -> [T; 3] {
+        let [a, b, c] = &self.corners;
+        [table[a.position as usize], table[b.position as usize], table[c.position as usize]]
     }
 }
 
@@ -87,10 +95,10 @@ impl Soup {
 
     /// Drops collapsed triangles, fills in missing normals and welds equal vertices.
     pub fn into_model(mut self) -> Model {
-        let places = first_at_each_position(self.positions.iter().copied());
+        let places = first_at_each_position(&self.positions);
         for group in &mut self.groups {
             group.triangles.retain(|triangle| {
-                let [a, b, c] = triangle.corners.map(|corner| places[corner.position as usize]);
+                let [a, b, c] = triangle.look_up(&places);
                 a != b && b != c && c != a
             });
         }
@@ -146,7 +154,12 @@ impl Welder<'_> {
             }
             *slot
         };
-        let triangles = group.triangles.iter().map(|triangle| triangle.corners.map(&mut vertex_of)).collect();
+        let mut triangles = vec![[0; 3]; group.triangles.len()];
+        for (indices, triangle) in triangles.iter_mut().zip(group.triangles) {
+            for (index, corner) in indices.iter_mut().zip(triangle.corners) {
+                *index = vertex_of(corner);
+            }
+        }
         for corner in &vertices {
             self.first[self.places[corner.position as usize] as usize] = NONE;
         }

@@ -52,13 +52,13 @@ fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
 }
 
 fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
-    let places = first_at_each_position(model.positions());
-    let placed = || vertices.iter().zip(&places);
-    let paints = first_equal(placed().map(|(Vertex { part, uv, color, .. }, place)| {
-        (place, part, [uv.x, uv.y, color.x, color.y, color.z].map(f32::to_bits))
-    }));
+    let places = first_at_each_position(&Vec::from_iter(model.positions()));
+    let paints = first_equal(vertices.len(), |at| {
+        let Vertex { part, uv, color, .. } = vertices[at];
+        (places[at], part, [uv.x, uv.y, color.x, color.y, color.z].map(f32::to_bits))
+    });
     let normals =
-        first_equal(placed().map(|(vertex, place)| (place, vertex.normal.to_array().map(f32::to_bits))));
+        first_equal(vertices.len(), |at| (places[at], vertices[at].normal.to_array().map(f32::to_bits)));
     let face = |triangle: [u32; 3]| {
         let indices = triangle.map(|at| at as usize);
         let [a, b, c] = indices.map(|at| vertices[at].normal);

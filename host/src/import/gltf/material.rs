@@ -98,8 +98,11 @@ impl<'a> Materials<'a> {
                 uv_transform *= Affine2::from_scale_angle_translation(scale, -own.rotation(), offset);
             }
             let sampler = info.texture().sampler();
-            if [sampler.wrap_s(), sampler.wrap_t()] == [WrappingMode::ClampToEdge; 2] {
+            let modes = [sampler.wrap_s(), sampler.wrap_t()];
+            if modes == [WrappingMode::ClampToEdge; 2] {
                 material.wrap = Wrap::Clamp;
+            } else if modes.contains(&WrappingMode::MirroredRepeat) {
+                self.importer.warn(self.buffers.error("a mirrored texture repeats without mirroring"));
             }
             material.texture = self.texture(info.texture().source(), alpha)?;
         }
