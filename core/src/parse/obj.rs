@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes an index, which counts up from 1 or, if negative, back from the `count` read so far.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn index(&mut self, count: u32) -> Option<u32> {
         let (backward, unsigned) = split_sign(self.cursor.rest);
         let index;

@@ -1,4 +1,6 @@
 //! Words and numbers in the line-based text that OBJ and MTL share.
+//!
+//! The larger steps are forced inline only on a host, where speed matters more than code size.
 
 use super::number::Decimal;
 use super::{Error, ErrorKind, Number};
@@ -78,7 +80,7 @@ impl<'a> Cursor<'a> {
         Some(self.word())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn skip_blanks(&mut self) {
         loop {
             match self.rest {
@@ -93,7 +95,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips blanks, and tells whether the statement has nothing left but a comment.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn at_end(&mut self) -> bool {
         self.skip_blanks();
         matches!(self.rest, [] | [b'\n' | b'\r' | b'#', ..])
@@ -105,7 +107,7 @@ impl<'a> Cursor<'a> {
         matches!(self.rest, [] | [..=b' ' | b'#' | b'\\', ..])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&mut self) -> &'a [u8] {
         self.skip_blanks();
         let word;
@@ -127,7 +129,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes a number. Whatever stands in its place is taken too.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn number<N: Number>(&mut self) -> Result<N, Error> {
         if self.at_end() {
             return Err(self.error(ErrorKind::MissingNumber));
@@ -154,7 +156,7 @@ impl<'a> Cursor<'a> {
         Some(number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn triple<N: Number>(&mut self) -> Result<[N; 3], Error> {
         Ok([self.number()?, self.number()?, self.number()?])
     }
