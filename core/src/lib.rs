@@ -1,5 +1,23 @@
 //! A 3D renderer for microcontrollers: fixed point, `no_std`, no heap.
-#![no_std]
+//!
+//! Describe a [`Scene`](scene::Scene), or read one from a baked [`Pack`](pack::Pack), and let a
+//! [`Renderer`] draw it band by band into buffers that you lend. The same scene gives the same bytes
+//! on every CPU and at every band height.
+#![cfg_attr(not(any(test, feature = "simd")), no_std)]
 
+#[cfg(target_endian = "big")]
+compile_error!("packs are read in place, so Fixel needs a little-endian CPU");
+
+pub mod asset;
+pub mod error;
+pub mod math;
+pub mod pack;
 pub mod parse;
+mod pipeline;
+pub mod pixel;
+mod precision;
 pub mod scene;
+
+pub use error::Error;
+pub use pipeline::{Band, Counts, Extent, Frame, Plan, Rect, Renderer, Scratch, Styles, Workspace};
+pub use precision::{Fast, Fine, Precision};

@@ -43,3 +43,9 @@ impl Display for Error {
         }
     }
 }
+
+impl From<fixel::Error> for Error {
+    fn from(error: fixel::Error) -> Self {
+        Self::new(error)
+    }
+}

@@ -1,5 +1,6 @@
 //! Imports, bakes and previews scenes for the [`fixel`] renderer.
 
+pub mod bake;
 pub mod compare;
 mod error;
 pub mod import;
@@ -8,6 +9,7 @@ pub mod model;
 pub mod output;
 pub mod reduce;
 pub mod reference;
+pub mod render;
 mod topology;
 pub mod world;
 

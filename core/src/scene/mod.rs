@@ -1,5 +1,83 @@
 //! What to draw: camera, lights, materials and objects.
 
+mod camera;
+mod light;
+mod object;
 mod style;
 
+pub use camera::Camera;
+pub use light::Light;
+pub use object::{Material, Object};
 pub use style::{Cull, Filter, Shading, ToneMap, Wrap};
+
+use crate::pixel::Color;
+
+/// Everything in one picture. Change any field between frames.
+///
+/// `Objects` and `Lights` are any lists: arrays, slices, `heapless` or heap vectors.
+#[derive(Clone, Copy, Debug)]
+pub struct Scene<Objects, Lights> {
+    /// Where the picture is taken from.
+    pub camera: Camera,
+    /// A list of [`Object`].
+    pub objects: Objects,
+    /// A list of [`Light`].
+    pub lights: Lights,
+    /// What applies to the whole picture.
+    pub look: Look,
+}
+
+/// A scene that holds up to `OBJECTS` objects and `LIGHTS` lights in itself.
+pub type SceneOf<'a, const OBJECTS: usize, const LIGHTS: usize> =
+    Scene<heapless::Vec<Object<'a>, OBJECTS>, heapless::Vec<Light, LIGHTS>>;
+
+impl<Objects, Lights> Scene<Objects, Lights> {
+    /// A scene with the default look.
+    pub const fn new(camera: Camera, objects: Objects, lights: Lights) -> Self {
+        Self { camera, objects, lights, look: Look::DEFAULT }
+    }
+
+    /// The extents that a [`Scratch`](crate::Scratch) needs for it.
+    pub fn extent_count<'a>(&self) -> usize
+    where
+        Objects: AsRef<[Object<'a>]>,
+    {
+        extent_count(self.objects.as_ref())
+    }
+}
+
+pub(crate) fn extent_count(objects: &[Object<'_>]) -> usize {
+    objects.iter().fold(0, |sum, object| sum.saturating_add(1 + object.mesh.meshlet_count()))
+}
+
+/// The settings that apply to a whole picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Look {
+    /// Where nothing is drawn. It is not tone mapped.
+    pub background: Color,
+    /// How light above 1 is shown.
+    pub tonemap: ToneMap,
+    /// Ordered dither, in formats below 8 bits a channel.
+    pub dither: bool,
+    /// Ink where depth jumps.
+    pub outline: Option<Outline>,
+}
+
+impl Look {
+    /// Black, ACES and dither, with no outline: a scene file's defaults.
+    pub const DEFAULT: Self =
+        Self { background: Color::BLACK, tonemap: ToneMap::Aces, dither: true, outline: None };
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// Ink where depth jumps by more than a surface's own slope explains.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// The ink.
+    pub color: Color,
+}

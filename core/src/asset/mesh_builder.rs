@@ -1,0 +1,299 @@
+//! Builds a mesh from vertices and triangles. The bake uses this same code.
+
+use bytemuck::Pod;
+
+use super::mesh::{Header, Mesh, Meshlet, face_normal};
+use crate::error::{Buffer, Value};
+use crate::math::wide::dot_wide;
+use crate::math::{Fx, Ints, Vec3, dot, each};
+use crate::precision::{Stored, Unit};
+use crate::{Error, Fine, Precision};
+
+/// A corner of one or more triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vertex {
+    /// In model units.
+    pub position: Vec3,
+    /// Any length. If every normal of a mesh is zero, it is lit face by face.
+    pub normal: Vec3,
+    /// The texture coordinate, with v = 0 at the image's bottom row.
+    pub uv: [Fx; 2],
+    /// Multiplies the material's colour.
+    pub color: [u8; 3],
+}
+
+impl Vertex {
+    /// A white vertex with no normal or texture coordinate.
+    pub const fn at(position: Vec3) -> Self {
+        Self { position, normal: Vec3::ZERO, uv: [Fx::ZERO; 2], color: [255; 3] }
+    }
+}
+
+/// How large a mesh and its meshlets are, which sets how finely positions are stored. Meshes that
+/// are built on one grid meet without cracks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Grid {
+    /// The largest coordinate, and the longest side of a meshlet's box, as raw integers.
+    reach: u32,
+    side: u32,
+}
+
+impl Grid {
+    /// A grid that suits the meshes of both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { reach: self.reach.max(other.reach), side: self.side.max(other.side) }
+    }
+
+    /// The distance between stored positions is 2^this raw steps of the vertices.
+    pub fn step_bits<P: Precision>(self) -> i32 {
+        (bits_to_hold(self.side) - 1 - P::OFFSET_BITS as i32).max(bits_to_hold(self.reach) - 29)
+    }
+}
+
+/// The least `n` with `value <= 2^n`.
+fn bits_to_hold(value: u32) -> i32 {
+    32 - value.saturating_sub(1).leading_zeros() as i32
+}
+
+/// Builds a [`Mesh`] in storage that the caller lends. It draws as fast as a baked one if
+/// neighbouring triangles follow each other.
+///
+/// ```
+/// use fixel::asset::{MeshBuilder, Vertex};
+/// use fixel::{Fast, math::Vec3};
+///
+/// let corners = [Vec3::X, Vec3::Y, Vec3::Z].map(Vertex::at);
+/// let mut storage = [0; 32];
+/// let mesh = MeshBuilder::new(&corners, &[[0, 1, 2]]).build::<Fast>(&mut storage)?;
+/// assert_eq!(mesh.triangle_count(), 1);
+/// # Ok::<(), fixel::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct MeshBuilder<'a> {
+    vertices: &'a [Vertex],
+    triangles: &'a [[u32; 3]],
+    breaks: &'a [u32],
+    grid: Option<Grid>,
+    uv_bits: u8,
+}
+
+/// The triangles of one meshlet, with indices into its own list of vertices.
+struct Patch<'a> {
+    vertices: heapless::Vec<&'a Vertex, { Mesh::MESHLET_VERTICES }>,
+    triangles: heapless::Vec<[u8; 3], { Mesh::MESHLET_TRIANGLES }>,
+}
+
+impl<'a> MeshBuilder<'a> {
+    /// Triangles are counter-clockwise from the front.
+    pub fn new(vertices: &'a [Vertex], triangles: &'a [[u32; 3]]) -> Self {
+        Self { vertices, triangles, breaks: &[], grid: None, uv_bits: 16 }
+    }
+
+    /// Starts a new meshlet at each of these triangles, in rising order, as well as where one is full.
+    #[must_use]
+    pub fn with_breaks(self, breaks: &'a [u32]) -> Self {
+        Self { breaks, ..self }
+    }
+
+    /// Stores positions on a grid that is shared with other meshes.
+    #[must_use]
+    pub fn on_grid(self, grid: Grid) -> Self {
+        Self { grid: Some(grid), ..self }
+    }
+
+    /// For [`Fine`] only: reads the raw texture coordinates with this many fraction bits, 1 to 30,
+    /// instead of 16.
+    #[must_use]
+    pub fn with_uv_bits(self, uv_bits: u8) -> Self {
+        Self { uv_bits, ..self }
+    }
+
+    /// The grid that this mesh needs.
+    ///
+    /// # Errors
+    /// A vertex index or texture coordinate is out of range.
+    pub fn grid(&self) -> Result<Grid, Error> {
+        Ok(self.survey()?.1)
+    }
+
+    /// Builds the mesh at the start of `storage`.
+    ///
+    /// # Errors
+    /// As for [`MeshBuilder::grid`], or `storage` is too small; that error has the length needed.
+    pub fn build<'s, P: Precision>(&self, storage: &'s mut [u32]) -> Result<Mesh<'s>, Error> {
+        let (mut header, grid) = self.survey()?;
+        let step_bits = grid.step_bits::<P>();
+        header.flags |= if P::FINE { Header::FINE } else { 0 };
+        header.uv_bits = if P::FINE { self.uv_bits } else { 16 };
+        header.reach_bits = (bits_to_hold(grid.reach) - step_bits) as u8;
+        header.exponent = step_bits - 16;
+        let needed = header.words::<P>();
+        let words = storage.get_mut(..needed).ok_or(Error::TooSmall { buffer: Buffer::Storage, needed })?;
+        words.fill(0);
+        let mut rest = Array(bytemuck::must_cast_slice_mut(&mut *words));
+        rest.push(header);
+        let mut arrays = header.sizes::<P>().map(|size| rest.split_off(size.next_multiple_of(4)));
+        let mut firsts = [0; 2];
+        self.for_each_patch(&mut |patch| patch.write::<P>(step_bits, &mut firsts, &mut arrays))?;
+        Mesh::new(words)
+    }
+
+    fn survey(&self) -> Result<(Header, Grid), Error> {
+        let (mut header, mut grid) =
+            (<Header as bytemuck::Zeroable>::zeroed(), self.grid.unwrap_or_default());
+        let mut uv_reach = 0;
+        self.for_each_patch(&mut |patch| {
+            header.meshlets += 1;
+            header.vertices += patch.vertices.len() as u32;
+            header.triangles += patch.triangles.len() as u32;
+            for (low, high) in bounds(patch.vertices.iter().map(|vertex| vertex.position.to_bits())) {
+                grid = grid.union(Grid {
+                    reach: low.unsigned_abs().max(high.unsigned_abs()),
+                    side: high.abs_diff(low),
+                });
+            }
+            for vertex in &patch.vertices {
+                header.flags |= if vertex.normal == Vec3::ZERO { 0 } else { Header::NORMALS };
+                header.flags |= if vertex.color == [255; 3] { 0 } else { Header::COLORS };
+                uv_reach |= vertex.uv[0].to_bits().unsigned_abs() | vertex.uv[1].to_bits().unsigned_abs();
+            }
+        })?;
+        header.flags |= if uv_reach == 0 { 0 } else { Header::UVS };
+        if uv_reach < 1 << 28 { Ok((header, grid)) } else { Err(Error::OutOfRange(Value::TextureCoordinate)) }
+    }
+
+    fn for_each_patch(&self, visit: &mut dyn FnMut(&Patch<'a>)) -> Result<(), Error> {
+        let mut patch = Patch { vertices: heapless::Vec::new(), triangles: heapless::Vec::new() };
+        let mut indices = [0; Mesh::MESHLET_VERTICES];
+        let mut breaks = self.breaks.iter().peekable();
+        for (number, triangle) in self.triangles.iter().enumerate() {
+            let find =
+                |indices: &[u32], known, index| indices.iter().take(known).rposition(|&other| other == index);
+            let mut found = triangle.map(|index| find(&indices, patch.vertices.len(), index));
+            let new = found.iter().filter(|place| place.is_none()).count();
+            let full = patch.triangles.is_full() || patch.vertices.len() + new > Mesh::MESHLET_VERTICES;
+            if (breaks.next_if(|&&at| at as usize <= number).is_some() || full) && !patch.triangles.is_empty()
+            {
+                visit(&patch);
+                patch.vertices.clear();
+                patch.triangles.clear();
+                found = [None; 3];
+            }
+            let mut local = [0; 3];
+            for ((local, &index), found) in local.iter_mut().zip(triangle).zip(found) {
+                *local = found.unwrap_or(patch.vertices.len()) as u8;
+                if let (None, Some(slot)) = (found, indices.get_mut(patch.vertices.len())) {
+                    *slot = index;
+                    let vertex =
+                        self.vertices.get(index as usize).ok_or(Error::OutOfRange(Value::VertexIndex))?;
+                    // There is room: `full` was checked above.
+                    let _ = patch.vertices.push(vertex);
+                }
+            }
+            let _ = patch.triangles.push(local);
+        }
+        if !patch.triangles.is_empty() {
+            visit(&patch);
+        }
+        Ok(())
+    }
+}
+
+/// The unwritten rest of one of a mesh's arrays. An array that the mesh lacks takes nothing.
+struct Array<'a>(&'a mut [u8]);
+
+impl Array<'_> {
+    fn split_off(&mut self, size: usize) -> Self {
+        Self(self.0.split_off_mut(..size).unwrap_or_default())
+    }
+
+    fn push<T: Pod>(&mut self, value: T) {
+        if let Some(bytes) = self.0.split_off_mut(..size_of::<T>()) {
+            bytes.copy_from_slice(bytemuck::bytes_of(&value));
+        }
+    }
+}
+
+/// The lowest and highest value on each axis.
+fn bounds<const N: usize>(points: impl Iterator<Item = [i32; N]>) -> [(i32, i32); N] {
+    points.fold([(i32::MAX, i32::MIN); N], |bounds, point| {
+        core::array::from_fn(|i| (bounds[i].0.min(point[i]), bounds[i].1.max(point[i])))
+    })
+}
+
+/// `value / 2^bits`, rounded. Negative `bits` multiply.
+fn round_off(value: i32, bits: i32) -> i32 {
+    if bits > 0 { (value >> bits) + (value >> (bits - 1) & 1) } else { value << -bits }
+}
+
+fn narrow<T: Stored>(value: i32) -> T {
+    T::try_from(value).unwrap_or_default()
+}
+
+impl Patch<'_> {
+    /// Appends this meshlet. `firsts` counts the vertices and triangles before it.
+    fn write<P: Precision>(&self, step_bits: i32, firsts: &mut [u32; 2], arrays: &mut [Array<'_>; 6]) {
+        let [meshlets, offsets, normals, uvs, colors, triangles] = arrays;
+        let on_grid = |vertex: &&Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
+        let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
+        let offset_of = |vertex: &&Vertex| {
+            let position = on_grid(vertex);
+            each(|i| position[i] - center[i])
+        };
+        let uv_bounds = bounds(self.vertices.iter().map(|vertex| vertex.uv.map(Fx::to_bits)));
+        let uv_span = uv_bounds.iter().fold(0, |span, &(low, high)| high.abs_diff(low).max(span));
+        // A margin of 1/4,096 keeps rounded values clear of the ends of the stored type.
+        let uv_shift = (bits_to_hold(uv_span + (uv_span >> 12) + 1) - 8 * size_of::<P::Uv>() as i32).max(0);
+        let uv_base = uv_bounds.map(|(low, high)| round_off((low + high) >> 1, uv_shift));
+
+        let mut square = 0;
+        for vertex in &self.vertices {
+            let offset = offset_of(vertex);
+            square = square.max(dot_wide(offset, offset) as u64);
+            offsets.push::<[P::Offset; 3]>(offset.map(narrow));
+            let normal = Unit::of::<Fine>(vertex.normal.to_bits()).direction;
+            let stored = |part: i32| (part + P::NORMAL_FACTOR / 2).div_euclid(P::NORMAL_FACTOR);
+            normals.push::<[P::Normal; 3]>(normal.map(stored).map(narrow));
+            uvs.push::<[P::Uv; 2]>(
+                [0, 1].map(|i| narrow(round_off(vertex.uv[i].to_bits(), uv_shift) - uv_base[i])),
+            );
+            colors.push(vertex.color);
+        }
+        self.triangles.iter().for_each(|&triangle| triangles.push(triangle));
+
+        let corner = |index: u8| self.vertices.get(usize::from(index)).map_or([0; 3], offset_of);
+        let mut faces = [[0; 3]; Mesh::MESHLET_TRIANGLES];
+        for (face, triangle) in faces.iter_mut().zip(&self.triangles) {
+            *face =
+                Unit::of::<Fine>(face_normal::<P>(triangle.map(corner))).direction.map(|part| part as i16);
+        }
+        let (cone_axis, cone_sine) =
+            cone(faces.iter().filter(|&&face| face != [0; 3]).map(|face| face.map(i32::from)));
+        meshlets.push(Meshlet {
+            center,
+            radius: square.isqrt() as u32 + 1,
+            uv_base: uv_base.map(|base| base << uv_shift),
+            first_vertex: firsts[0],
+            first_triangle: firsts[1],
+            cone_axis,
+            cone_sine,
+            vertices: self.vertices.len() as u8,
+            triangles: self.triangles.len() as u8,
+            uv_shift: uv_shift as u8,
+            reserved: 0,
+        });
+        *firsts = [firsts[0] + self.vertices.len() as u32, firsts[1] + self.triangles.len() as u32];
+    }
+}
+
+/// The axis and sine of a cone that holds these unit normals, as a [`Meshlet`] stores them.
+fn cone(normals: impl Iterator<Item = Ints> + Clone) -> ([i8; 3], u8) {
+    let sum = normals.clone().fold([0; 3], |sum: Ints, normal| each(|i| sum[i] + normal[i]));
+    let axis = Unit::of::<Fine>(sum).direction.map(|part| (part + 64).div_euclid(129));
+    let direction = Unit::of::<Fine>(axis).direction;
+    // A little is taken off for the rounding of both unit vectors.
+    let cosine = normals.map(|normal| (dot(normal, direction) >> 14) - 4).min().unwrap_or(0).min(1 << 14);
+    let sine = if cosine > 0 { (((1 << 28) - (cosine * cosine) as u32).isqrt() >> 7) as u8 + 1 } else { 255 };
+    (axis.map(|part| part as i8), sine)
+}

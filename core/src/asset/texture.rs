@@ -1,0 +1,208 @@
+//! Textures of any size.
+//!
+//! Rows are stored from the bottom up. The first columns and rows are repeated after the last, so
+//! that a filter finds a texel's neighbours without wrapping.
+
+use crate::Error;
+use crate::error::{Buffer, Value};
+use crate::pixel::{dither, spread, to_565};
+
+/// How a texture stores its texels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TexelFormat {
+    /// Two bytes. The fastest on a panel.
+    Rgb565 = 16,
+    /// Four bytes, for reference images.
+    Rgba8888 = 32,
+    /// One byte, into a palette of up to 256 RGB565 colours.
+    Indexed8 = 8,
+    /// Half a byte, into a palette of up to 16 RGB565 colours.
+    Indexed4 = 4,
+}
+
+impl TexelFormat {
+    pub(crate) const fn bits(self) -> usize {
+        self as usize
+    }
+
+    const fn palette_len(self) -> usize {
+        if self.bits() <= 8 { 1 << self.bits() } else { 0 }
+    }
+}
+
+/// An image in the form that the renderer reads. It comes from a pack or from [`Texture::build`].
+#[derive(Clone, Copy, Debug)]
+pub struct Texture<'a> {
+    /// The header, the palette, then the texels. Exactly [`Texture::words_needed`] long.
+    words: &'a [u32],
+    width: u16,
+    height: u16,
+    format: TexelFormat,
+}
+
+const HEADER_WORDS: usize = 2;
+const BAD_SIZE: Error = Error::OutOfRange(Value::TextureSize);
+
+/// A side with its repeated texels: one, and one more that centres an odd side.
+const fn padded(side: u16) -> usize {
+    side as usize + 1 + side as usize % 2
+}
+
+impl<'a> Texture<'a> {
+    /// The longest side, in texels.
+    pub const MAX_SIDE: u16 = 16384;
+
+    /// The length of storage that a texture takes.
+    pub const fn words_needed(format: TexelFormat, width: u16, height: u16) -> usize {
+        let texels = padded(width).saturating_mul(padded(height));
+        (HEADER_WORDS + format.palette_len())
+            .saturating_add(texels.div_ceil(8).saturating_mul(format.bits() / 4))
+    }
+
+    /// Checks and borrows the texture at the start of `words`, as [`Texture::words`] gave them.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
+    pub fn new(words: &'a [u32]) -> Result<Self, Error> {
+        let &[size, bits] = words.first_chunk().ok_or(Error::Damaged)?;
+        let formats =
+            [TexelFormat::Rgb565, TexelFormat::Rgba8888, TexelFormat::Indexed8, TexelFormat::Indexed4];
+        let format =
+            formats.into_iter().find(|format| format.bits() == bits as usize).ok_or(Error::Damaged)?;
+        let (width, height) = (size as u16, (size >> 16) as u16);
+        let words =
+            words.get(..Self::words_needed(format, width, height)).filter(|_| Self::fits(width, height));
+        Ok(Self { words: words.ok_or(Error::Damaged)?, width, height, format })
+    }
+
+    fn fits(width: u16, height: u16) -> bool {
+        (1..=Self::MAX_SIDE).contains(&width) && (1..=Self::MAX_SIDE).contains(&height)
+    }
+
+    /// Builds an RGB565 texture at the start of `storage`, from pixels in rows from the top down.
+    ///
+    /// # Errors
+    /// A side is out of range, there are too few pixels, or `storage` is too small.
+    pub fn build(
+        [width, height]: [u16; 2],
+        pixels: impl IntoIterator<Item = [u8; 3]>,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        let texels = pixels.into_iter().map(|pixel| nearest_565(pixel).into());
+        Self::store(TexelFormat::Rgb565, [width, height], &[], texels, storage)
+    }
+
+    /// As [`Texture::build`], but keeps all eight bits of red, green, blue and alpha.
+    ///
+    /// # Errors
+    /// As for [`Texture::build`].
+    pub fn build_deep(
+        size: [u16; 2],
+        pixels: impl IntoIterator<Item = [u8; 4]>,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        Self::store(TexelFormat::Rgba8888, size, &[], pixels.into_iter().map(u32::from_le_bytes), storage)
+    }
+
+    /// As [`Texture::build`], from indices into `palette`: 4 bits each for up to 16 colours, else 8.
+    ///
+    /// # Errors
+    /// As for [`Texture::build`], or the palette has more than 256 colours.
+    pub fn build_indexed(
+        size: [u16; 2],
+        palette: &[[u8; 3]],
+        indices: impl IntoIterator<Item = u8>,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        let format = if palette.len() <= 16 { TexelFormat::Indexed4 } else { TexelFormat::Indexed8 };
+        Self::store(format, size, palette, indices.into_iter().map(u32::from), storage)
+    }
+
+    #[inline(always)]
+    fn store(
+        format: TexelFormat,
+        [width, height]: [u16; 2],
+        palette: &[[u8; 3]],
+        mut texels: impl Iterator<Item = u32>,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        if !Self::fits(width, height) || palette.len() > format.palette_len() {
+            return Err(BAD_SIZE);
+        }
+        let needed = Self::words_needed(format, width, height);
+        let too_small = Error::TooSmall { buffer: Buffer::Storage, needed };
+        let words = storage.get_mut(..needed).ok_or(too_small)?;
+        words.fill(0);
+        let (header, rest) = words.split_first_chunk_mut::<HEADER_WORDS>().ok_or(too_small)?;
+        *header = [u32::from(height) << 16 | u32::from(width), format.bits() as u32];
+        let (colors, body) = rest.split_at_mut_checked(format.palette_len()).ok_or(too_small)?;
+        colors.iter_mut().zip(palette).for_each(|(entry, &color)| *entry = spread(nearest_565(color)));
+
+        let (stride, bits, width, rows) = (padded(width), format.bits(), usize::from(width), padded(height));
+        let put = |body: &mut [u32], index: usize, texel: u32| {
+            let (word, shift) = locate(index, bits);
+            if let Some(word) = body.get_mut(word) {
+                *word |= (texel & u32::MAX >> (32 - bits)) << shift;
+            }
+        };
+        for start in (0..usize::from(height)).rev().map(|row| row * stride) {
+            for index in start..start + width {
+                put(body, index, texels.next().ok_or(BAD_SIZE)?);
+            }
+            (start + width..start + stride)
+                .for_each(|index| put(body, index, get(body, index - width, bits)));
+        }
+        let image = usize::from(height) * stride;
+        (image..rows * stride).for_each(|index| put(body, index, get(body, index - image, bits)));
+        Self::new(words)
+    }
+
+    /// Its stored form.
+    pub fn words(&self) -> &'a [u32] {
+        self.words
+    }
+
+    /// Width and height, in texels.
+    pub fn size(&self) -> [u16; 2] {
+        [self.width, self.height]
+    }
+
+    /// How it stores its texels.
+    pub fn format(&self) -> TexelFormat {
+        self.format
+    }
+
+    /// Texels from one stored row to the next.
+    pub(crate) fn stride(&self) -> usize {
+        padded(self.width)
+    }
+
+    /// The palette, as spread colours, and the packed texels.
+    pub(crate) fn contents(&self) -> (&'a [u32], &'a [u32]) {
+        let rest = self.words.get(HEADER_WORDS..).unwrap_or_default();
+        rest.split_at_checked(self.format.palette_len()).unwrap_or_default()
+    }
+
+    /// The stored bits of texel `index` of `texels`, which [`Texture::contents`] gave.
+    #[inline(always)]
+    pub(crate) fn raw(texels: &[u32], index: usize, format: TexelFormat) -> u32 {
+        get(texels, index, format.bits())
+    }
+}
+
+fn nearest_565(color: [u8; 3]) -> u16 {
+    to_565(color.map(u32::from), dither::ROUND)
+}
+
+/// The word that holds a texel, and the texel's lowest bit in it.
+#[inline(always)]
+fn locate(index: usize, bits: usize) -> (usize, usize) {
+    (index.wrapping_mul(bits / 4) / 8, index.wrapping_mul(bits) % 32)
+}
+
+#[inline(always)]
+fn get(texels: &[u32], index: usize, bits: usize) -> u32 {
+    let (word, shift) = locate(index, bits);
+    texels.get(word).map_or(0, |word| word >> shift & u32::MAX >> (32 - bits))
+}

@@ -1,0 +1,120 @@
+//! Why something could not be built or drawn.
+
+use core::fmt::{self, Display};
+
+use crate::pipeline::Styles;
+
+/// Why something could not be built or drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A slice that the caller lent is too short.
+    TooSmall {
+        /// Which one.
+        buffer: Buffer,
+        /// The entries that it needs.
+        needed: usize,
+    },
+    /// A value lies outside the range that the renderer states.
+    OutOfRange(Value),
+    /// The data is not a pack, a mesh or a texture, or it is damaged.
+    Damaged,
+    /// The pack has a format version that this release does not know.
+    NewerPack {
+        /// The pack's version.
+        version: u32,
+    },
+    /// A mesh was built for the other precision.
+    WrongPrecision {
+        /// The index of its object.
+        object: usize,
+    },
+    /// An object's parent does not come before it, or it has more than 16 ancestors.
+    BadParent {
+        /// Its index.
+        object: usize,
+    },
+    /// The scene needs drawing code that the renderer was not told to link.
+    StyleNotLinked(Styles),
+}
+
+/// A slice that the caller lends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Buffer {
+    /// A band's colour.
+    Color,
+    /// A band's depth.
+    Depth,
+    /// The scratch's extents: one for each object and one for each meshlet.
+    Extents,
+    /// A scene's list of objects.
+    Objects,
+    /// A scene's list of lights.
+    Lights,
+    /// The words that a mesh or a texture is built in.
+    Storage,
+}
+
+/// A value with a stated range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Value {
+    /// The picture's width or height.
+    PictureSize,
+    /// The rectangle of a band.
+    BandArea,
+    /// The camera's field of view.
+    FieldOfView,
+    /// The camera's near and far distances.
+    ClipRange,
+    /// The number of lights.
+    LightCount,
+    /// A texture's width or height, or its number of texels or palette colours.
+    TextureSize,
+    /// A triangle's vertex index.
+    VertexIndex,
+    /// A vertex's texture coordinate.
+    TextureCoordinate,
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::TooSmall { buffer, needed } => {
+                let name = match buffer {
+                    Buffer::Color => "the colour buffer",
+                    Buffer::Depth => "the depth buffer",
+                    Buffer::Extents => "the scratch's list of extents",
+                    Buffer::Objects => "the scene's list of objects",
+                    Buffer::Lights => "the scene's list of lights",
+                    Buffer::Storage => "the storage",
+                };
+                write!(f, "{name} is too small: it needs {needed} entries")
+            }
+            Self::OutOfRange(value) => f.write_str(match value {
+                Value::PictureSize => "a picture's sides must be 1 to 1024 pixels (Fast) or 8192 (Fine)",
+                Value::BandArea => "a band must lie inside the picture and start on a whole byte or page",
+                Value::FieldOfView => "the field of view must be between 0.01 and 179.99 degrees",
+                Value::ClipRange => "the camera needs 0 < near < far",
+                Value::LightCount => "a scene has at most 8 lights (Fast) or 64 (Fine), ambient ones aside",
+                Value::TextureSize => {
+                    "a texture needs sides of 1 to 16384, one pixel per texel and at most 256 palette colours"
+                }
+                Value::VertexIndex => "a triangle names a vertex that does not exist",
+                Value::TextureCoordinate => "texture coordinates must lie within ±4096",
+            }),
+            Self::Damaged => f.write_str("the data is damaged, or was not made by Fixel"),
+            Self::NewerPack { version } => write!(f, "pack version {version} needs a newer Fixel"),
+            Self::WrongPrecision { object } => write!(f, "object {object}'s mesh is for the other precision"),
+            Self::BadParent { object } => {
+                write!(f, "object {object} needs a parent that comes before it, and at most 16 ancestors")
+            }
+            Self::StyleNotLinked(styles) => {
+                write!(f, "the scene needs styles that are not linked: {styles:?}")
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}

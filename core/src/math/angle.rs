@@ -1,0 +1,140 @@
+//! Angles, and their sine and cosine.
+
+use core::ops::{Add, AddAssign, Neg, Sub};
+
+use super::Fx;
+use super::wide::mul_wide;
+
+/// An angle in 2^32 steps to the turn. Its arithmetic wraps round, so it can grow for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Angle(u32);
+
+impl Angle {
+    /// No angle.
+    pub const ZERO: Self = Self(0);
+
+    /// From a literal, as for [`fx`](super::fx).
+    #[inline(always)]
+    pub const fn degrees(degrees: f64) -> Self {
+        Self((degrees * (4_294_967_296.0 / 360.0)) as i64 as u32)
+    }
+
+    /// From degrees that are known at run time.
+    pub fn from_degrees(degrees: Fx) -> Self {
+        // 2^39 / 360
+        Self((mul_wide(degrees.to_bits(), 1_527_099_483) >> 23) as u32)
+    }
+
+    /// From radians that are known at run time.
+    pub fn from_radians(radians: Fx) -> Self {
+        // 2^33 / 2π
+        Self((mul_wide(radians.to_bits(), 1_367_130_551) >> 17) as u32)
+    }
+
+    /// `step` steps of a turn that has `steps` in all; zero if it has none.
+    pub const fn of_turn(step: u32, steps: u32) -> Self {
+        // Long division, as a 64-bit one would link a kilobyte.
+        let (mut rest, mut turn, mut bit) = (0u64, 0u32, 0);
+        while steps != 0 && bit < 64 {
+            rest = rest << 1 | if bit < 32 { (step >> (31 - bit)) as u64 & 1 } else { 0 };
+            turn <<= 1;
+            if rest >= steps as u64 {
+                (rest, turn) = (rest - steps as u64, turn | 1);
+            }
+            bit += 1;
+        }
+        Self(turn)
+    }
+
+    /// From steps of 2^-32 turn.
+    pub const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    /// In steps of 2^-32 turn.
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The sine and the cosine.
+    pub fn sin_cos(self) -> (Fx, Fx) {
+        let round = |value: i32| Fx::from_bits((value + (1 << 13)) >> 14);
+        let (sin, cos) = self.sin_cos_bits();
+        (round(sin), round(cos))
+    }
+
+    /// The sine and the cosine with 30 fraction bits, within 2^-27.
+    pub(crate) fn sin_cos_bits(self) -> (i32, i32) {
+        (sine(self.0), sine(self.0.wrapping_add(1 << 30)))
+    }
+}
+
+#[inline(never)]
+fn sine(turn: u32) -> i32 {
+    /// The series of sin(πx/2) / x in x², highest power first.
+    const SERIES: [i32; 7] = [61, -3864, 172_272, -5_026_995, 85_569_306, -693_598_668, 1_686_629_713];
+    let within_half = turn & 0x7FFF_FFFF;
+    let x = within_half.min((1 << 31) - within_half) as i32;
+    let times = |a, b| (mul_wide(a, b) >> 30) as i32;
+    let square = times(x, x);
+    let size = times(SERIES.iter().fold(0, |sum, term| times(sum, square) + term), x).min(1 << 30);
+    if turn >> 31 == 0 { size } else { -size }
+}
+
+impl Add for Angle {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.wrapping_add(other.0))
+    }
+}
+
+impl AddAssign for Angle {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Angle {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.wrapping_sub(other.0))
+    }
+}
+
+impl Neg for Angle {
+    type Output = Self;
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sine_and_cosine_keep_their_bound() {
+        for bits in (0..=u32::MAX).step_by(65_521).chain([1 << 30, 1 << 31, 3 << 30]) {
+            let (sin, cos) = Angle(bits).sin_cos_bits();
+            let exact = (f64::from(bits) / 2f64.powi(32) * core::f64::consts::TAU).sin_cos();
+            for (ours, exact) in [(sin, exact.0), (cos, exact.1)] {
+                assert!((f64::from(ours) - exact * 2f64.powi(30)).abs() <= 8.0, "{bits}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_way_to_name_an_angle_agrees() {
+        let quarter = 1 << 30;
+        for angle in [
+            Angle::degrees(-270.0),
+            Angle::from_degrees(Fx::from_num(450)),
+            Angle::from_radians(Fx::FRAC_PI_2),
+            Angle::of_turn(150, 120),
+        ] {
+            assert!(angle.0.abs_diff(quarter) < 1 << 14, "{angle:?}");
+        }
+        assert_eq!(Angle::of_turn(3, 8).0, 3 << 29);
+        assert_eq!(Angle::of_turn(3, 0), Angle::ZERO);
+    }
+}

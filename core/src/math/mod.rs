@@ -1,0 +1,42 @@
+//! Fixed-point numbers, vectors, angles and rotations.
+//!
+//! The world is measured in [`Fx`]: ±32,767 units, in steps of 1/65,536.
+
+mod angle;
+pub(crate) mod curves;
+mod rotation;
+pub(crate) mod scaled;
+mod vector;
+pub(crate) mod wide;
+
+pub use angle::Angle;
+pub use rotation::Rotation;
+pub use vector::{Fx, Vec3, fx};
+
+/// Three integers in a format that their owner states.
+pub(crate) type Ints = [i32; 3];
+
+/// `[f(0), f(1), f(2)]`. Unlike `array::from_fn` and `map`, it is inlined at every optimisation level.
+#[inline(always)]
+pub(crate) fn each<T>(mut f: impl FnMut(usize) -> T) -> [T; 3] {
+    [f(0), f(1), f(2)]
+}
+
+/// The dot product of vectors whose lengths multiply to less than 2^31.
+#[inline(always)]
+pub(crate) fn dot(a: Ints, b: Ints) -> i32 {
+    a[0].wrapping_mul(b[0]).wrapping_add(a[1].wrapping_mul(b[1])).wrapping_add(a[2].wrapping_mul(b[2]))
+}
+
+/// The cross product, where each component of the result fits.
+#[inline(always)]
+pub(crate) fn cross(a: Ints, b: Ints) -> Ints {
+    let minor = |i: usize, j: usize| a[i].wrapping_mul(b[j]).wrapping_sub(a[j].wrapping_mul(b[i]));
+    [minor(1, 2), minor(2, 0), minor(0, 1)]
+}
+
+/// `|value|`, one too small if negative: a single instruction, and it cannot overflow.
+#[inline(always)]
+pub(crate) fn magnitude(value: i32) -> u32 {
+    (value ^ (value >> 31)) as u32
+}

@@ -1,0 +1,156 @@
+//! Orientations.
+
+use core::ops::Mul;
+
+use super::scaled::{Matrix, Vector, unit_length};
+use super::wide::mul_wide;
+use super::{Angle, Fx, Ints, Vec3, each};
+
+const ONE: i32 = 1 << 30;
+
+/// An orientation: where the x, y and z axes point.
+///
+/// `a * b` turns by `b`, then by `a`. No input makes a constructor panic: one that names no
+/// direction gives [`Rotation::IDENTITY`].
+///
+/// ```
+/// use fixel::math::{Angle, Rotation, Vec3};
+///
+/// let quarter = Rotation::about_y(Angle::degrees(90.0));
+/// assert_eq!(quarter * Vec3::Z, Vec3::X);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rotation {
+    /// With 30 fraction bits.
+    axes: [Ints; 3],
+}
+
+impl Default for Rotation {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+impl Rotation {
+    /// No turn.
+    pub const IDENTITY: Self = Self { axes: [[ONE, 0, 0], [0, ONE, 0], [0, 0, ONE]] };
+
+    /// Counter-clockwise, seen from the tip of the x axis.
+    pub fn about_x(angle: Angle) -> Self {
+        let (sin, cos) = angle.sin_cos_bits();
+        Self { axes: [[ONE, 0, 0], [0, cos, sin], [0, -sin, cos]] }
+    }
+
+    /// Counter-clockwise, seen from the tip of the y axis.
+    pub fn about_y(angle: Angle) -> Self {
+        let (sin, cos) = angle.sin_cos_bits();
+        Self { axes: [[cos, 0, -sin], [0, ONE, 0], [sin, 0, cos]] }
+    }
+
+    /// Counter-clockwise, seen from the tip of the z axis.
+    pub fn about_z(angle: Angle) -> Self {
+        let (sin, cos) = angle.sin_cos_bits();
+        Self { axes: [[cos, sin, 0], [-sin, cos, 0], [0, 0, ONE]] }
+    }
+
+    /// About x, then y, then z, as a scene file's `rotation`.
+    pub fn from_angles(x: Angle, y: Angle, z: Angle) -> Self {
+        Self::about_z(z) * Self::about_y(y) * Self::about_x(x)
+    }
+
+    /// Counter-clockwise, seen from the tip of `axis`, which has any length.
+    pub fn from_axis_angle(axis: Vec3, angle: Angle) -> Self {
+        let Some(axis) = Vector::from(axis).direction() else { return Self::IDENTITY };
+        let (sin, cos) = Angle::from_bits(angle.to_bits() / 2).sin_cos_bits();
+        let [x, y, z] = axis.map(|entry| product(entry, sin));
+        Self::from_quaternion_bits([cos, x, y, z])
+    }
+
+    /// From the quaternion `w + xi + yj + zk`, which has any length.
+    pub fn from_quaternion(w: Fx, x: Fx, y: Fx, z: Fx) -> Self {
+        Self::from_quaternion_bits([w, x, y, z].map(Fx::to_bits))
+    }
+
+    /// From a quaternion `[w, x, y, z]` of raw integers at any common scale, as sensors give them.
+    pub fn from_quaternion_bits(mut quaternion: [i32; 4]) -> Self {
+        if !unit_length(&mut quaternion) {
+            return Self::IDENTITY;
+        }
+        let [w, x, y, z] = quaternion;
+        let twice = |a, b, c, d| (product(a, b) + product(c, d)) * 2;
+        let diagonal = |a, b| (ONE / 2 - product(a, a) - product(b, b)) * 2;
+        Self {
+            axes: [
+                [diagonal(y, z), twice(x, y, w, z), twice(x, z, -w, y)],
+                [twice(x, y, -w, z), diagonal(x, z), twice(y, z, w, x)],
+                [twice(x, z, w, y), twice(y, z, -w, x), diagonal(x, y)],
+            ],
+        }
+    }
+
+    /// Points -z along `forward`, and y as near to `up` as it can. This is how a camera looks.
+    pub fn looking(forward: Vec3, up: Vec3) -> Self {
+        Self::looking_along(&forward.into(), up)
+    }
+
+    pub(crate) fn looking_along(forward: &Vector, up: Vec3) -> Self {
+        let back = forward.negated();
+        // Straight up or down, any other axis serves as `up`.
+        let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(up).cross(&back));
+        let axes = sideways.iter().find(|right| !right.is_zero()).and_then(|right| {
+            let up = back.cross(right);
+            Some([up.cross(&back).direction()?, up.direction()?, back.direction()?])
+        });
+        axes.map_or(Self::IDENTITY, |axes| Self { axes })
+    }
+
+    /// From the x, y and z axes as raw integers with 30 fraction bits. They are used as given, so
+    /// they may mirror or skew.
+    pub const fn from_axis_bits(axes: [[i32; 3]; 3]) -> Self {
+        Self { axes }
+    }
+
+    /// The x, y and z axes as raw integers with 30 fraction bits.
+    pub const fn to_axis_bits(self) -> [[i32; 3]; 3] {
+        self.axes
+    }
+
+    /// The turn that undoes this one.
+    pub fn inverse(self) -> Self {
+        Self { axes: each(|i| each(|j| self.axes[j][i])) }
+    }
+
+    #[inline(never)]
+    pub(crate) fn matrix(&self) -> Matrix {
+        Matrix::new(self.inverse().axes, -30)
+    }
+
+    /// `vector`, turned; rounded and saturating.
+    #[inline(never)]
+    fn turn(&self, vector: &Ints) -> Ints {
+        let mut turned = [0; 3];
+        for (i, out) in turned.iter_mut().enumerate() {
+            let sum: i64 = (0..3).map(|j| mul_wide(self.axes[j][i], vector[j]) >> 2).sum();
+            *out = ((sum + (1 << 27)) >> 28).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        }
+        turned
+    }
+}
+
+fn product(a: i32, b: i32) -> i32 {
+    (mul_wide(a, b) >> 30) as i32
+}
+
+impl Mul for Rotation {
+    type Output = Self;
+    fn mul(self, first: Self) -> Self {
+        Self { axes: each(|i| self.turn(&first.axes[i])) }
+    }
+}
+
+impl Mul<Vec3> for Rotation {
+    type Output = Vec3;
+    fn mul(self, vector: Vec3) -> Vec3 {
+        Vec3::from_bits(self.turn(&vector.to_bits()))
+    }
+}

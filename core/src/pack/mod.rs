@@ -1,0 +1,244 @@
+//! A baked scene, read in place.
+//!
+//! A pack is little-endian 32-bit words: a header, the camera and look, the lights, the objects, and
+//! then the meshes and textures that the objects point to. `docs/pack-format.md` has the layout.
+
+mod records;
+
+use records::{Codec, Record};
+
+use crate::error::Buffer;
+use crate::math::{Angle, Rotation};
+use crate::pixel::Format;
+use crate::scene::{Camera, Light, Look, Object, Scene, SceneOf};
+use crate::{Error, Precision, Renderer, Styles};
+
+const MAGIC: u32 = u32::from_le_bytes(*b"FXL\x1A");
+
+/// The format version that this release writes.
+pub const VERSION: u32 = 1;
+
+/// The positions of the header's words.
+mod word {
+    pub const MAGIC: usize = 0;
+    pub const VERSION: usize = 1;
+    pub const LEN: usize = 2;
+    pub const SIZE: usize = 3;
+    pub const FORMAT: usize = 4;
+    pub const FINE: usize = 5;
+    pub const STYLES: usize = 6;
+    pub const LIGHTS: usize = 7;
+    pub const OBJECTS: usize = 8;
+    pub const EXTENTS: usize = 9;
+    pub const DOUBLINGS: usize = 10;
+    pub const ORIGIN: usize = 11;
+    pub const COUNT: usize = 17;
+}
+
+/// The scene file's point `p` is at `(p - origin) · 2^doublings` in a pack. Both are zero unless the
+/// scene would not fit the range of [`Fx`](crate::math::Fx), or would lose detail in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Units {
+    /// In the scene file's units.
+    pub origin: [f64; 3],
+    /// Negative if the scene was shrunk.
+    pub doublings: i32,
+}
+
+/// A baked scene, with the size, format, precision and styles that it was baked for.
+///
+/// It borrows words rather than bytes, so it cannot be misaligned. Its header can be read in a
+/// `const`, to size buffers.
+#[derive(Clone, Copy, Debug)]
+pub struct Pack<'a> {
+    header: &'a [u32; word::COUNT],
+    words: &'a [u32],
+    format: Format,
+}
+
+impl<'a> Pack<'a> {
+    /// Checks the header. The rest is checked as it is read.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`] or [`Error::NewerPack`].
+    pub const fn new(words: &'a [u32]) -> Result<Self, Error> {
+        let Some(header) = words.first_chunk::<{ word::COUNT }>() else { return Err(Error::Damaged) };
+        if header[word::MAGIC] == MAGIC && header[word::VERSION] > VERSION {
+            return Err(Error::NewerPack { version: header[word::VERSION] });
+        }
+        let (format, len) = (header[word::FORMAT] as usize, header[word::LEN] as usize);
+        let records = header[word::LIGHTS] as u64 * Light::WORDS as u64
+            + header[word::OBJECTS] as u64 * Object::WORDS as u64;
+        let known = header[word::MAGIC] == MAGIC && header[word::VERSION] == VERSION;
+        match words.split_at_checked(len) {
+            Some((words, _)) if known && format < Format::ALL.len() && records < len as u64 => {
+                Ok(Self { header, words, format: Format::ALL[format] })
+            }
+            _ => Err(Error::Damaged),
+        }
+    }
+
+    /// Whether `bytes` start as a pack does.
+    pub fn is_pack(bytes: &[u8]) -> bool {
+        bytes.starts_with(&MAGIC.to_le_bytes())
+    }
+
+    /// All of it.
+    pub const fn words(&self) -> &'a [u32] {
+        self.words
+    }
+
+    /// The picture's width.
+    pub const fn width(&self) -> u16 {
+        self.header[word::SIZE] as u16
+    }
+
+    /// The picture's height.
+    pub const fn height(&self) -> u16 {
+        (self.header[word::SIZE] >> 16) as u16
+    }
+
+    /// The pixel format that it was baked for.
+    pub const fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Whether it draws with [`Fine`](crate::Fine), rather than [`Fast`](crate::Fast).
+    pub const fn is_fine(&self) -> bool {
+        self.header[word::FINE] != 0
+    }
+
+    /// The styles that its scene needs, as baked.
+    pub const fn styles(&self) -> Styles {
+        Styles::from_bits(self.header[word::STYLES])
+    }
+
+    /// The number of lights.
+    pub const fn light_count(&self) -> usize {
+        self.header[word::LIGHTS] as usize
+    }
+
+    /// The number of objects: the scene file's, in its order, then one child for each further
+    /// material of a model.
+    pub const fn object_count(&self) -> usize {
+        self.header[word::OBJECTS] as usize
+    }
+
+    /// The extents that a [`Scratch`](crate::Scratch) needs for its scene.
+    pub const fn extent_count(&self) -> usize {
+        self.header[word::EXTENTS] as usize
+    }
+
+    /// How its world relates to the scene file's.
+    pub fn units(&self) -> Units {
+        let bits = |at: usize| u64::from(self.header[at + 1]) << 32 | u64::from(self.header[at]);
+        Units {
+            origin: crate::math::each(|axis| f64::from_bits(bits(word::ORIGIN + 2 * axis))),
+            doublings: self.header[word::DOUBLINGS] as i32,
+        }
+    }
+
+    fn read<T: Record<'a>>(&self, at: usize) -> Result<T, Error> {
+        let (mut record, words) = (T::BLANK, self.words.get(at..).unwrap_or_default());
+        let assets = self.words.get(self.object_at(self.object_count())..).unwrap_or_default();
+        record.code(&mut Codec::reading(words, assets)).map(|()| record)
+    }
+
+    fn light_at(&self, index: usize) -> usize {
+        word::COUNT + <(Camera, Look)>::WORDS + index * Light::WORDS
+    }
+
+    fn object_at(&self, index: usize) -> usize {
+        self.light_at(self.light_count()) + index * Object::WORDS
+    }
+
+    /// The lights, or [`Error::Damaged`].
+    pub fn lights(&self) -> impl Iterator<Item = Result<Light, Error>> + use<'a> {
+        let pack = *self;
+        (0..pack.light_count()).map(move |index| pack.read(pack.light_at(index)))
+    }
+
+    /// The objects, or [`Error::Damaged`].
+    pub fn objects(&self) -> impl Iterator<Item = Result<Object<'a>, Error>> + use<'a> {
+        let pack = *self;
+        (0..pack.object_count()).map(move |index| pack.read(pack.object_at(index)))
+    }
+
+    /// The pack's camera and look, with lists that the caller has filled.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
+    pub fn scene_with<Objects, Lights>(
+        &self,
+        objects: Objects,
+        lights: Lights,
+    ) -> Result<Scene<Objects, Lights>, Error> {
+        let (camera, look) = self.read(word::COUNT)?;
+        Ok(Scene { camera, objects, lights, look })
+    }
+
+    /// Poses the pack's `objects` for a turntable: each that has no parent is turned by `angle` about
+    /// its own y axis, before its baked rotation.
+    pub fn turn(&self, objects: &mut [Object<'_>], angle: Angle) {
+        let turn = Rotation::about_y(angle);
+        for (index, object) in objects.iter_mut().enumerate().take(self.object_count()) {
+            let words = self.words.get(self.object_at(index)..).and_then(<[u32]>::first_chunk::<9>);
+            if let (None, Some(&axes)) = (object.parent, words) {
+                object.rotation = Rotation::from_axis_bits(bytemuck::must_cast(axes)) * turn;
+            }
+        }
+    }
+}
+
+impl<'a, const OBJECTS: usize, const LIGHTS: usize> SceneOf<'a, OBJECTS, LIGHTS> {
+    /// The pack's scene. Its meshes and textures stay in the pack.
+    ///
+    /// # Errors
+    /// The pack is damaged, or it has more objects or lights than the scene holds.
+    pub fn from_pack(pack: &Pack<'a>) -> Result<Self, Error> {
+        let mut scene = pack.scene_with(heapless::Vec::new(), heapless::Vec::new())?;
+        for object in pack.objects() {
+            let too_many = Error::TooSmall { buffer: Buffer::Objects, needed: pack.object_count() };
+            scene.objects.push(object?).map_err(|_| too_many)?;
+        }
+        for light in pack.lights() {
+            let too_many = Error::TooSmall { buffer: Buffer::Lights, needed: pack.light_count() };
+            scene.lights.push(light?).map_err(|_| too_many)?;
+        }
+        Ok(scene)
+    }
+}
+
+/// Writes the start of a pack to `sink`, word by word. `assets` go after it: they must hold the words
+/// of all of the scene's meshes and textures.
+///
+/// # Errors
+/// [`Error::Damaged`] if a mesh or a texture does not borrow from `assets`, or they are too long.
+pub fn write_head<'a, P: Precision>(
+    renderer: &Renderer<P>,
+    scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>,
+    units: Units,
+    assets: &'a [u32],
+    sink: &mut dyn FnMut(u32),
+) -> Result<(), Error> {
+    let (objects, lights, [width, height]) = (scene.objects.as_ref(), scene.lights.as_ref(), renderer.size());
+    let records = <(Camera, Look)>::WORDS + lights.len() * Light::WORDS + objects.len() * Object::WORDS;
+    let mut header = [0; word::COUNT];
+    header[word::MAGIC] = MAGIC;
+    header[word::VERSION] = VERSION;
+    header[word::LEN] = u32::try_from(word::COUNT + records + assets.len()).map_err(|_| Error::Damaged)?;
+    header[word::SIZE] = u32::from(height) << 16 | u32::from(width);
+    header[word::FORMAT] = renderer.format() as u32;
+    header[word::FINE] = P::FINE.into();
+    header[word::STYLES] = renderer.styles(scene).bits();
+    header[word::LIGHTS] = lights.len() as u32;
+    header[word::OBJECTS] = objects.len() as u32;
+    header[word::EXTENTS] = scene.extent_count() as u32;
+    header[word::DOUBLINGS] = units.doublings as u32;
+    header[word::ORIGIN..].copy_from_slice(&bytemuck::must_cast::<_, [u32; 6]>(units.origin));
+    header.into_iter().for_each(&mut *sink);
+    let mut codec = Codec::writing(sink, assets);
+    (scene.camera, scene.look).code(&mut codec)?;
+    lights.iter().try_for_each(|light| { *light }.code(&mut codec))?;
+    objects.iter().try_for_each(|object| { *object }.code(&mut codec))
+}

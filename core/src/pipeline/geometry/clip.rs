@@ -1,0 +1,133 @@
+//! Cuts a triangle to the guard band and to the near and far planes.
+
+use super::project::Screen;
+use super::view::Clipping;
+use super::{Corners, Face};
+use crate::math::wide::{dot_wide, mul_wide};
+use crate::math::{Ints, each};
+use crate::precision::Divisor;
+use crate::{Fine, Precision};
+
+/// Three corners and one more for each plane, with one to spare for rounding.
+const MOST_CORNERS: usize = 10;
+const ONE: i32 = 1 << 29;
+
+/// A point of the uncut triangle: x, y and w, then the weights of its three corners, out of `ONE`.
+type Point = [i32; 6];
+
+/// What is left of a triangle: a convex polygon.
+pub(crate) struct Polygon {
+    points: [Point; MOST_CORNERS],
+    len: usize,
+}
+
+impl Polygon {
+    pub const fn new() -> Self {
+        Self { points: [[0; 6]; MOST_CORNERS], len: 0 }
+    }
+
+    fn push(&mut self, point: &Point) {
+        if let Some(slot) = self.points.get_mut(self.len) {
+            *slot = *point;
+            self.len += 1;
+        }
+    }
+
+    fn points(&self) -> &[Point] {
+        self.points.get(..self.len).unwrap_or_default()
+    }
+
+    /// Clips the triangle with these clip-space corners, and projects what is left.
+    #[inline(never)]
+    pub fn cut<P: Precision>(&mut self, corners: &[Ints; 3], clipping: &Clipping, screen: &Screen) {
+        self.len = 0;
+        for (i, &[x, y, w]) in corners.iter().enumerate() {
+            let [a, b, c] = each(|j| if i == j { ONE } else { 0 });
+            self.push(&[x, y, w, a, b, c]);
+        }
+        // Every plane, always in this order: then two triangles cut a shared edge at the same point.
+        let (near, far) = (clipping.near, clipping.far);
+        for plane in
+            &[[0, 0, 1, -near], [0, 0, -1, far], [1, 0, 1, 0], [-1, 0, 1, 0], [0, 1, 1, 0], [0, -1, 1, 0]]
+        {
+            self.keep_inside(plane);
+        }
+        for point in self.points.iter_mut().take(self.len) {
+            let w = point[2].max(near).min(far);
+            [point[0], point[1], point[2]] =
+                screen.project::<P>([point[0].max(-w).min(w), point[1].max(-w).min(w), w]);
+        }
+    }
+
+    /// Keeps the part where `plane · (x, y, w, 1)` is not negative.
+    #[inline(never)]
+    fn keep_inside(&mut self, plane: &[i32; 4]) {
+        // Coordinates lie within ±3 · 2^28, so this fits.
+        let distance =
+            |point: &Point| point[0] * plane[0] + point[1] * plane[1] + point[2] * plane[2] + plane[3];
+        if self.points().iter().all(|point| distance(point) >= 0) {
+            return;
+        }
+        let whole = Self { ..*self };
+        self.len = 0;
+        let Some(mut previous) = whole.points().last() else { return };
+        for point in whole.points() {
+            let inside = distance(point) >= 0;
+            if inside != (distance(previous) >= 0) {
+                // From the inner end, whichever way the edge runs.
+                let (from, to) = if inside { (point, previous) } else { (previous, point) };
+                let (part, total) = (distance(from), distance(from).abs_diff(distance(to)));
+                let excess = if total < 1 << 30 { 0 } else { 2 };
+                let share = Divisor::<Fine>::new((total >> excess) as i32).ratio(part >> excess);
+                let mut crossing = *from;
+                for (value, &end) in crossing.iter_mut().zip(to) {
+                    *value += ((mul_wide(end - *value, share) + (1 << 28)) >> 29) as i32;
+                    crate::pipeline::raster::keep_rolled();
+                }
+                self.push(&crossing);
+            }
+            if inside {
+                self.push(point);
+            }
+            previous = point;
+        }
+    }
+
+    /// The number of triangles in its fan.
+    pub fn triangles(&self) -> usize {
+        self.len.saturating_sub(2)
+    }
+
+    /// Puts one triangle of the fan in [`Corners::CLIPPED`], with lanes blended from `face`'s.
+    #[inline(never)]
+    pub fn emit(&self, triangle: usize, face: Face, corners: &mut Corners) {
+        let points = self.points();
+        // The fan starts at the top, so that the order of the face's corners changes nothing.
+        let apex =
+            (0..points.len()).min_by_key(|&i| points.get(i).map(|point| (point[1], point[0]))).unwrap_or(0);
+        for (slot, at) in Corners::CLIPPED.into_iter().zip([apex, apex + triangle + 1, apex + triangle + 2]) {
+            let Some(&[x, y, z, a, b, c]) = points.get(at).or_else(|| points.get(at - points.len())) else {
+                return;
+            };
+            // From the middle value, so that equal lanes stay equal whatever the weights add up to.
+            let blend = |values: Ints| {
+                let middle = values[0].max(values[1].min(values[2])).min(values[1].max(values[2]));
+                let sum = dot_wide(each(|i| values[i].wrapping_sub(middle)), [a, b, c]);
+                middle.wrapping_add(((sum + (1 << 28)) >> 29) as i32)
+            };
+            for lane in 0..11 {
+                let color = |index: u8| corners.colors[usize::from(index) % 64][lane % 3].into();
+                let value = blend(each(|i| {
+                    corners.at(face[i]).lanes.get(lane).copied().unwrap_or_else(|| color(face[i]))
+                }));
+                match corners.at_mut(slot).lanes.get_mut(lane) {
+                    Some(lane) => *lane = value,
+                    None => corners.colors[usize::from(slot) % 64][lane % 3] = value as u8,
+                }
+                crate::pipeline::raster::keep_rolled();
+            }
+            let corner = corners.at_mut(slot);
+            [corner.x, corner.y, corner.z] = [x, y, z];
+        }
+    }
+}

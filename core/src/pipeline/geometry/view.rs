@@ -1,0 +1,191 @@
+//! The camera's and the objects' transforms.
+//!
+//! In clip space x points right, y down and w ahead, and the guard band is |x| <= w, |y| <= w: a
+//! square of at least ±512 pixels that holds the picture. Only triangles that leave it are clipped.
+
+use crate::asset::Mesh;
+use crate::error::Value;
+use crate::math::scaled::{Affine, Matrix, Vector, shift};
+use crate::math::wide::{dot_wide, leading_zeros, mul_wide};
+use crate::math::{Angle, Ints, each};
+use crate::scene::{Camera, Object};
+use crate::{Error, Precision};
+
+/// What the camera does to every object.
+pub(crate) struct View {
+    /// From the world's axes to clip space.
+    lens: Matrix,
+    /// The world's origin, seen from the eye.
+    pub origin: Vector,
+    /// w at the near and far planes, in the first entry.
+    range: [Vector; 2],
+    /// The picture's centre, in sub-pixels from the centre of its first pixel.
+    pub center: [i32; 2],
+    /// The guard band reaches 2^this sub-pixels from the centre.
+    pub guard_bits: u32,
+    mirrors: bool,
+}
+
+impl View {
+    /// `size` is the panel's, and the picture is turned clockwise on it by `quarter_turns`.
+    #[inline(never)]
+    pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Result<Self, Error> {
+        const FOV: [u32; 2] = [Angle::degrees(0.01).to_bits(), Angle::degrees(179.99).to_bits()];
+        if !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
+            return Err(Error::OutOfRange(Value::FieldOfView));
+        }
+        let (near, far) = (camera.near.to_bits(), camera.far.to_bits());
+        if near <= 0 || far <= near {
+            return Err(Error::OutOfRange(Value::ClipRange));
+        }
+        let longest = u32::from(size[0].max(size[1])).max(1024);
+        let guard = if P::FINE { 31 - leading_zeros(longest - 1) } else { 9 };
+        // w is the distance times sin(fov / 2), which spares dividing x and y by it.
+        let (sin, cos) = Angle::from_bits(camera.fov.to_bits() / 2).sin_cos_bits();
+        let height = i32::from(size[usize::from(quarter_turns.is_multiple_of(2))]);
+        let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
+        let mut rows = [[focal, 0, 0], [0, -focal, 0], [0, 0, -sin]];
+        for _ in 0..quarter_turns % 4 {
+            rows = [each(|i| -rows[1][i]), rows[0], rows[2]];
+        }
+        let lens = Matrix::new(rows, -30).times(&camera.rotation.matrix().transposed());
+        let sin = Vector::new([sin, 0, 0], -30);
+        Ok(Self {
+            lens,
+            origin: Vector::from(camera.position).negated(),
+            range: [near, far].map(|distance| Vector::new([distance, 0, 0], -16).times(&sin)),
+            center: size.map(|side| (i32::from(side) - 1) << (P::SUBPIXEL_BITS - 1)),
+            guard_bits: guard + P::SUBPIXEL_BITS,
+            mirrors: camera.rotation.matrix().mirrors(),
+        })
+    }
+}
+
+/// Where a mesh is: from its grid to the world's axes, with the eye as the origin.
+pub(crate) struct Pose {
+    pub map: Affine,
+    pub reach_bits: i32,
+    pub mirrors: bool,
+}
+
+impl Pose {
+    const MOST_ANCESTORS: usize = 16;
+
+    /// The pose of object number `index`; `None` if it is hidden.
+    #[inline(never)]
+    pub fn of(objects: &[Object<'_>], index: usize, view: &View) -> Result<Option<Self>, Error> {
+        let (mut map, mut mirrors, mut mesh) = (None::<Affine>, false, &Mesh::EMPTY);
+        let (mut earlier, mut at) = (objects, index);
+        for generation in 0..=Self::MOST_ANCESTORS {
+            let Some((before, [object, ..])) = earlier.split_at_checked(at) else { break };
+            if !object.visible {
+                return Ok(None);
+            }
+            if generation == 0 {
+                mesh = &object.mesh;
+            }
+            if let Some(placement) = object.placement() {
+                // Asked factor by factor, as a thin scale would round the determinant to zero.
+                let [x, y, z] = object.scale.to_bits();
+                mirrors ^= object.rotation.matrix().mirrors() != (x ^ y ^ z < 0);
+                map = Some(map.map_or(placement, |inner| placement.after(&inner)));
+            }
+            let Some(parent) = object.parent else {
+                let mut map = map.unwrap_or(Affine::IDENTITY);
+                map.linear.exponent += i32::from(mesh.exponent);
+                map.offset = map.offset.plus(&view.origin);
+                return Ok(Some(Self { map, reach_bits: mesh.reach_bits(), mirrors }));
+            };
+            (earlier, at) = (before, parent as usize);
+        }
+        Err(Error::BadParent { object: index })
+    }
+
+    /// The map to the mesh's own axes, with the eye as the origin, at some scale. `None` if the pose
+    /// does not keep angles.
+    #[inline(never)]
+    pub fn seen_in_model(&self) -> Option<Affine> {
+        let Affine { linear, offset } = &self.map;
+        linear.keeps_angles().then(|| {
+            let square = (dot_wide(linear.rows[0], linear.rows[0]) >> 32) as i32;
+            let scale = Vector::new([square; 3], 2 * linear.exponent + 32);
+            Affine { linear: Matrix::diagonal(&scale), offset: linear.transposed().apply(offset) }
+        })
+    }
+}
+
+/// An affine map from a mesh's grid to integers within ±2^29.
+#[derive(Clone, Copy)]
+pub(crate) struct Transform {
+    /// With `P::MATRIX_BITS` fraction bits.
+    pub rows: [Ints; 3],
+    offset: Ints,
+    /// A unit of the result is 2^this.
+    pub exponent: i32,
+}
+
+impl Transform {
+    pub const NOTHING: Self = Self { rows: [[0; 3]; 3], offset: [0; 3], exponent: 0 };
+
+    /// The result's exponent is the least that fits, or `least_exponent` if that is more.
+    #[inline(never)]
+    pub fn new<P: Precision>(map: &Affine, reach_bits: i32, least_exponent: i32) -> Self {
+        // The linear part and the offset each stay within 2^28.
+        let fraction = P::MATRIX_BITS as i32;
+        let linear = map.linear.exponent + 4 + reach_bits.max(fraction - 4);
+        let exponent = linear.max(map.offset.exponent + 2).max(least_exponent);
+        let mut rows = map.linear.rows;
+        for entry in rows.as_flattened_mut() {
+            *entry = shift(*entry, map.linear.exponent + fraction - exponent);
+        }
+        Self { rows, offset: map.offset.in_units(exponent), exponent }
+    }
+
+    /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
+    #[inline(never)]
+    pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
+        let half = 1 << (P::MATRIX_BITS - 1);
+        each(|i| (i64::from(self.offset[i]) << P::MATRIX_BITS) + half + dot_wide(self.rows[i], *center))
+    }
+
+    /// Where `center` lands.
+    #[inline(always)]
+    pub fn point<P: Precision>(&self, center: &Ints) -> Ints {
+        let base = self.base::<P>(center);
+        each(|i| (base[i] >> P::MATRIX_BITS) as i32)
+    }
+
+    /// Where the point at `offset` from a meshlet's centre lands.
+    #[inline(always)]
+    pub fn apply<P: Precision>(&self, base: &[i64; 3], offset: Ints) -> Ints {
+        each(|i| P::transform(base[i], self.rows[i], offset))
+    }
+}
+
+/// From a mesh's grid to clip space.
+pub(crate) struct Clipping {
+    pub transform: Transform,
+    /// w at the two planes, in 1..=2^30.
+    pub near: i32,
+    pub far: i32,
+    /// Whether front faces are clockwise on the screen.
+    pub clockwise: bool,
+}
+
+impl Clipping {
+    #[inline(never)]
+    pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
+        let map =
+            Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
+        let transform = Transform::new::<P>(&map, pose.reach_bits, i32::MIN);
+        let plane = |w: &Vector| {
+            if w.exponent > transform.exponent { 1 << 30 } else { w.in_units(transform.exponent)[0].max(1) }
+        };
+        Self {
+            transform,
+            near: plane(&view.range[0]),
+            far: plane(&view.range[1]),
+            clockwise: view.mirrors != pose.mirrors,
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! From a scene to bands of pixels.
+//!
+//! Read it in this order:
+//!
+//! 1. `renderer` and `plan`: once per frame, check the scene and find where each meshlet lands.
+//! 2. `geometry`: for each band, project a meshlet's vertices, drop hidden triangles and clip.
+//! 3. `raster`: walk a triangle's edges and test depth.
+//! 4. `shade`: light the vertices and colour the pixels.
+//! 5. `outline` and `band`: finish the band and hand it over.
+//!
+//! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4.
+#![expect(
+    clippy::needless_range_loop,
+    reason = "one index runs through several arrays, in loops that must vectorise"
+)]
+
+mod band;
+mod draw;
+mod geometry;
+mod outline;
+mod plan;
+mod raster;
+mod rect;
+mod renderer;
+mod shade;
+mod styles;
+mod target;
+
+pub use band::Band;
+pub use draw::Workspace;
+pub use geometry::cull::Extent;
+pub use plan::{Counts, Plan};
+pub use rect::Rect;
+pub use renderer::{Frame, Renderer, Scratch};
+pub use styles::Styles;

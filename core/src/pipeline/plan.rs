@@ -1,0 +1,181 @@
+//! What is settled once per frame, so that bands can be drawn in any order and on any core.
+
+use super::draw::draw_object;
+use super::geometry::cull::{Culler, Hidden};
+use super::geometry::view::{Pose, View};
+use super::shade::lighting::LightTotals;
+use super::target::Target;
+use super::{Band, Extent, Rect, Renderer, Styles, Workspace, outline};
+use crate::error::{Buffer, Value};
+use crate::scene::{Camera, Cull, Light, Look, Object, extent_count};
+use crate::{Error, Precision};
+
+/// A frame that is ready to draw. It never changes, so cores and threads can share it.
+pub struct Plan<'a, P: Precision> {
+    pub(super) renderer: &'a Renderer<P>,
+    pub(super) objects: &'a [Object<'a>],
+    pub(super) lights: &'a [Light],
+    pub(super) look: &'a Look,
+    pub(super) view: View,
+    pub(super) totals: LightTotals,
+    /// Everything that can show has a w above 2^this. Depth is fitted to it.
+    pub(super) nearest_exponent: i32,
+    /// For each object in turn: its own extent, then its meshlets'.
+    extents: &'a [Extent],
+    counts: Counts,
+}
+
+/// What became of a frame's triangles: where to look first when the screen is blank.
+///
+/// Triangles are counted a meshlet at a time, so `drawn` includes those that are dropped later
+/// because they face away or miss the screen while their neighbours do not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// Behind the camera, or nearer than `near`.
+    pub behind: usize,
+    /// Beside the picture, or further than `far`.
+    pub off_screen: usize,
+    /// Facing away, with [`Cull::Back`].
+    pub back_facing: usize,
+    /// Passed on for drawing.
+    pub drawn: usize,
+}
+
+impl<'a, P: Precision> Plan<'a, P> {
+    #[inline(never)]
+    pub(super) fn new(
+        renderer: &'a Renderer<P>,
+        (camera, look): (&Camera, &'a Look),
+        objects: &'a [Object<'a>],
+        lights: &'a [Light],
+        extents: &'a mut [Extent],
+    ) -> Result<Self, Error> {
+        if renderer.size.iter().any(|side| !(1..=P::MAX_SIDE).contains(side)) {
+            return Err(Error::OutOfRange(Value::PictureSize));
+        }
+        let totals = LightTotals::of(lights);
+        if totals.lamps > P::MAX_LIGHTS {
+            return Err(Error::OutOfRange(Value::LightCount));
+        }
+        let missing = renderer.styles_for(objects, &totals, look).without(renderer.linked);
+        if missing != Styles::NONE {
+            return Err(Error::StyleNotLinked(missing));
+        }
+        let view = View::new::<P>(camera, renderer.size, renderer.quarter_turns)?;
+        let mut plan = Self {
+            renderer,
+            objects,
+            lights,
+            look,
+            view,
+            totals,
+            nearest_exponent: 1 << 20,
+            extents: &[],
+            counts: Counts::default(),
+        };
+        let mut rest = &mut *extents;
+        for (index, object) in objects.iter().enumerate() {
+            let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else {
+                return Err(Error::TooSmall { buffer: Buffer::Extents, needed: extent_count(objects) });
+            };
+            own.area = plan.cull(index, object, meshlets)?;
+        }
+        plan.extents = extents;
+        Ok(plan)
+    }
+
+    /// Fills the extents of an object's meshlets, and returns the area that holds them all.
+    #[inline(always)]
+    fn cull(&mut self, index: usize, object: &Object<'_>, extents: &mut [Extent]) -> Result<Rect, Error> {
+        let (Some(pose), [_, ..]) = (Pose::of(self.objects, index, &self.view)?, &extents) else {
+            return Ok(Rect::EMPTY);
+        };
+        if object.mesh.is_fine() != P::FINE {
+            return Err(Error::WrongPrecision { object: index });
+        }
+        let mut culler =
+            Culler::new::<P>(&self.view, self.renderer.size, &pose, object.material.cull == Cull::None);
+        let mut area = Rect::EMPTY;
+        for (meshlet, extent) in object.mesh.arrays::<P>().meshlets.iter().zip(extents) {
+            let (found, counts) = (culler.extent::<P>(meshlet), &mut self.counts);
+            let count = match found {
+                Ok(_) => &mut counts.drawn,
+                Err(Hidden::Behind) => &mut counts.behind,
+                Err(Hidden::OffScreen) => &mut counts.off_screen,
+                Err(Hidden::BackFacing) => &mut counts.back_facing,
+            };
+            *count = count.saturating_add(meshlet.triangles.into());
+            *extent = found.unwrap_or(Extent::EMPTY);
+            area = area.union(&extent.area);
+        }
+        self.nearest_exponent = self.nearest_exponent.min(culler.nearest_exponent().unwrap_or(i32::MAX));
+        Ok(area)
+    }
+
+    /// The whole picture.
+    pub fn area(&self) -> Rect {
+        Rect::sized(self.renderer.size[0], self.renderer.size[1])
+    }
+
+    /// What became of the frame's triangles.
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.
+    fn with_margin(&self, area: &Rect) -> Rect {
+        match self.look.outline {
+            Some(_) => area.grown(outline::BEFORE, outline::AFTER).intersection(&self.area()),
+            None => *area,
+        }
+    }
+
+    /// The entries of colour and of depth that [`Plan::draw`] needs for `area`.
+    pub fn buffer_lens(&self, area: Rect) -> (usize, usize) {
+        let pixels = self.with_margin(&area).pixels();
+        (self.renderer.format.working_len(pixels), pixels)
+    }
+
+    /// Draws any rectangle of the picture. Its pixels are the same as in any other.
+    ///
+    /// # Errors
+    /// `area` leaves the picture or does not start on a [`Format::cell`](crate::pixel::Format::cell),
+    /// or a buffer is shorter than [`Plan::buffer_lens`].
+    #[inline(never)]
+    pub fn draw<'b>(
+        &self,
+        area: Rect,
+        workspace: &mut Workspace<P>,
+        color: &'b mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<Band<'b>, Error> {
+        let (format, drawn) = (self.renderer.format, self.with_margin(&area));
+        let (columns, rows) = format.cell();
+        if area.is_empty()
+            || !self.area().holds(&area)
+            || area.left & (columns - 1) != 0
+            || area.top & (rows - 1) != 0
+        {
+            return Err(Error::OutOfRange(Value::BandArea));
+        }
+        let (colors, depths) = self.buffer_lens(area);
+        let color =
+            color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
+        let depth =
+            depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
+        let mut target = Target::new(color, depth, format.is_deep(), drawn, self.renderer.size[0]);
+        target.clear(self.look.background);
+        let mut extents = self.extents;
+        for (index, object) in self.objects.iter().enumerate() {
+            if let Some([own, meshlets @ ..]) = extents.split_off(..1 + object.mesh.meshlet_count())
+                && own.area.meets(&drawn)
+            {
+                draw_object(self, index, meshlets, workspace, &mut target);
+            }
+        }
+        if let (Some(outline), Some(ink)) = (&self.look.outline, self.renderer.ink) {
+            ink(outline, &area, &mut target);
+        }
+        Ok(Band::new(area, format, self.look.dither, self.renderer.pack, color))
+    }
+}

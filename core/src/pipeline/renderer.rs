@@ -1,0 +1,209 @@
+//! The renderer, and the loop over a frame's bands.
+
+use super::outline::{self, Ink};
+use super::shade::lighting::LightTotals;
+use super::styles::Program;
+use super::{Band, Extent, Plan, Rect, Styles, Workspace, band};
+use crate::pixel::Format;
+use crate::scene::{Light, Look, Object, Scene};
+use crate::{Error, Precision};
+
+/// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.
+///
+/// ```
+/// use fixel::asset::{MeshBuilder, Vertex};
+/// use fixel::math::Vec3;
+/// use fixel::pixel::{Color, Format};
+/// use fixel::scene::{Camera, Light, Material, Object, Scene};
+/// use fixel::{Fast, Renderer, Scratch};
+///
+/// const RENDERER: Renderer<Fast> = Renderer::new(240, 240, Format::Rgb565Be);
+///
+/// let (corners, mut storage) = ([Vec3::X, Vec3::Y, -Vec3::X].map(Vertex::at), [0; 32]);
+/// let mesh = MeshBuilder::new(&corners, &[[0, 1, 2]]).build::<Fast>(&mut storage)?;
+/// let scene = Scene::new(
+///     Camera::looking_at(Vec3::of(0.0, 0.5, 3.0), Vec3::ZERO),
+///     [Object::new(mesh, Material::default())],
+///     [Light::Directional { direction: -Vec3::Z, color: Color::WHITE }],
+/// );
+///
+/// let mut scratch = Scratch::<Fast, [_; 2]>::new();
+/// let (mut color, mut depth) = ([0; RENDERER.color_len(16)], [0; RENDERER.depth_len(16)]);
+/// let mut frame = RENDERER.frame(&scene, &mut scratch)?;
+/// let mut lit = 0;
+/// while let Some(band) = frame.next_band(&mut color, &mut depth)? {
+///     let (area, bytes) = (band.area(), band.into_bytes()); // send these to the panel
+///     lit += bytes.iter().filter(|&&byte| byte != 0).count();
+/// }
+/// assert!(lit > 10_000);
+/// # Ok::<(), fixel::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Renderer<P: Precision> {
+    pub(super) size: [u16; 2],
+    pub(super) format: Format,
+    pub(super) quarter_turns: u8,
+    pub(super) linked: Styles,
+    // Drawing code is reached only through these, so the linker drops what `linked` lacks.
+    pub(super) link: fn(Styles) -> Option<Program<P>>,
+    pub(super) ink: Option<Ink<P>>,
+    pub(super) pack: Option<band::Pack>,
+}
+
+impl<P: Precision> Renderer<P> {
+    /// Draws every style, at the price of linking them all.
+    pub const fn new(width: u16, height: u16, format: Format) -> Self {
+        Self::with_styles::<{ Styles::ALL.bits() }>(width, height, format)
+    }
+
+    /// Links only `STYLES`, which is [`Styles::bits`] of what the scene needs.
+    pub const fn with_styles<const STYLES: u32>(width: u16, height: u16, format: Format) -> Self {
+        Self {
+            size: [width, height],
+            format,
+            quarter_turns: 0,
+            linked: Styles::from_bits(STYLES),
+            link: Program::link::<STYLES>,
+            ink: if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
+                Some(outline::ink)
+            } else {
+                None
+            },
+            pack: if const { Styles::from_bits(STYLES).contains(Styles::PACKING) } {
+                Some(Format::pack)
+            } else {
+                None
+            },
+        }
+    }
+
+    /// Turns the picture clockwise on the panel, at no cost. Width and height stay the panel's.
+    #[must_use]
+    pub const fn turned(self, quarter_turns: u8) -> Self {
+        Self { quarter_turns, ..self }
+    }
+
+    /// The picture's width and height.
+    pub const fn size(&self) -> [u16; 2] {
+        self.size
+    }
+
+    /// The format of finished bands.
+    pub const fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The length of a depth buffer for bands of `rows`. It includes an outline's margin if
+    /// [`Styles::OUTLINE`] is linked.
+    pub const fn depth_len(&self, rows: u16) -> usize {
+        let rows = rows.saturating_add(if self.ink.is_some() { outline::BEFORE + outline::AFTER } else { 0 });
+        self.size[0] as usize * if rows < self.size[1] { rows } else { self.size[1] } as usize
+    }
+
+    /// The length of a colour buffer for bands of `rows`.
+    pub const fn color_len(&self, rows: u16) -> usize {
+        self.format.working_len(self.depth_len(rows))
+    }
+
+    /// The styles that `scene` needs.
+    pub fn styles<'a>(&self, scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>) -> Styles {
+        self.styles_for(scene.objects.as_ref(), &LightTotals::of(scene.lights.as_ref()), &scene.look)
+    }
+
+    pub(super) fn styles_for(&self, objects: &[Object<'_>], totals: &LightTotals, look: &Look) -> Styles {
+        let drawn = objects.iter().filter(|object| object.mesh.meshlet_count() > 0);
+        drawn.fold(Styles::of_picture(look, self.format), |styles, object| {
+            styles | Styles::of_object::<P>(object, totals, look, self.format)
+        })
+    }
+
+    /// Starts a frame.
+    ///
+    /// # Errors
+    /// A value in the scene is out of range, a style is not linked, or `scratch` has too few extents.
+    pub fn frame<'a, 'o: 'a>(
+        &'a self,
+        scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
+        scratch: &'a mut Scratch<P, impl AsMut<[Extent]>>,
+    ) -> Result<Frame<'a, P>, Error> {
+        let plan = self.plan(scene, scratch.extents.as_mut())?;
+        Ok(Frame { remaining: plan.area(), plan, workspace: &mut scratch.workspace })
+    }
+
+    /// Starts a frame whose bands the caller shares out, say between two cores.
+    ///
+    /// # Errors
+    /// As for [`Renderer::frame`].
+    pub fn plan<'a, 'o: 'a>(
+        &'a self,
+        scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
+        extents: &'a mut [Extent],
+    ) -> Result<Plan<'a, P>, Error> {
+        Plan::new(self, (&scene.camera, &scene.look), scene.objects.as_ref(), scene.lights.as_ref(), extents)
+    }
+}
+
+/// The memory that a frame works in, besides colour and depth.
+///
+/// `Extents` is any list of [`Extent`] with one entry for each object and one for each meshlet.
+pub struct Scratch<P: Precision, Extents> {
+    workspace: Workspace<P>,
+    extents: Extents,
+}
+
+impl<P: Precision, const EXTENTS: usize> Scratch<P, [Extent; EXTENTS]> {
+    /// All zeros, so as a `static` it takes no flash.
+    #[expect(clippy::new_without_default, reason = "it is large, and belongs in a static")]
+    pub const fn new() -> Self {
+        Self::with_extents([Extent::EMPTY; EXTENTS])
+    }
+}
+
+impl<P: Precision, Extents> Scratch<P, Extents> {
+    /// With extents whose number is only known at run time.
+    pub const fn with_extents(extents: Extents) -> Self {
+        Self { workspace: Workspace::new(), extents }
+    }
+}
+
+/// A frame whose bands the caller pulls, from the top down.
+pub struct Frame<'a, P: Precision> {
+    plan: Plan<'a, P>,
+    workspace: &'a mut Workspace<P>,
+    remaining: Rect,
+}
+
+impl<'a, P: Precision> Frame<'a, P> {
+    /// What was settled for this frame.
+    pub fn plan(&self) -> &Plan<'a, P> {
+        &self.plan
+    }
+
+    /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
+    ///
+    /// # Errors
+    /// A buffer cannot hold one row, or one page of [`Format::MonoPages`].
+    pub fn next_band<'b>(
+        &mut self,
+        color: &'b mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<Option<Band<'b>>, Error> {
+        let remaining = self.remaining;
+        if remaining.is_empty() {
+            return Ok(None);
+        }
+        let first_rows = |rows: u16| Rect { bottom: remaining.bottom.min(remaining.top + rows), ..remaining };
+        // The most that fit, found bit by bit. If none do, drawing the fewest names the buffer.
+        let (fewest, mut rows, mut more) =
+            (self.plan.renderer.format.cell().1, 0, remaining.height().next_power_of_two());
+        while more >= fewest {
+            let (colors, depths) = self.plan.buffer_lens(first_rows(rows + more));
+            rows += if colors <= color.len() && depths <= depth.len() { more } else { 0 };
+            more /= 2;
+        }
+        let area = first_rows(rows.max(fewest));
+        let band = self.plan.draw(area, self.workspace, color, depth)?;
+        self.remaining.top = area.bottom;
+        Ok(Some(band))
+    }
+}

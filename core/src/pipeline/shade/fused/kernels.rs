@@ -1,0 +1,249 @@
+//! The kernels, and the scale of the lanes that each reads.
+
+use super::Kernel;
+use super::samplers::Sampler;
+use crate::math::{Ints, each};
+use crate::pipeline::geometry::{Corner, Lanes};
+use crate::pipeline::shade::Paint;
+use crate::pipeline::shade::lighting::LaneScale;
+use crate::pipeline::shade::texels::spread_channels;
+use crate::pixel::tone::{self, LIGHT_BITS};
+use crate::pixel::{SPREAD, dither, fold, to_565};
+
+/// Light from 0 to 1 in steps of `step`, raised by half a step: dropping the fraction rounds it.
+const fn rounding(steps: Ints, step: Ints) -> LaneScale {
+    let (gain, bias) = (
+        [steps[0] * step[0], steps[1] * step[1], steps[2] * step[2]],
+        [step[0] / 2, step[1] / 2, step[2] / 2],
+    );
+    LaneScale { gain, bias, limit: [gain[0] + bias[0], gain[1] + bias[1], gain[2] + bias[2]] }
+}
+
+/// For [`Smooth`]: each channel of RGB565 is the top of its lane.
+pub(crate) const CHANNEL_LANES: LaneScale = rounding([31, 63, 31], [2048, 1024, 2048]);
+/// For [`White`]: 32 steps, with 10 fraction bits.
+pub(crate) const FACTOR_LANES: LaneScale = rounding([32; 3], [1024; 3]);
+/// For [`Colored`]: 15 fraction bits, with room for errors at both ends.
+pub(crate) const COLORED_LANES: LaneScale =
+    LaneScale { gain: [0x7F80; 3], bias: [128; 3], limit: [0x8000; 3] };
+/// For the kernels that tone map: light from 0 to nearly 16, with room for errors at both ends.
+pub(crate) const TONED_LANES: LaneScale =
+    LaneScale { gain: [1 << LIGHT_BITS; 3], bias: [256; 3], limit: [0xFF00; 3] };
+
+/// Moves a lane that is raised by half a step, of `2^step_bits`, by less than 3/8 of one. The rest
+/// of the half is left for the lane's own errors.
+#[inline(always)]
+fn dithered<const DITHER: bool>(lane: u32, step_bits: u32, threshold: u32) -> u32 {
+    let factor = 3 << (step_bits - 10);
+    if DITHER { lane.wrapping_add(threshold * factor).wrapping_sub(dither::ROUND * factor) } else { lane }
+}
+
+/// From a spread colour with five fraction bits to RGB565.
+#[inline(always)]
+fn round_spread(product: u32, threshold: u32) -> u16 {
+    fold(product.wrapping_add((threshold >> 3) * 0x0020_0801))
+}
+
+#[inline(always)]
+fn level(aces: bool, light: u32) -> u32 {
+    if aces { tone::aces(tone::aces_step(light)) } else { tone::clamped(light) }
+}
+
+/// One colour to a triangle. Its lanes are plain light.
+#[derive(Clone, Copy)]
+pub(crate) struct Solid<const DITHER: bool> {
+    aces: bool,
+    /// Spread, with five fraction bits; without dither, plain RGB565.
+    color: u32,
+}
+
+impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
+    const TEXTURED: bool = false;
+    const COLORS: usize = 0;
+    const DITHERS: bool = DITHER;
+    type Even = Self;
+
+    #[inline(always)]
+    fn new(paint: &Paint<'_>) -> Option<Self> {
+        Some(Self { aces: paint.aces, color: 0 })
+    }
+
+    #[inline(always)]
+    fn start(&mut self, lanes: &Lanes) {
+        let fraction = |c: usize| {
+            let light = lanes[2 + c].max(0) as u32;
+            if self.aces { (level(true, light) * 4113) >> 8 } else { light.min(1 << LIGHT_BITS) }
+        };
+        let channel = |c: usize, top: u32| (fraction(c) * top) >> (LIGHT_BITS - 5);
+        let product = channel(0, 31) << 11 | channel(1, 63) << 21 | channel(2, 31);
+        self.color = if DITHER { product } else { round_spread(product, dither::ROUND).into() };
+    }
+
+    #[inline(always)]
+    fn pixel(&self, _uv: u32, _colors: [u32; 6], threshold: u32) -> u16 {
+        if DITHER { round_spread(self.color, threshold) } else { self.color as u16 }
+    }
+}
+
+/// Blended colours from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Smooth<const DITHER: bool>;
+
+impl<const DITHER: bool> Kernel<'_> for Smooth<DITHER> {
+    const TEXTURED: bool = false;
+    const COLORS: usize = 3;
+    const DITHERS: bool = DITHER;
+    const SHARES_DEPTH: bool = !DITHER;
+    type Even = Self;
+
+    #[inline(always)]
+    fn new(_paint: &Paint<'_>) -> Option<Self> {
+        Some(Self)
+    }
+
+    #[inline(always)]
+    fn pixel(&self, _uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
+        let channel = |lane: u32, step_bits: u32| dithered::<DITHER>(lane, step_bits, threshold) >> step_bits;
+        (channel(r, 11) << 11 | channel(g, 10) << 5 | channel(b, 11)) as u16
+    }
+}
+
+/// Blended colours of any brightness, clamped or tone mapped at each pixel.
+#[derive(Clone, Copy)]
+pub(crate) struct SmoothToned {
+    aces: bool,
+}
+
+#[inline(always)]
+fn unbiased(lane: u32, scale: &LaneScale) -> u32 {
+    (lane as i32 - scale.bias[0]).max(0) as u32
+}
+
+impl Kernel<'_> for SmoothToned {
+    const TEXTURED: bool = false;
+    const COLORS: usize = 3;
+    const DITHERS: bool = true;
+    type Even = Self;
+
+    #[inline(always)]
+    fn new(paint: &Paint<'_>) -> Option<Self> {
+        Some(Self { aces: paint.aces })
+    }
+
+    #[inline(always)]
+    fn pixel(&self, _uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
+        to_565(each(|c| level(self.aces, unbiased(colors[c], &TONED_LANES))), threshold)
+    }
+}
+
+/// A texture under white light from 0 to 1: one multiplication for all three channels.
+#[derive(Clone, Copy)]
+pub(crate) struct White<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool>(
+    Sampler<'a, BILINEAR, INDEXED>,
+);
+
+impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'a>
+    for White<'a, BILINEAR, INDEXED, DITHER>
+{
+    const TEXTURED: bool = true;
+    const COLORS: usize = 1;
+    const DITHERS: bool = DITHER;
+    const SHARES_DEPTH: bool = !DITHER;
+    type Even = EvenWhite<'a, BILINEAR, INDEXED>;
+
+    #[inline(always)]
+    fn new(paint: &Paint<'a>) -> Option<Self> {
+        Sampler::new(paint.material.texture.as_ref()?).map(Self)
+    }
+
+    #[inline(always)]
+    fn even(&self, corners: [&Corner; 3]) -> Option<Self::Even> {
+        let [a, b, c] = each(|i| corners[i].lanes[2] as u32 >> 10);
+        (!DITHER && a == b && b == c).then_some(EvenWhite { sampler: self.0, light: a % 64 })
+    }
+
+    #[inline(always)]
+    fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
+        round_spread(self.0.sample(uv, dithered::<DITHER>(colors[0], 10, threshold) >> 10 & 63), threshold)
+    }
+}
+
+/// [`White`], where the light is the same across the triangle.
+#[derive(Clone, Copy)]
+pub(crate) struct EvenWhite<'a, const BILINEAR: bool, const INDEXED: bool> {
+    sampler: Sampler<'a, BILINEAR, INDEXED>,
+    light: u32,
+}
+
+impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a, BILINEAR, INDEXED> {
+    const TEXTURED: bool = true;
+    const COLORS: usize = 0;
+    const DITHERS: bool = false;
+    type Even = Self;
+
+    fn new(paint: &Paint<'a>) -> Option<Self> {
+        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self { sampler, light: 32 })
+    }
+
+    #[inline(always)]
+    fn pixel(&self, uv: u32, _colors: [u32; 6], _threshold: u32) -> u16 {
+        round_spread(self.sampler.sample(uv, self.light), dither::ROUND)
+    }
+}
+
+/// A texture under coloured light from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Colored<'a, const BILINEAR: bool, const INDEXED: bool>(Sampler<'a, BILINEAR, INDEXED>);
+
+impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for Colored<'a, BILINEAR, INDEXED> {
+    const TEXTURED: bool = true;
+    const COLORS: usize = 3;
+    const DITHERS: bool = true;
+    type Even = Self;
+
+    #[inline(always)]
+    fn new(paint: &Paint<'a>) -> Option<Self> {
+        Sampler::new(paint.material.texture.as_ref()?).map(Self)
+    }
+
+    #[inline(always)]
+    fn pixel(&self, uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
+        let texel = self.0.sample(uv, 32).wrapping_add(if BILINEAR { 0x0200_8010 } else { 0 }) >> 5 & SPREAD;
+        let channel =
+            |texel: u32, lane: u32| (texel * unbiased(lane, &COLORED_LANES) + (threshold << 7)) >> 15;
+        (channel(texel >> 11 & 31, r) << 11 | channel(texel >> 21, g) << 5 | channel(texel & 31, b)) as u16
+    }
+}
+
+/// A texture under light of any colour and brightness, clamped or tone mapped at each pixel. With
+/// `GLOSSY`, highlights and emission are added.
+#[derive(Clone, Copy)]
+pub(crate) struct Toned<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> {
+    sampler: Sampler<'a, BILINEAR, INDEXED>,
+    aces: bool,
+}
+
+impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'a>
+    for Toned<'a, BILINEAR, INDEXED, GLOSSY>
+{
+    const TEXTURED: bool = true;
+    const COLORS: usize = if GLOSSY { 6 } else { 3 };
+    const DITHERS: bool = true;
+    type Even = Self;
+
+    #[inline(always)]
+    fn new(paint: &Paint<'a>) -> Option<Self> {
+        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self { sampler, aces: paint.aces })
+    }
+
+    #[inline(always)]
+    fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
+        let albedo = spread_channels(self.sampler.sample(uv, 32));
+        let added = |c: usize| if GLOSSY { unbiased(colors[3 + c], &TONED_LANES) } else { 0 };
+        let light = each(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
+        to_565(
+            if self.aces { each(|c| level(true, light[c])) } else { each(|c| level(false, light[c])) },
+            threshold,
+        )
+    }
+}

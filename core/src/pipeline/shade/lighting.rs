@@ -1,0 +1,311 @@
+//! The lighting equation, for a vertex, a face or a batch of pixels.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Precision;
+use crate::math::curves::power;
+use crate::math::scaled::{Matrix, Vector};
+use crate::math::wide::mul_short;
+use crate::math::{Ints, dot, each};
+use crate::pipeline::geometry::view::{Pose, Transform, View};
+use crate::pipeline::raster::keep_rolled;
+use crate::pixel::Color;
+use crate::pixel::tone::LIGHT_BITS;
+use crate::precision::Unit;
+use crate::scene::{Light, Material, Shading};
+
+/// What a scene's lights add up to, with 16 fraction bits.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LightTotals {
+    pub ambient: Ints,
+    pub directional: Ints,
+    /// The lights that are not ambient.
+    pub lamps: usize,
+    pub any_point: bool,
+    pub any_colored: bool,
+}
+
+impl LightTotals {
+    #[inline(never)]
+    pub fn of(lights: &[Light]) -> Self {
+        let mut totals = Self::default();
+        for light in lights {
+            let (sum, color) = match light {
+                Light::Ambient { color } => (&mut totals.ambient, color),
+                Light::Directional { color, .. } | Light::Point { color, .. } => {
+                    totals.lamps += 1;
+                    totals.any_point |= matches!(light, Light::Point { .. });
+                    (&mut totals.directional, color)
+                }
+            };
+            let bits = color.bits();
+            *sum = each(|i| sum[i].saturating_add(bits[i]));
+            totals.any_colored |= bits != [bits[0]; 3];
+        }
+        totals
+    }
+}
+
+/// How the light in a vertex's lanes is scaled, so that a kernel can use it as it is.
+#[derive(Clone, Copy)]
+pub(crate) struct LaneScale {
+    /// The value of light 1 in each channel.
+    pub gain: Ints,
+    /// Added to all, so that rounding errors cannot take a lane below zero.
+    pub bias: Ints,
+    /// The most that a lane holds.
+    pub limit: Ints,
+}
+
+impl LaneScale {
+    /// Plain light, for tone mapping.
+    pub const LIGHT: Self = Self { gain: [1 << LIGHT_BITS; 3], bias: [0; 3], limit: [1 << 28; 3] };
+}
+
+/// A colour that is multiplied by a factor with 15 fraction bits, then shifted right.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tint {
+    channels: [u16; 3],
+    shift: i16,
+}
+
+impl Tint {
+    #[inline(never)]
+    fn new(light: &Vector, surface: &Vector) -> Self {
+        let color = light.times(surface);
+        Self {
+            channels: each(|i| (color.entries[i] >> 15) as u16),
+            shift: (-color.exponent).clamp(-9999, 9999) as i16,
+        }
+    }
+
+    /// One light's term is held below 2^24, so that no sum overflows.
+    #[inline(always)]
+    fn term(&self, channel: usize, factor: i32, extra_shift: i32) -> i32 {
+        (factor * i32::from(self.channels[channel])) >> (i32::from(self.shift) + extra_shift).clamp(6, 31)
+    }
+}
+
+/// A light, multiplied by one object's material and moved to its lighting space.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Lamp {
+    /// A point light's position, or the direction to any other with 14 fraction bits.
+    toward: Ints,
+    diffuse: Tint,
+    specular: Tint,
+    is_point: u32,
+}
+
+/// The lights as one object sees them.
+///
+/// Lighting space has the eye as its origin. Where it can, it has the mesh's own axes, so that
+/// normals need no transform. Otherwise it has the world's.
+pub(crate) struct Lighting<'a> {
+    lamps: &'a [Lamp],
+    ambient: Ints,
+    emissive: Ints,
+    pub scale: &'static LaneScale,
+    /// Takes normals to the world's axes, if lighting space has those.
+    turn: Option<[Ints; 3]>,
+    /// From the mesh's grid to lighting space, if `needs_position`.
+    pub place: Transform,
+    pub needs_position: bool,
+    /// The exponent of highlights, if there are any.
+    shininess: Option<i32>,
+    toon: bool,
+}
+
+/// Light at N points, channel by channel: `albedo · diffuse + added` reaches the eye. The
+/// material's colour is already in `diffuse`.
+pub(crate) struct Sums<const N: usize> {
+    pub diffuse: [[i32; N]; 3],
+    pub added: [[i32; N]; 3],
+}
+
+/// N vectors, axis by axis.
+pub(crate) type Vectors<const N: usize> = [[i32; N]; 3];
+
+/// The scene around an object.
+pub(crate) struct Surroundings<'a> {
+    pub lights: &'a [Light],
+    pub totals: &'a LightTotals,
+    pub view: &'a View,
+}
+
+impl<'a> Lighting<'a> {
+    /// With `FULL` off, it leaves out the code for point lights and highlights.
+    #[inline(never)]
+    pub fn new<P: Precision, const FULL: bool>(
+        around: &Surroundings<'_>,
+        material: &Material<'_>,
+        pose: &Pose,
+        scale: &'static LaneScale,
+        room: &'a mut [Lamp],
+    ) -> Self {
+        let gain = Vector::new(scale.gain, 0);
+        let scaled = |color: &Color| Vector::new(color.bits(), -16).times(&gain);
+        let whole = |color: Vector| color.in_units(0).map(|channel| channel.min(1 << 24));
+        let albedo = scaled(&material.color);
+        let mut lighting = Self {
+            lamps: &[],
+            ambient: whole(albedo),
+            emissive: [0; 3],
+            scale,
+            turn: None,
+            place: Transform::NOTHING,
+            needs_position: false,
+            shininess: None,
+            toon: material.shading == Shading::Toon,
+        };
+        if material.shading == Shading::Unlit {
+            return lighting;
+        }
+        lighting.ambient = whole(albedo.times(&Vector::new(around.totals.ambient, -16)));
+        if material.emissive != Color::BLACK {
+            lighting.emissive = whole(scaled(&material.emissive));
+        }
+        let shiny = FULL && material.specular != Color::BLACK;
+        let any_point = FULL && around.totals.any_point;
+        lighting.shininess = shiny.then_some(material.shininess.to_bits());
+        lighting.needs_position = shiny || any_point;
+
+        let in_model = !P::FINE && !any_point && pose.map.linear.keeps_angles();
+        if !in_model {
+            let Matrix { rows, .. } = pose.map.linear.cofactors();
+            lighting.turn = Some(if pose.mirrors { rows.map(|row| each(|i| -row[i])) } else { rows });
+        }
+        let from_eye = |position| Vector::from(position).plus(&around.view.origin);
+        if lighting.needs_position {
+            let reach = around.lights.iter().fold(i32::MIN, |reach, light| match *light {
+                Light::Point { position, .. } => reach.max(from_eye(position).exponent + 1),
+                _ => reach,
+            });
+            let map = in_model.then(|| pose.seen_in_model()).flatten();
+            lighting.place = Transform::new::<P>(map.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
+        }
+
+        let specular = shiny.then(|| scaled(&material.specular));
+        let mut count = 0;
+        for light in around.lights {
+            let (toward, color, is_point) = match *light {
+                Light::Directional { direction, ref color } => {
+                    let mut toward = Vector::from(direction).negated();
+                    if in_model {
+                        toward = pose.map.linear.transposed().apply(&toward);
+                    }
+                    (Unit::shared::<P>(&toward.entries).direction, Vector::new(color.bits(), -16), 0)
+                }
+                Light::Point { position, ref color, distance } if FULL => {
+                    let distance = Vector::new([distance.to_bits(); 3], -16 - lighting.place.exponent);
+                    let color = Vector::new(color.bits(), -16).times(&distance.times(&distance));
+                    (from_eye(position).in_units(lighting.place.exponent), color, 1)
+                }
+                _ => continue,
+            };
+            let Some(lamp) = room.get_mut(count) else { break };
+            let specular = specular.map_or(Tint::zeroed(), |specular| Tint::new(&color, &specular));
+            *lamp = Lamp { toward, diffuse: Tint::new(&color, &albedo), specular, is_point };
+            count += 1;
+        }
+        lighting.lamps = room.get(..count).unwrap_or_default();
+        lighting
+    }
+
+    /// A unit normal of the mesh, in lighting space.
+    #[inline(always)]
+    pub fn turned<P: Precision>(&self, normal: Ints) -> Ints {
+        #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+        fn apply<P: Precision>(rows: &[Ints; 3], x: i32, y: i32, z: i32) -> Ints {
+            let turned =
+                each(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
+            if P::FINE { Unit::of::<P>(turned) } else { Unit::shared::<P>(&turned) }.direction
+        }
+        self.turn.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
+    }
+
+    /// The light at N points with these unit normals and positions, in the first `CHANNELS`
+    /// channels. With `FULL` off, it knows only the diffuse term of directional lights.
+    ///
+    /// Each loop over N is simple enough for a desktop compiler to vectorise.
+    #[inline(always)]
+    pub fn at<P: Precision, const N: usize, const CHANNELS: usize, const FULL: bool>(
+        &self,
+        normals: &Vectors<N>,
+        positions: &Vectors<N>,
+    ) -> Sums<N> {
+        let mut sums =
+            Sums { diffuse: each(|c| [self.ambient[c]; N]), added: each(|c| [self.emissive[c]; N]) };
+        let shininess = self.shininess.filter(|_| FULL);
+        let mut to_eye: Option<Vectors<N>> = None;
+        for lamp in self.lamps {
+            keep_rolled();
+            let mut to_light = each(|axis| [lamp.toward[axis]; N]);
+            let (mut falloff, mut falloff_shift) = ([1 << 15; N], [0; N]);
+            if FULL && lamp.is_point != 0 {
+                for i in 0..N {
+                    let unit = Unit::of::<P>(each(|axis| lamp.toward[axis].wrapping_sub(positions[axis][i])));
+                    each(|axis| to_light[axis][i] = unit.direction[axis]);
+                    (falloff[i], falloff_shift[i]) = (unit.falloff, unit.falloff_shift);
+                }
+            }
+            let (mut cosines, mut any_lit) = ([0; N], 0);
+            for i in 0..N {
+                cosines[i] = (dot(pick(normals, i), pick(&to_light, i)) >> 13).clamp(0, 0x7FFF);
+                any_lit |= cosines[i];
+            }
+            if FULL && any_lit == 0 {
+                continue;
+            }
+            if FULL && self.toon {
+                cosines.iter_mut().for_each(|cosine| *cosine = ((*cosine * 3 + 0x7FFF) >> 15) * (0x8000 / 3));
+            }
+            for i in 0..N {
+                for c in 0..CHANNELS {
+                    sums.diffuse[c][i] +=
+                        lamp.diffuse.term(c, (cosines[i] * falloff[i]) >> 15, falloff_shift[i]);
+                }
+            }
+            let Some(shininess) = shininess else { continue };
+            let to_eye = match &mut to_eye {
+                Some(known) => known,
+                None => to_eye.insert(units::<P, N>(|i| each(|axis| positions[axis][i].wrapping_neg()))),
+            };
+            let halfway = units::<P, N>(|i| each(|axis| to_light[axis][i] + to_eye[axis][i]));
+            let mut highlights = [0; N];
+            for i in 0..N {
+                // |n - h|² / 2 is 1 - n·h, and keeps more bits of it.
+                let gap = each(|axis| normals[axis][i] - halfway[axis][i]);
+                let highlight = power(dot(gap, gap) as u32, shininess);
+                highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
+            }
+            if self.toon {
+                highlights.iter_mut().for_each(|highlight| *highlight = i32::from(*highlight > 0x4000) << 15);
+            }
+            for i in 0..N {
+                for c in 0..CHANNELS {
+                    sums.added[c][i] +=
+                        lamp.specular.term(c, (highlights[i] * falloff[i]) >> 15, falloff_shift[i]);
+                }
+            }
+        }
+        sums
+    }
+}
+
+#[inline(always)]
+pub(crate) fn pick<const N: usize>(vectors: &Vectors<N>, i: usize) -> Ints {
+    each(|axis| vectors[axis][i])
+}
+
+/// The directions of N vectors.
+#[inline(always)]
+pub(crate) fn units<P: Precision, const N: usize>(vector: impl Fn(usize) -> Ints) -> Vectors<N> {
+    let mut units = [[0; N]; 3];
+    for i in 0..N {
+        let direction = Unit::of::<P>(vector(i)).direction;
+        each(|axis| units[axis][i] = direction[axis]);
+    }
+    units
+}

@@ -1,0 +1,96 @@
+//! Colours, and their 16-bit form.
+
+use crate::math::{Fx, Ints, each, fx};
+
+/// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
+/// A negative channel counts as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Color {
+    pub r: Fx,
+    pub g: Fx,
+    pub b: Fx,
+}
+
+impl Color {
+    /// No light.
+    pub const BLACK: Self = Self::gray(Fx::ZERO);
+    /// 1 in each channel.
+    pub const WHITE: Self = Self::gray(Fx::ONE);
+
+    /// From its channels.
+    pub const fn new(r: Fx, g: Fx, b: Fx) -> Self {
+        Self { r, g, b }
+    }
+
+    /// From literals, as for [`fx`].
+    #[inline(always)]
+    pub const fn of(r: f64, g: f64, b: f64) -> Self {
+        Self::new(fx(r), fx(g), fx(b))
+    }
+
+    /// The same level in each channel.
+    pub const fn gray(level: Fx) -> Self {
+        Self::new(level, level, level)
+    }
+
+    /// The channels with 16 fraction bits, none negative.
+    pub(crate) fn bits(&self) -> Ints {
+        [self.r, self.g, self.b].map(|channel| channel.to_bits().max(0))
+    }
+
+    /// The nearest 8-bit colour.
+    pub fn to_rgb888(self) -> [u8; 3] {
+        let bits = self.bits();
+        each(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+    }
+}
+
+/// An RGB565 colour with green moved to the top half: each channel has five spare bits above it, so
+/// one multiplication scales all three.
+pub(crate) const SPREAD: u32 = 0x07E0_F81F;
+
+#[inline(always)]
+pub(crate) fn spread(color: u16) -> u32 {
+    (u32::from(color) << 16 | u32::from(color)) & SPREAD
+}
+
+/// Back to RGB565, from a spread colour with five fraction bits in each channel.
+#[inline(always)]
+pub(crate) fn fold(product: u32) -> u16 {
+    let color = (product >> 5) & SPREAD;
+    (color >> 16 | color) as u16
+}
+
+/// `threshold`, in 0..256, is added as a fraction of one step before rounding down; 128 rounds.
+#[inline(always)]
+pub(crate) fn to_565([r, g, b]: [u32; 3], threshold: u32) -> u16 {
+    let quantize = |value: u32, top: u32| (value * (top * 257) + (threshold << 8)) >> 16;
+    (quantize(r, 31) << 11 | quantize(g, 63) << 5 | quantize(b, 31)) as u16
+}
+
+#[inline(always)]
+pub(crate) fn from_565(color: u16) -> [u8; 3] {
+    let (r, g, b) = ((color >> 11) as u8, (color >> 5) as u8 & 63, color as u8 & 31);
+    [r << 3 | r >> 2, g << 2 | g >> 4, b << 3 | b >> 2]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_565_colour_survives_both_round_trips() {
+        for color in 0..=u16::MAX {
+            assert_eq!(fold(spread(color) * 32), color);
+            assert_eq!(to_565(from_565(color).map(u32::from), 128), color);
+        }
+    }
+
+    #[test]
+    fn no_threshold_carries_white_or_lifts_black() {
+        for threshold in 1..256 {
+            assert_eq!((to_565([255; 3], threshold), to_565([0; 3], threshold)), (0xFFFF, 0));
+        }
+    }
+}

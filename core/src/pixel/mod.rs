@@ -1,0 +1,10 @@
+//! Colours and pixel formats.
+
+mod color;
+pub(crate) mod dither;
+mod format;
+pub(crate) mod tone;
+
+pub use color::Color;
+pub(crate) use color::{SPREAD, fold, from_565, spread, to_565};
+pub use format::Format;

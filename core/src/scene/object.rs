@@ -1,0 +1,108 @@
+//! Objects and their materials.
+
+use super::{Cull, Filter, Shading, Wrap};
+use crate::asset::{Mesh, Texture};
+use crate::math::scaled::{Affine, Matrix, Vector};
+use crate::math::{Fx, Rotation, Vec3, fx};
+use crate::pixel::Color;
+
+/// A mesh with one material, placed in the world or in its parent.
+///
+/// A model point `p` lands at `position + rotation · (scale · (p - pivot))`.
+#[derive(Clone, Copy, Debug)]
+pub struct Object<'a> {
+    /// Its shape.
+    pub mesh: Mesh<'a>,
+    /// Its surface.
+    pub material: Material<'a>,
+    /// Where the pivot is put.
+    pub position: Vec3,
+    /// Where the model's axes point.
+    pub rotation: Rotation,
+    /// Along the model's axes. A negative factor mirrors.
+    pub scale: Vec3,
+    /// The model point that scaling and turning leave still.
+    pub pivot: Vec3,
+    /// The index of an earlier object, in whose model space this one is placed.
+    pub parent: Option<u32>,
+    /// Whether it is drawn. Hiding an object hides its children.
+    pub visible: bool,
+}
+
+impl<'a> Object<'a> {
+    /// At the origin, unturned and unscaled.
+    pub const fn new(mesh: Mesh<'a>, material: Material<'a>) -> Self {
+        Self {
+            mesh,
+            material,
+            position: Vec3::ZERO,
+            rotation: Rotation::IDENTITY,
+            scale: Vec3::ONE,
+            pivot: Vec3::ZERO,
+            parent: None,
+            visible: true,
+        }
+    }
+
+    /// From model space to its parent's, or the world. `None` if that changes nothing, so that the
+    /// parts of a model get exactly their parent's transform and meet without cracks.
+    #[inline(never)]
+    pub(crate) fn placement(&self) -> Option<Affine> {
+        if self.rotation == Rotation::IDENTITY && self.scale == Vec3::ONE && self.position == self.pivot {
+            return None;
+        }
+        let linear = self.rotation.matrix().times(&Matrix::diagonal(&self.scale.into()));
+        Some(Affine { linear, offset: self.position.into() }.shifted(&Vector::from(self.pivot).negated()))
+    }
+}
+
+/// How a surface looks.
+#[derive(Clone, Copy, Debug)]
+pub struct Material<'a> {
+    /// Multiplies the texture and the diffuse light.
+    pub color: Color,
+    /// The image on the surface.
+    pub texture: Option<Texture<'a>>,
+    /// The colour of highlights.
+    pub specular: Color,
+    /// The Blinn-Phong exponent: higher is sharper.
+    pub shininess: Fx,
+    /// Light that the surface gives off.
+    pub emissive: Color,
+    /// Where lighting is worked out.
+    pub shading: Shading,
+    /// How the texture is read between texel centres.
+    pub filter: Filter,
+    /// What the texture shows outside 0..1.
+    pub wrap: Wrap,
+    /// Which faces are left out.
+    pub cull: Cull,
+}
+
+impl<'a> Material<'a> {
+    /// A plain, matt colour, otherwise with a scene file's defaults.
+    pub const fn colored(color: Color) -> Self {
+        Self {
+            color,
+            texture: None,
+            specular: Color::BLACK,
+            shininess: fx(32.0),
+            emissive: Color::BLACK,
+            shading: Shading::Phong,
+            filter: Filter::Bilinear,
+            wrap: Wrap::Repeat,
+            cull: Cull::Back,
+        }
+    }
+
+    /// A matt texture, otherwise with a scene file's defaults.
+    pub const fn textured(texture: Texture<'a>) -> Self {
+        Self { texture: Some(texture), ..Self::colored(Color::WHITE) }
+    }
+}
+
+impl Default for Material<'_> {
+    fn default() -> Self {
+        Self::colored(Color::gray(fx(0.9)))
+    }
+}

@@ -1,0 +1,151 @@
+//! Encodes a model's parts as meshes on one grid.
+
+use fixel::asset::{Grid, MeshBuilder, Vertex};
+use fixel::error::Buffer;
+use fixel::math::{Fx, Vec3};
+use fixel::{Error, Precision};
+use glam::{DVec3, Vec2};
+
+use super::cluster::cluster;
+use crate::Result;
+use crate::model::{Model, Part};
+use crate::topology::first_equal;
+
+/// The attributes that some object uses. The others are left out, and their vertices welded.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Needs {
+    pub normals: bool,
+    pub uvs: bool,
+}
+
+/// Where a model's positions were rounded to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ModelGrid {
+    /// The model point at the meshes' origin.
+    pub origin: DVec3,
+    /// In model units.
+    pub step: f64,
+}
+
+pub(super) struct EncodedModel {
+    pub grid: ModelGrid,
+    pub bounds: [DVec3; 2],
+    /// The meshes are 2^this times the model's size.
+    pub doublings: i32,
+    pub parts: Vec<EncodedPart>,
+}
+
+pub(super) struct EncodedPart {
+    /// The mesh's first word.
+    pub start: usize,
+    /// The furthest that a texture coordinate may have moved, in repeats.
+    pub uv_error: f64,
+}
+
+/// A part as the core's builder takes it.
+struct Source {
+    vertices: Vec<Vertex>,
+    triangles: Vec<[u32; 3]>,
+    breaks: Vec<u32>,
+    uv_bits: u8,
+}
+
+impl Source {
+    fn builder(&self) -> MeshBuilder<'_> {
+        MeshBuilder::new(&self.vertices, &self.triangles).with_breaks(&self.breaks).with_uv_bits(self.uv_bits)
+    }
+
+    /// Fast meshes keep 16 bits of the texture coordinates' span in each meshlet.
+    fn uv_error<P: Precision>(&self) -> f64 {
+        let span = |triangles: &[[u32; 3]], axis: usize| {
+            let values = triangles
+                .as_flattened()
+                .iter()
+                .map(|&index| self.vertices[index as usize].uv[axis].to_bits());
+            values.clone().max().unwrap_or(0).abs_diff(values.min().unwrap_or(0))
+        };
+        let ends = self.breaks.iter().skip(1).map(|&end| end as usize).chain([self.triangles.len()]);
+        let meshlets = self.breaks.iter().zip(ends).map(|(&start, end)| &self.triangles[start as usize..end]);
+        let widest = if P::FINE {
+            0
+        } else {
+            meshlets.map(|meshlet| span(meshlet, 0).max(span(meshlet, 1))).max().unwrap_or(0)
+        };
+        f64::from((widest >> 16).max(1)) / f64::from(1 << self.uv_bits)
+    }
+}
+
+/// Appends the model's meshes to `words`.
+pub(super) fn encode<P: Precision>(
+    model: &Model,
+    needs: &[Needs],
+    words: &mut Vec<u32>,
+) -> Result<EncodedModel> {
+    let bounds @ [low, high] = model.bounds();
+    let (center, size) = ((low + high) / 2.0, (high - low).max_element());
+    // The model keeps its own origin, where users expect it, unless that would cost detail.
+    let origin = if center.abs().max_element() > 2.0 * size { center } else { DVec3::ZERO };
+    let reach = (low - origin).abs().max((high - origin).abs()).max_element().max(1e-100);
+    let doublings = 13 - reach.log2().floor() as i32;
+    let factor = 2f64.powi(doublings);
+    let sources: Vec<Source> = model
+        .parts
+        .iter()
+        .zip(needs)
+        .map(|(part, &needs)| source::<P>(part, needs, origin, factor))
+        .collect();
+    let grid = sources
+        .iter()
+        .try_fold(Grid::default(), |grid, source| source.builder().grid().map(|own| grid.union(own)))?;
+    let mut parts = Vec::new();
+    for source in &sources {
+        let (builder, start) = (source.builder().on_grid(grid), words.len());
+        // Enough for nearly every mesh; the builder says how much any other takes.
+        words.resize(start + 16 + 10 * source.breaks.len() + 8 * source.triangles.len(), 0);
+        let mut built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
+        if let Err(Error::TooSmall { buffer: Buffer::Storage, needed }) = built {
+            words.resize(start + needed, 0);
+            built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
+        }
+        words.truncate(start + built?);
+        parts.push(EncodedPart { start, uv_error: source.uv_error::<P>() });
+    }
+    let step = 2f64.powi(grid.step_bits::<P>() - 16 - doublings);
+    Ok(EncodedModel { grid: ModelGrid { origin, step }, bounds, doublings, parts })
+}
+
+fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -> Source {
+    let uvs = if needs.uvs { &part.uvs[..] } else { &[] };
+    let uv_reach = f64::from(uvs.iter().fold(1f32, |reach, uv| reach.max(uv.abs().max_element())));
+    let uv_bits = if P::FINE { (26 - uv_reach.log2().floor() as i32).clamp(1, 26) as u8 } else { 16 };
+    let uv_unit = f64::from(1 << uv_bits) / 65536.0;
+    let vertex = |index: usize| Vertex {
+        position: super::placement::vector((part.positions[index] - origin) * factor),
+        normal: if needs.normals {
+            super::placement::vector(part.normals[index].as_dvec3())
+        } else {
+            Vec3::ZERO
+        },
+        uv: uvs
+            .get(index)
+            .unwrap_or(&Vec2::ZERO)
+            .to_array()
+            .map(|uv| fixel::math::fx(f64::from(uv) * uv_unit)),
+        color: part
+            .colors
+            .get(index)
+            .map_or([255; 3], |color| color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)),
+    };
+    let vertices: Vec<Vertex> = (0..part.positions.len()).map(vertex).collect();
+    let places = first_equal(vertices.iter().map(|vertex| vertex.position.to_bits()));
+    let mut triangles = part.triangles.clone();
+    if !needs.normals || uvs.len() < part.uvs.len() {
+        let key = |(vertex, place): (&Vertex, &u32)| {
+            (*place, vertex.normal.to_bits(), vertex.uv.map(Fx::to_bits), vertex.color)
+        };
+        let welded = first_equal(vertices.iter().zip(&places).map(key));
+        triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
+    }
+    let (triangles, breaks) = cluster(&vertices, &places, &triangles);
+    Source { vertices, triangles, breaks, uv_bits }
+}

@@ -1,0 +1,134 @@
+//! From a [`World`] to a pack that the core draws in place.
+
+mod assets;
+mod choose;
+mod cluster;
+mod meshes;
+mod placement;
+mod report;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use assets::Assets;
+use fixel::pixel::Format;
+use fixel::{Fast, Fine, Precision, Renderer};
+use placement::Placement;
+pub use report::Report;
+
+use crate::model::Model;
+use crate::world::{self, World};
+use crate::{Error, Result, reduce};
+
+/// What a pack is for, and what it may take.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BakeOptions {
+    /// The pixel format that it will be drawn in.
+    pub format: Format,
+    /// Simplifies the models to at most this many triangles in the whole scene.
+    pub max_triangles: Option<usize>,
+    /// Shrinks textures to at most this many texels a side.
+    pub max_texture_side: Option<usize>,
+    /// Stores textures as palette indices of this many bits: 8 or 4.
+    pub palette: Option<u8>,
+    /// Fails if the pack has more bytes than this.
+    pub flash_budget: Option<usize>,
+    /// Fails if drawing it in 16-row bands takes more bytes of RAM than this.
+    pub ram_budget: Option<usize>,
+}
+
+/// A pack in memory.
+#[derive(Clone, Debug)]
+pub struct Baked {
+    words: Vec<u32>,
+}
+
+impl Baked {
+    /// Reads a pack from the bytes of its file.
+    ///
+    /// # Errors
+    /// They are not a pack.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
+        fixel::pack::Pack::new(&words[..bytes.len() / 4])?;
+        Ok(Self { words })
+    }
+
+    /// The bytes of its file.
+    pub fn bytes(&self) -> &[u8] {
+        bytemuck::must_cast_slice(&self.words)
+    }
+
+    /// The core's view of it.
+    #[expect(clippy::missing_panics_doc, reason = "every constructor has checked the header")]
+    pub fn pack(&self) -> fixel::pack::Pack<'_> {
+        fixel::pack::Pack::new(&self.words).expect("the header was checked")
+    }
+}
+
+/// Bakes `world`, in the precision that it asks for or that suits it.
+///
+/// # Errors
+/// An option or a value in the scene is out of range, or the pack exceeds a budget.
+pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
+    if options.palette.is_some_and(|bits| bits != 4 && bits != 8) {
+        return Err(Error::new("a palette has 4 or 8 bits"));
+    }
+    let world = simplified(world, options.max_triangles)?;
+    let baked = match world.precision {
+        world::Precision::Fast => bake_in::<Fast>(&world, options)?.0,
+        world::Precision::Fine => bake_in::<Fine>(&world, options)?.0,
+        world::Precision::Auto => choose::bake_in_best(&world, options)?,
+    };
+    if options.flash_budget.is_some() || options.ram_budget.is_some() {
+        Report::of(&baked.pack())?.check(options)?;
+    }
+    Ok(baked)
+}
+
+/// `world`, with every model given the same share of its triangles.
+fn simplified(world: &World, budget: Option<usize>) -> Result<Cow<'_, World>> {
+    let total: usize = world.objects.iter().map(|object| object.model.triangle_count()).sum();
+    let Some(budget) = budget.filter(|&budget| budget < total) else { return Ok(Cow::Borrowed(world)) };
+    let (mut world, mut done) = (world.clone(), foldhash::HashMap::<*const Model, _>::default());
+    for object in &mut world.objects {
+        let (model, parts) = done.entry(Arc::as_ptr(&object.model)).or_insert_with(|| {
+            // Parts may be dropped, so each carries its number through in its material.
+            let mut model = Model::clone(&object.model);
+            model
+                .parts
+                .iter_mut()
+                .zip(0u32..)
+                .for_each(|(part, number)| part.material.shininess = number.into());
+            let model = reduce::simplify(&model, model.triangle_count() * budget / total);
+            let parts: Vec<usize> = model.parts.iter().map(|part| part.material.shininess as usize).collect();
+            (Arc::new(model), parts)
+        });
+        if model.triangle_count() == 0 {
+            return Err(Error::new(format_args!(
+                "a budget of {budget} triangles leaves an object with none"
+            )));
+        }
+        object.surfaces = parts.iter().map(|&part| object.surfaces[part].clone()).collect();
+        object.model = Arc::clone(model);
+    }
+    Ok(Cow::Owned(world))
+}
+
+/// Also returns how much the assets were rounded, which decides whether the precision will do.
+fn bake_in<P: Precision>(world: &World, options: &BakeOptions) -> Result<(Baked, assets::Rounding)> {
+    let side = |side: usize| u16::try_from(side).ok().filter(|side| (1..=P::MAX_SIDE).contains(side));
+    let size = side(world.width).zip(side(world.height));
+    let (width, height) = size.ok_or(fixel::Error::OutOfRange(fixel::error::Value::PictureSize))?;
+    let renderer = Renderer::<P>::new(width, height, options.format);
+    let assets = Assets::build::<P>(world, options)?;
+    let placement = Placement::of::<P>(world, &assets);
+    let scene = placement.scene(world, &assets)?;
+    // Whatever the chip would refuse is refused here.
+    renderer.plan(&scene, &mut vec![fixel::Extent::EMPTY; scene.extent_count()])?;
+    let mut head = Vec::new();
+    fixel::pack::write_head(&renderer, &scene, placement.units, &assets.words, &mut |word| head.push(word))?;
+    let Assets { mut words, rounding, .. } = assets;
+    words.splice(0..0, head);
+    Ok((Baked { words }, rounding))
+}

@@ -1,0 +1,243 @@
+//! Fits a world into the core's fixed-point range, and builds the core's scene from it.
+
+use fixel::Precision;
+use fixel::asset::Mesh;
+use fixel::math::{Angle, Fx, Rotation, Vec3, fx};
+use fixel::pack::Units;
+use fixel::pixel::Color;
+use fixel::scene::{self, Look, Material, Scene};
+use glam::{DMat3, DVec3};
+
+use super::assets::{Assets, wrap_of};
+use crate::Result;
+use crate::world::{Camera, Light, Object, World};
+
+/// The largest coordinate that the bake uses, a little inside the range of `Fx`.
+const REACH: f64 = 32_000.0;
+
+/// The nearest fixed-point vector.
+pub(super) fn vector(vector: DVec3) -> Vec3 {
+    Vec3::of(vector.x, vector.y, vector.z)
+}
+
+fn color(color: DVec3) -> Color {
+    Color::of(color.x, color.y, color.z)
+}
+
+/// Axes as a rotation, and the factor that was taken out of them to fit.
+fn rotation(axes: DMat3) -> (Rotation, f64) {
+    let longest = axes.to_cols_array().into_iter().fold(0.0, |most: f64, entry| most.max(entry.abs()));
+    let factor = if (0.25..1.25).contains(&longest) { 1.0 } else { longest };
+    let bits = axes
+        .to_cols_array_2d()
+        .map(|axis| axis.map(|entry| (entry / factor * f64::from(1 << 30)).round() as i32));
+    (Rotation::from_axis_bits(bits), factor)
+}
+
+/// The pixels that one unit spans, one unit from the eye.
+pub(super) fn focal_length(world: &World) -> f64 {
+    world.height as f64 / 2.0 / (world.camera.fov.to_radians() / 2.0).tan()
+}
+
+/// An object's bounding sphere, and the pivot that the pack gives it.
+struct Located {
+    center: DVec3,
+    radius: f64,
+    /// In the model, and in the world.
+    pivot: DVec3,
+    position: DVec3,
+}
+
+impl Located {
+    fn of(object: &Object, [low, high]: [DVec3; 2], eye: DVec3) -> Self {
+        let (to_world, middle) = (object.to_world(0.0), (low + high) / 2.0);
+        let center = to_world.transform_point3(middle);
+        let radius = (to_world.matrix3.abs() * ((high - low) / 2.0)).length();
+        // A model in map coordinates lies so far from its pivot that the first frame of a turntable
+        // swings it out of sight. It turns about its centre instead, and keeps its detail.
+        let remote = center.distance(object.position) > 256.0 * (radius + center.distance(eye));
+        let (pivot, position) = if remote { (middle, center) } else { (object.pivot, object.position) };
+        Self { center, radius, pivot, position }
+    }
+}
+
+/// How a world is moved and scaled into a pack.
+pub(super) struct Placement {
+    pub units: Units,
+    objects: Vec<Located>,
+    lights: Vec<Light>,
+}
+
+/// The least and the most distance from the eye at which anything can show.
+pub(super) fn visible_range(camera: &Camera, spheres: impl Iterator<Item = (DVec3, f64)>) -> [f64; 2] {
+    let ranges = spheres
+        .map(|(center, radius)| [-radius, radius].map(|offset| center.distance(camera.position) + offset));
+    let [nearest, furthest] =
+        ranges.fold([f64::INFINITY, 0.0], |all, own| [own[0].min(all[0]), own[1].max(all[1])]);
+    [nearest, furthest].map(|distance| distance.clamp(camera.near, camera.far))
+}
+
+impl Placement {
+    pub fn of<P: Precision>(world: &World, assets: &Assets) -> Self {
+        let eye = world.camera.position;
+        let objects: Vec<_> = world
+            .objects
+            .iter()
+            .map(|object| Located::of(object, assets.model(&object.model).bounds, eye))
+            .collect();
+        let [nearest, furthest] =
+            visible_range(&world.camera, objects.iter().map(|object| (object.center, object.radius)));
+        let simplify = |light: &Light| match *light {
+            // So far away, its rays are parallel and equally bright all over the scene.
+            Light::Point { position, color } if position.distance(eye) > 4096.0 * furthest => {
+                Light::Directional {
+                    direction: (eye - position).normalize(),
+                    color: color / position.distance_squared(eye),
+                }
+            }
+            other => other,
+        };
+        let lights: Vec<_> = world.lights.iter().map(simplify).collect();
+
+        let lamps = lights.iter().filter_map(|light| {
+            if let Light::Point { position, .. } = light { Some(*position) } else { None }
+        });
+        let points: Vec<_> = objects.iter().map(|object| object.position).chain(lamps).chain([eye]).collect();
+        let arm = objects
+            .iter()
+            .fold(furthest, |most, object| most.max(object.center.distance(object.position) + object.radius));
+        let most_doublings = |origin: DVec3| {
+            let reach =
+                points.iter().fold(arm, |most, point| most.max((*point - origin).abs().max_element()));
+            (REACH / reach).log2().floor() as i32
+        };
+        // Half a step of `Fx` must move nothing on the screen by more than this share of a pixel.
+        let tolerance = if P::FINE { 1.0 / 1024.0 } else { 1.0 / 32.0 };
+        let least_doublings =
+            (focal_length(world).max(256.0) / nearest / 131_072.0 / tolerance).log2().ceil() as i32;
+        let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) { DVec3::ZERO } else { eye };
+        let doublings = least_doublings.max(0).min(most_doublings(origin));
+        Self { units: Units { origin: origin.into(), doublings }, objects, lights }
+    }
+
+    fn factor(&self) -> f64 {
+        2f64.powi(self.units.doublings)
+    }
+
+    fn point(&self, point: DVec3) -> Vec3 {
+        vector((point - DVec3::from(self.units.origin)) * self.factor())
+    }
+
+    pub fn scene<'a>(
+        &self,
+        world: &World,
+        assets: &'a Assets,
+    ) -> Result<Scene<Vec<scene::Object<'a>>, Vec<scene::Light>>> {
+        let (mut objects, mut children) = (Vec::new(), Vec::new());
+        let mut meshes = foldhash::HashMap::default();
+        for (number, (object, located)) in world.objects.iter().zip(&self.objects).enumerate() {
+            let model = assets.model(&object.model);
+            let (mut root, doublings) = self.pose(object, located, model.grid.origin);
+            for (index, (surface, encoded)) in object.surfaces.iter().zip(&model.parts).enumerate() {
+                let mesh =
+                    *meshes.entry(encoded.start).or_insert_with(|| Mesh::new(&assets.words[encoded.start..]));
+                let mesh = mesh?.doubled(doublings - model.doublings);
+                let texture = surface.texture.as_ref().map(|image| assets.texture(image)).transpose()?;
+                let material = Material {
+                    color: color(surface.color),
+                    texture,
+                    specular: color(surface.specular),
+                    shininess: fx(surface.shininess),
+                    emissive: color(surface.emissive),
+                    shading: surface.shading,
+                    filter: surface.filter,
+                    wrap: texture.map_or(surface.wrap, |texture| {
+                        wrap_of(surface, &object.model.parts[index], &texture)
+                    }),
+                    cull: surface.cull,
+                };
+                if index == 0 {
+                    (root.mesh, root.material) = (mesh, material);
+                } else {
+                    children.push(scene::Object {
+                        parent: Some(number as u32),
+                        ..scene::Object::new(mesh, material)
+                    });
+                }
+            }
+            objects.push(root);
+        }
+        objects.append(&mut children);
+        let look = Look {
+            background: color(world.background),
+            tonemap: world.tonemap,
+            dither: world.dither.unwrap_or(true),
+            outline: world.outline.map(|outline| scene::Outline { color: color(outline.color) }),
+        };
+        let lights = self.lights.iter().map(|light| self.light(light)).collect();
+        Ok(Scene { camera: self.camera(&world.camera), objects, lights, look })
+    }
+
+    /// An empty object in the right place, and how often its model must be doubled in size.
+    fn pose(&self, object: &Object, located: &Located, model_origin: DVec3) -> (scene::Object<'static>, i32) {
+        let (rotation, taken_out) = rotation(object.axes);
+        let (scale, pivot) = (object.scale * taken_out * self.factor(), located.pivot - model_origin);
+        // The scene's own scale is kept if it and the pivot survive as they are. Otherwise powers of
+        // two move from it into the mesh, until its smallest factor has 16 bits.
+        let exact = |value: DVec3| value.to_array().iter().all(|&part| fx(part).to_num::<f64>() == part);
+        let (least, most) = (scale.abs().min_element(), scale.abs().max_element());
+        let doublings = if exact(scale) && exact(pivot) {
+            0.0
+        } else {
+            least.log2().floor().max((most / REACH).log2().ceil())
+        };
+        let factor = 2f64.powi(doublings as i32);
+        let posed = scene::Object {
+            position: self.point(located.position),
+            rotation,
+            scale: vector(scale / factor),
+            pivot: vector(pivot * factor),
+            ..scene::Object::new(Mesh::EMPTY, Material::default())
+        };
+        (posed, doublings as i32)
+    }
+
+    fn camera(&self, camera: &Camera) -> scene::Camera {
+        let (rotation, taken_out) = rotation(DMat3::from_cols(camera.right, camera.up, -camera.forward));
+        let distance = |distance: f64| fx(distance * self.factor() / taken_out);
+        let near = distance(camera.near).clamp(Fx::DELTA, Fx::MAX - Fx::DELTA);
+        let far = distance(camera.far).max(near + Fx::DELTA);
+        scene::Camera {
+            position: self.point(camera.position),
+            rotation,
+            fov: Angle::degrees(camera.fov),
+            near,
+            far,
+        }
+    }
+
+    fn light(&self, light: &Light) -> scene::Light {
+        match *light {
+            Light::Ambient { color: light } => scene::Light::Ambient { color: color(light) },
+            Light::Directional { direction, color: light } => {
+                scene::Light::Directional { direction: vector(direction), color: color(light) }
+            }
+            Light::Point { position, color: light } => {
+                // The colour is measured where it fits and keeps its bits.
+                let light = light * self.factor().powi(2);
+                let brightest = light.max_element().max(1e-30);
+                let halvings = if (0.25..REACH).contains(&brightest) {
+                    0.0
+                } else {
+                    (brightest / 64.0).log(4.0).round()
+                };
+                let distance = 2f64.powi(halvings.clamp(-16.0, 14.0) as i32);
+                scene::Light::Point {
+                    position: self.point(position),
+                    color: color(light / distance.powi(2)),
+                    distance: fx(distance),
+                }
+            }
+        }
+    }
+}
