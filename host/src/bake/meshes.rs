@@ -137,13 +137,13 @@ fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -
             .map_or([255; 3], |color| color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)),
     };
     let vertices: Vec<Vertex> = (0..part.positions.len()).map(vertex).collect();
-    let places = first_equal(vertices.iter().map(|vertex| vertex.position.to_bits()));
+    let places = first_equal(vertices.len(), |index| vertices[index].position.to_bits());
     let mut triangles = part.triangles.clone();
     if !needs.normals || uvs.len() < part.uvs.len() {
-        let key = |(vertex, place): (&Vertex, &u32)| {
-            (*place, vertex.normal.to_bits(), vertex.uv.map(Fx::to_bits), vertex.color)
-        };
-        let welded = first_equal(vertices.iter().zip(&places).map(key));
+        let welded = first_equal(vertices.len(), |index| {
+            let Vertex { normal, uv, color, .. } = vertices[index];
+            (places[index], normal.to_bits(), uv.map(Fx::to_bits), color)
+        });
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
     let (triangles, breaks) = cluster(&vertices, &places, &triangles);
