@@ -2,6 +2,7 @@
 
 mod compare;
 mod describe;
+mod packs;
 mod render;
 
 use std::fs;

@@ -3,26 +3,32 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use fixel_host::bake::bake;
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
 use fixel_host::output::Output;
-use fixel_host::{Error, Result};
+use fixel_host::render::to_rgb;
+use fixel_host::{Error, Result, reference};
 use serde_json::json;
 
+use crate::pack::{PackArgs, WorkArgs, blame};
 use crate::terminal;
 
-/// Measure how two pictures differ
+/// Measure how two pictures differ, or how far fixed point is from the f64 reference
 #[derive(clap::Args)]
 #[command(after_help = "\
-A pixel's error is that of its worst channel, in levels of 255. The exit status is 1 if a limit is exceeded.
+A pixel's error is that of its worst channel, in levels of 255.
+The exit status is 1 if a limit is exceeded.
 
 Examples:
-  fixel compare new.png golden.png --max-error 0")]
+  fixel compare new.png golden.png --max-error 0
+  fixel compare scene.json --min-psnr 45 --heat-map errors.png")]
 pub struct Args {
-    /// A picture
+    /// A picture or, without B, a scene or a model to draw both ways
     a: PathBuf,
     /// The picture to compare it with
-    b: PathBuf,
+    #[arg(conflicts_with_all = ["format", "SceneArgs", "FitArgs"])]
+    b: Option<PathBuf>,
     /// Count a pixel as differing only if its error is above this
     #[arg(long, value_name = "LEVELS", default_value_t = 0)]
     tolerance: u8,
@@ -32,6 +38,8 @@ pub struct Args {
     /// Print one JSON object; `psnr` is null for equal pictures
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    pack: PackArgs,
     /// Fail if the PSNR is below this
     #[arg(long, value_name = "DB", value_parser = up_to(1000.0), help_heading = "Limits")]
     min_psnr: Option<f64>,
@@ -45,7 +53,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     let mut inputs = Vec::new();
-    let (size, difference) = of_pictures(&args.a, &args.b, &mut inputs)?;
+    let (size, difference) = match &args.b {
+        Some(b) => of_pictures(&args.a, b, &mut inputs),
+        None => of_renderers(&args.a, &args.pack, &mut inputs),
+    }?;
     if let Some(path) = &args.heat_map {
         let mut output = Output::create(path, size, 1, &inputs)?;
         output.write(&difference.heat_map())?;
@@ -73,6 +84,15 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     })?;
     failures.iter().flatten().for_each(|failure| terminal::say("failed", failure));
     Ok(ExitCode::from(u8::from(!passed)))
+}
+
+fn of_renderers(path: &Path, pack: &PackArgs, inputs: &mut Vec<PathBuf>) -> Result<([usize; 2], Difference)> {
+    let world = pack.world(path, inputs)?;
+    let baked = bake(&world, &pack.options()).map_err(blame(path))?;
+    let mut player = WorkArgs::default().player(&baked, path)?;
+    let fixed =
+        to_rgb(baked.pack().format(), world.width, world.height, player.draw(0, 1).map_err(blame(path))?);
+    Ok(([world.width, world.height], Difference::between(&fixed, &reference::render(&world, 0, 1, None))?))
 }
 
 fn of_pictures(a: &Path, b: &Path, inputs: &mut Vec<PathBuf>) -> Result<([usize; 2], Difference)> {

@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use fixel_host::Result;
+use fixel_host::bake::Report;
 use fixel_host::import::Importer;
 use fixel_host::world::{LoadOptions, is_scene};
 use serde_json::{Value, json};
 
+use crate::pack::{self, blame, is_pack};
 use crate::{input, terminal};
 
-/// Describe a model or a scene
+/// Describe a model, a scene or a pack
 #[derive(clap::Args)]
 pub struct Args {
-    /// A scene (.json) or a model (.obj, .stl, .gltf, .glb)
+    /// A scene (.json), a model (.obj, .stl, .gltf, .glb) or a pack (.fxl)
     input: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -22,6 +24,10 @@ pub struct Args {
 type Facts = Vec<(&'static str, Value)>;
 
 pub fn run(args: &Args) -> Result<()> {
+    if is_pack(&args.input) {
+        let report = Report::of(&pack::read(&args.input)?.pack()).map_err(blame(&args.input))?;
+        return if args.json { terminal::print(pack_facts(&report)) } else { terminal::print(report) };
+    }
     let facts = if is_scene(&args.input) { scene(&args.input) } else { model(&args.input) }?;
     if args.json {
         return terminal::print(Value::from_iter(facts));
@@ -29,6 +35,18 @@ pub fn run(args: &Args) -> Result<()> {
     let lines: Vec<String> =
         facts.iter().map(|(name, value)| format!("{name:<10} {}", plain(value))).collect();
     terminal::print(lines.join("\n"))
+}
+
+fn pack_facts(report: &Report) -> Value {
+    json!({
+        "width": report.size[0],
+        "height": report.size[1],
+        "format": report.format.name(),
+        "precision": if report.fine { "fine" } else { "fast" },
+        "triangles": report.triangles,
+        "flash_bytes": report.flash_bytes(),
+        "ram_bytes": report.ram_bytes(),
+    })
 }
 
 /// Lengths are in the file's own units.

@@ -45,6 +45,12 @@ impl SceneArgs {
         let Self { size, shading, outline, up } = self;
         LoadOptions { size, shading, outline, up, monochrome: false }
     }
+
+    /// Whether these leave a scene of `size` as it is.
+    pub fn changes_nothing_at(self, size: [usize; 2]) -> bool {
+        let same_size = self.size.is_none_or(|(width, height)| [width as usize, height as usize] == size);
+        same_size && Self { size: None, ..self } == Self::default()
+    }
 }
 
 /// Loads a scene or model and prints its warnings. Adds every file that was read to `files`, even on failure.

@@ -1,25 +1,32 @@
 //! The `fixel` command. Each subcommand has a module, with its arguments and its `run`.
 
+mod bake;
+mod bench;
 mod compare;
 mod info;
 mod init;
 mod input;
+mod pack;
 mod render;
 mod terminal;
+mod view;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use fixel_host::Result;
 
-/// Draws 3D scenes and models exactly as Fixel does on a microcontroller, and bakes them for flashing.
+/// Draw 3D scenes and models as a microcontroller will, and bake them for flashing
 #[derive(Parser)]
 #[command(name = "fixel", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     Render(render::Args),
+    View(view::Args),
     Init(init::Args),
+    Bake(bake::Args),
     Info(info::Args),
     Compare(compare::Args),
+    Bench(bench::Args),
     /// Print a tab-completion script for a shell
     #[command(after_help = "Example:\n  source <(fixel completions bash)")]
     Completions {
@@ -32,6 +39,8 @@ const EXAMPLES: &str = "\
 Examples:
   fixel render ship.obj -o ship.png                  a picture; no scene file is needed
   fixel init ship.obj                                ship.json: camera, lights and style to edit
+  fixel view ship.json --format rgb565               a window that follows your edits
+  fixel bake ship.json -o ship.fxl --format rgb565   a pack for your firmware
 
 Exit status: 0 on success, 1 if `compare` finds a limit exceeded, 2 on any error.";
 
@@ -46,6 +55,9 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Render(args) => render::run(&args),
+        Command::View(args) => view::run(&args),
+        Command::Bake(args) => bake::run(&args),
+        Command::Bench(args) => bench::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Compare(args) => return compare::run(&args),

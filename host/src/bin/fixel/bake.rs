@@ -1,0 +1,62 @@
+//! `fixel bake`.
+
+use std::path::PathBuf;
+
+use fixel_host::bake::{BakeOptions, Report, bake};
+use fixel_host::output::Staged;
+use fixel_host::{Error, Result};
+
+use crate::pack::{PackArgs, blame, is_pack};
+use crate::terminal;
+
+/// Turn a scene or a model into a pack for a microcontroller, and print its flash and RAM cost
+#[derive(clap::Args)]
+#[command(mut_arg("format", |format| format.required(true).help("The pixel format of the display")))]
+#[command(after_help = "\
+Examples:
+  fixel bake ship.obj -o ship.fxl --format rgb565 --size 240x240
+  fixel bake scan.glb -o scan.fxl --format rgb565 --max-triangles 3000 --flash 256K")]
+pub struct Args {
+    /// A scene (.json) or a model (.obj, .stl, .gltf, .glb)
+    input: PathBuf,
+    /// The pack to write
+    #[arg(short, long, value_name = "OUT.fxl")]
+    output: PathBuf,
+    #[command(flatten)]
+    pack: PackArgs,
+    /// Fail, and say what takes the space, if the pack is larger than this, such as 256K
+    #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
+    flash: Option<usize>,
+    /// Fail if drawing needs more RAM than this
+    #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
+    ram: Option<usize>,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if !is_pack(&args.output) {
+        return Err(Error::in_file(&args.output, "a pack's name must end in .fxl"));
+    }
+    let mut inputs = Vec::new();
+    let world = args.pack.world(&args.input, &mut inputs)?;
+    let options = BakeOptions { flash_budget: args.flash, ram_budget: args.ram, ..args.pack.options() };
+    let baked = bake(&world, &options).map_err(blame(&args.input))?;
+    let report = Report::of(&baked.pack())?;
+    Staged::with_bytes(&args.output, &inputs, baked.bytes())?.replace()?;
+    terminal::print(report)
+}
+
+/// K and M are 1024 and 1024², however they are spelt, as in chips' data sheets.
+fn bytes(text: &str) -> std::result::Result<usize, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = match unit.to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1.0),
+        "k" | "kb" | "kib" => Some(1024.0),
+        "m" | "mb" | "mib" => Some(1024.0 * 1024.0),
+        _ => None,
+    };
+    let count = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
+    count
+        .filter(|&count| count >= 1.0)
+        .map(|count| count as usize)
+        .ok_or("expected a size such as 65536, 64K or 1.5M")
+}
