@@ -16,9 +16,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     let blend = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
 
     let mut albedo = surface.color;
-    if !part.colors.is_empty() {
-        albedo *= blend(corners.map(|corner| part.colors[corner].as_dvec3()));
-    }
+    let tints = corners.map(|corner| part.colors.get(corner).map_or(DVec3::ONE, |color| color.as_dvec3()));
     if let Some(image) = &surface.texture {
         let uvs =
             corners.map(|corner| part.uvs.get(corner).copied().unwrap_or_default().as_dvec2().extend(0.0));
@@ -28,18 +26,25 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     let positions = corners.map(|corner| mesh.positions[corner]);
     let normals =
         corners.map(|corner| (mesh.normal_matrix * part.normals[corner].as_dvec3()).normalize_or_zero());
-    let lit = |position: DVec3, normal: DVec3| {
+    let lit = |position: DVec3, normal: DVec3, tint: DVec3| {
         let (diffuse, highlight) = light(world, surface, position, if front { normal } else { -normal });
-        albedo * diffuse + surface.specular * highlight + surface.emissive
+        albedo * tint * diffuse + surface.specular * highlight + surface.emissive
     };
     let x = match surface.shading {
-        Shading::Phong | Shading::Toon => lit(blend(positions), blend(normals).normalize_or_zero()),
-        // `lit` is linear in the two sums, so this is the same as blending the sums.
-        Shading::Gouraud => blend([0, 1, 2].map(|corner| lit(positions[corner], normals[corner]))),
-        Shading::Flat => {
-            lit(positions.iter().sum::<DVec3>() / 3.0, mesh.face_normal(corners).normalize_or_zero())
+        Shading::Phong | Shading::Toon => {
+            lit(blend(positions), blend(normals).normalize_or_zero(), blend(tints))
         }
-        Shading::Unlit => albedo,
+        // `lit` is linear in the two sums, so this is the same as blending the sums.
+        // A vertex's colour multiplies its own light, as in OpenGL.
+        Shading::Gouraud => {
+            blend([0, 1, 2].map(|corner| lit(positions[corner], normals[corner], tints[corner])))
+        }
+        Shading::Flat => lit(
+            positions.iter().sum::<DVec3>() / 3.0,
+            mesh.face_normal(corners).normalize_or_zero(),
+            blend(tints),
+        ),
+        Shading::Unlit => albedo * blend(tints),
     };
     match world.tonemap {
         ToneMap::Aces => x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14),

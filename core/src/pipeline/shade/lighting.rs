@@ -80,10 +80,10 @@ impl Tint {
         }
     }
 
-    /// One light's term is held below 2^24, so that no sum overflows.
+    /// One light's term is held below 2^23, so that both terms of 64 lights fit in one sum.
     #[inline(always)]
     fn term(&self, channel: usize, factor: i32, extra_shift: i32) -> i32 {
-        (factor * i32::from(self.channels[channel])) >> (i32::from(self.shift) + extra_shift).clamp(6, 31)
+        (factor * i32::from(self.channels[channel])) >> (i32::from(self.shift) + extra_shift).clamp(7, 31)
     }
 }
 

@@ -1,0 +1,138 @@
+//! Draws with the core, and keeps the colour and the depth that it wrote.
+
+use fixel::pixel::Format;
+use fixel::{Error, Extent, Fast, Fine, Rect, Renderer, Workspace};
+use fixel_host::bake::{BakeOptions, Baked, bake};
+use fixel_host::render::{HeapScene, scene_of};
+use fixel_host::world::{Precision, World};
+use proptest::prelude::*;
+
+/// What a scene is drawn on.
+#[derive(Clone, Copy, Debug)]
+pub struct Canvas {
+    pub fine: bool,
+    pub size: [u16; 2],
+    pub format: Format,
+}
+
+/// The precision and the format, which together choose the code that draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Mode {
+    pub fine: bool,
+    pub format: Format,
+}
+
+impl Mode {
+    pub const FAST: Self = Self { fine: false, format: Format::Rgb565 };
+    pub const FINE: Self = Self { fine: true, format: Format::Rgb888 };
+
+    pub fn any() -> impl Strategy<Value = Self> {
+        prop_oneof![
+            3 => Just(Self::FAST),
+            1 => Just(Self::FINE),
+            1 => (any::<bool>(), prop::sample::select(&Format::ALL[..]))
+                .prop_map(|(fine, format)| Self { fine, format }),
+        ]
+    }
+
+    pub fn name(self) -> &'static str {
+        if self.fine { "Fine" } else { "Fast" }
+    }
+
+    /// `fast` or `fine`.
+    pub fn pick<T>(self, fast: T, fine: T) -> T {
+        if self.fine { fine } else { fast }
+    }
+
+    pub fn canvas(self, size: [u16; 2]) -> Canvas {
+        Canvas { fine: self.fine, size, format: self.format }
+    }
+
+    pub fn bake(self, world: &World) -> Baked {
+        let world = World { precision: self.pick(Precision::Fast, Precision::Fine), ..world.clone() };
+        bake(&world, &BakeOptions { format: self.format, ..BakeOptions::default() }).unwrap()
+    }
+
+    /// Bakes `world` and draws all of it.
+    pub fn draw(self, world: &World) -> Picture {
+        self.draw_area(world, Rect::sized(world.width as u16, world.height as u16))
+    }
+
+    pub fn draw_area(self, world: &World, area: Rect) -> Picture {
+        let baked = self.bake(world);
+        let (canvas, scene) = unpack(&baked);
+        canvas.draw(&scene, area).unwrap()
+    }
+}
+
+pub fn unpack(baked: &Baked) -> (Canvas, HeapScene<'_>) {
+    let pack = baked.pack();
+    let canvas = Canvas { fine: pack.is_fine(), size: [pack.width(), pack.height()], format: pack.format() };
+    (canvas, scene_of(&pack).unwrap())
+}
+
+impl Canvas {
+    pub fn area(&self) -> Rect {
+        Rect::sized(self.size[0], self.size[1])
+    }
+
+    /// Up to `side` pixels square around `center`, inside the picture and starting on a whole byte.
+    pub fn window(&self, center: [f64; 2], side: u16) -> Rect {
+        let [left, top] = [0, 1].map(|axis| {
+            let start = (center[axis] - f64::from(side / 2)) as u16;
+            start.min(self.size[axis].saturating_sub(side)) / 8 * 8
+        });
+        Rect { left, top, right: left + side, bottom: top + side }.intersection(&self.area())
+    }
+
+    pub fn draw(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Picture, Error> {
+        if self.fine { self.draw_in::<Fine>(scene, area) } else { self.draw_in::<Fast>(scene, area) }
+    }
+
+    fn draw_in<P: fixel::Precision>(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Picture, Error> {
+        let renderer = Renderer::<P>::new(self.size[0], self.size[1], self.format);
+        let mut extents = vec![Extent::EMPTY; scene.extent_count()];
+        let plan = renderer.plan(scene, &mut extents)?;
+        let (colors, depths) = plan.buffer_lens(area);
+        let (mut color, mut depth) = (vec![0xA5A5; colors], vec![P::Depth::default(); depths]);
+        let bytes = plan.draw(area, &mut Workspace::new(), &mut color, &mut depth)?.into_bytes().to_vec();
+        Ok(Picture { area, format: self.format, bytes, depth: depth.into_iter().map(Into::into).collect() })
+    }
+}
+
+/// A drawn rectangle. Its methods take the whole picture's coordinates.
+pub struct Picture {
+    pub area: Rect,
+    format: Format,
+    bytes: Vec<u8>,
+    depth: Vec<u32>,
+}
+
+pub type Pixel = [u16; 2];
+
+impl Picture {
+    pub fn pixels(&self) -> impl Iterator<Item = Pixel> + use<> {
+        let Rect { left, top, right, bottom } = self.area;
+        (top..bottom).flat_map(move |y| (left..right).map(move |x| [x, y]))
+    }
+
+    pub fn color(&self, [x, y]: Pixel) -> [u8; 3] {
+        let (x, y) = (x - self.area.left, y - self.area.top);
+        self.format.color_at(&self.bytes, self.area.width().into(), x.into(), y.into())
+    }
+
+    /// The stored depth: larger is nearer, and 0 is the background. Not for a scene with an outline.
+    pub fn nearness(&self, [x, y]: Pixel) -> u32 {
+        let (x, y) = (usize::from(x - self.area.left), usize::from(y - self.area.top));
+        self.depth[y * usize::from(self.area.width()) + x]
+    }
+
+    pub fn covers(&self, pixel: Pixel) -> bool {
+        self.nearness(pixel) > 0
+    }
+
+    /// The first of its pixels that has another colour in `other`.
+    pub fn first_difference(&self, other: &Self) -> Option<(Pixel, [u8; 3], [u8; 3])> {
+        self.pixels().map(|at| (at, self.color(at), other.color(at))).find(|(_, own, other)| own != other)
+    }
+}

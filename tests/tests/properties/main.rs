@@ -1,0 +1,14 @@
+//! Properties of the fixed-point pipeline, through the public API. `docs/accuracy.md` states each
+//! bound and its conditions.
+//!
+//! `FIXEL_CASES=n` runs n times as many cases, and `FIXEL_SEED=n` other ones. With `--nocapture`,
+//! each bound prints its worst case.
+
+mod canvas;
+mod exact;
+mod extremes;
+mod runner;
+mod shapes;
+mod sketch;
+mod watertight;
+mod whole_scenes;

@@ -1,0 +1,82 @@
+//! Runs seeded properties, and tracks the worst case of a bound.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use glam::DVec3;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
+
+fn setting(name: &str, default: u32) -> u32 {
+    std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
+}
+
+/// Tests `cases` values, and panics with the simplest one that fails.
+#[track_caller]
+pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> TestCaseResult) {
+    let cases = cases * setting("FIXEL_CASES", 1);
+    let config = Config {
+        cases,
+        max_global_rejects: 4 * cases,
+        max_shrink_iters: 400,
+        rng_seed: RngSeed::Fixed(setting("FIXEL_SEED", 0).into()),
+        failure_persistence: None,
+        ..Config::default()
+    };
+    if let Err(failure) = TestRunner::new(config).run(&strategy, test) {
+        panic!("{failure}");
+    }
+}
+
+/// A limit on an error. It reports its worst case when dropped, and fails if it saw none.
+pub struct Bound {
+    name: String,
+    limit: f64,
+    worst: Cell<Option<f64>>,
+}
+
+impl Bound {
+    pub fn new(name: impl Into<String>, limit: f64) -> Self {
+        Self { name: name.into(), limit, worst: Cell::new(None) }
+    }
+
+    /// Fails if `error` is over the limit, or not a number. `place` says where it was found.
+    pub fn holds(&self, error: f64, place: impl std::fmt::Debug) -> TestCaseResult {
+        self.worst.set(Some(self.worst.get().map_or(error, |worst| worst.max(error))));
+        prop_assert!(error <= self.limit, "{}: {error} is over {} at {place:?}", self.name, self.limit);
+        Ok(())
+    }
+}
+
+impl Drop for Bound {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            let worst = self.worst.get().unwrap_or_else(|| panic!("{} was never measured", self.name));
+            println!("{}: worst {worst:.3e}, limit {:.3e}", self.name, self.limit);
+        }
+    }
+}
+
+/// Each order of magnitude is as likely as any other.
+pub fn magnitude(range: Range<f64>) -> impl Strategy<Value = f64> + Clone {
+    (range.start.ln()..range.end.ln()).prop_map(f64::exp)
+}
+
+/// A point in the cube that reaches this far from the origin.
+pub fn point(reach: f64) -> impl Strategy<Value = DVec3> + Clone {
+    prop::array::uniform3(-reach..reach).prop_map(DVec3::from)
+}
+
+pub fn direction() -> impl Strategy<Value = DVec3> + Clone {
+    point(1.0).prop_map(|point| point.normalize_or(DVec3::Z))
+}
+
+/// Numbers in 0..1 for detail that is not worth shrinking, such as texels and jitter.
+pub struct Noise(pub u32);
+
+impl Noise {
+    pub fn next(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
+        f64::from((self.0 ^ self.0 >> 15).wrapping_mul(277_803_737) >> 8) / f64::from(1 << 24)
+    }
+}

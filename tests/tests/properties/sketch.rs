@@ -1,0 +1,237 @@
+//! Random scenes, from millimetres to kilometres.
+
+use std::f64::consts::TAU;
+use std::sync::Arc;
+
+use fixel::scene::{Cull, Filter, Shading, ToneMap, Wrap};
+use fixel_host::model::{Model, Part};
+use fixel_host::world::{Camera, Light, Object, Surface, World};
+use glam::{DMat3, DQuat, DVec3};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::runner::{Noise, direction, magnitude, point};
+use crate::shapes::{empty_world, floor, image, rounded_cube, widened};
+
+pub const SHADINGS: [Shading; 5] =
+    [Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Toon];
+
+pub fn color(most: f64) -> impl Strategy<Value = DVec3> + Clone {
+    prop_oneof![(0.0..most).prop_map(DVec3::splat), prop::array::uniform3(0.0..most).prop_map(DVec3::from)]
+}
+
+pub fn turn() -> impl Strategy<Value = DQuat> + Clone {
+    prop_oneof![1 => Just(DQuat::IDENTITY), 4 => point(3.0).prop_map(DQuat::from_scaled_axis)]
+}
+
+/// Uniform or not, and mirrored or not.
+pub fn scale() -> impl Strategy<Value = DVec3> + Clone {
+    let factor = || (magnitude(0.4..2.5), select(&[1.0, -1.0][..])).prop_map(|(size, sign)| size * sign);
+    prop_oneof![factor().prop_map(DVec3::splat), prop::array::uniform3(factor()).prop_map(DVec3::from)]
+}
+
+/// How a surface looks.
+#[derive(Clone, Debug)]
+pub struct Finish {
+    pub shading: Shading,
+    pub color: DVec3,
+    /// The colour and the exponent of highlights.
+    pub gloss: Option<(DVec3, f64)>,
+    pub emissive: Option<DVec3>,
+    pub texture: Option<([usize; 2], Filter, Wrap)>,
+    pub vertex_colors: bool,
+    pub cull: Cull,
+}
+
+impl Finish {
+    pub fn any() -> impl Strategy<Value = Self> {
+        let texture = (
+            prop::array::uniform2(1..40usize),
+            select(&[Filter::Nearest, Filter::Bilinear][..]),
+            prop_oneof![4 => Just(Wrap::Repeat), 1 => Just(Wrap::Clamp)],
+        );
+        (
+            select(&SHADINGS[..]),
+            color(1.0),
+            prop::option::weighted(0.3, (color(1.0), magnitude(1.0..200.0))),
+            prop::option::weighted(0.15, color(0.5)),
+            prop::option::of(texture),
+            prop::bool::weighted(0.2),
+            select(&[Cull::Back, Cull::None][..]),
+        )
+            .prop_map(|(shading, color, gloss, emissive, texture, vertex_colors, cull)| Self {
+                shading,
+                color,
+                gloss,
+                emissive,
+                texture,
+                vertex_colors,
+                cull,
+            })
+    }
+
+    pub fn object(&self, mut part: Part) -> Object {
+        if self.vertex_colors {
+            let mut noise = Noise(1);
+            let mut level = || (noise.next() * 255.0).round() as f32 / 255.0;
+            part.colors = part.positions.iter().map(|_| glam::Vec3::new(level(), level(), level())).collect();
+        }
+        let mut object = Object::new(Arc::new(Model { parts: vec![part] }));
+        let (specular, shininess) = self.gloss.unwrap_or((DVec3::ZERO, 32.0));
+        let mut surface = Surface {
+            shading: self.shading,
+            color: self.color,
+            specular,
+            shininess,
+            emissive: self.emissive.unwrap_or_default(),
+            cull: self.cull,
+            ..object.surfaces[0].clone()
+        };
+        if let Some((size, filter, wrap)) = self.texture {
+            // Waves that tile, so that a texel's neighbours are like it.
+            let wave = |at: usize, side: usize| 0.6 + 0.25 * (at as f64 / side.max(8) as f64 * TAU).sin();
+            let texel =
+                |x, y| [wave(x, size[0]) * 31.0, wave(y, size[1]) * 63.0, 20.0].map(|level| level as u8);
+            surface.texture = Some(image(size, |x, y| widened(texel(x, y))));
+            (surface.filter, surface.wrap) = (filter, wrap);
+        }
+        object.surfaces[0] = surface;
+        object
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    RoundedCube { cells: u32, roundness: f64 },
+    Floor { cells: u32, reach: f64 },
+}
+
+#[derive(Clone, Debug)]
+pub struct Thing {
+    pub shape: Shape,
+    pub position: DVec3,
+    pub turn: DQuat,
+    pub scale: DVec3,
+    pub finish: Finish,
+}
+
+impl Thing {
+    pub fn any() -> impl Strategy<Value = Self> {
+        let shape = prop_oneof![
+            3 => (1..9u32, 0.0..1.0).prop_map(|(cells, roundness)| Shape::RoundedCube { cells, roundness }),
+            1 => (1..9u32, magnitude(1.0..12.0)).prop_map(|(cells, reach)| Shape::Floor { cells, reach }),
+        ];
+        (shape, point(2.0), turn(), scale(), Finish::any())
+            .prop_map(|(shape, position, turn, scale, finish)| Self { shape, position, turn, scale, finish })
+    }
+
+    pub fn object(&self) -> Object {
+        let (part, size) = match self.shape {
+            Shape::RoundedCube { cells, roundness } => (rounded_cube(cells, roundness), 1.0),
+            Shape::Floor { cells, reach } => (floor(cells), reach),
+        };
+        let (axes, scale) = (DMat3::from_quat(self.turn), self.scale * size);
+        Object { position: self.position, axes, scale, ..self.finish.object(part) }
+    }
+}
+
+pub fn light() -> impl Strategy<Value = Light> {
+    prop_oneof![
+        2 => color(0.4).prop_map(|color| Light::Ambient { color }),
+        3 => (direction(), color(1.2)).prop_map(|(direction, color)| Light::Directional { direction, color }),
+        1 => (point(7.0), color(12.0)).prop_map(|(position, color)| Light::Point { position, color }),
+    ]
+}
+
+pub fn tonemap() -> impl Strategy<Value = ToneMap> {
+    select(&[ToneMap::None, ToneMap::Aces][..])
+}
+
+/// The size of a scene's unit, and how many of them it lies from the origin.
+#[derive(Clone, Copy, Debug)]
+pub struct Units {
+    size: f64,
+    offset: DVec3,
+}
+
+impl Units {
+    pub fn any() -> impl Strategy<Value = Self> {
+        let offset = prop_oneof![3 => Just(DVec3::ZERO), 1 => point(1e6)];
+        (prop_oneof![Just(1.0), magnitude(1e-3..1e4)], offset)
+            .prop_map(|(size, offset)| Self { size, offset })
+    }
+
+    /// The same picture, in these units.
+    pub fn apply(self, mut world: World) -> World {
+        let place = |point: &mut DVec3| *point = (*point + self.offset) * self.size;
+        place(&mut world.camera.position);
+        world.camera.near *= self.size;
+        world.camera.far *= self.size;
+        for object in &mut world.objects {
+            place(&mut object.position);
+            object.scale *= self.size;
+        }
+        for light in &mut world.lights {
+            if let Light::Point { position, color } = light {
+                place(position);
+                *color *= self.size * self.size;
+            }
+        }
+        world
+    }
+}
+
+/// A few things, seen from outside, from inside or from within a wall.
+#[derive(Clone, Debug)]
+pub struct Sketch {
+    pub size: [u16; 2],
+    pub things: Vec<Thing>,
+    pub lights: Vec<Light>,
+    pub eye: DVec3,
+    pub mirrored: bool,
+    pub fov: f64,
+    pub range: [f64; 2],
+    pub tonemap: ToneMap,
+    pub units: Units,
+}
+
+impl Sketch {
+    pub fn any() -> impl Strategy<Value = Self> {
+        (
+            (60..200u16, 60..150u16),
+            prop::collection::vec(Thing::any(), 1..4),
+            prop::collection::vec(light(), 1..4),
+            (direction(), magnitude(1.0..12.0)).prop_map(|(direction, distance)| direction * distance),
+            prop::bool::weighted(0.2),
+            20.0..110.0,
+            (magnitude(0.1..2.0), magnitude(5.0..500.0)),
+            tonemap(),
+            Units::any(),
+        )
+            .prop_map(|(size, things, lights, eye, mirrored, fov, range, tonemap, units)| Self {
+                size: size.into(),
+                things,
+                lights,
+                eye,
+                mirrored,
+                fov,
+                range: range.into(),
+                tonemap,
+                units,
+            })
+    }
+
+    pub fn world(&self) -> World {
+        let ([near, far], up) = (self.range, self.eye.normalize().any_orthonormal_vector());
+        let mut camera = Camera { fov: self.fov, near, far, ..Camera::looking_at(self.eye, DVec3::ZERO, up) };
+        camera.right *= if self.mirrored { -1.0 } else { 1.0 };
+        self.units.apply(World {
+            camera,
+            objects: self.things.iter().map(Thing::object).collect(),
+            lights: self.lights.clone(),
+            background: DVec3::new(0.1, 0.2, 0.3),
+            tonemap: self.tonemap,
+            ..empty_world(self.size, self.fov)
+        })
+    }
+}
