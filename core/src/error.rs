@@ -7,6 +7,7 @@ use crate::pipeline::Styles;
 /// Why something could not be built or drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Error {
     /// A slice that the caller lent is too short.
     TooSmall {
@@ -35,12 +36,13 @@ pub enum Error {
         object: usize,
     },
     /// The scene needs drawing code that the renderer was not told to link.
-    StyleNotLinked(Styles),
+    StyleNotLinked(#[cfg_attr(feature = "defmt", defmt(Debug2Format))] Styles),
 }
 
 /// A slice that the caller lends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Buffer {
     /// A band's colour.
     Color,
@@ -59,6 +61,7 @@ pub enum Buffer {
 /// A value with a stated range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Value {
     /// The picture's width or height.
     PictureSize,

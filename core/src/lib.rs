@@ -9,6 +9,8 @@
 compile_error!("packs are read in place, so Fixel needs a little-endian CPU");
 
 pub mod asset;
+#[cfg(feature = "embedded-graphics")]
+pub mod display;
 pub mod error;
 pub mod math;
 pub mod pack;
@@ -19,5 +21,7 @@ mod precision;
 pub mod scene;
 
 pub use error::Error;
-pub use pipeline::{Band, Counts, Extent, Frame, Plan, Rect, Renderer, Scratch, Styles, Workspace};
+pub use pipeline::{
+    Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Styles, Workspace,
+};
 pub use precision::{Fast, Fine, Precision};

@@ -1,6 +1,7 @@
 //! Imports, bakes and previews scenes for the [`fixel`] renderer.
 
 pub mod bake;
+pub mod build;
 pub mod compare;
 mod error;
 pub mod import;

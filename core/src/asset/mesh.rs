@@ -13,7 +13,7 @@ use crate::{Error, Fast, Fine, Precision};
 /// Triangles in the form that the renderer reads. It comes from a pack or a [`MeshBuilder`].
 ///
 /// [`MeshBuilder`]: super::MeshBuilder
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Mesh<'a> {
     header: &'a Header,
     words: &'a [u32],
@@ -21,7 +21,14 @@ pub struct Mesh<'a> {
     pub(crate) exponent: i16,
 }
 
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+impl PartialEq for Mesh<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { header: _, words, exponent } = self;
+        *exponent == other.exponent && super::same_words(words, other.words)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Header {
     pub flags: u8,

@@ -8,3 +8,8 @@ pub use mesh::Mesh;
 pub(crate) use mesh::{Meshlet, MeshletData, face_normal};
 pub use mesh_builder::{Grid, MeshBuilder, Vertex};
 pub use texture::{TexelFormat, Texture};
+
+/// `a == b`, without reading an asset that is compared with itself.
+fn same_words(a: &[u32], b: &[u32]) -> bool {
+    core::ptr::eq(a, b) || a == b
+}

@@ -32,13 +32,21 @@ impl TexelFormat {
 }
 
 /// An image in the form that the renderer reads. It comes from a pack or from [`Texture::build`].
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Texture<'a> {
     /// The header, the palette, then the texels. Exactly [`Texture::words_needed`] long.
     words: &'a [u32],
     width: u16,
     height: u16,
     format: TexelFormat,
+}
+
+impl PartialEq for Texture<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        // The other fields repeat the header.
+        let Self { words, width: _, height: _, format: _ } = self;
+        super::same_words(words, other.words)
+    }
 }
 
 const HEADER_WORDS: usize = 2;

@@ -4,6 +4,8 @@
 
 mod angle;
 pub(crate) mod curves;
+#[cfg(feature = "micromath")]
+mod micromath;
 mod rotation;
 pub(crate) mod scaled;
 mod vector;

@@ -3,12 +3,14 @@
 //! A pack is little-endian 32-bit words: a header, the camera and look, the lights, the objects, and
 //! then the meshes and textures that the objects point to. `docs/pack-format.md` has the layout.
 
+#[doc(hidden)]
+pub mod include;
 mod records;
 
 use records::{Codec, Record};
 
 use crate::error::Buffer;
-use crate::math::{Angle, Rotation};
+use crate::math::{Angle, Rotation, Vec3};
 use crate::pixel::Format;
 use crate::scene::{Camera, Light, Look, Object, Scene, SceneOf};
 use crate::{Error, Precision, Renderer, Styles};
@@ -43,6 +45,22 @@ pub struct Units {
     pub origin: [f64; 3],
     /// Negative if the scene was shrunk.
     pub doublings: i32,
+}
+
+impl Units {
+    /// Where a point of the scene file lies in the pack. Meant for a `const`, as [`Vec3::of`] is.
+    pub const fn point(&self, x: f64, y: f64, z: f64) -> Vec3 {
+        let exponent = self.doublings.saturating_add(1023);
+        let exponent = if exponent < 1 {
+            1
+        } else if exponent > 2046 {
+            2046
+        } else {
+            exponent
+        };
+        let (factor, origin) = (f64::from_bits((exponent as u64) << 52), self.origin);
+        Vec3::of((x - origin[0]) * factor, (y - origin[1]) * factor, (z - origin[2]) * factor)
+    }
 }
 
 /// A baked scene, with the size, format, precision and styles that it was baked for.
@@ -130,12 +148,13 @@ impl<'a> Pack<'a> {
     }
 
     /// How its world relates to the scene file's.
-    pub fn units(&self) -> Units {
-        let bits = |at: usize| u64::from(self.header[at + 1]) << 32 | u64::from(self.header[at]);
-        Units {
-            origin: crate::math::each(|axis| f64::from_bits(bits(word::ORIGIN + 2 * axis))),
-            doublings: self.header[word::DOUBLINGS] as i32,
-        }
+    pub const fn units(&self) -> Units {
+        let origin = [self.float(word::ORIGIN), self.float(word::ORIGIN + 2), self.float(word::ORIGIN + 4)];
+        Units { origin, doublings: self.header[word::DOUBLINGS] as i32 }
+    }
+
+    const fn float(&self, at: usize) -> f64 {
+        f64::from_bits((self.header[at + 1] as u64) << 32 | self.header[at] as u64)
     }
 
     fn read<T: Record<'a>>(&self, at: usize) -> Result<T, Error> {

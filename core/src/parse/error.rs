@@ -4,6 +4,7 @@ use core::fmt;
 
 /// A fault in an OBJ, MTL or PNM file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Error {
     /// The line, from 1. A fault in binary pixels has the header's last line.
     pub line: u32,
@@ -14,6 +15,7 @@ pub struct Error {
 /// The cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum ErrorKind {
     /// The text is in UTF-16.
     Utf16,

@@ -2,18 +2,19 @@
 
 use super::Rect;
 use crate::pixel::Format;
-
-/// `Format::pack`, where it is linked.
-pub(super) type Pack = fn(Format, &mut [u16], [usize; 2], [usize; 2], bool);
+use crate::pixel::packing::{Layout, Packer};
 
 /// A rectangle of the picture, drawn into the caller's colour buffer.
+///
+/// With the `embedded-graphics` feature it is a `DrawTarget` in screen coordinates, and can be drawn to
+/// one.
 pub struct Band<'a> {
     area: Rect,
-    format: Format,
+    pub(crate) format: Format,
     dither: bool,
-    pack: Option<Pack>,
+    pack: Option<Packer>,
     /// RGB565, or bytes of RGB888 if the format is deep. Rows follow each other with no gap.
-    pixels: &'a mut [u16],
+    pub(crate) pixels: &'a mut [u16],
 }
 
 impl<'a> Band<'a> {
@@ -21,7 +22,7 @@ impl<'a> Band<'a> {
         area: Rect,
         format: Format,
         dither: bool,
-        pack: Option<Pack>,
+        pack: Option<Packer>,
         pixels: &'a mut [u16],
     ) -> Self {
         Self { area, format, dither, pack, pixels }
@@ -32,14 +33,22 @@ impl<'a> Band<'a> {
         self.area
     }
 
+    pub(crate) fn layout(&self) -> Layout {
+        Layout {
+            corner: [self.area.left.into(), self.area.top.into()],
+            size: [self.area.width().into(), self.area.height().into()],
+            dither: self.dither,
+        }
+    }
+
     /// Its pixels in the renderer's format, at the start of the colour buffer.
     pub fn into_bytes(self) -> &'a [u8] {
-        let size = [self.area.width().into(), self.area.height().into()];
+        let layout = self.layout();
         if let Some(pack) = self.pack {
-            pack(self.format, self.pixels, [self.area.left.into(), self.area.top.into()], size, self.dither);
+            pack(self.pixels, &layout);
         }
         bytemuck::must_cast_slice(self.pixels)
-            .get(..self.format.frame_bytes(size[0], size[1]))
+            .get(..self.format.frame_bytes(layout.size[0], layout.size[1]))
             .unwrap_or_default()
     }
 }

@@ -8,15 +8,20 @@
 //! 4. `shade`: light the vertices and colour the pixels.
 //! 5. `outline` and `band`: finish the band and hand it over.
 //!
-//! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4.
+//! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4. `frame` is the
+//! caller's loop over bands, and `changes` finds the part of the picture that needs one.
 #![expect(
     clippy::needless_range_loop,
     reason = "one index runs through several arrays, in loops that must vectorise"
 )]
 
 mod band;
+mod changes;
 mod draw;
+mod frame;
 mod geometry;
+mod label;
+mod memory;
 mod outline;
 mod plan;
 mod raster;
@@ -27,9 +32,12 @@ mod styles;
 mod target;
 
 pub use band::Band;
+pub use changes::Changes;
 pub use draw::Workspace;
+pub use frame::Frame;
 pub use geometry::cull::Extent;
+pub use memory::{Memory, Scratch};
 pub use plan::{Counts, Plan};
 pub use rect::Rect;
-pub use renderer::{Frame, Renderer, Scratch};
+pub use renderer::Renderer;
 pub use styles::Styles;

@@ -21,8 +21,8 @@ pub struct Plan<'a, P: Precision> {
     /// Everything that can show has a w above 2^this. Depth is fitted to it.
     pub(super) nearest_exponent: i32,
     /// For each object in turn: its own extent, then its meshlets'.
-    extents: &'a [Extent],
-    counts: Counts,
+    pub(super) extents: &'a [Extent],
+    pub(super) counts: Counts,
 }
 
 /// What became of a frame's triangles: where to look first when the screen is blank.
@@ -30,6 +30,7 @@ pub struct Plan<'a, P: Precision> {
 /// Triangles are counted a meshlet at a time, so `drawn` includes those that are dropped later
 /// because they face away or miss the screen while their neighbours do not.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Counts {
     /// Behind the camera, or nearer than `near`.
     pub behind: usize,
@@ -123,7 +124,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     }
 
     /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.
-    fn with_margin(&self, area: &Rect) -> Rect {
+    pub(super) fn with_margin(&self, area: &Rect) -> Rect {
         match self.look.outline {
             Some(_) => area.grown(outline::BEFORE, outline::AFTER).intersection(&self.area()),
             None => *area,

@@ -2,6 +2,7 @@
 
 /// The pixels from `left` up to `right`, in the rows from `top` up to `bottom`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Rect {
     /// The first column.
     pub left: u16,
@@ -86,6 +87,16 @@ impl Rect {
             top: self.top.saturating_sub(before),
             right: self.right.saturating_add(after),
             bottom: self.bottom.saturating_add(after),
+        }
+    }
+
+    /// Grown to multiples of `columns` and `rows`, which are powers of two.
+    pub(crate) fn aligned(&self, (columns, rows): (u16, u16)) -> Self {
+        Self {
+            left: self.left & !(columns - 1),
+            top: self.top & !(rows - 1),
+            right: self.right.saturating_add(columns - 1) & !(columns - 1),
+            bottom: self.bottom.saturating_add(rows - 1) & !(rows - 1),
         }
     }
 

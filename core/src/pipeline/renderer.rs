@@ -1,10 +1,11 @@
-//! The renderer, and the loop over a frame's bands.
+//! The renderer: a picture's size and format, and the buffers that it takes.
 
 use super::outline::{self, Ink};
 use super::shade::lighting::LightTotals;
 use super::styles::Program;
-use super::{Band, Extent, Plan, Rect, Styles, Workspace, band};
+use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
+use crate::pixel::packing::Packer;
 use crate::scene::{Light, Look, Object, Scene};
 use crate::{Error, Precision};
 
@@ -47,7 +48,7 @@ pub struct Renderer<P: Precision> {
     // Drawing code is reached only through these, so the linker drops what `linked` lacks.
     pub(super) link: fn(Styles) -> Option<Program<P>>,
     pub(super) ink: Option<Ink<P>>,
-    pub(super) pack: Option<band::Pack>,
+    pub(super) pack: Option<Packer>,
 }
 
 impl<P: Precision> Renderer<P> {
@@ -70,7 +71,7 @@ impl<P: Precision> Renderer<P> {
                 None
             },
             pack: if const { Styles::from_bits(STYLES).contains(Styles::PACKING) } {
-                Some(Format::pack)
+                format.packer()
             } else {
                 None
             },
@@ -96,6 +97,8 @@ impl<P: Precision> Renderer<P> {
     /// The length of a depth buffer for bands of `rows`. It includes an outline's margin if
     /// [`Styles::OUTLINE`] is linked.
     pub const fn depth_len(&self, rows: u16) -> usize {
+        let page = self.format.cell().1;
+        let rows = rows.saturating_add(page - 1) & !(page - 1);
         let rows = rows.saturating_add(if self.ink.is_some() { outline::BEFORE + outline::AFTER } else { 0 });
         self.size[0] as usize * if rows < self.size[1] { rows } else { self.size[1] } as usize
     }
@@ -103,6 +106,14 @@ impl<P: Precision> Renderer<P> {
     /// The length of a colour buffer for bands of `rows`.
     pub const fn color_len(&self, rows: u16) -> usize {
         self.format.working_len(self.depth_len(rows))
+    }
+
+    /// The length of a colour buffer for [`Frame::draw_whole`].
+    pub const fn whole_color_len(&self) -> usize {
+        let ([width, height], page) = (self.size, self.format.cell().1);
+        // The last band is drawn behind all the others, with its margin.
+        let above = (height.saturating_sub(1) & !(page - 1)) as usize * width as usize;
+        self.format.working_len(above) + self.color_len(if self.format.is_deep() { 2 } else { 1 })
     }
 
     /// The styles that `scene` needs.
@@ -127,7 +138,7 @@ impl<P: Precision> Renderer<P> {
         scratch: &'a mut Scratch<P, impl AsMut<[Extent]>>,
     ) -> Result<Frame<'a, P>, Error> {
         let plan = self.plan(scene, scratch.extents.as_mut())?;
-        Ok(Frame { remaining: plan.area(), plan, workspace: &mut scratch.workspace })
+        Ok(Frame::new(plan, &mut scratch.workspace))
     }
 
     /// Starts a frame whose bands the caller shares out, say between two cores.
@@ -140,70 +151,5 @@ impl<P: Precision> Renderer<P> {
         extents: &'a mut [Extent],
     ) -> Result<Plan<'a, P>, Error> {
         Plan::new(self, (&scene.camera, &scene.look), scene.objects.as_ref(), scene.lights.as_ref(), extents)
-    }
-}
-
-/// The memory that a frame works in, besides colour and depth.
-///
-/// `Extents` is any list of [`Extent`] with one entry for each object and one for each meshlet.
-pub struct Scratch<P: Precision, Extents> {
-    workspace: Workspace<P>,
-    extents: Extents,
-}
-
-impl<P: Precision, const EXTENTS: usize> Scratch<P, [Extent; EXTENTS]> {
-    /// All zeros, so as a `static` it takes no flash.
-    #[expect(clippy::new_without_default, reason = "it is large, and belongs in a static")]
-    pub const fn new() -> Self {
-        Self::with_extents([Extent::EMPTY; EXTENTS])
-    }
-}
-
-impl<P: Precision, Extents> Scratch<P, Extents> {
-    /// With extents whose number is only known at run time.
-    pub const fn with_extents(extents: Extents) -> Self {
-        Self { workspace: Workspace::new(), extents }
-    }
-}
-
-/// A frame whose bands the caller pulls, from the top down.
-pub struct Frame<'a, P: Precision> {
-    plan: Plan<'a, P>,
-    workspace: &'a mut Workspace<P>,
-    remaining: Rect,
-}
-
-impl<'a, P: Precision> Frame<'a, P> {
-    /// What was settled for this frame.
-    pub fn plan(&self) -> &Plan<'a, P> {
-        &self.plan
-    }
-
-    /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
-    ///
-    /// # Errors
-    /// A buffer cannot hold one row, or one page of [`Format::MonoPages`].
-    pub fn next_band<'b>(
-        &mut self,
-        color: &'b mut [u16],
-        depth: &mut [P::Depth],
-    ) -> Result<Option<Band<'b>>, Error> {
-        let remaining = self.remaining;
-        if remaining.is_empty() {
-            return Ok(None);
-        }
-        let first_rows = |rows: u16| Rect { bottom: remaining.bottom.min(remaining.top + rows), ..remaining };
-        // The most that fit, found bit by bit. If none do, drawing the fewest names the buffer.
-        let (fewest, mut rows, mut more) =
-            (self.plan.renderer.format.cell().1, 0, remaining.height().next_power_of_two());
-        while more >= fewest {
-            let (colors, depths) = self.plan.buffer_lens(first_rows(rows + more));
-            rows += if colors <= color.len() && depths <= depth.len() { more } else { 0 };
-            more /= 2;
-        }
-        let area = first_rows(rows.max(fewest));
-        let band = self.plan.draw(area, self.workspace, color, depth)?;
-        self.remaining.top = area.bottom;
-        Ok(Some(band))
     }
 }

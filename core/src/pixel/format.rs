@@ -1,8 +1,7 @@
 //! Pixel formats, as panels want them.
 
-use core::cell::Cell;
-
-use super::{dither, from_565};
+use super::from_565;
+use super::packing::{self, Packer};
 
 /// The bytes that a band ends up as. Rows go from the top down, and each starts on a whole byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,55 +86,27 @@ impl Format {
         matches!(self, Self::Gray4 | Self::Mono | Self::MonoPages)
     }
 
-    /// The `u16` entries that drawing and packing this many pixels takes.
-    pub(crate) const fn working_len(self, pixels: usize) -> usize {
-        if self.is_deep() || matches!(self, Self::Rgb666) { (3 * pixels).div_ceil(2) } else { pixels }
+    /// The `u16` entries that this many pixels take before they are packed.
+    pub(crate) const fn drawn_len(self, pixels: usize) -> usize {
+        if self.is_deep() { (3 * pixels).div_ceil(2) } else { pixels }
     }
 
-    /// Turns drawn pixels into this format, in place. `corner` is the first pixel's screen position.
-    pub(crate) fn pack(self, drawn: &mut [u16], corner: [usize; 2], size: [usize; 2], dither: bool) {
-        let ([width, height], pixels) = (size, size[0] * size[1]);
-        if self == Self::Rgb565Be {
-            let (head, pairs, tail) =
-                bytemuck::pod_align_to_mut::<u16, u32>(drawn.get_mut(..pixels).unwrap_or_default());
-            head.iter_mut().chain(tail).for_each(|pixel| *pixel = pixel.swap_bytes());
-            pairs.iter_mut().for_each(|pair| *pair = pair.swap_bytes().rotate_left(16));
-            return;
-        }
-        // Reading and writing overlap, but each format's order reads a byte before it is replaced.
-        let bytes = Cell::from_mut(bytemuck::must_cast_slice_mut::<u16, u8>(drawn)).as_slice_of_cells();
-        let get = |at: usize| bytes.get(at).map_or(0, Cell::get);
-        let set = |at: usize, value: u32| bytes.get(at).map_or((), |byte| byte.set(value as u8));
-        let color = |pixel: usize| from_565(u16::from_le_bytes([get(2 * pixel), get(2 * pixel + 1)]));
+    /// The `u16` entries that drawing and packing this many pixels takes.
+    pub(crate) const fn working_len(self, pixels: usize) -> usize {
+        if matches!(self, Self::Rgb666) { Self::Rgb888 } else { self }.drawn_len(pixels)
+    }
+
+    /// The code that turns drawn pixels into this format, if they are not in it already. Called in a
+    /// `const`, it links no other format's.
+    pub(crate) const fn packer(self) -> Option<Packer> {
         match self {
-            Self::Rgb888 | Self::Rgb565 | Self::Rgb565Be => {}
-            Self::Rgb666 => (0..pixels).rev().for_each(|pixel| {
-                (3 * pixel..).zip(color(pixel)).for_each(|(at, channel)| set(at, channel.into()));
-            }),
-            Self::Gray8 => {
-                (0..pixels).for_each(|pixel| set(pixel, luma([0, 1, 2].map(|i| get(3 * pixel + i)))))
-            }
-            Self::Gray4 | Self::Mono | Self::MonoPages => {
-                let (columns, rows) = (usize::from(self.cell().0), usize::from(self.cell().1));
-                let bits = if self == Self::Gray4 { 4 } else { 1 };
-                let level = |x: usize, y: usize| {
-                    let threshold = dither::fine_threshold(corner[0] + x, corner[1] + y);
-                    let threshold = if dither { threshold } else { dither::ROUND };
-                    let gray = if x < width && y < height { luma(color(y * width + x)) } else { 0 };
-                    (gray * ((1 << bits) - 1) * 257 + (threshold << 8)) >> 16
-                };
-                let (mut at, mut y) = (0, 0);
-                while y < height {
-                    let mut x = 0;
-                    while x < width {
-                        // The last row of a page goes in first, to end in the high bit.
-                        let cell = (0..columns).flat_map(|i| (0..rows).rev().map(move |j| (x + i, y + j)));
-                        set(at, cell.fold(0, |byte, (x, y)| byte << bits | level(x, y)));
-                        (at, x) = (at + 1, x + columns);
-                    }
-                    y += rows;
-                }
-            }
+            Self::Rgb888 | Self::Rgb565 => None,
+            Self::Rgb565Be => Some(packing::swap_bytes),
+            Self::Rgb666 => Some(packing::widen),
+            Self::Gray8 => Some(packing::gray),
+            Self::Gray4 => Some(packing::cells::<2, 1>),
+            Self::Mono => Some(packing::cells::<8, 1>),
+            Self::MonoPages => Some(packing::cells::<1, 8>),
         }
     }
 
@@ -154,9 +125,4 @@ impl Format {
             Self::MonoPages => [(get(y / 8 * row + x) >> (y % 8) & 1) * 255; 3],
         }
     }
-}
-
-/// Rec. 601's weights.
-fn luma([r, g, b]: [u8; 3]) -> u32 {
-    (77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b) + 128) >> 8
 }

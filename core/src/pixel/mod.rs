@@ -3,6 +3,7 @@
 mod color;
 pub(crate) mod dither;
 mod format;
+pub(crate) mod packing;
 pub(crate) mod tone;
 
 pub use color::Color;

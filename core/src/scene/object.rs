@@ -9,7 +9,7 @@ use crate::pixel::Color;
 /// A mesh with one material, placed in the world or in its parent.
 ///
 /// A model point `p` lands at `position + rotation · (scale · (p - pivot))`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Object<'a> {
     /// Its shape.
     pub mesh: Mesh<'a>,
@@ -57,7 +57,7 @@ impl<'a> Object<'a> {
 }
 
 /// How a surface looks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Material<'a> {
     /// Multiplies the texture and the diffuse light.
     pub color: Color,

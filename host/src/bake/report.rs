@@ -100,7 +100,7 @@ impl Report {
         total(&self.ram)
     }
 
-    pub(super) fn check(&self, options: &BakeOptions) -> Result<()> {
+    pub(crate) fn check(&self, options: &BakeOptions) -> Result<()> {
         let budgets = [
             (
                 "flash",

@@ -1,0 +1,124 @@
+//! [`include_pack!`](crate::include_pack), and what it expands to. Not part of the API.
+
+use super::Pack;
+use crate::{Error, Fast, Fine, Precision};
+
+/// Puts a pack in flash, and makes a module with all that drawing it takes.
+///
+/// ```ignore
+/// fixel::include_pack!(mod ship);
+///
+/// let (mut scene, mut memory) = (ship::scene()?, ship::Memory::new());
+/// ship::RENDERER.draw(&scene, &mut memory, &mut display)?;
+/// ```
+///
+/// The pack is the one that the build script saved under the module's name. `mod ship = "ship.fxl"` takes
+/// a file from `fixel bake` instead, by its path from the source file. A file that is no pack fails the
+/// build. Options follow in this order, as in `include_pack!(mod ship, rows = 8, styles = Styles::ALL)`:
+///
+/// | Option | Default | |
+/// | --- | --- | --- |
+/// | `rows` | 16 | the height of a band |
+/// | `styles` | none | [`Styles`](crate::Styles) to link besides the pack's, for looks that the program sets |
+///
+/// | In the module | |
+/// | --- | --- |
+/// | `PACK` | the [`Pack`] |
+/// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
+/// | `scene()`, `Scene` | its scene, which the program may change |
+/// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
+/// | `Scratch`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
+/// | `Changes` | [`Changes`](crate::Changes) for its scene |
+/// | `Precision` | [`Fast`] or [`Fine`] |
+#[macro_export]
+macro_rules! include_pack {
+    ($visibility:vis mod $name:ident $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
+        $crate::include_pack!(
+            $visibility mod $name = concat!(
+                env!("OUT_DIR", "no build script has baked a pack: call fixel_host::build::Bake in build.rs"),
+                "/",
+                stringify!($name),
+                ".fxl"
+            )
+            $(, rows = $rows)? $(, styles = $styles)?
+        );
+    };
+    ($visibility:vis mod $name:ident = $path:expr $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
+        /// A baked scene, and all that drawing it takes.
+        #[allow(dead_code, unused_imports)]
+        $visibility mod $name {
+            // The options may name the caller's constants and imports.
+            use super::*;
+
+            const PACK_BYTES: &[u8] = include_bytes!($path);
+            static PACK_WORDS: [u32; PACK_BYTES.len() / 4] =
+                $crate::pack::include::words::<{ PACK_BYTES.len() / 4 * 4 }, _>(PACK_BYTES);
+            const BAND_ROWS: u16 = [$($rows,)? 16][0];
+            const LINKED_STYLES: u32 = PACK.styles()$(.with($styles))?.bits();
+            const _: () = assert!(BAND_ROWS > 0, "a band needs at least one row");
+
+            /// The pack, in flash.
+            pub const PACK: $crate::pack::Pack<'static> = $crate::pack::include::checked(&PACK_WORDS);
+            /// The precision that the pack was baked in.
+            pub type Precision =
+                <$crate::pack::include::IsFine<{ PACK.is_fine() }> as $crate::pack::include::Choice>::Precision;
+            /// Draws in the pack's size and format.
+            pub const RENDERER: $crate::Renderer<Precision> =
+                $crate::Renderer::with_styles::<LINKED_STYLES>(PACK.width(), PACK.height(), PACK.format());
+            /// The entries in a band's colour buffer.
+            pub const COLOR_LEN: usize = RENDERER.color_len(BAND_ROWS);
+            /// The entries in a band's depth buffer.
+            pub const DEPTH_LEN: usize = RENDERER.depth_len(BAND_ROWS);
+            /// Holds the pack's objects and lights.
+            pub type Scene = $crate::scene::SceneOf<'static, { PACK.object_count() }, { PACK.light_count() }>;
+            /// What a frame works in, besides colour and depth.
+            pub type Scratch = $crate::Scratch<Precision, [$crate::Extent; PACK.extent_count()]>;
+            /// Scratch, colour and depth.
+            pub type Memory = $crate::Memory<Precision, { PACK.extent_count() }, COLOR_LEN, DEPTH_LEN>;
+            /// Tells what changed from one frame to the next.
+            pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
+
+            /// The scene as it was baked.
+            ///
+            /// # Errors
+            /// The pack is damaged.
+            pub fn scene() -> ::core::result::Result<Scene, $crate::Error> {
+                Scene::from_pack(&PACK)
+            }
+        }
+    };
+}
+
+/// Names a precision by a constant.
+pub struct IsFine<const FINE: bool>;
+
+/// The precision that an [`IsFine`] names.
+pub trait Choice {
+    /// [`Fast`] or [`Fine`].
+    type Precision: Precision;
+}
+
+impl Choice for IsFine<false> {
+    type Precision = Fast;
+}
+
+impl Choice for IsFine<true> {
+    type Precision = Fine;
+}
+
+/// The first `BYTES` bytes as words, which unlike included bytes are aligned.
+pub const fn words<const BYTES: usize, const WORDS: usize>(bytes: &[u8]) -> [u32; WORDS] {
+    match bytes.first_chunk::<BYTES>() {
+        Some(bytes) => bytemuck::must_cast(*bytes),
+        None => [0; WORDS],
+    }
+}
+
+/// The pack, or a compile error.
+pub const fn checked(words: &[u32]) -> Pack<'_> {
+    match Pack::new(words) {
+        Ok(pack) => pack,
+        Err(Error::NewerPack { .. }) => panic!("the included pack needs a newer Fixel"),
+        Err(_) => panic!("the included file is damaged or is not a pack: bake it again"),
+    }
+}

@@ -1,0 +1,261 @@
+//! Bakes a scene from a build script, for [`fixel::include_pack!`].
+//!
+//! ```no_run
+//! use fixel_host::build::{Bake, Format};
+//!
+//! Bake::new("ship.glb", [240, 240], Format::Rgb565).save("ship");
+//! ```
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
+
+pub use fixel::pixel::Format;
+pub use fixel::scene::Shading;
+
+use crate::bake::{BakeOptions, Baked, Report, bake};
+use crate::import::Importer;
+pub use crate::world::Axis;
+use crate::world::{LoadOptions, World, is_scene};
+use crate::{Error, Result};
+
+/// A model gets a triangle for every so many pixels of the picture. More cost time and show little.
+const PIXELS_PER_TRIANGLE: usize = 8;
+/// To fit the flash, nothing is reduced further than this.
+const FEWEST_TRIANGLES: usize = 500;
+const SHORTEST_TEXTURE_SIDE: usize = 32;
+
+/// What to bake, and for which display.
+///
+/// A bare model is reduced to what the picture can show. A scene file is baked as it is written, unless
+/// it would not fit [`Bake::flash`]. Cargo prints a warning that says what was reduced.
+#[derive(Clone, Debug)]
+#[must_use = "nothing is baked until `save` is called"]
+pub struct Bake {
+    input: PathBuf,
+    variable: Option<String>,
+    load: LoadOptions,
+    options: BakeOptions,
+}
+
+/// A pack, and what its user should know.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The pack, or why there is none.
+    pub baked: Result<Baked>,
+    /// What was missing, left out or reduced.
+    pub warnings: Vec<String>,
+    /// The files whose change calls for a new bake.
+    pub files: Vec<PathBuf>,
+}
+
+impl Bake {
+    /// `input` is a scene file or a model, by its path from the crate's folder. `size` is the picture's
+    /// width and height, which replace a scene file's.
+    pub fn new(input: impl Into<PathBuf>, [width, height]: [u32; 2], format: Format) -> Self {
+        let monochrome = matches!(format, Format::Gray8 | Format::Gray4 | Format::Mono | Format::MonoPages);
+        Self {
+            input: input.into(),
+            variable: None,
+            load: LoadOptions { size: Some((width, height)), monochrome, ..LoadOptions::default() },
+            options: BakeOptions { format, ..BakeOptions::default() },
+        }
+    }
+
+    /// Takes the input's path from this environment variable instead, whenever it is set.
+    pub fn input_from_env(self, variable: &str) -> Self {
+        Self { variable: Some(variable.into()), ..self }
+    }
+
+    /// The axis that is up in the model files. CAD and STL files mostly need [`Axis::Z`].
+    pub fn up(mut self, axis: Axis) -> Self {
+        self.load.up = Some(axis);
+        self
+    }
+
+    /// The shading of every object.
+    pub fn shading(mut self, shading: Shading) -> Self {
+        self.load.shading = Some(shading);
+        self
+    }
+
+    /// Adds a black outline.
+    pub fn outline(mut self) -> Self {
+        self.load.outline = true;
+        self
+    }
+
+    /// Simplifies the models to at most this many triangles, and no further.
+    pub fn max_triangles(mut self, triangles: usize) -> Self {
+        self.options.max_triangles = Some(triangles);
+        self
+    }
+
+    /// Shrinks textures to at most this many texels a side, and no further.
+    pub fn max_texture(mut self, side: usize) -> Self {
+        self.options.max_texture_side = Some(side);
+        self
+    }
+
+    /// Stores textures as palette indices of 8 or 4 bits.
+    pub fn palette(mut self, bits: u8) -> Self {
+        self.options.palette = Some(bits);
+        self
+    }
+
+    /// The most bytes that the pack may take. Triangles and textures are reduced until it fits.
+    pub fn flash(mut self, bytes: usize) -> Self {
+        self.options.flash_budget = Some(bytes);
+        self
+    }
+
+    /// Fails if drawing in 16-row bands takes more bytes of RAM than this.
+    pub fn ram(mut self, bytes: usize) -> Self {
+        self.options.ram_budget = Some(bytes);
+        self
+    }
+
+    /// Bakes the pack for `include_pack!(mod name)`, and has Cargo bake it again when an input changes.
+    /// A failure fails the build, with its file, line and cause.
+    pub fn save(&self, name: &str) {
+        let Outcome { baked, warnings, files } = self.run();
+        if let Some(variable) = &self.variable {
+            tell_cargo("rerun-if-env-changed", variable);
+        }
+        files.iter().for_each(|file| tell_cargo("rerun-if-changed", &file.to_string_lossy()));
+        warnings.iter().for_each(|warning| tell_cargo("warning", warning));
+        let saved = baked.and_then(|baked| {
+            let folder =
+                env::var_os("OUT_DIR").ok_or(Error::new("`Bake::save` belongs in a build script"))?;
+            let path = Path::new(&folder).join(format!("{name}.fxl"));
+            fs::write(&path, baked.bytes()).map_err(|cause| Error::in_file(&path, cause))
+        });
+        if let Err(error) = saved {
+            error.to_string().lines().for_each(|line| tell_cargo("error", line));
+        }
+    }
+
+    /// Bakes in memory, and prints nothing.
+    pub fn run(&self) -> Outcome {
+        let chosen = self.variable.as_ref().and_then(env::var_os).filter(|path| !path.is_empty());
+        let input = chosen.map_or_else(|| self.input.clone(), PathBuf::from);
+        let mut importer = Importer::default();
+        let world = World::load(&input, &mut importer, self.load);
+        let mut warnings = importer.warnings().to_vec();
+        let baked = world.and_then(|world| {
+            let (baked, reductions) = self.fitted(&world, is_scene(&input))?;
+            warnings.extend(reductions.iter().map(|what| Error::in_file(&input, what).to_string()));
+            Ok(baked)
+        });
+        let baked =
+            baked.map_err(|error| Error { file: error.file.or_else(|| Some(input.clone())), ..error });
+        let others = importer.files().iter().filter(|&file| *file != input).cloned();
+        Outcome { baked, warnings, files: others.chain([input.clone()]).collect() }
+    }
+
+    /// The pack, and the reductions that nobody asked for.
+    fn fitted(&self, world: &World, is_scene: bool) -> Result<(Baked, Vec<String>)> {
+        let (asked, full) = (self.options, Detail::of(world));
+        let shown = Detail {
+            triangles: (world.width * world.height / PIXELS_PER_TRIANGLE).max(FEWEST_TRIANGLES),
+            texture_side: world.width.max(world.height).next_power_of_two(),
+        };
+        let mut detail = if is_scene { full } else { full.min(shown) };
+        loop {
+            let options = BakeOptions {
+                max_triangles: asked.max_triangles.or(Some(detail.triangles)),
+                max_texture_side: asked.max_texture_side.or(Some(detail.texture_side)),
+                flash_budget: None,
+                ram_budget: None,
+                ..asked
+            };
+            let baked = bake(world, &options)?;
+            let fits = asked.flash_budget.is_none_or(|budget| baked.bytes().len() <= budget);
+            match self.less(detail, shown, &baked)?.filter(|_| !fits) {
+                Some(less) => detail = less,
+                None => {
+                    let report = Report::of(&baked.pack())?;
+                    report.check(&asked)?;
+                    return Ok((baked, self.reductions(full, detail, &report)));
+                }
+            }
+        }
+    }
+
+    /// The next detail to try: what the picture can show, then half of what takes most of `baked`.
+    fn less(&self, detail: Detail, shown: Detail, baked: &Baked) -> Result<Option<Detail>> {
+        let meshes: foldhash::HashMap<_, _> = (crate::render::scene_of(&baked.pack())?.objects.iter())
+            .map(|object| (object.mesh.words().as_ptr(), size_of_val(object.mesh.words())))
+            .collect();
+        let fewer = Detail { triangles: (detail.triangles / 2).max(FEWEST_TRIANGLES), ..detail };
+        let smaller = Detail { texture_side: (detail.texture_side / 2).max(SHORTEST_TEXTURE_SIDE), ..detail };
+        let mostly_meshes = 2 * meshes.values().sum::<usize>() > baked.bytes().len();
+        let steps = if mostly_meshes { [shown, fewer, smaller] } else { [shown, smaller, fewer] };
+        Ok(steps.into_iter().map(|step| step.min(detail)).find(|step| {
+            (step.triangles < detail.triangles && self.options.max_triangles.is_none())
+                || (step.texture_side < detail.texture_side && self.options.max_texture_side.is_none())
+        }))
+    }
+
+    fn reductions(&self, full: Detail, kept: Detail, report: &Report) -> Vec<String> {
+        let mut said = Vec::new();
+        if self.options.max_triangles.is_none() && kept.triangles < full.triangles {
+            said.push(format!(
+                "simplified from {} to {} triangles; `.max_triangles({})` in build.rs sets the limit",
+                full.triangles, report.triangles, kept.triangles
+            ));
+        }
+        if self.options.max_texture_side.is_none() && kept.texture_side < full.texture_side {
+            said.push(format!(
+                "textures shrunk from {} to {1} texels a side; `.max_texture({1})` in build.rs sets the limit",
+                full.texture_side, kept.texture_side
+            ));
+        }
+        said
+    }
+}
+
+/// How much of a world a pack keeps.
+#[derive(Clone, Copy)]
+struct Detail {
+    triangles: usize,
+    /// The longest of any texture.
+    texture_side: usize,
+}
+
+impl Detail {
+    fn of(world: &World) -> Self {
+        let surfaces = world.objects.iter().flat_map(|object| &object.surfaces);
+        let textures = surfaces.filter_map(|surface| surface.texture.as_ref().map(Arc::as_ref));
+        Self {
+            triangles: world.objects.iter().map(|object| object.model.triangle_count()).sum(),
+            texture_side: textures.map(|image| image.width.max(image.height)).max().unwrap_or(1),
+        }
+    }
+
+    fn min(self, other: Self) -> Self {
+        Self {
+            triangles: self.triangles.min(other.triangles),
+            texture_side: self.texture_side.min(other.texture_side),
+        }
+    }
+}
+
+fn tell_cargo(key: &str, value: &str) {
+    println!("{}", instruction(key, value));
+}
+
+/// One line, whatever `value` holds: a line break in a file's name must not start another instruction.
+fn instruction(key: &str, value: &str) -> String {
+    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    format!("cargo::{key}={}", value.chars().map(escaped).collect::<String>())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_from_a_model_cannot_instruct_cargo() {
+        let line = super::instruction("warning", "é\ncargo::rustc-cfg=x\r\x1b[0m");
+        assert_eq!(line, r"cargo::warning=é\ncargo::rustc-cfg=x\r\u{1b}[0m");
+    }
+}
