@@ -4,7 +4,9 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use crate::math::wide::{dot_short, dot_wide, leading_zeros, mul_fraction, mul_short, mul_wide};
+use crate::math::wide::{
+    dot_short, dot_wide, leading_zeros, mul_fraction, mul_half_fraction, mul_short, mul_wide,
+};
 use crate::math::{Ints, curves, each, magnitude};
 
 /// For panels: 32-bit products in hot paths, 16-bit depth, 5 sub-pixel bits.
@@ -26,9 +28,9 @@ pub trait Precision: Arithmetic {
     /// The most lights in a scene, ambient ones aside.
     const MAX_LIGHTS: usize;
 
-    /// The stored form of a nearness with 30 bits.
+    /// The stored form of a level of nearness.
     #[doc(hidden)]
-    fn depth(nearness: i32) -> Self::Depth;
+    fn depth(level: Self::Level) -> Self::Depth;
 }
 
 impl Precision for Fast {
@@ -38,8 +40,8 @@ impl Precision for Fast {
     const MAX_LIGHTS: usize = 8;
 
     #[inline(always)]
-    fn depth(nearness: i32) -> u16 {
-        (nearness >> 14) as u16
+    fn depth(level: i32) -> u16 {
+        (level as u32 >> 16) as u16
     }
 }
 
@@ -50,8 +52,8 @@ impl Precision for Fine {
     const MAX_LIGHTS: usize = 64;
 
     #[inline(always)]
-    fn depth(nearness: i32) -> u32 {
-        nearness as u32
+    fn depth(level: i64) -> u32 {
+        Self::from_level(level) as u32
     }
 }
 
@@ -63,11 +65,17 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     type Normal: Stored;
     /// A mesh texture coordinate, from its meshlet's base.
     type Uv: Stored;
+    /// A position on the screen, in sub-pixels. Places sort by y, then by x.
+    type Place: Pod + Ord + Send;
+    /// A value that is blended across a triangle: from 0 to [`Self::LANE_LIMIT`].
+    type Lane: Pod + Into<i32> + Send;
     /// A value that is linear on screen. It wraps outside its triangle.
     type Level: Copy;
     /// Room for one `T` per light.
     type PerLight<T: Pod + Send>: Pod + Send + AsRef<[T]> + AsMut<[T]>;
 
+    /// The most that a lane holds, with room above it for rounding errors.
+    const LANE_LIMIT: i32;
     /// Fraction bits of a screen coordinate.
     const SUBPIXEL_BITS: u32;
     /// An offset lies within ±2^this.
@@ -79,6 +87,14 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// Fraction bits of the factor in [`Self::times`].
     const FRACTION_BITS: u32;
 
+    /// Joins x and y, which lie in a guard band.
+    fn place(x: i32, y: i32) -> Self::Place;
+    /// The x and y of a place.
+    fn coordinates(place: Self::Place) -> [i32; 2];
+    /// `value`, which is in range, as a lane.
+    fn lane(value: i32) -> Self::Lane;
+    /// Half of [`Self::times`], which is cheaper.
+    fn half_times(value: i32, fraction: u32) -> i32;
     /// `2^31 / m` as a factor for [`Self::times`], for `m` of at least 2^31.
     fn reciprocal(m: u32) -> u32;
     /// `value · fraction`, rounded down, for a fraction below 1.
@@ -94,6 +110,7 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// The rounded-down quotient and the remainder, for a positive divisor and a quotient that fits.
     fn divide(dividend: i64, divisor: i32) -> (i32, i32);
     /// `(a · factors[0] + b · factors[1]) >> shift`, where factors are coordinates times reciprocals.
+    /// In [`Fast`] the shift is below 32.
     fn level(a: i32, b: i32, factors: [i64; 2], shift: u32) -> Self::Level;
     /// Extra fraction bits of a level.
     const LEVEL_BITS: u32;
@@ -115,6 +132,8 @@ impl Arithmetic for Fast {
     type Offset = i16;
     type Normal = i8;
     type Uv = i16;
+    type Place = i32;
+    type Lane = u16;
     type Level = i32;
     type PerLight<T: Pod + Send> = [T; <Fast as Precision>::MAX_LIGHTS];
 
@@ -124,6 +143,27 @@ impl Arithmetic for Fast {
     const MATRIX_BITS: u32 = 16;
     const FRACTION_BITS: u32 = 16;
     const LEVEL_BITS: u32 = 0;
+    const LANE_LIMIT: i32 = 0xFF00;
+
+    #[inline(always)]
+    fn place(x: i32, y: i32) -> i32 {
+        (y << 16) + (x + 0x8000)
+    }
+
+    #[inline(always)]
+    fn coordinates(place: i32) -> [i32; 2] {
+        [(place & 0xFFFF) - 0x8000, place >> 16]
+    }
+
+    #[inline(always)]
+    fn lane(value: i32) -> u16 {
+        value as u16
+    }
+
+    #[inline(always)]
+    fn half_times(value: i32, fraction: u32) -> i32 {
+        mul_half_fraction(value, fraction)
+    }
 
     #[inline(always)]
     fn reciprocal(m: u32) -> u32 {
@@ -166,8 +206,10 @@ impl Arithmetic for Fast {
 
     #[inline(always)]
     fn level(a: i32, b: i32, factors: [i64; 2], shift: u32) -> i32 {
-        let sum = mul_wide(a, factors[0] as i32) + mul_wide(b, factors[1] as i32);
-        (((sum >> ((shift - 1) & 63)) + 1) >> 1) as i32
+        let sum = mul_wide(a, factors[0] as i32)
+            + mul_wide(b, factors[1] as i32)
+            + i64::from(1u32 << (shift % 32) >> 1);
+        (sum >> (shift % 32)) as i32
     }
 
     #[inline(always)]
@@ -190,6 +232,8 @@ impl Arithmetic for Fine {
     type Offset = i32;
     type Normal = i16;
     type Uv = i32;
+    type Place = i64;
+    type Lane = i32;
     type Level = i64;
     type PerLight<T: Pod + Send> = [T; <Fine as Precision>::MAX_LIGHTS];
 
@@ -199,6 +243,27 @@ impl Arithmetic for Fine {
     const MATRIX_BITS: u32 = 30;
     const FRACTION_BITS: u32 = 31;
     const LEVEL_BITS: u32 = 22;
+    const LANE_LIMIT: i32 = 1 << 30;
+
+    #[inline(always)]
+    fn place(x: i32, y: i32) -> i64 {
+        (i64::from(y) << 32) + i64::from(x + (1 << 30))
+    }
+
+    #[inline(always)]
+    fn coordinates(place: i64) -> [i32; 2] {
+        [place as i32 - (1 << 30), (place >> 32) as i32]
+    }
+
+    #[inline(always)]
+    fn lane(value: i32) -> i32 {
+        value
+    }
+
+    #[inline(always)]
+    fn half_times(value: i32, fraction: u32) -> i32 {
+        (mul_wide(value, fraction as i32) >> 32) as i32
+    }
 
     #[inline(always)]
     fn reciprocal(m: u32) -> u32 {
@@ -277,10 +342,10 @@ impl<P: Arithmetic> Divisor<P> {
         Self { reciprocal, headroom: zeros.wrapping_sub(2), precision: core::marker::PhantomData }
     }
 
-    /// `value / divisor` with 29 fraction bits, for a value up to twice the divisor.
+    /// `value / divisor` with 28 fraction bits, for a value up to twice the divisor.
     #[inline(always)]
     pub fn ratio(self, value: i32) -> i32 {
-        P::times(value.wrapping_shl(self.headroom), self.reciprocal)
+        P::half_times(value.wrapping_shl(self.headroom), self.reciprocal)
     }
 }
 
@@ -298,26 +363,27 @@ impl Unit {
     /// A little more than the length of `vector`, whose direction this is and whose length fits.
     #[inline(always)]
     pub fn length_above(&self, vector: Ints) -> i32 {
-        let parts = each(|i| mul_short(vector[i], self.direction[i]));
+        let parts = each!(|i| mul_short(vector[i], self.direction[i]));
         let length = (parts[0] + parts[1] + parts[2] + 3) << 2;
         length + (length >> 10)
     }
 
     /// As [`Unit::of`], for work outside the hot loops: one copy serves every caller.
     #[inline(never)]
-    pub fn shared<P: Arithmetic>(vector: &Ints) -> Self {
-        Self::of::<P>(*vector)
+    pub fn shared(vector: &Ints) -> Self {
+        // This precision needs no table.
+        Self::of::<Fine>(*vector)
     }
 
     #[inline(always)]
     pub fn of<P: Arithmetic>(vector: Ints) -> Self {
         let zeros = leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
-        let short = each(|i| (vector[i] << (zeros - 1)) >> 16);
+        let short = each!(|i| (vector[i] << (zeros - 1)) >> 16);
         let square = crate::math::dot(short, short) as u32;
         let small = u32::from(square < 1 << 30);
         let inverse = P::inverse_root(square << (2 * small));
         Self {
-            direction: each(|i| (((short[i] * inverse as i32) >> (16 - small)) + 1) >> 1),
+            direction: each!(|i| (((short[i] * inverse as i32) >> (16 - small)) + 1) >> 1),
             falloff: ((inverse * inverse) >> 17) as i32,
             falloff_shift: 64 - 2 * (zeros + small) as i32,
         }

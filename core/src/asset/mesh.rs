@@ -5,9 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::math::hint::keep_rolled;
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, cross, each};
-use crate::precision::Stored;
+use crate::precision::{Arithmetic, Stored};
 use crate::{Error, Fast, Fine, Precision};
 
 /// Triangles in the form that the renderer reads. It comes from a pack or a [`MeshBuilder`].
@@ -43,42 +44,88 @@ pub(super) struct Header {
     pub triangles: u32,
 }
 
-/// Neighbouring triangles that are culled and transformed together.
+/// Neighbouring triangles that are culled and transformed together. Its vertices and triangles
+/// follow those of the meshlet before it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Meshlet {
     /// On the grid.
     pub center: Ints,
-    /// No vertex is further from the centre.
-    pub radius: u32,
-    pub uv_base: [i32; 2],
-    pub first_vertex: u32,
-    pub first_triangle: u32,
+    /// What texture coordinates are measured from, shifted right by `UV_BASE_SHIFT`.
+    pub(super) uv_base: [i16; 2],
     /// The mean face normal, in 128ths.
     pub cone_axis: [i8; 3],
     /// The sine of the widest angle between a face normal and the axis, in 128ths; 255 if past 90°.
     pub cone_sine: u8,
-    pub vertices: u8,
-    pub triangles: u8,
-    /// Stored texture coordinates are shifted left by this.
-    pub uv_shift: u8,
-    pub reserved: u8,
+    /// No vertex is further from the centre than this, shifted left by `radius_shift`.
+    pub(super) radius: u16,
+    /// From the lowest bit: 6 for the vertices, 6 for the triangles, and 4 for how far stored
+    /// texture coordinates are shifted left.
+    pub(super) counts: u16,
+}
+
+impl Meshlet {
+    pub(super) const UV_BASE_SHIFT: i32 = 13;
+
+    pub(super) const fn radius_shift<P: Precision>() -> u32 {
+        if P::FINE { 14 } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn radius<P: Precision>(&self) -> i32 {
+        i32::from(self.radius) << Self::radius_shift::<P>()
+    }
+
+    #[inline(always)]
+    pub fn vertices(&self) -> usize {
+        usize::from(self.counts) % 64
+    }
+
+    #[inline(always)]
+    pub fn triangles(&self) -> usize {
+        usize::from(self.counts) / 64 % 64
+    }
+
+    /// A texture coordinate is `base + (stored << shift)`.
+    #[inline(always)]
+    pub fn uv_base_and_shift(&self) -> ([i32; 2], u32) {
+        (each!(|i in 0, 1| i32::from(self.uv_base[i]) << Self::UV_BASE_SHIFT), u32::from(self.counts >> 12))
+    }
+}
+
+/// Three 5-bit indices into a meshlet's vertices, counter-clockwise from the front.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Face(u16);
+
+impl Face {
+    pub const fn new([a, b, c]: [usize; 3]) -> Self {
+        Self((a | b << 5 | c << 10) as u16)
+    }
+
+    #[inline(always)]
+    pub fn indices(self) -> [usize; 3] {
+        each!(|i| usize::from(self.0) >> (5 * i) & 31)
+    }
 }
 
 /// A mesh's arrays. Those that it lacks are empty.
 pub(crate) struct MeshArrays<'a, P: Precision> {
     pub meshlets: &'a [Meshlet],
-    all: MeshletData<'a, P>,
-}
-
-/// One meshlet's share of the arrays.
-pub(crate) struct MeshletData<'a, P: Precision> {
     pub offsets: &'a [[P::Offset; 3]],
     pub normals: &'a [[P::Normal; 3]],
     pub uvs: &'a [[P::Uv; 2]],
     pub colors: &'a [[u8; 3]],
-    /// Counter-clockwise from the front.
-    pub triangles: &'a [[u8; 3]],
+    pub faces: &'a [Face],
+}
+
+/// One meshlet's share of the arrays.
+#[derive(Clone, Copy)]
+pub(crate) struct MeshletData<'a, P: Precision> {
+    pub arrays: &'a MeshArrays<'a, P>,
+    pub meshlet: &'a Meshlet,
+    first_vertex: usize,
+    first_face: usize,
 }
 
 impl Header {
@@ -88,31 +135,49 @@ impl Header {
     pub const UVS: u8 = 4;
     pub const COLORS: u8 = 8;
 
-    /// The bytes in each array, in stored order. Each is padded to whole words.
-    pub fn sizes<P: Precision>(&self) -> [usize; 6] {
-        let per_vertex = |flag: u8, size: usize| {
-            if self.flags & flag == flag { (self.vertices as usize).saturating_mul(size) } else { 0 }
+    /// The bytes in array number `section`, which is padded to whole words. The arrays hold
+    /// meshlets, offsets, normals, texture coordinates, colours and faces.
+    #[inline(never)]
+    pub fn size(&self, section: usize) -> usize {
+        const fn sizes<P: Precision>() -> [u8; 6] {
+            let (offset, normal, uv) = (size_of::<P::Offset>(), size_of::<P::Normal>(), size_of::<P::Uv>());
+            [
+                size_of::<Meshlet>() as u8,
+                3 * offset as u8,
+                3 * normal as u8,
+                2 * uv as u8,
+                3,
+                size_of::<Face>() as u8,
+            ]
+        }
+        let (count, needs) = match section {
+            0 => (self.meshlets, 0),
+            2 => (self.vertices, Self::NORMALS),
+            3 => (self.vertices, Self::UVS),
+            4 => (self.vertices, Self::COLORS),
+            5 => (self.triangles, 0),
+            _ => (self.vertices, 0),
         };
-        [
-            (self.meshlets as usize).saturating_mul(size_of::<Meshlet>()),
-            per_vertex(0, size_of::<[P::Offset; 3]>()),
-            per_vertex(Self::NORMALS, size_of::<[P::Normal; 3]>()),
-            per_vertex(Self::UVS, size_of::<[P::Uv; 2]>()),
-            per_vertex(Self::COLORS, 3),
-            (self.triangles as usize).saturating_mul(3),
-        ]
+        let sizes = if self.flags & Self::FINE != 0 {
+            &const { sizes::<Fine>() }
+        } else {
+            &const { sizes::<Fast>() }
+        };
+        // Held far above any real mesh, so that a damaged count cannot overflow.
+        let count = if self.flags & needs == needs { count.min(1 << 27) } else { 0 };
+        count as usize * sizes.get(section).map_or(0, |&size| usize::from(size))
     }
 
-    pub fn words<P: Precision>(&self) -> usize {
-        self.sizes::<P>().iter().fold(Self::WORDS, |words, size| words.saturating_add(size.div_ceil(4)))
+    pub fn words(&self) -> usize {
+        (0..6).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
     }
 }
 
 impl<'a> Mesh<'a> {
-    /// The most vertices in a meshlet. With the three that clipping makes, an index has six bits.
-    pub const MESHLET_VERTICES: usize = 61;
+    /// The most vertices in a meshlet.
+    pub const MESHLET_VERTICES: usize = 32;
     /// The most triangles in a meshlet.
-    pub const MESHLET_TRIANGLES: usize = 128;
+    pub const MESHLET_TRIANGLES: usize = 63;
 
     /// A mesh with no triangles, for an object that only carries its children.
     pub const EMPTY: Mesh<'static> = {
@@ -137,42 +202,47 @@ impl<'a> Mesh<'a> {
         let header: &Header =
             words.first_chunk::<{ Header::WORDS }>().map(bytemuck::must_cast_ref).ok_or(Error::Damaged)?;
         let mesh = Self { header, words, exponent: 0 }.doubled(header.exponent);
-        if mesh.is_fine() { mesh.checked::<Fine>() } else { mesh.checked::<Fast>() }.ok_or(Error::Damaged)
+        mesh.checked().ok_or(Error::Damaged)
     }
 
     /// Whatever passes cannot make the pipeline overflow.
-    fn checked<P: Precision>(self) -> Option<Self> {
-        let header = self.header;
-        let mesh = Self { words: self.words.get(..header.words::<P>())?, ..self };
-        let uv_bits_hold = if P::FINE { (1..=30).contains(&header.uv_bits) } else { header.uv_bits == 16 };
+    #[inline(never)]
+    fn checked(self) -> Option<Self> {
+        let (header, fine) = (self.header, self.is_fine());
+        let mesh = Self { words: self.words.get(..header.words())?, ..self };
+        let uv_bits_hold = if fine { (1..=30).contains(&header.uv_bits) } else { header.uv_bits == 16 };
         if header.reach_bits > 29 || !uv_bits_hold {
             return None;
         }
-        let (arrays, reach) = (mesh.arrays::<P>(), 1u32 << header.reach_bits);
-        let (mut vertices, mut triangles) = (0, 0);
-        for meshlet in arrays.meshlets {
-            let data = arrays.of(meshlet);
-            let limit = mul_wide(meshlet.radius as i32, meshlet.radius as i32);
-            let holds = (meshlet.first_vertex, meshlet.first_triangle) == (vertices, triangles)
-                && data.offsets.len() == usize::from(meshlet.vertices)
-                && data.triangles.len() == usize::from(meshlet.triangles)
-                && data.offsets.len() <= Self::MESHLET_VERTICES
-                && data.triangles.len() <= Self::MESHLET_TRIANGLES
-                && meshlet.radius <= 2 * reach
-                && meshlet.uv_shift < 32
-                && meshlet.center.iter().all(|center| center.unsigned_abs() <= reach)
-                && data.triangles.as_flattened().iter().all(|&index| index < meshlet.vertices)
-                && data.offsets.iter().all(|offset| {
-                    let mut square = 0;
-                    offset.iter().all(|&part| {
-                        let (part, most) = (part.into(), reach.min(1 << P::OFFSET_BITS));
-                        square += mul_wide(part, part);
-                        i32::unsigned_abs(part) <= most && square <= limit
-                    })
-                });
+        let [meshlets, mut offsets, .., faces] = mesh.sections();
+        let (reach, mut faces) = (1u32 << header.reach_bits, cast::<Face>(faces));
+        let (bytes, most, radius_shift) = match fine {
+            true => (4, Fine::OFFSET_BITS, Meshlet::radius_shift::<Fine>()),
+            false => (2, Fast::OFFSET_BITS, Meshlet::radius_shift::<Fast>()),
+        };
+        for meshlet in cast::<Meshlet>(meshlets) {
+            let (radius, vertices) = (i32::from(meshlet.radius) << radius_shift, meshlet.vertices());
+            let mut holds = vertices <= Self::MESHLET_VERTICES && radius as u32 <= 2 * reach;
+            holds &= meshlet.center.iter().all(|center| center.unsigned_abs() <= reach);
+            for face in faces.split_off(..meshlet.triangles())? {
+                let [a, b, c] = face.indices();
+                holds &= a.max(b).max(c) < vertices;
+                keep_rolled();
+            }
+            for _ in 0..vertices {
+                let mut spare = mul_wide(radius, radius);
+                for _ in 0..3 {
+                    let stored = offsets
+                        .split_off(..bytes)?
+                        .iter()
+                        .rfold(0, |value, &byte| value << 8 | i32::from(byte));
+                    let part = if fine { stored } else { (stored as i16).into() };
+                    spare -= mul_wide(part, part);
+                    (part.unsigned_abs() <= reach.min(1 << most) && spare >= 0).then_some(())?;
+                    keep_rolled();
+                }
+            }
             holds.then_some(())?;
-            vertices += u32::from(meshlet.vertices);
-            triangles += u32::from(meshlet.triangles);
         }
         Some(mesh)
     }
@@ -226,72 +296,94 @@ impl<'a> Mesh<'a> {
         self.header.uv_bits.into()
     }
 
+    /// The bytes of each array, in stored order.
+    #[inline(never)]
+    fn sections(&self) -> [&'a [u8]; 6] {
+        let mut rest = self.words.get(Header::WORDS..).unwrap_or_default();
+        let mut sections: [&[u8]; 6] = [&[]; 6];
+        for (number, section) in sections.iter_mut().enumerate() {
+            let size = self.header.size(number);
+            *section = bytemuck::must_cast_slice(rest).get(..size).unwrap_or_default();
+            rest = rest.get(size.div_ceil(4)..).unwrap_or_default();
+            keep_rolled();
+        }
+        sections
+    }
+
     #[inline(never)]
     pub(crate) fn arrays<P: Precision>(&self) -> MeshArrays<'a, P> {
-        let mut rest = self.words.get(Header::WORDS..).unwrap_or_default();
-        let mut parts: [&[u8]; 6] = [&[]; 6];
-        for (part, size) in parts.iter_mut().zip(self.header.sizes::<P>()) {
-            *part = bytemuck::must_cast_slice(rest).get(..size).unwrap_or_default();
-            rest = rest.get(size.div_ceil(4)..).unwrap_or_default();
-        }
-        fn cast<T: Pod>(bytes: &[u8]) -> &[T] {
-            bytemuck::try_cast_slice(bytes).unwrap_or_default()
-        }
-        let [meshlets, offsets, normals, uvs, colors, triangles] = parts;
+        let [meshlets, offsets, normals, uvs, colors, faces] = self.sections();
         MeshArrays {
             meshlets: cast(meshlets),
-            all: MeshletData {
-                offsets: cast(offsets),
-                normals: cast(normals),
-                uvs: cast(uvs),
-                colors: cast(colors),
-                triangles: cast(triangles),
-            },
+            offsets: cast(offsets),
+            normals: cast(normals),
+            uvs: cast(uvs),
+            colors: cast(colors),
+            faces: cast(faces),
         }
     }
+}
+
+#[inline(always)]
+fn cast<T: Pod>(bytes: &[u8]) -> &[T] {
+    bytemuck::try_cast_slice(bytes).unwrap_or_default()
 }
 
 impl<'a, P: Precision> MeshArrays<'a, P> {
-    #[inline(never)]
-    pub fn of(&self, meshlet: &Meshlet) -> MeshletData<'a, P> {
-        #[inline(always)]
-        fn part<T>(all: &[T], first: u32, count: u8) -> &[T] {
-            all.get(first as usize..).and_then(|rest| rest.get(..count.into())).unwrap_or_default()
-        }
-        let (all, first, count) = (&self.all, meshlet.first_vertex, meshlet.vertices);
-        MeshletData {
-            offsets: part(all.offsets, first, count),
-            normals: part(all.normals, first, count),
-            uvs: part(all.uvs, first, count),
-            colors: part(all.colors, first, count),
-            triangles: part(all.triangles, meshlet.first_triangle, meshlet.triangles),
-        }
+    /// Each meshlet's share, in order.
+    #[inline(always)]
+    pub fn shares(&'a self) -> impl Iterator<Item = MeshletData<'a, P>> {
+        self.meshlets.iter().scan((0, 0), move |(vertices, faces), meshlet| {
+            let data = MeshletData { arrays: self, meshlet, first_vertex: *vertices, first_face: *faces };
+            (*vertices, *faces) = (*vertices + meshlet.vertices(), *faces + meshlet.triangles());
+            Some(data)
+        })
     }
 }
 
-impl<P: Precision> MeshletData<'_, P> {
+impl<'a, P: Precision> MeshletData<'a, P> {
+    /// The meshlet's part of one of the mesh's arrays of vertices.
+    #[inline(always)]
+    pub fn of<T>(&self, all: &'a [T]) -> &'a [T] {
+        all.get(self.first_vertex..self.first_vertex.wrapping_add(self.meshlet.vertices()))
+            .unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn faces(&self) -> &'a [Face] {
+        self.arrays
+            .faces
+            .get(self.first_face..self.first_face.wrapping_add(self.meshlet.triangles()))
+            .unwrap_or_default()
+    }
+
     #[inline(always)]
     pub fn offset(&self, vertex: usize) -> Ints {
-        widen(self.offsets, vertex)
+        self.arrays.offsets.get(self.first_vertex.wrapping_add(vertex)).map_or([0; 3], widen)
     }
 
     /// With 14 fraction bits.
     #[inline(always)]
     pub fn normal(&self, vertex: usize) -> Ints {
-        let stored = widen(self.normals, vertex);
-        each(|i| stored[i] * P::NORMAL_FACTOR)
+        self.arrays.normals.get(self.first_vertex.wrapping_add(vertex)).map_or([0; 3], unit_normal::<P>)
     }
 }
 
 #[inline(always)]
-fn widen<T: Stored>(vectors: &[[T; 3]], index: usize) -> Ints {
-    vectors.get(index).map_or([0; 3], |vector| each(|i| vector[i].into()))
+pub(crate) fn widen<T: Stored>(vector: &[T; 3]) -> Ints {
+    each!(|i| vector[i].into())
+}
+
+/// A stored normal with 14 fraction bits.
+#[inline(always)]
+pub(crate) fn unit_normal<P: Precision>(stored: &[P::Normal; 3]) -> Ints {
+    each!(|i| Into::<i32>::into(stored[i]) * P::NORMAL_FACTOR)
 }
 
 /// The normal of the face with these corner offsets, at some length.
 #[inline(always)]
 pub(crate) fn face_normal<P: Precision>([a, b, c]: [Ints; 3]) -> Ints {
-    let (first, second) = (each(|i| b[i] - a[i]), each(|i| c[i] - a[i]));
+    let (first, second) = (each!(|i| b[i] - a[i]), each!(|i| c[i] - a[i]));
     if !P::FINE {
         return cross(first, second);
     }
@@ -299,5 +391,5 @@ pub(crate) fn face_normal<P: Precision>([a, b, c]: [Ints; 3]) -> Ints {
     let wide = [minor(1, 2), minor(2, 0), minor(0, 1)];
     let excess =
         34u32.saturating_sub(wide.iter().fold(0, |all, part| all | part.unsigned_abs()).leading_zeros());
-    each(|i| (wide[i] >> excess) as i32)
+    each!(|i| (wide[i] >> excess) as i32)
 }

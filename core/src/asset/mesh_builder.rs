@@ -2,12 +2,12 @@
 
 use bytemuck::Pod;
 
-use super::mesh::{Header, Mesh, Meshlet, face_normal};
+use super::mesh::{Face, Header, Mesh, Meshlet, face_normal};
 use crate::error::{Buffer, Value};
 use crate::math::wide::dot_wide;
 use crate::math::{Fx, Ints, Vec3, dot, each};
 use crate::precision::{Stored, Unit};
-use crate::{Error, Fine, Precision};
+use crate::{Error, Precision};
 
 /// A corner of one or more triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,14 +128,14 @@ impl<'a> MeshBuilder<'a> {
         header.uv_bits = if P::FINE { self.uv_bits } else { 16 };
         header.reach_bits = (bits_to_hold(grid.reach) - step_bits) as u8;
         header.exponent = step_bits - 16;
-        let needed = header.words::<P>();
+        let needed = header.words();
         let words = storage.get_mut(..needed).ok_or(Error::TooSmall { buffer: Buffer::Storage, needed })?;
         words.fill(0);
         let mut rest = Array(bytemuck::must_cast_slice_mut(&mut *words));
         rest.push(header);
-        let mut arrays = header.sizes::<P>().map(|size| rest.split_off(size.next_multiple_of(4)));
-        let mut firsts = [0; 2];
-        self.for_each_patch(&mut |patch| patch.write::<P>(step_bits, &mut firsts, &mut arrays))?;
+        let mut arrays =
+            core::array::from_fn(|section| rest.split_off(header.size(section).next_multiple_of(4)));
+        self.for_each_patch(&mut |patch| patch.write::<P>(step_bits, &mut arrays))?;
         Mesh::new(words)
     }
 
@@ -232,66 +232,67 @@ fn narrow<T: Stored>(value: i32) -> T {
 }
 
 impl Patch<'_> {
-    /// Appends this meshlet. `firsts` counts the vertices and triangles before it.
-    fn write<P: Precision>(&self, step_bits: i32, firsts: &mut [u32; 2], arrays: &mut [Array<'_>; 6]) {
+    /// Appends this meshlet.
+    fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; 6]) {
         let [meshlets, offsets, normals, uvs, colors, triangles] = arrays;
         let on_grid = |vertex: &&Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
         let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
         let offset_of = |vertex: &&Vertex| {
             let position = on_grid(vertex);
-            each(|i| position[i] - center[i])
+            each!(|i| position[i] - center[i])
         };
         let uv_bounds = bounds(self.vertices.iter().map(|vertex| vertex.uv.map(Fx::to_bits)));
-        let uv_span = uv_bounds.iter().fold(0, |span, &(low, high)| high.abs_diff(low).max(span));
+        let middle = |(low, high): (i32, i32)| {
+            round_off((low + high) >> 1, Meshlet::UV_BASE_SHIFT).min(i16::MAX.into())
+        };
+        let uv_base = uv_bounds.map(|bounds| if P::FINE { 0 } else { middle(bounds) });
+        let from_base = |uv: i32, i: usize| uv - (uv_base[i] << Meshlet::UV_BASE_SHIFT);
+        let uv_reach = [0, 1].map(|i| from_base(uv_bounds[i].1, i).max(-from_base(uv_bounds[i].0, i)) as u32);
+        let uv_reach = uv_reach[0].max(uv_reach[1]);
         // A margin of 1/4,096 keeps rounded values clear of the ends of the stored type.
-        let uv_shift = (bits_to_hold(uv_span + (uv_span >> 12) + 1) - 8 * size_of::<P::Uv>() as i32).max(0);
-        let uv_base = uv_bounds.map(|(low, high)| round_off((low + high) >> 1, uv_shift));
+        let uv_shift =
+            (bits_to_hold(uv_reach + (uv_reach >> 12) + 1) + 1 - 8 * size_of::<P::Uv>() as i32).max(0);
 
         let mut square = 0;
         for vertex in &self.vertices {
             let offset = offset_of(vertex);
             square = square.max(dot_wide(offset, offset) as u64);
             offsets.push::<[P::Offset; 3]>(offset.map(narrow));
-            let normal = Unit::of::<Fine>(vertex.normal.to_bits()).direction;
+            let normal = Unit::shared(&vertex.normal.to_bits()).direction;
             let stored = |part: i32| (part + P::NORMAL_FACTOR / 2).div_euclid(P::NORMAL_FACTOR);
             normals.push::<[P::Normal; 3]>(normal.map(stored).map(narrow));
             uvs.push::<[P::Uv; 2]>(
-                [0, 1].map(|i| narrow(round_off(vertex.uv[i].to_bits(), uv_shift) - uv_base[i])),
+                [0, 1].map(|i| narrow(round_off(from_base(vertex.uv[i].to_bits(), i), uv_shift))),
             );
             colors.push(vertex.color);
         }
-        self.triangles.iter().for_each(|&triangle| triangles.push(triangle));
+        self.triangles.iter().for_each(|&triangle| triangles.push(Face::new(triangle.map(usize::from))));
 
         let corner = |index: u8| self.vertices.get(usize::from(index)).map_or([0; 3], offset_of);
         let mut faces = [[0; 3]; Mesh::MESHLET_TRIANGLES];
         for (face, triangle) in faces.iter_mut().zip(&self.triangles) {
-            *face =
-                Unit::of::<Fine>(face_normal::<P>(triangle.map(corner))).direction.map(|part| part as i16);
+            *face = Unit::shared(&face_normal::<P>(triangle.map(corner))).direction.map(|part| part as i16);
         }
         let (cone_axis, cone_sine) =
             cone(faces.iter().filter(|&&face| face != [0; 3]).map(|face| face.map(i32::from)));
+        let radius = (square.isqrt() >> Meshlet::radius_shift::<P>()) as u16 + 1;
+        let counts = (self.vertices.len() | self.triangles.len() << 6) as u16 | (uv_shift as u16) << 12;
         meshlets.push(Meshlet {
             center,
-            radius: square.isqrt() as u32 + 1,
-            uv_base: uv_base.map(|base| base << uv_shift),
-            first_vertex: firsts[0],
-            first_triangle: firsts[1],
+            uv_base: uv_base.map(|base| base as i16),
             cone_axis,
             cone_sine,
-            vertices: self.vertices.len() as u8,
-            triangles: self.triangles.len() as u8,
-            uv_shift: uv_shift as u8,
-            reserved: 0,
+            radius,
+            counts,
         });
-        *firsts = [firsts[0] + self.vertices.len() as u32, firsts[1] + self.triangles.len() as u32];
     }
 }
 
 /// The axis and sine of a cone that holds these unit normals, as a [`Meshlet`] stores them.
 fn cone(normals: impl Iterator<Item = Ints> + Clone) -> ([i8; 3], u8) {
-    let sum = normals.clone().fold([0; 3], |sum: Ints, normal| each(|i| sum[i] + normal[i]));
-    let axis = Unit::of::<Fine>(sum).direction.map(|part| (part + 64).div_euclid(129));
-    let direction = Unit::of::<Fine>(axis).direction;
+    let sum = normals.clone().fold([0; 3], |sum: Ints, normal| each!(|i| sum[i] + normal[i]));
+    let axis = Unit::shared(&sum).direction.map(|part| (part + 64).div_euclid(129));
+    let direction = Unit::shared(&axis).direction;
     // A little is taken off for the rounding of both unit vectors.
     let cosine = normals.map(|normal| (dot(normal, direction) >> 14) - 4).min().unwrap_or(0).min(1 << 14);
     let sine = if cosine > 0 { (((1 << 28) - (cosine * cosine) as u32).isqrt() >> 7) as u8 + 1 } else { 255 };

@@ -5,7 +5,7 @@ mod mesh_builder;
 mod texture;
 
 pub use mesh::Mesh;
-pub(crate) use mesh::{Meshlet, MeshletData, face_normal};
+pub(crate) use mesh::{Face, Meshlet, MeshletData, face_normal, unit_normal, widen};
 pub use mesh_builder::{Grid, MeshBuilder, Vertex};
 pub use texture::{TexelFormat, Texture};
 

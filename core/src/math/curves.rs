@@ -3,6 +3,7 @@
 //! The `table` versions are the quickest on a microcontroller. The `newton` versions load nothing,
 //! so a desktop compiler vectorises them.
 
+use super::each;
 use super::wide::{leading_zeros, mul_fraction, mul_wide};
 
 /// Fills a table for [`interpolate`] from `$curve`, an expression of `$x` in 32-bit fractions that
@@ -45,9 +46,7 @@ pub(crate) fn reciprocal_newton(m: u32) -> u32 {
     // A straight line is within 1/17, and each step squares the error. Here 1 is 2^15.
     let x = m >> 16 | 0x8000;
     let mut y = 92521 - ((x * 61681) >> 16);
-    for _ in 0..2 {
-        y = (y * ((x * y).wrapping_neg() >> 16)) >> 15;
-    }
+    each!(|_step in 0, 1| y = (y * ((x * y).wrapping_neg() >> 16)) >> 15);
     let y = (y.min(0xFFFF) << 15) as i32;
     let error = ((1 << 60) - mul_wide((m >> 2) as i32, y) - i64::from((y >> 2) * (m & 3) as i32)) >> 20;
     (y.wrapping_add((mul_wide(y, error as i32) >> 40) as i32).wrapping_sub(1)) as u32 & 0x7FFF_FFFF

@@ -4,6 +4,7 @@
 
 mod angle;
 pub(crate) mod curves;
+pub(crate) mod hint;
 #[cfg(feature = "micromath")]
 mod micromath;
 mod rotation;
@@ -18,11 +19,20 @@ pub use vector::{Fx, Vec3, fx};
 /// Three integers in a format that their owner states.
 pub(crate) type Ints = [i32; 3];
 
-/// `[f(0), f(1), f(2)]`. Unlike `array::from_fn` and `map`, it is inlined at every optimisation level.
-#[inline(always)]
-pub(crate) fn each<T>(mut f: impl FnMut(usize) -> T) -> [T; 3] {
-    [f(0), f(1), f(2)]
+/// `each!(|i| value)` is the array of `value` for `i` in 0, 1 and 2. Unlike `array::from_fn` and
+/// `map`, it is unrolled and inlined at every optimisation level.
+macro_rules! each {
+    (|$i:ident| $value:expr) => {
+        $crate::math::each!(|$i in 0, 1, 2| $value)
+    };
+    (|$i:ident in $($index:literal),+| $value:expr) => {
+        [$({
+            let $i: usize = $index;
+            $value
+        }),+]
+    };
 }
+pub(crate) use each;
 
 /// The dot product of vectors whose lengths multiply to less than 2^31.
 #[inline(always)]
@@ -33,8 +43,9 @@ pub(crate) fn dot(a: Ints, b: Ints) -> i32 {
 /// The cross product, where each component of the result fits.
 #[inline(always)]
 pub(crate) fn cross(a: Ints, b: Ints) -> Ints {
-    let minor = |i: usize, j: usize| a[i].wrapping_mul(b[j]).wrapping_sub(a[j].wrapping_mul(b[i]));
-    [minor(1, 2), minor(2, 0), minor(0, 1)]
+    each!(|i| a[(i + 1) % 3]
+        .wrapping_mul(b[(i + 2) % 3])
+        .wrapping_sub(a[(i + 2) % 3].wrapping_mul(b[(i + 1) % 3])))
 }
 
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.

@@ -117,7 +117,7 @@ impl Rotation {
 
     /// The turn that undoes this one.
     pub fn inverse(self) -> Self {
-        Self { axes: each(|i| each(|j| self.axes[j][i])) }
+        Self { axes: each!(|i| each!(|j| self.axes[j][i])) }
     }
 
     #[inline(never)]
@@ -144,7 +144,7 @@ fn product(a: i32, b: i32) -> i32 {
 impl Mul for Rotation {
     type Output = Self;
     fn mul(self, first: Self) -> Self {
-        Self { axes: each(|i| self.turn(&first.axes[i])) }
+        Self { axes: each!(|i| self.turn(&first.axes[i])) }
     }
 }
 

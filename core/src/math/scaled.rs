@@ -73,7 +73,7 @@ impl Vector {
     #[inline(never)]
     pub fn in_units(&self, exponent: i32) -> Ints {
         let by = (exponent - self.exponent).clamp(0, 31);
-        each(|i| self.entries[i] >> by)
+        each!(|i| self.entries[i] >> by)
     }
 
     pub fn is_zero(&self) -> bool {
@@ -84,18 +84,18 @@ impl Vector {
     pub fn plus(&self, other: &Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
         let (a, b) = (self.in_units(exponent), other.in_units(exponent));
-        Self::new(each(|i| a[i].saturating_add(b[i])), exponent)
+        Self::new(each!(|i| a[i].saturating_add(b[i])), exponent)
     }
 
     pub fn negated(&self) -> Self {
-        Self { entries: each(|i| -self.entries[i]), ..*self }
+        Self { entries: each!(|i| -self.entries[i]), ..*self }
     }
 
     /// Entry by entry.
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
         let product = |i: usize| (mul_wide(self.entries[i], other.entries[i]) >> 30) as i32;
-        Self::new(each(product), self.exponent + other.exponent + 30)
+        Self::new(each!(|i| product(i)), self.exponent + other.exponent + 30)
     }
 
     pub fn cross(&self, other: &Self) -> Self {
@@ -146,12 +146,12 @@ impl Matrix {
     }
 
     pub fn transposed(&self) -> Self {
-        Self { rows: each(|i| each(|j| self.rows[j][i])), ..*self }
+        Self { rows: each!(|i| each!(|j| self.rows[j][i])), ..*self }
     }
 
     #[inline(never)]
     fn apply_raw(&self, entries: &Ints) -> Ints {
-        each(|i| dot(&self.rows[i], entries))
+        each!(|i| dot(&self.rows[i], entries))
     }
 
     #[inline(never)]
@@ -163,7 +163,7 @@ impl Matrix {
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
         let columns = other.transposed();
-        Self::new(each(|i| columns.apply_raw(&self.rows[i])), self.exponent + other.exponent + 31)
+        Self::new(each!(|i| columns.apply_raw(&self.rows[i])), self.exponent + other.exponent + 31)
     }
 
     /// The inverse transpose times the determinant, which takes normals along.
@@ -183,7 +183,7 @@ impl Matrix {
     /// Whether it keeps angles, within about 1/2,000: it only turns, mirrors and scales evenly.
     #[inline(never)]
     pub fn keeps_angles(&self) -> bool {
-        let [a, b, c] = self.rows.map(|row| each(|i| row[i] >> 16));
+        let [a, b, c] = self.rows.map(|row| each!(|i| row[i] >> 16));
         let square = super::dot(a, a);
         let errors = [(b, b, square), (c, c, square), (a, b, 0), (b, c, 0), (c, a, 0)];
         errors.iter().all(|&(p, q, due)| magnitude(super::dot(p, q) - due) < square as u32 >> 11)

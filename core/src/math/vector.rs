@@ -63,7 +63,7 @@ impl Vec3 {
 
     fn zip(self, other: Self, combine: impl Fn(i32, i32) -> i32) -> Self {
         let (a, b): (Ints, Ints) = (self.to_bits(), other.to_bits());
-        Self::from_bits(each(|i| combine(a[i], b[i])))
+        Self::from_bits(each!(|i| combine(a[i], b[i])))
     }
 }
 

@@ -4,6 +4,7 @@
 //! library call. Both versions give the same bits.
 
 use super::Ints;
+use super::hint::opaque;
 
 /// Whether this CPU lacks long multiplies, division and a leading-zero count. Stable Rust cannot ask
 /// for Thumb-1 by name, but it is the Arm instruction set without atomics.
@@ -19,6 +20,16 @@ pub(crate) fn mul_wide(a: i32, b: i32) -> i64 {
 #[inline(always)]
 pub(crate) fn mul_fraction(a: i32, fraction: u32) -> i32 {
     if NARROW { narrow::mul_fraction(a, fraction) } else { (mul_wide(a, fraction as i32) >> 16) as i32 }
+}
+
+/// Half of [`mul_fraction`], rounded down. Where there is a long multiply, this is its high word.
+#[inline(always)]
+pub(crate) fn mul_half_fraction(a: i32, fraction: u32) -> i32 {
+    if NARROW {
+        mul_fraction(a, fraction) >> 1
+    } else {
+        (mul_wide(a, opaque(fraction << 15) as i32) >> 32) as i32
+    }
 }
 
 /// `a · b / 65,536`, rounded down, for a `b` within ±32,768.
@@ -55,13 +66,15 @@ pub(crate) fn leading_zeros(value: u32) -> u32 {
 pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> i32 {
     if NARROW {
         narrow::small_ratio(numerator, denominator)
+    } else if denominator > 0 {
+        (numerator << 21) / denominator
     } else {
-        (numerator << 21) / (denominator & 1023).max(1)
+        0
     }
 }
 
 mod narrow {
-    use super::Ints;
+    use crate::math::{Ints, each};
 
     #[inline(never)]
     pub(super) fn mul_wide(a: i32, b: i32) -> i64 {
@@ -86,11 +99,11 @@ mod narrow {
     #[inline(always)]
     pub(super) fn dot_short(base: i64, row: Ints, short: Ints) -> i32 {
         let (mut high, mut low) = ((base >> 16) as i32, base as i32 & 0xFFFF);
-        for (factor, short) in row.into_iter().zip(short) {
+        each!(|i| {
             // Signed low halves keep the sum of three products within 32 bits.
-            high = high.wrapping_add((factor.wrapping_add(0x8000) >> 16).wrapping_mul(short));
-            low = low.wrapping_add(i32::from(factor as i16).wrapping_mul(short));
-        }
+            high = high.wrapping_add((row[i].wrapping_add(0x8000) >> 16).wrapping_mul(short[i]));
+            low = low.wrapping_add(i32::from(row[i] as i16).wrapping_mul(short[i]));
+        });
         high.wrapping_add(low >> 16)
     }
 
@@ -105,12 +118,10 @@ mod narrow {
             table
         };
         let mut dropped = 0;
-        for bits in [16, 8] {
-            if value >> bits != 0 {
-                value >>= bits;
-                dropped += bits;
-            }
-        }
+        each!(|bits in 16, 8| if value >> bits != 0 {
+            value >>= bits;
+            dropped += bits as u32;
+        });
         u32::from(OF_BYTE[value as usize & 255]) - dropped
     }
 

@@ -1,41 +1,51 @@
 //! Draws one object into one band, meshlet by meshlet.
 
-use core::slice;
+use bytemuck::Zeroable;
 
 use super::geometry::clip::Polygon;
-use super::geometry::project::{Screen, Selection, select, winds};
+use super::geometry::project::{Screen, Selection, winds};
 use super::geometry::view::{Clipping, Pose};
-use super::geometry::{Corners, Face};
+use super::geometry::{AllCorners, CLIPPED, Corner};
 use super::shade::Paint;
 use super::shade::fused::samplers;
 use super::shade::lighting::{Lamp, Surroundings};
 use super::shade::vertices::{Patch, map_texture};
 use super::styles::{Program, dithers};
-use super::target::Target;
+use super::target::{Rows, Target};
 use super::{Extent, Plan, Styles};
 use crate::Precision;
-use crate::asset::Mesh;
+use crate::asset::{Face, MeshletData};
 use crate::math::each;
+use crate::math::hint::keep_rolled;
 use crate::scene::{Filter, Object, ToneMap};
 
-/// What drawing a band writes to, besides colour and depth: about 4 KB. Each core or thread that
-/// draws needs its own.
+/// What drawing a band writes to, besides colour and depth: under 3 KB in [`Fast`](crate::Fast).
+/// Each core or thread that draws needs its own.
 pub struct Workspace<P: Precision> {
-    corners: Corners,
+    pub(super) geometry: Geometry<P>,
+    pub(super) rows: Rows,
+}
+
+pub(super) struct Geometry<P: Precision> {
+    meshlet: MeshletRoom<P>,
+    lamps: P::PerLight<Lamp>,
+}
+
+/// Room for the meshlet that is being drawn.
+struct MeshletRoom<P: Precision> {
+    corners: AllCorners<P>,
     selection: Selection,
     polygon: Polygon,
-    lamps: P::PerLight<Lamp>,
 }
 
 impl<P: Precision> Workspace<P> {
     /// All zeros, so as a `static` it takes no flash.
     pub const fn new() -> Self {
-        Self {
-            corners: Corners::new(),
-            selection: [[0; 3]; Mesh::MESHLET_TRIANGLES],
-            polygon: Polygon::new(),
-            lamps: bytemuck::zeroed(),
+        const fn zero<T: Zeroable>() -> T {
+            bytemuck::zeroed()
         }
+        let meshlet = MeshletRoom { corners: [zero::<Corner<P>>(); _], selection: zero(), polygon: zero() };
+        Self { geometry: Geometry { meshlet, lamps: zero() }, rows: zero() }
     }
 }
 
@@ -59,46 +69,15 @@ pub(super) fn draw_object<P: Precision>(
     plan: &Plan<'_, P>,
     index: usize,
     extents: &[Extent],
-    workspace: &mut Workspace<P>,
+    geometry: &mut Geometry<P>,
     target: &mut Target<'_, P>,
 ) -> Option<()> {
-    let Workspace { corners, selection, polygon, lamps } = workspace;
     let object = plan.objects.get(index)?;
-    let pass = Pass::new(plan, index, object, lamps.as_mut(), target)?;
-    let arrays = object.mesh.arrays::<P>();
-    for (meshlet, extent) in arrays.meshlets.iter().zip(extents) {
-        if !extent.area.meets(&target.area) {
-            continue;
-        }
-        let (data, lighting) = (arrays.of(meshlet), &pass.paint.lighting);
-        let inside = extent.whole && target.area.holds(&extent.area);
-        let base = pass.clipping.transform.base::<P>(&meshlet.center);
-        if inside {
-            pass.screen.project_all::<P, true>(&pass.clipping, &base, &data, corners);
-        } else {
-            pass.screen.project_all::<P, false>(&pass.clipping, &base, &data, corners);
-        }
-        let mut mapped = object.material.texture.is_none();
-        for back in [false, true] {
-            if !extent.sides[usize::from(back)] {
-                continue;
-            }
-            let clockwise = pass.clipping.clockwise != back;
-            let select = if inside { select::<P, true> } else { select::<P, false> };
-            let (ready, cut) = select(data.triangles, clockwise, corners, selection);
-            if ready.is_empty() && cut.is_empty() {
-                continue;
-            }
-            if !core::mem::replace(&mut mapped, true) {
-                map_texture(&pass.paint, meshlet, &data, corners);
-            }
-            let lit_base =
-                if lighting.needs_position { lighting.place.base::<P>(&meshlet.center) } else { [0; 3] };
-            let patch = Patch { data: &data, base: lit_base, back };
-            pass.draw_ready(&patch, ready, corners, target);
-            for &face in cut {
-                pass.draw_cut(&patch, &base, face, polygon, corners, target);
-            }
+    let pass = Pass::new(plan, index, object, geometry.lamps.as_mut(), target);
+    let (pass, arrays) = (pass.as_ref()?, object.mesh.arrays::<P>());
+    for (data, extent) in arrays.shares().zip(extents) {
+        if extent.area.meets(&target.area) {
+            pass.draw_meshlet(&data, extent, &mut geometry.meshlet, target);
         }
     }
     Some(())
@@ -114,10 +93,11 @@ impl<'a, P: Precision> Pass<'a, P> {
         target: &Target<'_, P>,
     ) -> Option<Self> {
         // The plan has already found these free of errors.
-        let pose = Pose::of(plan.objects, index, &plan.view).ok()??;
+        let pose = Pose::of(plan.objects, index, &plan.view);
+        let pose = pose.as_ref().ok()?.as_ref()?;
         let styles = Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format);
         let program = (plan.renderer.link)(styles)?;
-        let clipping = Clipping::new::<P>(&plan.view, &pose);
+        let clipping = Clipping::new::<P>(&plan.view, pose);
         let (material, around) =
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
@@ -127,7 +107,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             paint: Paint {
                 material,
                 mesh: &object.mesh,
-                lighting: (program.prepare)(&around, material, &pose, program.scale, lamps),
+                lighting: (program.prepare)(&around, material, pose, program.scale, lamps),
                 aces: plan.look.tonemap == ToneMap::Aces,
                 dither: dithers(plan.look, plan.renderer.format),
                 per_pixel: styles.contains(Styles::PER_PIXEL),
@@ -139,52 +119,86 @@ impl<'a, P: Precision> Pass<'a, P> {
         })
     }
 
-    /// Lights the wanted corners, and draws the faces that need no clipping.
     #[inline(always)]
-    fn draw_ready(
+    fn draw_meshlet(
         &self,
-        patch: &Patch<'_, P>,
-        faces: &[Face],
-        corners: &mut Corners,
+        data: &MeshletData<'_, P>,
+        extent: &Extent,
+        room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
-    ) {
-        if let Some(light) = self.program.corners {
-            light(&self.paint, patch, corners);
+    ) -> Option<()> {
+        let (center, lighting) = (&data.meshlet.center, &self.paint.lighting);
+        let (base, offsets) = (self.clipping.transform.base::<P>(center), data.of(data.arrays.offsets));
+        self.screen.project_all::<P>(
+            &self.clipping,
+            &base,
+            offsets,
+            extent.unclipped,
+            room.corners.first_chunk_mut()?,
+        );
+        let inside = extent.in_picture && target.area.holds(&extent.area);
+        if !inside {
+            self.screen.classify(room.corners.get_mut(..offsets.len())?);
         }
-        let Some(light) = self.program.face else {
-            return (self.program.draw)(&self.paint, corners, faces, target);
-        };
-        for face in faces {
-            light(&self.paint, patch, *face, corners);
-            (self.program.draw)(&self.paint, corners, slice::from_ref(face), target);
+        let mut mapped = self.paint.material.texture.is_none();
+        for (shows, sign) in extent.sides.into_iter().zip([1, -1]) {
+            keep_rolled();
+            if !shows {
+                continue;
+            }
+            let (corners, winding) =
+                (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
+            if inside {
+                room.selection.pick::<P, true>(data.faces(), winding, corners);
+            } else {
+                room.selection.pick::<P, false>(data.faces(), winding, corners);
+            }
+            if room.selection.corners == 0 {
+                continue;
+            }
+            if !core::mem::replace(&mut mapped, true) {
+                map_texture(&self.paint, data, corners);
+            }
+            let lit_base = if lighting.needs_position { lighting.place.base::<P>(center) } else { [0; 3] };
+            let patch =
+                Patch { paint: &self.paint, data: *data, base: lit_base, sign, face: self.program.face };
+            if let Some(light) = self.program.corners {
+                light(&patch, room.selection.corners, corners);
+            }
+            (self.program.draw)(&patch, corners, room.selection.ready(), target);
+            for &face in room.selection.cut() {
+                self.draw_cut(&patch, &base, (face, winding), &mut room.polygon, &mut room.corners, target);
+            }
         }
+        Some(())
     }
 
-    /// Clips a face, and draws what is left. `base` is the meshlet's centre in clip space.
-    #[inline(always)]
+    /// Clips a face, and draws what is left if it has the winding. `base` is the meshlet's centre in clip space.
+    #[inline(never)]
     fn draw_cut(
         &self,
         patch: &Patch<'_, P>,
         base: &[i64; 3],
-        face: Face,
+        (face, winding): (Face, i32),
         polygon: &mut Polygon,
-        corners: &mut Corners,
+        corners: &mut AllCorners<P>,
         target: &mut Target<'_, P>,
-    ) {
+    ) -> Option<()> {
         let mut points = [[0; 3]; 3];
-        for (point, index) in points.iter_mut().zip(face) {
-            *point = self.clipping.transform.apply::<P>(base, patch.data.offset(index.into()));
-            super::raster::keep_rolled();
+        for (point, index) in points.iter_mut().zip(face.indices()) {
+            *point = self.clipping.transform.apply::<P>(base, patch.data.offset(index));
+            keep_rolled();
         }
         polygon.cut::<P>(&points, &self.clipping, &self.screen);
-        if let Some(light) = self.program.face {
-            light(&self.paint, patch, face, corners);
-        }
+        patch.light_face(face, corners.first_chunk_mut()?);
+        let lit = Patch { face: None, ..*patch };
         for triangle in 0..polygon.triangles() {
             polygon.emit(triangle, face, corners);
-            if winds::<P>(each(|i| corners.at(Corners::CLIPPED[i])), self.clipping.clockwise != patch.back) {
-                (self.program.draw)(&self.paint, corners, &[Corners::CLIPPED], target);
+            let (corners, indices) = (corners.last_chunk_mut()?, CLIPPED.indices());
+            if winds::<P>(each!(|i| &corners[indices[i]]), winding) {
+                (self.program.draw)(&lit, corners, &[CLIPPED], target);
             }
         }
+        Some(())
     }
 }

@@ -4,9 +4,9 @@
 //! step before it nor the one after it is about the same size.
 
 use super::Rect;
-use super::raster::keep_rolled;
 use super::target::{Target, put};
 use crate::Precision;
+use crate::math::hint::keep_rolled;
 use crate::pixel::dither;
 use crate::scene::Outline;
 

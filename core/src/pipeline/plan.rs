@@ -96,7 +96,7 @@ impl<'a, P: Precision> Plan<'a, P> {
         }
         let mut culler =
             Culler::new::<P>(&self.view, self.renderer.size, &pose, object.material.cull == Cull::None);
-        let mut area = Rect::EMPTY;
+        let (mut area, before) = (Rect::EMPTY, self.counts);
         for (meshlet, extent) in object.mesh.arrays::<P>().meshlets.iter().zip(extents) {
             let (found, counts) = (culler.extent::<P>(meshlet), &mut self.counts);
             let count = match found {
@@ -105,9 +105,17 @@ impl<'a, P: Precision> Plan<'a, P> {
                 Err(Hidden::OffScreen) => &mut counts.off_screen,
                 Err(Hidden::BackFacing) => &mut counts.back_facing,
             };
-            *count = count.saturating_add(meshlet.triangles.into());
+            *count = count.saturating_add(meshlet.triangles());
             *extent = found.unwrap_or(Extent::EMPTY);
             area = area.union(&extent.area);
+        }
+        // Facing is tested first, as it is cheapest. It is not why an object that is elsewhere is missing.
+        let counts = &mut self.counts;
+        let elsewhere =
+            if counts.off_screen > before.off_screen { &mut counts.off_screen } else { &mut counts.behind };
+        if area.is_empty() && (counts.back_facing - before.back_facing) < object.mesh.triangle_count() {
+            *elsewhere = elsewhere.saturating_add(counts.back_facing - before.back_facing);
+            counts.back_facing = before.back_facing;
         }
         self.nearest_exponent = self.nearest_exponent.min(culler.nearest_exponent().unwrap_or(i32::MAX));
         Ok(area)
@@ -164,14 +172,15 @@ impl<'a, P: Precision> Plan<'a, P> {
             color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
         let depth =
             depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
-        let mut target = Target::new(color, depth, format.is_deep(), drawn, self.renderer.size[0]);
+        let mut target =
+            Target::new(color, depth, format.is_deep(), drawn, self.renderer.size[0], &mut workspace.rows);
         target.clear(self.look.background);
         let mut extents = self.extents;
         for (index, object) in self.objects.iter().enumerate() {
             if let Some([own, meshlets @ ..]) = extents.split_off(..1 + object.mesh.meshlet_count())
                 && own.area.meets(&drawn)
             {
-                draw_object(self, index, meshlets, workspace, &mut target);
+                draw_object(self, index, meshlets, &mut workspace.geometry, &mut target);
             }
         }
         if let (Some(outline), Some(ink)) = (&self.look.outline, self.renderer.ink) {

@@ -179,18 +179,18 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
     look.dither && !format.dithers_when_packed()
 }
 
-/// Whether directional lights cannot take the material more than 1/128 above 1, however it is turned.
+/// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
     let (color, specular, emissive) =
         (material.color.bits(), material.specular.bits(), material.emissive.bits());
-    let peaks = each(|c| match material.shading {
+    let peaks = each!(|c| match material.shading {
         Shading::Unlit => i64::from(color[c]),
         _ => {
             let diffuse = mul_wide(color[c], totals.ambient[c].saturating_add(totals.directional[c]));
             ((diffuse + mul_wide(specular[c], totals.directional[c])) >> 16) + i64::from(emissive[c])
         }
     });
-    peaks.iter().all(|&peak| peak <= 0x1_0200)
+    peaks.iter().all(|&peak| peak <= 0x1_0040)
 }
 
 impl BitOr for Styles {
@@ -252,8 +252,8 @@ impl<P: Precision> Program<P> {
         );
         let face: Option<LightFace<P>> = first_linked!(needed;
             FLAT | PER_PIXEL => vertices::describe_face,
-            FLAT | FULL_LIGHTING => vertices::light_face::<P, 3, true>,
-            FLAT => vertices::light_face::<P, 3, false>,
+            FLAT | FULL_LIGHTING => vertices::light_face::<P, true>,
+            FLAT => vertices::light_face::<P, false>,
         );
         let prepare: PrepareLighting = if const { Styles(LINKED).contains(Styles::FULL_LIGHTING) } {
             |around, material, pose, scale, room| {
@@ -299,7 +299,7 @@ macro_rules! kernel {
     ($scale:expr, $kernel:ty) => {
         (
             &$scale,
-            (|paint, corners, faces, target| fused::draw::<P, $kernel>(paint, corners, faces, target))
+            (|patch, corners, faces, target| fused::draw::<P, $kernel>(patch, corners, faces, target))
                 as DrawFaces<P>,
         )
     };

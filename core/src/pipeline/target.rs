@@ -1,13 +1,21 @@
 //! The buffers that one band is drawn into.
+#![expect(unsafe_code, reason = "clearing takes twice as long without, and small triangles a tenth longer")]
 
-use core::hint::black_box;
-use core::sync::atomic::{Ordering, compiler_fence};
+use bytemuck::Zeroable;
 
 use super::Rect;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
 use crate::Precision;
-use crate::math::wide::NARROW;
+use crate::math::each;
+use crate::math::hint::{keep_rolled, opaque};
 use crate::pixel::{Color, dither, to_565};
+
+/// Where one triangle's rows are kept between passes.
+#[derive(Zeroable)]
+pub(crate) struct Rows {
+    pub spans: [Span; ROWS_AT_ONCE],
+    pub runs: [Run; 32],
+}
 
 /// Colour and depth for `area`. While drawing, (0, 0) is the area's first pixel.
 pub(crate) struct Target<'a, P: Precision> {
@@ -21,8 +29,7 @@ pub(crate) struct Target<'a, P: Precision> {
     pub height: i32,
     /// The first column of the whole picture, and the one after its last.
     pub picture: [i32; 2],
-    pub spans: [Span; ROWS_AT_ONCE],
-    pub runs: [Run; ROWS_AT_ONCE],
+    pub rows: &'a mut Rows,
 }
 
 impl<'a, P: Precision> Target<'a, P> {
@@ -33,33 +40,92 @@ impl<'a, P: Precision> Target<'a, P> {
         deep: bool,
         area: Rect,
         picture_width: u16,
+        rows: &'a mut Rows,
     ) -> Self {
-        let left = i32::from(area.left);
+        let (left, width, height) = (i32::from(area.left), area.width().into(), area.height().into());
         Self {
             color,
             depth,
             deep,
             area,
-            width: area.width().into(),
-            height: area.height().into(),
+            width,
+            height,
             picture: [-left, i32::from(picture_width) - left],
-            spans: [[0; 2]; ROWS_AT_ONCE],
-            runs: [Run::default(); ROWS_AT_ONCE],
+            rows,
         }
     }
 
     pub fn clear(&mut self, background: Color) {
-        fill(bytemuck::cast_slice_mut(self.depth), 0);
+        fill(bytemuck::must_cast_slice_mut(self.depth), 0);
         let pixel = background.to_rgb888();
-        if self.deep {
-            // Sixteen pixels are a whole number of the widest stores.
-            let pattern: [u8; 48] = bytemuck::must_cast([pixel; 16]);
-            let (blocks, rest) = bytemuck::must_cast_slice_mut::<u16, u8>(self.color).as_chunks_mut();
-            blocks.fill(pattern);
-            rest.iter_mut().zip(&pattern).for_each(|(byte, value)| *byte = *value);
-        } else {
-            fill(self.color, to_565(pixel.map(u32::from), dither::ROUND));
+        if !self.deep {
+            return fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
         }
+        let mut rest = bytemuck::must_cast_slice_mut::<u16, u8>(self.color);
+        if cfg!(target_pointer_width = "64") {
+            // Sixteen pixels are a whole number of the widest stores.
+            let blocks;
+            (blocks, rest) = rest.as_chunks_mut::<48>();
+            blocks.fill(bytemuck::must_cast([pixel; 16]));
+        }
+        while let Some((first, later)) = rest.split_first_chunk_mut() {
+            (*first, rest) = (pixel, later);
+            keep_rolled();
+        }
+    }
+}
+
+/// The depth and RGB565 colour of a target's pixels, side by side.
+pub(crate) struct Pixels<'a, D> {
+    depths: &'a mut [D],
+    colors: &'a mut [u16],
+}
+
+impl<'a, D> Pixels<'a, D> {
+    #[inline(always)]
+    pub fn new(depths: &'a mut [D], colors: &'a mut [u16]) -> Self {
+        let len = depths.len().min(colors.len());
+        Self { depths: &mut depths[..len], colors: &mut colors[..len] }
+    }
+
+    /// The pixels from number `start` up to `end`; `None` if there are none.
+    #[inline(always)]
+    pub fn strip(&mut self, start: usize, end: usize) -> Option<Strip<'_, D>> {
+        (start < end && end <= self.depths.len()).then(|| Strip {
+            depths_end: self.depths.as_mut_ptr().wrapping_add(end),
+            colors_end: self.colors.as_mut_ptr().wrapping_add(end),
+            back: (start as isize - end as isize) * 2,
+            pixels: core::marker::PhantomData,
+        })
+    }
+}
+
+/// One or more pixels, and a cursor on them. A single index that counts up to zero walks both
+/// buffers, which leaves two more registers for a kernel than two iterators do.
+pub(crate) struct Strip<'a, D> {
+    depths_end: *mut D,
+    colors_end: *mut u16,
+    /// From the end to the cursor, in bytes of colour. Always negative.
+    back: isize,
+    pixels: core::marker::PhantomData<&'a mut D>,
+}
+
+impl<D> Strip<'_, D> {
+    /// The pixel at the cursor.
+    #[inline(always)]
+    pub fn pixel(&mut self) -> (&mut D, &mut u16) {
+        // SAFETY: `strip` checked the range against both buffers, and `next` keeps the cursor in it.
+        unsafe {
+            let depth = self.depths_end.byte_offset(self.back * (size_of::<D>() / 2) as isize);
+            (&mut *depth, &mut *self.colors_end.byte_offset(self.back))
+        }
+    }
+
+    /// Moves on a pixel; `None` after the last.
+    #[inline(always)]
+    pub fn next(self) -> Option<Self> {
+        let back = if cfg!(target_arch = "arm") { opaque(self.back as u32) as isize } else { self.back } + 2;
+        (back != 0).then_some(Self { back, ..self })
     }
 }
 
@@ -67,34 +133,53 @@ impl<'a, P: Precision> Target<'a, P> {
 #[inline(always)]
 pub(crate) fn put(color: &mut [u16], deep: bool, at: usize, levels: [u32; 3], threshold: u32) {
     if deep {
-        if let Some(pixel) = bytemuck::must_cast_slice_mut::<u16, u8>(color).as_chunks_mut().0.get_mut(at) {
-            *pixel = [levels[0] as u8, levels[1] as u8, levels[2] as u8];
+        if let Some(pixel) = bytemuck::must_cast_slice_mut::<u16, u8>(color)
+            .get_mut(3 * at..)
+            .and_then(<[u8]>::first_chunk_mut)
+        {
+            *pixel = each!(|c| levels[c] as u8);
         }
     } else if let Some(pixel) = color.get_mut(at) {
         *pixel = to_565(levels, threshold);
     }
 }
 
-/// `slice.fill`, which on a microcontroller takes up to three times as long as this.
+/// `slice.fill`, which on a microcontroller takes two to three times as long as this.
 #[inline(never)]
 fn fill(slice: &mut [u16], value: u16) {
     if cfg!(target_pointer_width = "64") {
         return slice.fill(value);
     }
-    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [u32; 32]>(slice);
-    for pixel in head.iter_mut().chain(tail) {
-        *pixel = black_box(value);
+    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; 16]>(slice);
+    for pixel in head.first_mut().into_iter().chain(tail) {
+        *pixel = value;
+        keep_rolled();
     }
-    // Cortex-M0 is fastest storing several registers at once, and Cortex-M4 one at a time.
-    let words = black_box([u32::from(value) * 0x1_0001; 4]);
+    let word = u32::from(value) * 0x1_0001;
     for block in blocks {
-        for four in block.as_chunks_mut::<4>().0 {
-            for (word, value) in four.iter_mut().zip(words) {
-                *word = value;
-                if !NARROW {
-                    compiler_fence(Ordering::SeqCst);
-                }
-            }
-        }
+        let mut at = block.as_mut_ptr().cast::<u32>();
+        // SAFETY: sixteen times four words are the block.
+        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, word) });
     }
+}
+
+/// Writes four words at `at`, and returns their end. Cortex-M0 is fastest with one instruction for
+/// all four, and Cortex-M4 with one for each, but the compiler would pick neither.
+#[inline(always)]
+unsafe fn store_four(mut at: *mut u32, word: u32) -> *mut u32 {
+    // SAFETY: the caller vouches for the four words.
+    unsafe {
+        #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
+        core::arch::asm!(
+            "stmia {at}!, {{r0-r3}}",
+            at = inout(reg) at, in("r0") word, in("r1") word, in("r2") word, in("r3") word,
+            options(nostack, preserves_flags)
+        );
+        #[cfg(not(all(target_arch = "arm", not(target_has_atomic = "32"))))]
+        each!(|_i in 0, 1, 2, 3| {
+            at.write_volatile(word);
+            at = at.add(1);
+        });
+    }
+    at
 }

@@ -1,5 +1,6 @@
 //! Colours, and their 16-bit form.
 
+use crate::math::hint::pinned;
 use crate::math::{Fx, Ints, each, fx};
 
 /// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
@@ -42,7 +43,7 @@ impl Color {
     /// The nearest 8-bit colour.
     pub fn to_rgb888(self) -> [u8; 3] {
         let bits = self.bits();
-        each(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+        each!(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
     }
 }
 
@@ -52,13 +53,13 @@ pub(crate) const SPREAD: u32 = 0x07E0_F81F;
 
 #[inline(always)]
 pub(crate) fn spread(color: u16) -> u32 {
-    (u32::from(color) << 16 | u32::from(color)) & SPREAD
+    (u32::from(color) << 16 | u32::from(color)) & pinned(SPREAD)
 }
 
 /// Back to RGB565, from a spread colour with five fraction bits in each channel.
 #[inline(always)]
 pub(crate) fn fold(product: u32) -> u16 {
-    let color = (product >> 5) & SPREAD;
+    let color = (product >> 5) & pinned(SPREAD);
     (color >> 16 | color) as u16
 }
 

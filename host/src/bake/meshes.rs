@@ -101,7 +101,7 @@ pub(super) fn encode<P: Precision>(
     for source in &sources {
         let (builder, start) = (source.builder().on_grid(grid), words.len());
         // Enough for nearly every mesh; the builder says how much any other takes.
-        words.resize(start + 16 + 10 * source.breaks.len() + 8 * source.triangles.len(), 0);
+        words.resize(start + 16 + 6 * source.breaks.len() + 8 * source.triangles.len(), 0);
         let mut built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
         if let Err(Error::TooSmall { buffer: Buffer::Storage, needed }) = built {
             words.resize(start + needed, 0);

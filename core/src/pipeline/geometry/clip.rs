@@ -1,11 +1,13 @@
 //! Cuts a triangle to the guard band and to the near and far planes.
 
+use super::AllCorners;
 use super::project::Screen;
 use super::view::Clipping;
-use super::{Corners, Face};
+use crate::asset::Face;
+use crate::math::hint::keep_rolled;
 use crate::math::wide::{dot_wide, mul_wide};
 use crate::math::{Ints, each};
-use crate::precision::Divisor;
+use crate::precision::{Arithmetic, Divisor};
 use crate::{Fine, Precision};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
@@ -16,16 +18,13 @@ const ONE: i32 = 1 << 29;
 type Point = [i32; 6];
 
 /// What is left of a triangle: a convex polygon.
+#[derive(bytemuck::Zeroable)]
 pub(crate) struct Polygon {
     points: [Point; MOST_CORNERS],
     len: usize,
 }
 
 impl Polygon {
-    pub const fn new() -> Self {
-        Self { points: [[0; 6]; MOST_CORNERS], len: 0 }
-    }
-
     fn push(&mut self, point: &Point) {
         if let Some(slot) = self.points.get_mut(self.len) {
             *slot = *point;
@@ -42,7 +41,7 @@ impl Polygon {
     pub fn cut<P: Precision>(&mut self, corners: &[Ints; 3], clipping: &Clipping, screen: &Screen) {
         self.len = 0;
         for (i, &[x, y, w]) in corners.iter().enumerate() {
-            let [a, b, c] = each(|j| if i == j { ONE } else { 0 });
+            let [a, b, c] = each!(|j| if i == j { ONE } else { 0 });
             self.push(&[x, y, w, a, b, c]);
         }
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
@@ -78,11 +77,12 @@ impl Polygon {
                 let (from, to) = if inside { (point, previous) } else { (previous, point) };
                 let (part, total) = (distance(from), distance(from).abs_diff(distance(to)));
                 let excess = if total < 1 << 30 { 0 } else { 2 };
-                let share = Divisor::<Fine>::new((total >> excess) as i32).ratio(part >> excess);
+                let divisor = Divisor::<Fine>::new((total >> excess) as i32);
+                let share = Fine::times(part >> excess << divisor.headroom, divisor.reciprocal);
                 let mut crossing = *from;
                 for (value, &end) in crossing.iter_mut().zip(to) {
                     *value += ((mul_wide(end - *value, share) + (1 << 28)) >> 29) as i32;
-                    crate::pipeline::raster::keep_rolled();
+                    keep_rolled();
                 }
                 self.push(&crossing);
             }
@@ -98,36 +98,50 @@ impl Polygon {
         self.len.saturating_sub(2)
     }
 
-    /// Puts one triangle of the fan in [`Corners::CLIPPED`], with lanes blended from `face`'s.
+    /// Puts one triangle of the fan in the corners of [`CLIPPED`](super::CLIPPED), with values
+    /// blended from `face`'s.
     #[inline(never)]
-    pub fn emit(&self, triangle: usize, face: Face, corners: &mut Corners) {
-        let points = self.points();
+    pub fn emit<P: Precision>(&self, triangle: usize, face: Face, corners: &mut AllCorners<P>) {
+        let Some((sources, made)) = corners.split_last_chunk_mut::<3>() else { return };
+        let (points, indices) = (self.points(), face.indices());
+        let sources = each!(|i| &sources[indices[i]]);
         // The fan starts at the top, so that the order of the face's corners changes nothing.
-        let apex =
-            (0..points.len()).min_by_key(|&i| points.get(i).map(|point| (point[1], point[0]))).unwrap_or(0);
-        for (slot, at) in Corners::CLIPPED.into_iter().zip([apex, apex + triangle + 1, apex + triangle + 2]) {
-            let Some(&[x, y, z, a, b, c]) = points.get(at).or_else(|| points.get(at - points.len())) else {
+        let (mut apex, mut top) = (0, (i32::MAX, 0));
+        for (at, point) in points.iter().enumerate() {
+            if (point[1], point[0]) < top {
+                (apex, top) = (at, (point[1], point[0]));
+            }
+            keep_rolled();
+        }
+        let mut at = apex;
+        for corner in made {
+            let Some([x, y, z, weights @ ..]) = points.get(at).or_else(|| points.get(at - points.len()))
+            else {
                 return;
             };
-            // From the middle value, so that equal lanes stay equal whatever the weights add up to.
-            let blend = |values: Ints| {
-                let middle = values[0].max(values[1].min(values[2])).min(values[1].max(values[2]));
-                let sum = dot_wide(each(|i| values[i].wrapping_sub(middle)), [a, b, c]);
-                middle.wrapping_add(((sum + (1 << 28)) >> 29) as i32)
-            };
-            for lane in 0..11 {
-                let color = |index: u8| corners.colors[usize::from(index) % 64][lane % 3].into();
-                let value = blend(each(|i| {
-                    corners.at(face[i]).lanes.get(lane).copied().unwrap_or_else(|| color(face[i]))
-                }));
-                match corners.at_mut(slot).lanes.get_mut(lane) {
-                    Some(lane) => *lane = value,
-                    None => corners.colors[usize::from(slot) % 64][lane % 3] = value as u8,
+            at = at.max(apex + triangle) + 1;
+            (corner.place, corner.z) = (P::place(*x, *y), *z);
+            for i in 0..6 {
+                corner.lanes[i] = P::lane(blend(weights, &each!(|j| sources[j].lanes[i].into())));
+                if i < 3 {
+                    corner.color[i] = blend(weights, &each!(|j| sources[j].color[i].into())) as u8;
                 }
-                crate::pipeline::raster::keep_rolled();
+                if i < 2 {
+                    corner.uv[i] = blend(weights, &each!(|j| sources[j].uv[i]));
+                }
+                keep_rolled();
             }
-            let corner = corners.at_mut(slot);
-            [corner.x, corner.y, corner.z] = [x, y, z];
         }
     }
+}
+
+/// Measured from the least value, so that the result stays among the three whatever the weights add up to.
+#[inline(never)]
+fn blend(weights: &Ints, values: &Ints) -> i32 {
+    let (least, most) = (values[0].min(values[1]).min(values[2]), values[0].max(values[1]).max(values[2]));
+    if least == most {
+        return least;
+    }
+    let sum = dot_wide(each!(|i| values[i].wrapping_sub(least)), *weights);
+    least.wrapping_add(((sum + (1 << 28)) >> 29) as i32).min(most)
 }

@@ -5,58 +5,45 @@ pub(crate) mod cull;
 pub(crate) mod project;
 pub(crate) mod view;
 
-use crate::asset::Mesh;
+use bytemuck::Zeroable;
 
-/// What is interpolated across a triangle: texture coordinates, then two vectors whose meaning
-/// depends on the shading.
-pub(crate) type Lanes = [i32; 8];
+use crate::Precision;
+use crate::asset::{Face, Mesh};
+use crate::math::{Ints, each};
 
-/// A projected vertex.
-#[derive(Clone, Copy)]
+/// A projected vertex. In [`Fast`](crate::Fast) it has 32 bytes, which makes it quick to index.
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
 #[repr(C)]
-pub(crate) struct Corner {
+pub(crate) struct Corner<P: Precision> {
     /// In sub-pixels from the centre of the target's first pixel. Valid unless `code` has `CLIP`.
-    pub x: i32,
-    pub y: i32,
+    pub place: P::Place,
     /// Proportional to 1 / distance: at least 1, and below 2^30 with 1/128 to spare.
     pub z: i32,
+    pub uv: [i32; 2],
+    /// Two vectors: diffuse and added light or, for lighting per pixel, normal and position.
+    pub lanes: [P::Lane; 6],
+    /// The vertex colour, for lighting per pixel.
+    pub color: [u8; 3],
     /// The sides of the band that it lies beyond.
     pub code: u8,
-    /// Whether a triangle that may be visible needs its lanes.
-    pub wanted: bool,
-    pub lanes: Lanes,
 }
 
-/// Indices into [`Corners`].
-pub(crate) type Face = [u8; 3];
-
-/// A meshlet's vertices, then three that clipping makes.
-pub(crate) struct Corners {
-    pub all: [Corner; 64],
-    /// Vertex colours, for shading that is lit per pixel.
-    pub colors: [[u8; 3]; 64],
-}
-
-impl Corners {
-    pub const CLIPPED: Face = {
-        let first = Mesh::MESHLET_VERTICES as u8;
-        [first, first + 1, first + 2]
-    };
-
-    pub const fn new() -> Self {
-        Self {
-            all: [Corner { x: 0, y: 0, z: 0, code: 0, wanted: false, lanes: [0; 8] }; 64],
-            colors: [[0; 3]; 64],
-        }
-    }
-
+impl<P: Precision> Corner<P> {
     #[inline(always)]
-    pub fn at(&self, index: u8) -> &Corner {
-        &self.all[usize::from(index) % 64]
-    }
-
-    #[inline(always)]
-    pub fn at_mut(&mut self, index: u8) -> &mut Corner {
-        &mut self.all[usize::from(index) % 64]
+    pub fn vectors(&self) -> [Ints; 2] {
+        each!(|vector in 0, 1| each!(|axis| self.lanes[3 * vector + axis].into()))
     }
 }
+
+/// All that a [`Face`] can index.
+pub(crate) type Corners<P> = [Corner<P>; Mesh::MESHLET_VERTICES];
+
+/// A meshlet's corners, then three that clipping makes.
+pub(crate) type AllCorners<P> = [Corner<P>; Mesh::MESHLET_VERTICES + 3];
+
+/// The corners that clipping makes, in the [`Corners`] at the end of [`AllCorners`].
+pub(crate) const CLIPPED: Face = {
+    let first = Mesh::MESHLET_VERTICES - 3;
+    Face::new([first, first + 1, first + 2])
+};

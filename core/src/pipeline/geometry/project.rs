@@ -1,13 +1,15 @@
 //! Projects a meshlet's vertices into a band, and picks the triangles that may show there.
 
 use super::view::{Clipping, View};
-use super::{Corner, Corners, Face};
+use super::{Corner, Corners};
 use crate::Precision;
-use crate::asset::{Mesh, MeshletData};
+use crate::asset::{Face, widen};
+use crate::math::hint::keep_rolled;
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, each};
 use crate::pipeline::Rect;
 use crate::precision::Divisor;
+use bytemuck::Zeroable;
 
 /// Bits of [`Corner::code`]. The low four are before and after the band, in x and then in y.
 const NEAR: u8 = 16;
@@ -42,12 +44,11 @@ impl Screen {
     #[inline(always)]
     pub fn project<P: Precision>(&self, [x, y, w]: Ints) -> Ints {
         let divisor = Divisor::<P>::new(w);
-        let dropped = 29 - if P::FINE { self.guard_bits } else { 14 };
-        let place =
-            |value: i32, center: i32| center + ((divisor.ratio(value) + (1 << (dropped - 1))) >> dropped);
+        let dropped = 28 - if P::FINE { self.guard_bits } else { 14 };
+        let place = each!(|axis in 0, 1| self.center[axis] + ((divisor.ratio([x, y][axis]) + (1 << (dropped - 1))) >> dropped));
         let nearness = if P::FINE { divisor.reciprocal >> 1 } else { divisor.reciprocal << 14 };
         let nearness = nearness >> (self.depth_shift - divisor.headroom as i32).clamp(0, 31);
-        [place(x, self.center[0]), place(y, self.center[1]), nearness as i32 | 1]
+        [place[0], place[1], nearness as i32 | 1]
     }
 
     /// The sides of the band that a projected point lies beyond. They stand half a pixel out from
@@ -55,21 +56,18 @@ impl Screen {
     #[inline(always)]
     fn code<P: Precision>(&self, x: i32, y: i32) -> u8 {
         let start = -(1 << (P::SUBPIXEL_BITS - 1));
-        let negative = |value: i32| value as u32 >> 31;
-        (negative(x - start)
-            | negative(self.ends[0] - x) << 1
-            | negative(y - start) << 2
-            | negative(self.ends[1] - y) << 3) as u8
+        let margins = [x - start, self.ends[0] - x, y - start, self.ends[1] - y];
+        let bits = each!(|side in 0, 1, 2, 3| margins[side] as u32 >> 31 << side);
+        (bits[0] | bits[1] | bits[2] | bits[3]) as u8
     }
 
     /// The same for a point that cannot be projected.
     #[inline(never)]
-    fn clip_code<P: Precision>(&self, point: &Ints, clipping: &Clipping) -> u8 {
-        let w = point[2];
+    fn clip_code<P: Precision>(&self, x: i32, y: i32, w: i32, clipping: &Clipping) -> u8 {
         let mut code =
             CLIP | if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
         for axis in 0..2 {
-            let scaled = mul_wide(point[axis], 1 << self.guard_bits);
+            let scaled = mul_wide([x, y][axis], 1 << self.guard_bits);
             let start = -(1 << (P::SUBPIXEL_BITS - 1)) - self.center[axis];
             let after = scaled > mul_wide(w, self.ends[axis] - self.center[axis]);
             code |= (u8::from(scaled < mul_wide(w, start)) | u8::from(after) << 1) << (2 * axis);
@@ -77,70 +75,112 @@ impl Screen {
         code
     }
 
-    /// Projects a meshlet's vertices. `INSIDE` promises that all lie in the band, and leaves their
-    /// codes unset.
+    /// Projects a meshlet's vertices. `unclipped` promises that all can be. Otherwise those that
+    /// cannot get their codes, and the others a code of 0.
     #[inline(never)]
-    pub fn project_all<P: Precision, const INSIDE: bool>(
+    pub fn project_all<P: Precision>(
         &self,
         clipping: &Clipping,
         base: &[i64; 3],
-        data: &MeshletData<'_, P>,
-        corners: &mut Corners,
+        offsets: &[[P::Offset; 3]],
+        unclipped: bool,
+        corners: &mut Corners<P>,
     ) {
-        for (offset, corner) in data.offsets.iter().zip(&mut corners.all) {
-            let point @ [x, y, w] = clipping.transform.apply::<P>(base, each(|i| offset[i].into()));
-            corner.wanted = false;
-            let within = |value: i32| (value + w) as u32 <= 2 * w as u32;
-            if INSIDE || (w >= clipping.near && w <= clipping.far && within(x) && within(y)) {
-                [corner.x, corner.y, corner.z] = self.project::<P>(point);
-                if !INSIDE {
-                    corner.code = self.code::<P>(corner.x, corner.y);
-                }
+        for (offset, corner) in offsets.iter().zip(corners) {
+            keep_rolled();
+            let point @ [x, y, w] = clipping.transform.apply::<P>(base, widen(offset));
+            let span = (w as u32).wrapping_mul(2);
+            if unclipped
+                || (w >= clipping.near
+                    && w <= clipping.far
+                    && (x + w) as u32 <= span
+                    && (y + w) as u32 <= span)
+            {
+                let [x, y, z] = self.project::<P>(point);
+                (corner.place, corner.z, corner.code) = (P::place(x, y), z, 0);
             } else {
-                corner.code = self.clip_code::<P>(&[x, y, w], clipping);
+                corner.code = self.clip_code::<P>(x, y, w, clipping);
             }
-            crate::pipeline::raster::keep_rolled();
+        }
+    }
+
+    /// Gives the projected corners their codes.
+    #[inline(never)]
+    pub fn classify<P: Precision>(&self, corners: &mut [Corner<P>]) {
+        let screen = *self;
+        for corner in corners {
+            keep_rolled();
+            if corner.code == 0 {
+                let [x, y] = P::coordinates(corner.place);
+                corner.code = screen.code::<P>(x, y);
+            }
         }
     }
 }
 
-/// Whether the triangle has area and runs the wanted way round.
+/// Whether the triangle has area and runs the wanted way round: `sign` is 1 for clockwise, else -1.
 #[inline(always)]
-pub(crate) fn winds<P: Precision>([a, b, c]: [&Corner; 3], clockwise: bool) -> bool {
-    let area = P::determinant(b.x - a.x, c.y - a.y, c.x - a.x, b.y - a.y);
-    if clockwise { area > 0 } else { area < 0 }
+pub(crate) fn winds<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
+    let area = doubled_area::<P>(each!(|i| corners[i].place));
+    if P::FINE { area * i64::from(sign) > 0 } else { (area as i32).wrapping_mul(sign) > 0 }
 }
 
-/// Room for the triangles that [`select`] picks.
-pub(crate) type Selection = [Face; Mesh::MESHLET_TRIANGLES];
+/// In sub-pixels; positive if the places run clockwise.
+#[inline(always)]
+pub(crate) fn doubled_area<P: Precision>(places: [P::Place; 3]) -> i64 {
+    let [a, b, c] = each!(|i| P::coordinates(places[i]));
+    P::determinant(b[0] - a[0], c[1] - a[1], c[0] - a[0], b[1] - a[1])
+}
 
-/// Picks the triangles that may show, and marks their corners as wanted. Returns those that are
-/// ready to draw and wind the wanted way, and those that need clipping.
-#[inline(never)]
-pub(crate) fn select<'a, P: Precision, const INSIDE: bool>(
-    triangles: &[Face],
-    clockwise: bool,
-    corners: &mut Corners,
-    selection: &'a mut Selection,
-) -> (&'a [Face], &'a [Face]) {
-    let (mut ready, mut first_cut) = (0, selection.len());
-    for &face in triangles {
-        crate::pipeline::raster::keep_rolled();
-        let [a, b, c] = each(|i| corners.at(face[i]));
-        if !INSIDE && a.code & b.code & c.code & !CLIP != 0 {
-            continue;
+/// The triangles of one side of a meshlet that may show.
+#[derive(Zeroable)]
+pub(crate) struct Selection {
+    /// Those that are ready to draw from the start, and those that need clipping from the end.
+    faces: [Face; 64],
+    ready: usize,
+    first_cut: usize,
+    /// A bit for each corner that they use.
+    pub corners: u32,
+}
+
+impl Selection {
+    /// Picks from `faces`. Those that are ready wind by `sign`. With `INSIDE`, all corners lie in the
+    /// band, and their codes are not read.
+    #[inline(never)]
+    pub fn pick<P: Precision, const INSIDE: bool>(
+        &mut self,
+        faces: &[Face],
+        sign: i32,
+        corners: &Corners<P>,
+    ) {
+        let (mut ready, mut used) = (0, 0);
+        self.first_cut = self.faces.len();
+        for &face in faces {
+            keep_rolled();
+            let indices = face.indices();
+            let [a, b, c] = each!(|i| &corners[indices[i]]);
+            if !INSIDE && a.code & b.code & c.code & !CLIP != 0 {
+                continue;
+            }
+            if !INSIDE && (a.code | b.code | c.code) & CLIP != 0 {
+                self.first_cut = self.first_cut.wrapping_sub(1);
+                self.faces[self.first_cut % 64] = face;
+            } else if winds::<P>([a, b, c], sign) {
+                self.faces[ready % 64] = face;
+                ready += 1;
+            } else {
+                continue;
+            }
+            used |= 1 << indices[0] | 1 << indices[1] | 1 << indices[2];
         }
-        let slot = if !INSIDE && (a.code | b.code | c.code) & CLIP != 0 {
-            first_cut = first_cut.wrapping_sub(1);
-            first_cut
-        } else if winds::<P>([a, b, c], clockwise) {
-            ready += 1;
-            ready - 1
-        } else {
-            continue;
-        };
-        selection[slot % Mesh::MESHLET_TRIANGLES] = face;
-        each(|i| corners.at_mut(face[i]).wanted = true);
+        (self.ready, self.corners) = (ready, used);
     }
-    (selection.get(..ready).unwrap_or_default(), selection.get(first_cut..).unwrap_or_default())
+
+    pub fn ready(&self) -> &[Face] {
+        self.faces.get(..self.ready).unwrap_or_default()
+    }
+
+    pub fn cut(&self) -> &[Face] {
+        self.faces.get(self.first_cut..).unwrap_or_default()
+    }
 }

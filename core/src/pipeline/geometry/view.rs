@@ -7,9 +7,10 @@ use crate::asset::Mesh;
 use crate::error::Value;
 use crate::math::scaled::{Affine, Matrix, Vector, shift};
 use crate::math::wide::{dot_wide, leading_zeros, mul_wide};
-use crate::math::{Angle, Ints, each};
+use crate::math::{Angle, Ints, dot, each};
+use crate::precision::Divisor;
 use crate::scene::{Camera, Object};
-use crate::{Error, Precision};
+use crate::{Error, Fast, Precision};
 
 /// What the camera does to every object.
 pub(crate) struct View {
@@ -46,7 +47,7 @@ impl View {
         let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
         let mut rows = [[focal, 0, 0], [0, -focal, 0], [0, 0, -sin]];
         for _ in 0..quarter_turns % 4 {
-            rows = [each(|i| -rows[1][i]), rows[0], rows[2]];
+            rows = [each!(|i| -rows[1][i]), rows[0], rows[2]];
         }
         let lens = Matrix::new(rows, -30).times(&camera.rotation.matrix().transposed());
         let sin = Vector::new([sin, 0, 0], -30);
@@ -101,15 +102,18 @@ impl Pose {
         Err(Error::BadParent { object: index })
     }
 
-    /// The map to the mesh's own axes, with the eye as the origin, at some scale. `None` if the pose
-    /// does not keep angles.
+    /// The grid's origin as seen from the eye, in the grid's own axes and units, to about 13 bits.
+    /// `None` if the pose does not keep angles.
     #[inline(never)]
-    pub fn seen_in_model(&self) -> Option<Affine> {
+    pub fn seen_in_model(&self) -> Option<Vector> {
         let Affine { linear, offset } = &self.map;
         linear.keeps_angles().then(|| {
-            let square = (dot_wide(linear.rows[0], linear.rows[0]) >> 32) as i32;
-            let scale = Vector::new([square; 3], 2 * linear.exponent + 32);
-            Affine { linear: Matrix::diagonal(&scale), offset: linear.transposed().apply(offset) }
+            // The inverse is the transpose over the square of the scale.
+            let row = each!(|i| linear.rows[0][i] >> 16);
+            let square = Divisor::<Fast>::new(dot(row, row));
+            let inverse =
+                Vector::new([square.reciprocal as i32; 3], square.headroom as i32 - 77 - 2 * linear.exponent);
+            linear.transposed().apply(offset).times(&inverse)
         })
     }
 }
@@ -145,20 +149,20 @@ impl Transform {
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
         let half = 1 << (P::MATRIX_BITS - 1);
-        each(|i| (i64::from(self.offset[i]) << P::MATRIX_BITS) + half + dot_wide(self.rows[i], *center))
+        each!(|i| (i64::from(self.offset[i]) << P::MATRIX_BITS) + half + dot_wide(self.rows[i], *center))
     }
 
     /// Where `center` lands.
     #[inline(always)]
     pub fn point<P: Precision>(&self, center: &Ints) -> Ints {
         let base = self.base::<P>(center);
-        each(|i| (base[i] >> P::MATRIX_BITS) as i32)
+        each!(|i| (base[i] >> P::MATRIX_BITS) as i32)
     }
 
     /// Where the point at `offset` from a meshlet's centre lands.
     #[inline(always)]
     pub fn apply<P: Precision>(&self, base: &[i64; 3], offset: Ints) -> Ints {
-        each(|i| P::transform(base[i], self.rows[i], offset))
+        each!(|i| P::transform(base[i], self.rows[i], offset))
     }
 }
 

@@ -7,29 +7,20 @@ mod edges;
 mod planes;
 mod runs;
 
-pub(crate) use edges::{LongEdge, ShortEdge, Triangle};
+pub(crate) use edges::{ShortEdge, Triangle};
 pub(crate) use planes::{Gradients, Plane};
-pub(crate) use runs::{Run, visible_runs};
+pub(crate) use runs::{Run, Runs, crop, visible_runs};
 
 use crate::Precision;
 
 /// The rows whose edges are walked in one pass.
-pub(crate) const ROWS_AT_ONCE: usize = 32;
+pub(crate) const ROWS_AT_ONCE: usize = 64;
 
 /// A triangle's first column in a row, and the one after its last.
-pub(crate) type Span = [i16; 2];
+pub(crate) type Span = [i32; 2];
 
 /// Added to every nearness, so that no rounding takes one down to the background's 0.
 #[inline(always)]
 pub(crate) fn depth_bias<P: Precision>() -> i32 {
     if P::FINE { 16 } else { 16 << 14 }
-}
-
-/// Keeps the compiler from unrolling the loop around it. On a microcontroller that would cost
-/// flash, and for a loop of a few turns time as well.
-#[inline(always)]
-pub(crate) fn keep_rolled() {
-    if cfg!(not(target_pointer_width = "64")) {
-        core::hint::black_box(());
-    }
 }

@@ -1,6 +1,6 @@
 //! Values that are linear on the screen.
 
-use super::Triangle;
+use super::{Triangle, depth_bias};
 use crate::Precision;
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each};
@@ -35,15 +35,14 @@ impl<P: Precision> Plane<P> {
 ///
 /// Planes are anchored at the furthest corner. Perspective values are smallest there, so that is
 /// where rounding would do the most harm.
-pub(crate) struct Gradients<'a, P> {
+pub(crate) struct Gradients<'a, P: Precision> {
     /// The furthest first, then clockwise.
-    pub corners: [&'a Corner; 3],
+    pub corners: [&'a Corner<P>; 3],
     /// The pixel nearest to the first corner.
     anchor: [i32; 2],
     /// How the weights of the other two corners change with x and with y, and what they are at the anchor.
     factors: [[i64; 2]; 3],
     shift: u32,
-    precision: core::marker::PhantomData<P>,
 }
 
 impl<'a, P: Precision> Gradients<'a, P> {
@@ -52,13 +51,13 @@ impl<'a, P: Precision> Gradients<'a, P> {
     pub fn new(triangle: &Triangle<'a, P>, area: i64) -> Self {
         let [a, b, c] = triangle.corners;
         let (b, c) = if area > 0 { (b, c) } else { (c, b) };
-        let corners @ [a, b, c] = match (b.z < a.z && b.z <= c.z, c.z < a.z) {
+        let corners = match (b.z < a.z && b.z <= c.z, c.z < a.z) {
             (true, _) => [b, c, a],
             (_, true) => [c, a, b],
             _ => [a, b, c],
         };
         let (zeros, top_bits) = if P::FINE {
-            let zeros = (area.unsigned_abs() | 1).leading_zeros().min(63);
+            let zeros = (area.unsigned_abs() | 1).leading_zeros();
             (zeros, (area.unsigned_abs() << zeros >> 32) as u32)
         } else {
             let area = (area as i32).unsigned_abs();
@@ -66,37 +65,59 @@ impl<'a, P: Precision> Gradients<'a, P> {
             (zeros + 32, area << zeros)
         };
         let inverse = P::reciprocal(top_bits) as i32;
-        let anchor = [a.x, a.y].map(|at| (at + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS);
-        let (across, down) = ((anchor[0] << P::SUBPIXEL_BITS) - a.x, (anchor[1] << P::SUBPIXEL_BITS) - a.y);
-        let (with_x, with_y) = ([c.y - a.y, a.y - b.y], [a.x - c.x, b.x - a.x]);
-        let over_area = |length: i32| P::determinant(length, inverse, 0, 0);
-        let at_anchor =
-            |i: usize| mul_wide(with_x[i] * across + with_y[i] * down, inverse) >> P::SUBPIXEL_BITS;
-        Self {
-            corners,
-            anchor,
-            factors: [with_x.map(over_area), with_y.map(over_area), [at_anchor(0), at_anchor(1)]],
-            shift: 63 + P::FRACTION_BITS - zeros - P::SUBPIXEL_BITS - P::LEVEL_BITS,
-            precision: core::marker::PhantomData,
-        }
+        let [a, b, c] = each!(|i| P::coordinates(corners[i].place));
+        let anchor = each!(|axis in 0, 1| (a[axis] + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS);
+        let [across, down] = each!(|axis in 0, 1| (anchor[axis] << P::SUBPIXEL_BITS) - a[axis]);
+        let (with_x, with_y) = ([c[1] - a[1], a[1] - b[1]], [a[0] - c[0], b[0] - a[0]]);
+        let shift = 63 + P::FRACTION_BITS - zeros - P::SUBPIXEL_BITS - P::LEVEL_BITS;
+        // A large triangle's factors have bits to spare, and a shift below 32 is quicker.
+        let excess = if P::FINE { 0 } else { shift.saturating_sub(31) };
+        let factors = each!(|i| each!(|j in 0, 1| {
+            let factor = match i {
+                0 => P::determinant(with_x[j], inverse, 0, 0),
+                1 => P::determinant(with_y[j], inverse, 0, 0),
+                _ => mul_wide(with_x[j] * across + with_y[j] * down, inverse) >> P::SUBPIXEL_BITS,
+            };
+            if P::FINE { factor } else { (factor as i32 >> excess).into() }
+        }));
+        Self { corners, anchor, factors, shift: shift - excess }
     }
 
     /// The plane through `values` at [`Gradients::corners`], which differ by less than 2^31.
+    #[inline(always)]
+    pub fn plane(&self, values: Ints) -> Plane<P> {
+        let mut plane = Plane::zero();
+        self.fit(&mut plane, values[0], values[1].wrapping_sub(values[0]), values[2].wrapping_sub(values[0]));
+        plane
+    }
+
+    /// The plane of nearness, whose levels [`Precision::depth`] takes.
+    #[inline(always)]
+    pub fn depth(&self) -> Plane<P> {
+        let plane = self.plane(each!(|i| self.corners[i].z + depth_bias::<P>()));
+        // In `Fast`, depth is the high half of a level.
+        let scaled = |level| if P::FINE { level } else { P::advance(P::to_level(0), level, 4) };
+        Plane { origin: scaled(plane.origin), dx: scaled(plane.dx), dy: scaled(plane.dy) }
+    }
+
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    pub fn plane(&self, values: &Ints) -> Plane<P> {
-        let (first, second) = (values[1].wrapping_sub(values[0]), values[2].wrapping_sub(values[0]));
-        let [dx, dy, rise] = each(|i| P::level(first, second, self.factors[i], self.shift));
-        let at_anchor = P::advance(P::to_level(values[0]), rise, 1);
-        Plane { origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]), dx, dy }
+    fn fit(&self, plane: &mut Plane<P>, start: i32, first: i32, second: i32) {
+        let [dx, dy, rise] = each!(|i| P::level(first, second, self.factors[i], self.shift));
+        let at_anchor = P::advance(P::to_level(start), rise, 1);
+        *plane = Plane {
+            origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]),
+            dx,
+            dy,
+        };
     }
 
     /// Each corner's 1 / distance, scaled so that the largest has 29 bits.
     #[inline(always)]
     pub fn perspective(&self) -> Ints {
-        let nearness = each(|i| self.corners[i].z as u32);
+        let nearness = each!(|i| self.corners[i].z as u32);
         let zeros = leading_zeros(nearness[0] | nearness[1] | nearness[2]) % 32;
-        each(|i| ((nearness[i] << zeros) >> 3) as i32 | 1)
+        each!(|i| ((nearness[i] << zeros) >> 3) as i32 | 1)
     }
 
     /// Which corner is nearest. Lanes are measured from it, to be most exact where pixels are largest.

@@ -2,17 +2,18 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Precision;
+use crate::asset::{MeshletData, widen};
 use crate::math::curves::power;
-use crate::math::scaled::{Matrix, Vector};
-use crate::math::wide::mul_short;
+use crate::math::hint::keep_rolled;
+use crate::math::scaled::{Affine, Matrix, Vector};
+use crate::math::wide::{mul_short, mul_wide};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
-use crate::pipeline::raster::keep_rolled;
 use crate::pixel::Color;
 use crate::pixel::tone::LIGHT_BITS;
-use crate::precision::Unit;
+use crate::precision::{Divisor, Unit};
 use crate::scene::{Light, Material, Shading};
+use crate::{Fast, Precision};
 
 /// What a scene's lights add up to, with 16 fraction bits.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +40,7 @@ impl LightTotals {
                 }
             };
             let bits = color.bits();
-            *sum = each(|i| sum[i].saturating_add(bits[i]));
+            *sum = each!(|i| sum[i].saturating_add(bits[i]));
             totals.any_colored |= bits != [bits[0]; 3];
         }
         totals
@@ -53,13 +54,11 @@ pub(crate) struct LaneScale {
     pub gain: Ints,
     /// Added to all, so that rounding errors cannot take a lane below zero.
     pub bias: Ints,
-    /// The most that a lane holds.
-    pub limit: Ints,
 }
 
 impl LaneScale {
     /// Plain light, for tone mapping.
-    pub const LIGHT: Self = Self { gain: [1 << LIGHT_BITS; 3], bias: [0; 3], limit: [1 << 28; 3] };
+    pub const LIGHT: Self = Self { gain: [1 << LIGHT_BITS; 3], bias: [0; 3] };
 }
 
 /// A colour that is multiplied by a factor with 15 fraction bits, then shifted right.
@@ -75,15 +74,32 @@ impl Tint {
     fn new(light: &Vector, surface: &Vector) -> Self {
         let color = light.times(surface);
         Self {
-            channels: each(|i| (color.entries[i] >> 15) as u16),
+            channels: each!(|i| (color.entries[i] >> 15) as u16),
             shift: (-color.exponent).clamp(-9999, 9999) as i16,
+        }
+    }
+
+    /// The distance between unit vectors, in 2^-14, at which a highlight of this colour has faded to
+    /// 1/128. With d for that distance, it falls faster than e^(-shininess · d² / 2).
+    fn glint_chord(&self, scale: &LaneScale, shininess: i32) -> i32 {
+        let peak = self.channels.iter().fold(1, |peak, &channel| peak.max(u32::from(channel)));
+        let above_one = (peak | 1).ilog2() as i32 + 16
+            - i32::from(self.shift)
+            - ((scale.gain[0] as u32 * 9 / 8) | 1).ilog2() as i32;
+        // Times 2 · ln 2, with 16 fraction bits.
+        let (wanted, shininess) = ((above_one + 7).clamp(0, 32) * 90_853, shininess.clamp(1, 1 << 29));
+        if wanted >= 2 * shininess {
+            1 << 15
+        } else {
+            (Divisor::<Fast>::new(shininess).ratio(wanted) as u32).isqrt() as i32
         }
     }
 
     /// One light's term is held below 2^23, so that both terms of 64 lights fit in one sum.
     #[inline(always)]
     fn term(&self, channel: usize, factor: i32, extra_shift: i32) -> i32 {
-        (factor * i32::from(self.channels[channel])) >> (i32::from(self.shift) + extra_shift).clamp(7, 31)
+        (factor * i32::from(self.channels[channel]))
+            >> ((i32::from(self.shift) + extra_shift - 7).clamp(0, 24) + 7)
     }
 }
 
@@ -96,6 +112,9 @@ pub(crate) struct Lamp {
     diffuse: Tint,
     specular: Tint,
     is_point: u32,
+    /// Where a normal is further than this from the halfway vector, in 2^-14, the highlight is too
+    /// faint to show in [`Fast`] precision.
+    glint_chord: i32,
 }
 
 /// The lights as one object sees them.
@@ -174,7 +193,7 @@ impl<'a> Lighting<'a> {
         let in_model = !P::FINE && !any_point && pose.map.linear.keeps_angles();
         if !in_model {
             let Matrix { rows, .. } = pose.map.linear.cofactors();
-            lighting.turn = Some(if pose.mirrors { rows.map(|row| each(|i| -row[i])) } else { rows });
+            lighting.turn = Some(if pose.mirrors { rows.map(|row| each!(|i| -row[i])) } else { rows });
         }
         let from_eye = |position| Vector::from(position).plus(&around.view.origin);
         if lighting.needs_position {
@@ -182,8 +201,12 @@ impl<'a> Lighting<'a> {
                 Light::Point { position, .. } => reach.max(from_eye(position).exponent + 1),
                 _ => reach,
             });
-            let map = in_model.then(|| pose.seen_in_model()).flatten();
-            lighting.place = Transform::new::<P>(map.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
+            let in_grid = in_model
+                .then(|| pose.seen_in_model())
+                .flatten()
+                .map(|offset| Affine { offset, ..Affine::IDENTITY });
+            lighting.place =
+                Transform::new::<P>(in_grid.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
         }
 
         let specular = shiny.then(|| scaled(&material.specular));
@@ -195,7 +218,7 @@ impl<'a> Lighting<'a> {
                     if in_model {
                         toward = pose.map.linear.transposed().apply(&toward);
                     }
-                    (Unit::shared::<P>(&toward.entries).direction, Vector::new(color.bits(), -16), 0)
+                    (Unit::shared(&toward.entries).direction, Vector::new(color.bits(), -16), 0)
                 }
                 Light::Point { position, ref color, distance } if FULL => {
                     let distance = Vector::new([distance.to_bits(); 3], -16 - lighting.place.exponent);
@@ -206,11 +229,49 @@ impl<'a> Lighting<'a> {
             };
             let Some(lamp) = room.get_mut(count) else { break };
             let specular = specular.map_or(Tint::zeroed(), |specular| Tint::new(&color, &specular));
-            *lamp = Lamp { toward, diffuse: Tint::new(&color, &albedo), specular, is_point };
+            let glint_chord =
+                if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
+            *lamp = Lamp { toward, diffuse: Tint::new(&color, &albedo), specular, is_point, glint_chord };
             count += 1;
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
         lighting
+    }
+
+    /// The vertices of a meshlet, as a mask, that may need more than the diffuse term of directional
+    /// lights. `center` is the meshlet's in lighting space, and `sign` is -1 for its back.
+    #[inline(never)]
+    pub fn needs_more<P: Precision>(&self, data: &MeshletData<'_, P>, center: &Ints, sign: i32) -> u32 {
+        if self.turn.is_some() {
+            return u32::MAX;
+        }
+        let from_eye = Unit::of::<P>(*center);
+        let radius = (mul_wide(data.meshlet.radius::<P>(), self.place.rows[0][0]) >> P::MATRIX_BITS) as i32;
+        let distance = from_eye.length_above(*center).max(1);
+        if radius > distance / 4 {
+            return u32::MAX;
+        }
+        // From vertex to vertex, the direction to the eye differs by less than this, in 2^-14.
+        let spread = Divisor::<P>::new(distance).ratio(radius + radius / 16) >> 14;
+        let mut mask = 0;
+        for lamp in self.lamps {
+            let sum = each!(|axis| lamp.toward[axis] - from_eye.direction[axis]);
+            let halfway = Unit::of::<P>(sum).direction;
+            let length = dot(sum, halfway) >> 14;
+            if length <= 2 * spread {
+                return u32::MAX;
+            }
+            // No vertex whose normal is further than this from the halfway vector has a highlight.
+            let chord = lamp.glint_chord + (Divisor::<P>::new(length - spread).ratio(spread) >> 14) + 128;
+            let least = ((1 << 28) - chord.min(1 << 15).pow(2) / 2) / P::NORMAL_FACTOR;
+            let (halfway, mut bit) = (each!(|axis| halfway[axis] * sign), 1);
+            for normal in data.of(data.arrays.normals) {
+                mask |= if dot(widen(normal), halfway) > least { bit } else { 0 };
+                bit <<= 1;
+                keep_rolled();
+            }
+        }
+        mask
     }
 
     /// A unit normal of the mesh, in lighting space.
@@ -219,8 +280,8 @@ impl<'a> Lighting<'a> {
         #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
         fn apply<P: Precision>(rows: &[Ints; 3], x: i32, y: i32, z: i32) -> Ints {
             let turned =
-                each(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
-            if P::FINE { Unit::of::<P>(turned) } else { Unit::shared::<P>(&turned) }.direction
+                each!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
+            if P::FINE { Unit::of::<P>(turned) } else { Unit::shared(&turned) }.direction
         }
         self.turn.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
     }
@@ -236,17 +297,18 @@ impl<'a> Lighting<'a> {
         positions: &Vectors<N>,
     ) -> Sums<N> {
         let mut sums =
-            Sums { diffuse: each(|c| [self.ambient[c]; N]), added: each(|c| [self.emissive[c]; N]) };
+            Sums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
         let shininess = self.shininess.filter(|_| FULL);
         let mut to_eye: Option<Vectors<N>> = None;
         for lamp in self.lamps {
             keep_rolled();
-            let mut to_light = each(|axis| [lamp.toward[axis]; N]);
+            let mut to_light = each!(|axis| [lamp.toward[axis]; N]);
             let (mut falloff, mut falloff_shift) = ([1 << 15; N], [0; N]);
             if FULL && lamp.is_point != 0 {
                 for i in 0..N {
-                    let unit = Unit::of::<P>(each(|axis| lamp.toward[axis].wrapping_sub(positions[axis][i])));
-                    each(|axis| to_light[axis][i] = unit.direction[axis]);
+                    let unit =
+                        Unit::of::<P>(each!(|axis| lamp.toward[axis].wrapping_sub(positions[axis][i])));
+                    each!(|axis| to_light[axis][i] = unit.direction[axis]);
                     (falloff[i], falloff_shift[i]) = (unit.falloff, unit.falloff_shift);
                 }
             }
@@ -262,21 +324,21 @@ impl<'a> Lighting<'a> {
                 cosines.iter_mut().for_each(|cosine| *cosine = ((*cosine * 3 + 0x7FFF) >> 15) * (0x8000 / 3));
             }
             for i in 0..N {
-                for c in 0..CHANNELS {
-                    sums.diffuse[c][i] +=
-                        lamp.diffuse.term(c, (cosines[i] * falloff[i]) >> 15, falloff_shift[i]);
-                }
+                let factor = (cosines[i] * falloff[i]) >> 15;
+                each!(|c| if c < CHANNELS {
+                    sums.diffuse[c][i] += lamp.diffuse.term(c, factor, falloff_shift[i])
+                });
             }
             let Some(shininess) = shininess else { continue };
             let to_eye = match &mut to_eye {
                 Some(known) => known,
-                None => to_eye.insert(units::<P, N>(|i| each(|axis| positions[axis][i].wrapping_neg()))),
+                None => to_eye.insert(units::<P, N>(|i| each!(|axis| positions[axis][i].wrapping_neg()))),
             };
-            let halfway = units::<P, N>(|i| each(|axis| to_light[axis][i] + to_eye[axis][i]));
+            let halfway = units::<P, N>(|i| each!(|axis| to_light[axis][i] + to_eye[axis][i]));
             let mut highlights = [0; N];
             for i in 0..N {
                 // |n - h|² / 2 is 1 - n·h, and keeps more bits of it.
-                let gap = each(|axis| normals[axis][i] - halfway[axis][i]);
+                let gap = each!(|axis| normals[axis][i] - halfway[axis][i]);
                 let highlight = power(dot(gap, gap) as u32, shininess);
                 highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
             }
@@ -284,10 +346,8 @@ impl<'a> Lighting<'a> {
                 highlights.iter_mut().for_each(|highlight| *highlight = i32::from(*highlight > 0x4000) << 15);
             }
             for i in 0..N {
-                for c in 0..CHANNELS {
-                    sums.added[c][i] +=
-                        lamp.specular.term(c, (highlights[i] * falloff[i]) >> 15, falloff_shift[i]);
-                }
+                let factor = (highlights[i] * falloff[i]) >> 15;
+                each!(|c| sums.added[c][i] += lamp.specular.term(c, factor, falloff_shift[i]));
             }
         }
         sums
@@ -296,7 +356,7 @@ impl<'a> Lighting<'a> {
 
 #[inline(always)]
 pub(crate) fn pick<const N: usize>(vectors: &Vectors<N>, i: usize) -> Ints {
-    each(|axis| vectors[axis][i])
+    each!(|axis| vectors[axis][i])
 }
 
 /// The directions of N vectors.
@@ -305,7 +365,7 @@ pub(crate) fn units<P: Precision, const N: usize>(vector: impl Fn(usize) -> Ints
     let mut units = [[0; N]; 3];
     for i in 0..N {
         let direction = Unit::of::<P>(vector(i)).direction;
-        each(|axis| units[axis][i] = direction[axis]);
+        each!(|axis| units[axis][i] = direction[axis]);
     }
     units
 }

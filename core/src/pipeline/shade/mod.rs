@@ -10,9 +10,11 @@ pub(crate) mod vertices;
 
 use lighting::Lighting;
 
-use super::geometry::{Corners, Face};
+use vertices::Patch;
+
+use super::geometry::Corners;
 use super::target::Target;
-use crate::asset::Mesh;
+use crate::asset::{Face, Mesh};
 use crate::scene::Material;
 
 /// All that shading needs to know about one object.
@@ -29,4 +31,4 @@ pub(crate) struct Paint<'a> {
 }
 
 /// Draws triangles that face the right way and need no clipping.
-pub(crate) type DrawFaces<P> = fn(&Paint<'_>, &Corners, &[Face], &mut Target<'_, P>);
+pub(crate) type DrawFaces<P> = fn(&Patch<'_, P>, &mut Corners<P>, &[Face], &mut Target<'_, P>);

@@ -6,11 +6,13 @@
 use super::Paint;
 use super::lighting::{Vectors, units};
 use super::texels::{blend_deep, blend_spread, deep_channels, spread_channels};
+use super::vertices::Patch;
 use crate::Precision;
-use crate::asset::{TexelFormat, Texture};
+use crate::asset::{Face, TexelFormat, Texture};
 use crate::math::each;
-use crate::pipeline::geometry::{Corner, Corners, Face};
-use crate::pipeline::raster::{Gradients, Plane, Run, Triangle, visible_runs};
+use crate::math::hint::keep_rolled;
+use crate::pipeline::geometry::Corners;
+use crate::pipeline::raster::{Gradients, Plane, Runs, Triangle, visible_runs};
 use crate::pipeline::target::{Target, put};
 use crate::pipeline::{Rect, shade::lighting::Sums};
 use crate::pixel::tone::{self, LIGHT_BITS};
@@ -55,19 +57,21 @@ struct Slopes<P: Precision> {
 }
 
 pub(crate) fn draw<P: Precision>(
-    paint: &Paint<'_>,
-    corners: &Corners,
+    patch: &Patch<'_, P>,
+    corners: &mut Corners<P>,
     faces: &[Face],
     target: &mut Target<'_, P>,
 ) {
+    let paint = patch.paint;
     let textured = paint.material.texture.is_some();
     let second = if paint.per_pixel { paint.lighting.needs_position } else { textured };
     let uses = [textured, second, paint.per_pixel && paint.mesh.has_colors()];
     let job = Job { paint, area: target.area, deep: target.deep, uses };
     let mut batch = Batch { len: 0, places: [0; ROOM], weights: [[1; ROOM]; 3], lanes: [[0; ROOM]; LANES] };
     for &face in faces {
+        patch.light_face(face, corners);
         visible_runs(&Triangle::new(corners, face), target, &mut |gradients, runs, color| {
-            gather::<P>(&job, corners, gradients, runs, &mut batch, color);
+            gather::<P>(&job, patch, gradients, runs, &mut batch, color);
         });
     }
     if batch.len > 0 {
@@ -77,27 +81,28 @@ pub(crate) fn draw<P: Precision>(
 
 impl<P: Precision> Slopes<P> {
     #[inline(always)]
-    fn new(job: &Job<'_>, corners: &Corners, gradients: &Gradients<'_, P>) -> Self {
+    fn new(job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) -> Self {
         let nearness = gradients.perspective();
         let (nearest, other) = if gradients.nearest() == 1 { (1, 2) } else { (2, 1) };
-        let only = |corner: usize| gradients.plane(&each(|i| if i == corner { nearness[i] } else { 0 }));
         let order = [gradients.corners[nearest], gradients.corners[0], gradients.corners[other]];
-        let from_first = |[a, b, c]: [i32; 3]| [a, b.wrapping_sub(a), c.wrapping_sub(a)];
         let mut lanes = [[0; 3]; LANES];
-        for (lane, values) in lanes.iter_mut().enumerate().take(8) {
-            *values = from_first(each(|i| order[i].lanes[lane]));
+        for (i, corner) in order.iter().enumerate() {
+            let [first, second] = if job.paint.per_pixel { patch.surface(corner) } else { corner.vectors() };
+            each!(|axis in 0, 1| lanes[axis][i] = corner.uv[axis]);
+            each!(|axis| (lanes[2 + axis][i], lanes[5 + axis][i]) = (first[axis], second[axis]));
+            each!(|c| lanes[8 + c][i] = i32::from(corner.color[c]) * 257);
+            keep_rolled();
         }
-        if job.uses[2] {
-            let colors = each(|i| corners.color_of(order[i]));
-            each(|c| lanes[8 + c] = from_first(each(|i| i32::from(colors[i][c]) * 257)));
+        for [a, b, c] in &mut lanes {
+            (*b, *c) = (b.wrapping_sub(*a), c.wrapping_sub(*a));
+            keep_rolled();
         }
-        Self { weights: [only(0), only(other), gradients.plane(&nearness)], least_weight: nearness[0], lanes }
-    }
-}
-
-impl Corners {
-    fn color_of(&self, corner: &Corner) -> [u8; 3] {
-        self.all.element_offset(corner).map_or([255; 3], |index| self.colors[index % 64])
+        let weights = each!(|k| gradients.plane(each!(|i| if k == 2 || i == [0, other, 0][k] {
+            nearness[i]
+        } else {
+            0
+        })));
+        Self { weights, least_weight: nearness[0], lanes }
     }
 }
 
@@ -120,25 +125,25 @@ vectorized! {
 /// Adds one triangle's runs to the batch, and shades the batch whenever it is full.
 fn gather<P: Precision>(
     job: &Job<'_>,
-    corners: &Corners,
+    patch: &Patch<'_, P>,
     gradients: &Gradients<'_, P>,
-    runs: &[Run],
+    runs: &Runs<'_>,
     batch: &mut Batch,
     color: &mut [u16],
 ) {
-    let slopes = Slopes::new(job, corners, gradients);
+    let slopes = Slopes::new(job, patch, gradients);
     let mut pending = batch.len;
-    for run in runs {
-        let (row, mut column, end) = (i32::from(run.row), i32::from(run.columns[0]), i32::from(run.columns[1]));
-        let mut levels = each(|k| slopes.weights[k].at(column, row));
+    for run in runs.list {
+        let (row, mut column, end) = (runs.first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
+        let mut levels = each!(|k| slopes.weights[k].at(column, row));
         while column < end {
             let at = batch.len % BATCH;
             for i in 0..GROUP {
                 batch.places[at + i] = ((row << 16) + column + i as i32) as u32;
-                each(|k| batch.weights[k][at + i] = P::from_level(P::advance(levels[k], slopes.weights[k].dx, i as i32)));
+                each!(|k| batch.weights[k][at + i] = P::from_level(P::advance(levels[k], slopes.weights[k].dx, i as i32)));
             }
             let count = ((end - column) as usize).clamp(1, GROUP).min(BATCH - at);
-            levels = each(|k| P::advance(levels[k], slopes.weights[k].dx, count as i32));
+            levels = each!(|k| P::advance(levels[k], slopes.weights[k].dx, count as i32));
             (column, batch.len) = (column + count as i32, at + count);
             if batch.len == BATCH {
                 interpolate(job, &slopes, batch, pending);
@@ -167,9 +172,9 @@ fn interpolate<P: Precision>(job: &Job<'_>, slopes: &Slopes<P>, batch: &mut Batc
         let mut shares = [[0; GROUP]; 2];
         for i in 0..GROUP {
             let divisor = Divisor::<P>::new(batch.weights[2][at + i].max(slopes.least_weight));
-            let share = |k: usize| divisor.ratio(batch.weights[k][at + i]).clamp(0, (1 << 29) - 1) as u32;
+            let share = |k: usize| divisor.ratio(batch.weights[k][at + i]).clamp(0, (1 << 28) - 1) as u32;
             (shares[0][i], shares[1][i]) =
-                (share(0) << 2 >> (31 - P::FRACTION_BITS), share(1) << 2 >> (31 - P::FRACTION_BITS));
+                (share(0) << 3 >> (31 - P::FRACTION_BITS), share(1) << 3 >> (31 - P::FRACTION_BITS));
         }
         let mut fill = |lane: usize| {
             let [base, first, second] = slopes.lanes[lane];
@@ -182,12 +187,12 @@ fn interpolate<P: Precision>(job: &Job<'_>, slopes: &Slopes<P>, batch: &mut Batc
             fill(0);
             fill(1);
         }
-        each(|i| fill(2 + i));
+        each!(|i| fill(2 + i));
         if job.uses[1] {
-            each(|i| fill(5 + i));
+            each!(|i| fill(5 + i));
         }
         if job.uses[2] {
-            each(|i| fill(8 + i));
+            each!(|i| fill(8 + i));
         }
         at += GROUP;
     }
@@ -198,10 +203,10 @@ fn interpolate<P: Precision>(job: &Job<'_>, slopes: &Slopes<P>, batch: &mut Batc
 fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, color: &mut [u16]) {
     let (paint, lanes) = (job.paint, &batch.lanes);
     let vectors = |first: usize| -> Vectors<BATCH> {
-        each(|axis| *lanes[first + axis].first_chunk().unwrap_or(&[0; BATCH]))
+        each!(|axis| *lanes[first + axis].first_chunk().unwrap_or(&[0; BATCH]))
     };
     let mut sums = if paint.per_pixel {
-        let normals = units::<P, BATCH>(|i| each(|axis| lanes[2 + axis][i]));
+        let normals = units::<P, BATCH>(|i| each!(|axis| lanes[2 + axis][i]));
         paint.lighting.at::<P, BATCH, 3, true>(&normals, &vectors(5))
     } else {
         Sums { diffuse: vectors(2), added: if job.uses[1] { vectors(5) } else { [[0; BATCH]; 3] } }
@@ -216,7 +221,7 @@ fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, color: &mut [u16]) {
         }
     };
     if job.uses[2] {
-        tint(each(|c| core::array::from_fn(|i| (lanes[8 + c][i].clamp(0, 0xFFFF) as u32 + 8) >> 4)));
+        tint(each!(|c| core::array::from_fn(|i| (lanes[8 + c][i].clamp(0, 0xFFFF) as u32 + 8) >> 4)));
     }
     if let Some(texture) = &paint.material.texture {
         tint(sample::<P>(paint, texture, [&lanes[0], &lanes[1]]));
@@ -231,7 +236,7 @@ fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, color: &mut [u16]) {
     let width = u32::from(job.area.width());
     for i in 0..core::mem::take(&mut batch.len).min(BATCH) {
         let (x, y) = (batch.places[i] & 0xFFFF, batch.places[i] >> 16);
-        let level = each(|c| if paint.aces { tone::aces(levels[c][i]) } else { levels[c][i] });
+        let level = each!(|c| if paint.aces { tone::aces(levels[c][i]) } else { levels[c][i] });
         let thresholds =
             || dither::thresholds(x as i32 + i32::from(job.area.left), y as i32 + i32::from(job.area.top));
         let threshold = if paint.dither && !job.deep { thresholds() & 255 } else { dither::ROUND };
@@ -264,7 +269,7 @@ fn sample<P: Precision>(
     let index = |i: usize| (places[1][i] >> 16) as usize * stride + (places[0][i] >> 16) as usize;
     let (palette, texels) = texture.contents();
     let mut albedo = [[0; BATCH]; 3];
-    let mut set = |i: usize, channels: [u32; 3]| each(|c| albedo[c][i] = channels[c]);
+    let mut set = |i: usize, channels: [u32; 3]| each!(|c| albedo[c][i] = channels[c]);
     match (texture.format(), bilinear) {
         (TexelFormat::Rgba8888, true) => {
             let mut quads = [[0; BATCH]; 4];

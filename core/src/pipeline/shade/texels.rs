@@ -39,5 +39,5 @@ pub(super) fn blend_deep(texels: [u32; 4], across: u32, up: u32) -> [u32; 3] {
 /// The channels of one RGBA8888 colour, as fractions with 12 bits.
 #[inline(always)]
 pub(super) fn deep_channels(texel: u32) -> [u32; 3] {
-    crate::math::each(|c| ((texel >> (8 * c) & 255) * 4112 + 144) >> 8)
+    crate::math::each!(|c| ((texel >> (8 * c) & 255) * 4112 + 144) >> 8)
 }

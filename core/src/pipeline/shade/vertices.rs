@@ -1,74 +1,111 @@
-//! Fills the lanes of a meshlet's wanted corners.
+//! Fills the texture coordinates and lanes of a meshlet's corners.
 
 use super::Paint;
 use super::lighting::{Sums, pick};
 use crate::Precision;
-use crate::asset::{Meshlet, MeshletData, face_normal};
+use crate::asset::{Face, MeshletData, face_normal, unit_normal};
+use crate::math::hint::keep_rolled;
+use crate::math::wide::mul_fraction;
 use crate::math::{Ints, each};
-use crate::pipeline::geometry::{Corner, Corners, Face, Lanes};
-use crate::pipeline::raster::keep_rolled;
+use crate::pipeline::geometry::{Corner, Corners};
 use crate::precision::Unit;
 
 /// One side of one meshlet.
+#[derive(Clone, Copy)]
 pub(crate) struct Patch<'a, P: Precision> {
-    pub data: &'a MeshletData<'a, P>,
+    pub paint: &'a Paint<'a>,
+    pub data: MeshletData<'a, P>,
     /// The meshlet's centre in lighting space, if that is needed.
     pub base: [i64; 3],
-    /// Whether its back faces are being drawn, with their normals reversed.
-    pub back: bool,
+    /// -1 if its back faces are being drawn, with their normals reversed; else 1.
+    pub sign: i32,
+    pub face: Option<LightFace<P>>,
 }
 
-/// Lights the wanted corners.
-pub(crate) type LightCorners<P> = fn(&Paint<'_>, &Patch<'_, P>, &mut Corners);
+/// Lights the corners that have a bit in the mask.
+pub(crate) type LightCorners<P> = fn(&Patch<'_, P>, u32, &mut Corners<P>);
 /// Lights one face, into the lanes of its corners.
-pub(crate) type LightFace<P> = fn(&Paint<'_>, &Patch<'_, P>, Face, &mut Corners);
+pub(crate) type LightFace<P> = fn(&Patch<'_, P>, Face, &mut Corners<P>);
 
 impl<P: Precision> Patch<'_, P> {
+    /// What a signed value has added, to go in a lane.
+    const MIDDLE: i32 = 1 << (P::OFFSET_BITS + 1) >> P::FINE as u32;
+
+    /// Readies a face's corners, if lighting is by the face.
     #[inline(always)]
-    fn facing(&self, paint: &Paint<'_>, normal: Ints) -> Ints {
-        paint.lighting.turned::<P>(if self.back { each(|i| -normal[i]) } else { normal })
+    pub fn light_face(&self, face: Face, corners: &mut Corners<P>) {
+        if let Some(light) = self.face {
+            light(self, face, corners);
+        }
+    }
+
+    /// The normal and the position in lighting space of a corner that is lit per pixel. The normal
+    /// has eight more bits than usual, so that interpolation does not round it.
+    #[inline(always)]
+    pub fn surface(&self, corner: &Corner<P>) -> [Ints; 2] {
+        let [normal, offset] = corner.vectors();
+        [each!(|i| (normal[i] - Self::MIDDLE) << 8), self.position(each!(|i| offset[i] - Self::MIDDLE))]
     }
 
     #[inline(always)]
-    fn position(&self, paint: &Paint<'_>, offset: impl FnOnce() -> Ints) -> Ints {
-        if paint.lighting.needs_position {
-            paint.lighting.place.apply::<P>(&self.base, offset())
-        } else {
-            [0; 3]
-        }
+    fn facing(&self, normal: Ints) -> Ints {
+        self.paint.lighting.turned::<P>(each!(|i| normal[i] * self.sign))
+    }
+
+    #[inline(always)]
+    fn position(&self, offset: Ints) -> Ints {
+        let lighting = &self.paint.lighting;
+        if lighting.needs_position { lighting.place.apply::<P>(&self.base, offset) } else { [0; 3] }
     }
 
     /// The unit normal and the offset of a face's centre.
     #[inline(always)]
-    fn face(&self, paint: &Paint<'_>, face: Face) -> (Ints, Ints) {
-        let [a, b, c] = each(|i| self.data.offset(face[i].into()));
+    fn face(&self, face: Face) -> (Ints, Ints) {
+        let indices = face.indices();
+        let [a, b, c] = each!(|i| self.data.offset(indices[i]));
         let normal = Unit::of::<P>(face_normal::<P>([a, b, c])).direction;
-        let third = |sum: i32| P::times(sum, ((1u64 << P::FRACTION_BITS) / 3) as u32);
-        (self.facing(paint, normal), each(|i| third(a[i] + b[i] + c[i])))
+        (
+            self.facing(normal),
+            each!(|i| P::times(a[i] + b[i] + c[i], ((1u64 << P::FRACTION_BITS) / 3) as u32)),
+        )
     }
 
-    /// Writes light into a vertex's lanes. Without a texture to multiply, one sum does for both.
+    /// The diffuse light from directional lamps, in the first `CHANNELS`.
+    #[inline(always)]
+    fn simply_lit<const CHANNELS: usize>(&self, normal: Ints) -> Sums<1> {
+        self.paint.lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3])
+    }
+
+    /// All of the light.
+    #[inline(never)]
+    fn fully_lit(&self, normal: &Ints, offset: &Ints) -> Sums<1> {
+        let position = self.position(*offset);
+        self.paint.lighting.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]))
+    }
+
+    /// Writes light into a corner's lanes. Without a texture to multiply, one sum does for both.
     #[inline(always)]
     fn store<const CHANNELS: usize>(
         &self,
-        paint: &Paint<'_>,
         sums: &Sums<1>,
-        vertex: usize,
-        lanes: &mut Lanes,
+        color: Option<&[u8; 3]>,
+        lanes: &mut [P::Lane; 6],
     ) {
-        let (mut diffuse, added, scale) =
-            (pick(&sums.diffuse, 0), pick(&sums.added, 0), paint.lighting.scale);
-        if let Some(color) = self.data.colors.get(vertex).filter(|_| CHANNELS == 3) {
-            diffuse = each(|c| crate::math::wide::mul_fraction(diffuse[c], u32::from(color[c]) * 257));
+        let (mut diffuse, added, bias) =
+            (pick(&sums.diffuse, 0), pick(&sums.added, 0), &self.paint.lighting.scale.bias);
+        if let Some(color) = color.filter(|_| CHANNELS == 3) {
+            diffuse = each!(|c| mul_fraction(diffuse[c], u32::from(color[c]) * 257));
         }
-        let lane = |c: usize, light: i32| (light + scale.bias[c]).min(scale.limit[c]);
         if CHANNELS == 1 {
-            lanes[2] = lane(0, diffuse[0]);
-        } else if paint.material.texture.is_some() {
-            each(|c| (lanes[2 + c], lanes[5 + c]) = (lane(c, diffuse[c]), lane(c, added[c])));
-        } else {
-            each(|c| lanes[2 + c] = lane(c, diffuse[c] + added[c]));
+            lanes[0] = P::lane(diffuse[0] + bias[0]);
+            return;
         }
+        if self.paint.material.texture.is_some() {
+            each!(|c| lanes[3 + c] = P::lane((added[c] + bias[c]).min(P::LANE_LIMIT)));
+        } else {
+            each!(|c| diffuse[c] += added[c]);
+        }
+        each!(|c| lanes[c] = P::lane((diffuse[c] + bias[c]).min(P::LANE_LIMIT)));
     }
 }
 
@@ -76,82 +113,120 @@ impl<P: Precision> Patch<'_, P> {
 #[inline(never)]
 pub(crate) fn map_texture<P: Precision>(
     paint: &Paint<'_>,
-    meshlet: &Meshlet,
     data: &MeshletData<'_, P>,
-    corners: &mut Corners,
+    corners: &mut Corners<P>,
 ) {
-    let base = [0, 1].map(|i| meshlet.uv_base[i].wrapping_add(paint.uv_offset[i]));
-    let shift = u32::from(meshlet.uv_shift) % 32;
-    for (uv, Corner { lanes, .. }) in data.uvs.iter().zip(&mut corners.all) {
-        let unpack = |i: usize| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift);
-        (lanes[0], lanes[1]) = (unpack(0), unpack(1));
+    let (base, shift) = data.meshlet.uv_base_and_shift();
+    let (base, uvs) = (each!(|i in 0, 1| base[i] + paint.uv_offset[i]), data.of(data.arrays.uvs));
+    for (uv, corner) in uvs.iter().zip(&mut *corners) {
+        corner.uv =
+            each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]).wrapping_mul(1 << shift)));
         keep_rolled();
     }
-    if data.uvs.is_empty() {
-        for Corner { lanes, .. } in &mut corners.all {
-            [lanes[0], lanes[1]] = base;
+    if uvs.is_empty() {
+        for corner in corners {
+            corner.uv = base;
             keep_rolled();
         }
     }
 }
 
-/// Gouraud shading, and unlit. `CHANNELS` and `FULL` are as for `Lighting::at`.
+/// Gouraud shading, and unlit. With `FULL` off, there are no point lights or highlights.
 pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: bool>(
-    paint: &Paint<'_>,
     patch: &Patch<'_, P>,
-    corners: &mut Corners,
+    mut wanted: u32,
+    corners: &mut Corners<P>,
 ) {
-    for (vertex, corner) in corners.all.iter_mut().enumerate().take(patch.data.offsets.len()) {
-        keep_rolled();
-        if core::mem::take(&mut corner.wanted) {
-            let normal = patch.facing(paint, patch.data.normal(vertex));
-            let position = if FULL { patch.position(paint, || patch.data.offset(vertex)) } else { [0; 3] };
-            let sums =
-                paint.lighting.at::<P, 1, CHANNELS, FULL>(&each(|i| [normal[i]]), &each(|i| [position[i]]));
-            patch.store::<CHANNELS>(paint, &sums, vertex, &mut corner.lanes);
+    let data = &patch.data;
+    let (normals, colors) = (data.of(data.arrays.normals), data.of(data.arrays.colors));
+    let mut costly = 0;
+    if FULL {
+        let center = each!(|i| (patch.base[i] >> P::MATRIX_BITS) as i32);
+        costly = wanted & patch.paint.lighting.needs_more(data, &center, patch.sign);
+        wanted &= !costly;
+    }
+    for_each_bit(
+        wanted,
+        #[inline(always)]
+        |vertex| {
+            let normal = patch.facing(normals.get(vertex).map_or([0; 3], unit_normal::<P>));
+            patch.store::<CHANNELS>(
+                &patch.simply_lit::<CHANNELS>(normal),
+                colors.get(vertex),
+                &mut corners[vertex].lanes,
+            );
+        },
+    );
+    for_each_bit(
+        costly,
+        #[inline(always)]
+        |vertex| {
+            let sums = patch.fully_lit(&patch.facing(data.normal(vertex)), &data.offset(vertex));
+            patch.store::<CHANNELS>(&sums, colors.get(vertex), &mut corners[vertex].lanes);
+        },
+    );
+}
+
+#[inline(always)]
+fn for_each_bit(mut mask: u32, mut visit: impl FnMut(usize)) {
+    let mut bit = 0;
+    while mask != 0 {
+        if crate::math::wide::NARROW {
+            if mask & 1 != 0 {
+                visit(bit % 32);
+            }
+            (mask, bit) = (mask >> 1, bit + 1);
+        } else {
+            visit(mask.trailing_zeros() as usize % 32);
+            mask &= mask - 1;
         }
+        keep_rolled();
     }
 }
 
 /// Flat shading.
-pub(crate) fn light_face<P: Precision, const CHANNELS: usize, const FULL: bool>(
-    paint: &Paint<'_>,
+pub(crate) fn light_face<P: Precision, const FULL: bool>(
     patch: &Patch<'_, P>,
     face: Face,
-    corners: &mut Corners,
+    corners: &mut Corners<P>,
 ) {
-    let (normal, center) = patch.face(paint, face);
-    let position = if FULL { patch.position(paint, || center) } else { [0; 3] };
-    let sums = paint.lighting.at::<P, 1, CHANNELS, FULL>(&each(|i| [normal[i]]), &each(|i| [position[i]]));
-    each(|i| patch.store::<CHANNELS>(paint, &sums, face[i].into(), &mut corners.at_mut(face[i]).lanes));
-}
-
-/// For lighting per pixel: the lanes get the normal and the position.
-pub(crate) fn describe_corners<P: Precision>(paint: &Paint<'_>, patch: &Patch<'_, P>, corners: &mut Corners) {
-    corners.colors.iter_mut().zip(patch.data.colors).for_each(|(color, stored)| *color = *stored);
-    for (vertex, corner) in corners.all.iter_mut().enumerate().take(patch.data.offsets.len()) {
+    let ((normal, center), indices) = (patch.face(face), face.indices());
+    let sums = if FULL { patch.fully_lit(&normal, &center) } else { patch.simply_lit::<3>(normal) };
+    if patch.data.arrays.colors.is_empty() {
+        let mut lanes = corners[indices[0]].lanes;
+        patch.store::<3>(&sums, None, &mut lanes);
+        each!(|i| corners[indices[i]].lanes = lanes);
+        return;
+    }
+    for vertex in indices {
+        patch.store::<3>(
+            &sums,
+            patch.data.of(patch.data.arrays.colors).get(vertex),
+            &mut corners[vertex % 32].lanes,
+        );
         keep_rolled();
-        if core::mem::take(&mut corner.wanted) {
-            set_normal(&mut corner.lanes, patch.facing(paint, patch.data.normal(vertex)));
-            let position = patch.position(paint, || patch.data.offset(vertex));
-            each(|i| corner.lanes[5 + i] = position[i]);
-        }
     }
 }
 
-/// For lighting per pixel on a mesh that has no normals: the face's own stands in.
-pub(crate) fn describe_face<P: Precision>(
-    paint: &Paint<'_>,
-    patch: &Patch<'_, P>,
-    face: Face,
-    corners: &mut Corners,
-) {
-    let normal = patch.face(paint, face).0;
-    each(|i| set_normal(&mut corners.at_mut(face[i]).lanes, normal));
+/// For lighting per pixel: the lanes get the normal and the offset.
+pub(crate) fn describe_corners<P: Precision>(patch: &Patch<'_, P>, wanted: u32, corners: &mut Corners<P>) {
+    let data = &patch.data;
+    for_each_bit(
+        wanted,
+        #[inline(always)]
+        |vertex| {
+            let (corner, vectors) =
+                (&mut corners[vertex], [patch.facing(data.normal(vertex)), data.offset(vertex)]);
+            corner.lanes = each!(|i in 0, 1, 2, 3, 4, 5| P::lane(vectors[i / 3][i % 3] + Patch::<P>::MIDDLE));
+            corner.color = data.of(data.arrays.colors).get(vertex).copied().unwrap_or([255; 3]);
+        },
+    );
 }
 
-/// Eight more fraction bits keep interpolation from rounding the normal.
-#[inline(always)]
-fn set_normal(lanes: &mut Lanes, normal: Ints) {
-    each(|i| lanes[2 + i] = normal[i] << 8);
+/// For lighting per pixel on a mesh that has no normals: the face's own stands in.
+pub(crate) fn describe_face<P: Precision>(patch: &Patch<'_, P>, face: Face, corners: &mut Corners<P>) {
+    let normal = patch.face(face).0;
+    for vertex in face.indices() {
+        each!(|i| corners[vertex % 32].lanes[i] = P::lane(normal[i] + Patch::<P>::MIDDLE));
+    }
 }

@@ -2,8 +2,8 @@
 
 use super::Kernel;
 use super::samplers::Sampler;
+use crate::math::hint::pinned;
 use crate::math::{Ints, each};
-use crate::pipeline::geometry::{Corner, Lanes};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::lighting::LaneScale;
 use crate::pipeline::shade::texels::spread_channels;
@@ -16,7 +16,7 @@ const fn rounding(steps: Ints, step: Ints) -> LaneScale {
         [steps[0] * step[0], steps[1] * step[1], steps[2] * step[2]],
         [step[0] / 2, step[1] / 2, step[2] / 2],
     );
-    LaneScale { gain, bias, limit: [gain[0] + bias[0], gain[1] + bias[1], gain[2] + bias[2]] }
+    LaneScale { gain, bias }
 }
 
 /// For [`Smooth`]: each channel of RGB565 is the top of its lane.
@@ -24,11 +24,9 @@ pub(crate) const CHANNEL_LANES: LaneScale = rounding([31, 63, 31], [2048, 1024, 
 /// For [`White`]: 32 steps, with 10 fraction bits.
 pub(crate) const FACTOR_LANES: LaneScale = rounding([32; 3], [1024; 3]);
 /// For [`Colored`]: 15 fraction bits, with room for errors at both ends.
-pub(crate) const COLORED_LANES: LaneScale =
-    LaneScale { gain: [0x7F80; 3], bias: [128; 3], limit: [0x8000; 3] };
+pub(crate) const COLORED_LANES: LaneScale = LaneScale { gain: [0x7F80; 3], bias: [128; 3] };
 /// For the kernels that tone map: light from 0 to nearly 16, with room for errors at both ends.
-pub(crate) const TONED_LANES: LaneScale =
-    LaneScale { gain: [1 << LIGHT_BITS; 3], bias: [256; 3], limit: [0xFF00; 3] };
+pub(crate) const TONED_LANES: LaneScale = LaneScale { gain: [1 << LIGHT_BITS; 3], bias: [256; 3] };
 
 /// Moves a lane that is raised by half a step, of `2^step_bits`, by less than 3/8 of one. The rest
 /// of the half is left for the lane's own errors.
@@ -41,7 +39,7 @@ fn dithered<const DITHER: bool>(lane: u32, step_bits: u32, threshold: u32) -> u3
 /// From a spread colour with five fraction bits to RGB565.
 #[inline(always)]
 fn round_spread(product: u32, threshold: u32) -> u16 {
-    fold(product.wrapping_add((threshold >> 3) * 0x0020_0801))
+    fold(product.wrapping_add(pinned((threshold >> 3) * 0x0020_0801)))
 }
 
 #[inline(always)]
@@ -61,6 +59,7 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     const TEXTURED: bool = false;
     const COLORS: usize = 0;
     const DITHERS: bool = DITHER;
+    const HEAVY: bool = false;
     type Even = Self;
 
     #[inline(always)]
@@ -69,9 +68,9 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     }
 
     #[inline(always)]
-    fn start(&mut self, lanes: &Lanes) {
+    fn start(&mut self, light: Ints) {
         let fraction = |c: usize| {
-            let light = lanes[2 + c].max(0) as u32;
+            let light = light[c] as u32;
             if self.aces { (level(true, light) * 4113) >> 8 } else { light.min(1 << LIGHT_BITS) }
         };
         let channel = |c: usize, top: u32| (fraction(c) * top) >> (LIGHT_BITS - 5);
@@ -132,7 +131,7 @@ impl Kernel<'_> for SmoothToned {
 
     #[inline(always)]
     fn pixel(&self, _uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        to_565(each(|c| level(self.aces, unbiased(colors[c], &TONED_LANES))), threshold)
+        to_565(each!(|c| level(self.aces, unbiased(colors[c], &TONED_LANES))), threshold)
     }
 }
 
@@ -149,6 +148,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     const COLORS: usize = 1;
     const DITHERS: bool = DITHER;
     const SHARES_DEPTH: bool = !DITHER;
+    const HEAVY: bool = BILINEAR || INDEXED;
     type Even = EvenWhite<'a, BILINEAR, INDEXED>;
 
     #[inline(always)]
@@ -157,8 +157,8 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     }
 
     #[inline(always)]
-    fn even(&self, corners: [&Corner; 3]) -> Option<Self::Even> {
-        let [a, b, c] = each(|i| corners[i].lanes[2] as u32 >> 10);
+    fn even(&self, light: Ints) -> Option<Self::Even> {
+        let [a, b, c] = each!(|i| light[i] as u32 >> 10);
         (!DITHER && a == b && b == c).then_some(EvenWhite { sampler: self.0, light: a % 64 })
     }
 
@@ -179,6 +179,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a,
     const TEXTURED: bool = true;
     const COLORS: usize = 0;
     const DITHERS: bool = false;
+    const HEAVY: bool = BILINEAR || INDEXED;
     type Even = Self;
 
     fn new(paint: &Paint<'a>) -> Option<Self> {
@@ -240,9 +241,9 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
         let albedo = spread_channels(self.sampler.sample(uv, 32));
         let added = |c: usize| if GLOSSY { unbiased(colors[3 + c], &TONED_LANES) } else { 0 };
-        let light = each(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
+        let light = each!(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
         to_565(
-            if self.aces { each(|c| level(true, light[c])) } else { each(|c| level(false, light[c])) },
+            if self.aces { each!(|c| level(true, light[c])) } else { each!(|c| level(false, light[c])) },
             threshold,
         )
     }

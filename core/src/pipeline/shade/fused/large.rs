@@ -1,13 +1,13 @@
 //! Triangles of any size: exact perspective at the ends of each segment of a span, and linear steps
-//! between them.
+//! between them. One pass cuts runs into segments, and another colours them.
 
-use super::{Kernel, Words, thresholds};
+use super::{Kernel, Words, pair, thresholds};
 use crate::Precision;
+use crate::math::hint::keep_rolled;
 use crate::math::wide::{leading_zeros, mul_fraction, mul_wide};
 use crate::math::{each, magnitude};
 use crate::pipeline::Rect;
-use crate::pipeline::geometry::Lanes;
-use crate::pipeline::raster::{Gradients, Plane, Run, Triangle, keep_rolled, visible_runs};
+use crate::pipeline::raster::{Gradients, Plane, ROWS_AT_ONCE, Runs, Triangle, visible_runs};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::target::Target;
 use crate::precision::Divisor;
@@ -15,8 +15,8 @@ use crate::precision::Divisor;
 const LONGEST_SEGMENT: usize = 32;
 
 /// 65,535 / n.
-static INVERSES: [u16; 64] = {
-    let (mut table, mut n) = ([0; 64], 1);
+static INVERSES: [u16; LONGEST_SEGMENT + 1] = {
+    let (mut table, mut n) = ([0; LONGEST_SEGMENT + 1], 1);
     while n <= LONGEST_SEGMENT {
         table[n] = (0xFFFF / n) as u16;
         n += 1;
@@ -24,85 +24,241 @@ static INVERSES: [u16; 64] = {
     table
 };
 
-/// A triangle's lanes, each divided by distance so that it is linear on the screen.
+/// Pixels of one row whose values step evenly.
+#[derive(Clone, Copy)]
+struct Segment {
+    row: i32,
+    start: i32,
+    end: i32,
+    first: Words,
+    step: Words,
+}
+
+/// Segments that wait to be coloured.
+type Segments = heapless::Vec<Segment, 12>;
+
+/// One interpolated value: its difference from `base`, divided by distance, is linear on the screen.
+#[derive(Clone, Copy)]
+struct Value<P: Precision> {
+    plane: Plane<P>,
+    base: i32,
+    /// The least and the most that it is at a corner.
+    limits: [i32; 2],
+}
+
+/// A triangle, ready to cut into segments.
 struct Perspective<P: Precision> {
     nearness: Plane<P>,
     least_nearness: i32,
-    /// Each lane's difference from `base`.
-    lanes: [Plane<P>; 8],
-    base: Lanes,
-    /// Texture coordinates differ from their base by less than 2^this.
-    uv_bits: u32,
-    /// Pixels between exact points.
+    /// Texture coordinates differ from their base by less than 2^(28 - this).
+    uv_shift: u32,
+    /// Pixels between exact points; 0 until the rest is set.
     segment: i32,
-}
-
-/// Calls `visit` with each lane that `K` reads, unrolled so that the lanes can stay in registers.
-#[inline(always)]
-fn for_lanes<'a, K: Kernel<'a>>(mut visit: impl FnMut(usize)) {
-    if K::TEXTURED {
-        visit(0);
-        visit(1);
-    }
-    each(|i| (i < K::COLORS).then(|| visit(2 + i)));
-    each(|i| (i + 3 < K::COLORS).then(|| visit(5 + i)));
+    /// The texture coordinates, then the lanes.
+    values: [Value<P>; 8],
 }
 
 #[inline(never)]
 pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
-    kernel: K,
+    kernel: &K,
     paint: &Paint<'_>,
-    triangle: Triangle<'_, P>,
+    triangle: &Triangle<'_, P>,
     target: &mut Target<'_, P>,
 ) {
     let (area, mut perspective) = (target.area, None);
-    visible_runs(&triangle, target, &mut |gradients, runs, colors| {
+    visible_runs(triangle, target, &mut |gradients, runs, colors| {
+        if !K::TEXTURED && K::COLORS == 0 {
+            for run in runs.list {
+                let (row, none) = (runs.first_row + i32::from(run.row), Words::default());
+                let segment =
+                    Segment { row, start: run.start.into(), end: run.end.into(), first: none, step: none };
+                color(kernel, paint, &area, &segment, colors);
+            }
+            return;
+        }
         let perspective = match &mut perspective {
             Some(known) => known,
-            None => perspective.insert(Perspective::new::<K>(paint, gradients)),
+            None => perspective.insert(Perspective::new(paint, gradients, K::COLORS)),
         };
-        shade(&kernel, paint, perspective, &area, runs, colors);
+        let flush: &mut dyn FnMut(&[Segment]) = &mut |segments| {
+            let kernel = *kernel;
+            segments.iter().for_each(
+                #[inline(always)]
+                |segment| color(&kernel, paint, &area, segment, colors),
+            );
+        };
+        // Kernels with the same values share this code.
+        if const { !K::TEXTURED } {
+            perspective.cut::<false, 3>(runs, flush);
+        } else if const { K::COLORS == 0 } {
+            perspective.cut::<true, 0>(runs, flush);
+        } else if const { K::COLORS == 1 } {
+            perspective.cut::<true, 1>(runs, flush);
+        } else if const { K::COLORS == 3 } {
+            perspective.cut::<true, 3>(runs, flush);
+        } else {
+            perspective.cut::<true, 6>(runs, flush);
+        }
     });
 }
 
-impl<P: Precision> Perspective<P> {
-    #[inline(always)]
-    fn new<'a, K: Kernel<'a>>(paint: &Paint<'_>, gradients: &Gradients<'_, P>) -> Self {
-        let (corners, nearness) = (gradients.corners, gradients.perspective());
-        let base = corners[gradients.nearest()].lanes;
-        let rise = |corner: usize, lane: usize| corners[corner].lanes[lane].wrapping_sub(base[lane]);
-        let reach = each(|i| magnitude(rise(i, 0)) | magnitude(rise(i, 1)));
-        let uv_bits = (32 - leading_zeros(reach[0] | reach[1] | reach[2])).min(29);
-        let scaled = |corner: usize, lane: usize, by: i32| {
-            (mul_wide(rise(corner, lane) << (30 - if lane < 2 { uv_bits } else { 16 }), by) >> 30) as i32
-        };
-        let mut lanes = [Plane::zero(); 8];
-        if !K::TEXTURED && K::COLORS == 0 {
-            return Self { nearness: Plane::zero(), least_nearness: 1, lanes, base, uv_bits, segment: 0 };
+#[inline(always)]
+fn color<'a, K: Kernel<'a>>(
+    kernel: &K,
+    paint: &Paint<'_>,
+    area: &Rect,
+    segment: &Segment,
+    colors: &mut [u16],
+) {
+    let row_at = segment.row * i32::from(area.right.wrapping_sub(area.left));
+    let Some(mut pixels) = colors.get_mut((row_at + segment.start) as usize..(row_at + segment.end) as usize)
+    else {
+        return;
+    };
+    let (mut words, step) = (segment.first, segment.step);
+    let mut thresholds = thresholds::<K>(paint, area, segment.start, segment.row);
+    macro_rules! next_color {
+        () => {{
+            let color = kernel.pixel(words.uv, words.lanes(), thresholds & 255);
+            (words, thresholds) =
+                (words.advanced(&step, 1, K::TEXTURED, K::COLORS), thresholds.rotate_right(8));
+            color
+        }};
+    }
+    // Two at a time, where a pixel is so quick that the loop's own cost shows.
+    if !K::HEAVY {
+        while let [first, second, rest @ ..] = pixels {
+            *first = next_color!();
+            *second = next_color!();
+            pixels = rest;
+            keep_rolled();
         }
-        for_lanes::<K>(|lane| lanes[lane] = gradients.plane(&each(|i| scaled(i, lane, nearness[i]))));
-        let plane = gradients.plane(&nearness);
+    }
+    for pixel in pixels {
+        *pixel = next_color!();
+        keep_rolled();
+    }
+}
 
-        // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the lane's
+impl<P: Precision> Perspective<P> {
+    /// For the texture coordinates, if there is a texture, and the first `lanes`.
+    #[inline(always)]
+    fn new(paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize) -> Self {
+        let value = Value { plane: Plane::zero(), base: 0, limits: [0; 2] };
+        let mut new =
+            Self { nearness: Plane::zero(), least_nearness: 0, uv_shift: 0, segment: 0, values: [value; 8] };
+        new.fit(paint, gradients, lanes);
+        new
+    }
+
+    #[inline(never)]
+    fn fit(&mut self, paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize) {
+        let (corners, nearness, nearest) = (gradients.corners, gradients.perspective(), gradients.nearest());
+        (self.nearness, self.least_nearness) = (gradients.plane(nearness), nearness[0]);
+        let mut reach = 0;
+        each!(|axis in 0, 1| each!(|i| reach |= magnitude(corners[i].uv[axis].wrapping_sub(corners[(i + 1) % 3].uv[axis]))));
+        self.uv_shift = leading_zeros(reach | 1).max(4) - 4;
+
+        // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the value's
         // change per pixel and the tilt is the relative change of nearness. Both are steepest at
-        // the furthest corner. These are logarithms of the n² that each bound allows.
-        let nearness_step = P::from_level(plane.dx);
-        let level = logarithm(nearness[0]) - logarithm(nearness_step);
-        let mut allowed = 2 * (level - 3 * OCTAVE);
-        if let Some(texture) = paint.material.texture.filter(|_| K::TEXTURED) {
-            let slope = |lane: usize| {
-                let step = P::from_level(lanes[lane].dx).wrapping_sub(scaled(0, lane, nearness_step));
-                mul_fraction(magnitude(step) as i32, u32::from(texture.size()[lane]) << 5)
-            };
-            let slope =
-                logarithm(slope(0).max(slope(1))) - logarithm(nearness[0]) + (uv_bits as i32 - 5) * OCTAVE;
-            // A quarter of a texel, or a sixteenth of a pixel where texels are smaller than that.
-            allowed = allowed.min(level - slope.min(2 * OCTAVE));
+        // the furthest corner.
+        let (nearness_step, mut steepest) = (P::from_level(self.nearness.dx), 0);
+        let sides = paint.material.texture.as_ref().map(|texture| texture.size());
+        for (slot, value) in
+            self.values.iter_mut().enumerate().take(2 + lanes).skip(if sides.is_some() { 0 } else { 2 })
+        {
+            keep_rolled();
+            let at =
+                each!(|i| if slot < 2 { corners[i].uv[slot] } else { corners[i].lanes[slot - 2].into() });
+            (value.base, value.limits) =
+                (at[nearest], [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])]);
+            let rises = each!(|i| at[i].wrapping_sub(value.base).wrapping_shl(if slot < 2 {
+                self.uv_shift + 2
+            } else {
+                14
+            }));
+            value.plane = gradients.plane(each!(|i| (mul_wide(rises[i], nearness[i] << 2) >> 32) as i32));
+            if let Some(&side) = sides.as_ref().and_then(|sides| sides.get(slot)) {
+                let step = P::from_level(value.plane.dx)
+                    .wrapping_sub((mul_wide(rises[0], nearness_step) >> 30) as i32);
+                steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(side) << 5));
+            }
         }
-        let lengths =
+        // Logarithms of the n² that each bound allows: an eighth of a tilt for light; and a quarter
+        // of a texel or, where texels are smaller than that, a sixteenth of a pixel.
+        let scale = logarithm(nearness[0]);
+        let level = scale - logarithm(nearness_step);
+        let slope = logarithm(steepest) - scale + (23 - self.uv_shift as i32) * OCTAVE;
+        let allowed = (2 * (level - 3 * OCTAVE)).min(level - slope.min(2 * OCTAVE));
+        static LENGTHS: [u8; 21] =
             [2, 2, 2, 2, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
-        let segment = lengths[(allowed / (OCTAVE / 2)).clamp(0, 20) as usize].into();
-        Self { nearness: plane, least_nearness: nearness[0], lanes, base, uv_bits, segment }
+        self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
+    }
+
+    /// The values at a pixel: the texture coordinates if `TEXTURED`, and `LANES` lanes.
+    #[inline(always)]
+    fn exact<const TEXTURED: bool, const LANES: usize>(&self, column: i32, row: i32) -> [i32; 8] {
+        let divisor =
+            Divisor::<P>::new(P::from_level(self.nearness.at(column, row)).max(self.least_nearness));
+        each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| {
+            let value = &self.values[slot];
+            let rise = divisor.ratio(P::from_level(value.plane.at(column, row)));
+            match slot {
+                0 | 1 if TEXTURED => value.base.wrapping_add(rise.wrapping_shr(self.uv_shift)),
+                2.. if slot < 2 + LANES => (value.base + (rise >> 12)).max(value.limits[0]).min(value.limits[1]),
+                _ => 0,
+            }
+        })
+    }
+
+    /// Cuts runs into segments, and hands them to `flush` in batches.
+    #[inline(never)]
+    fn cut<const TEXTURED: bool, const LANES: usize>(
+        &self,
+        runs: &Runs<'_>,
+        flush: &mut dyn FnMut(&[Segment]),
+    ) {
+        #[inline(always)]
+        fn pack(values: [i32; 8]) -> Words {
+            Words {
+                uv: pair(values[0], values[1]),
+                colors: each!(|i| pair(values[2 + 2 * i], values[3 + 2 * i])),
+            }
+        }
+        let mut segments = Segments::new();
+        for run in runs.list {
+            let (row, mut start, end) =
+                (runs.first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
+            // The last segment ends on the span's last pixel: beyond it, the planes mean nothing.
+            let [mut column, after] = runs.spans[usize::from(run.row) % ROWS_AT_ONCE];
+            let last = after - 1;
+            while column + self.segment <= start && column + self.segment < last {
+                column += self.segment;
+                keep_rolled();
+            }
+            let mut from = self.exact::<TEXTURED, LANES>(column, row);
+            while start < end {
+                keep_rolled();
+                let (length, skipped) = (self.segment.min(last - column), start - column);
+                column += length;
+                let to = self.exact::<TEXTURED, LANES>(column, row);
+                let inverse = INVERSES.get(length as usize).map_or(0, |&inverse| u32::from(inverse));
+                let step = pack(
+                    each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| mul_fraction(to[slot].wrapping_sub(from[slot]), inverse)),
+                );
+                from[0] &= 0xFFFF;
+                let first = pack(from).advanced(&step, skipped, TEXTURED, LANES);
+                let stop = if column == last { end } else { end.min(column) };
+                if segments.is_full() {
+                    flush(&segments);
+                    segments.clear();
+                }
+                // There is room: a full list was just emptied.
+                let _ = segments.push(Segment { row, start, end: stop, first, step });
+                (start, from) = (stop, to);
+            }
+        }
+        flush(&segments);
     }
 }
 
@@ -113,80 +269,5 @@ const OCTAVE: i32 = 8;
 fn logarithm(value: i32) -> i32 {
     let value = magnitude(value) | 1;
     let zeros = leading_zeros(value);
-    (31 - zeros as i32) * OCTAVE + (value << zeros >> 28 & 7) as i32
-}
-
-#[inline(never)]
-fn shade<'a, P: Precision, K: Kernel<'a>>(
-    kernel: &K,
-    paint: &Paint<'_>,
-    perspective: &Perspective<P>,
-    area: &Rect,
-    runs: &[Run],
-    colors: &mut [u16],
-) {
-    let (kernel, width) = (*kernel, i32::from(area.width()));
-    for run in runs {
-        keep_rolled();
-        let (row, [start, end]) = (i32::from(run.row), run.columns.map(i32::from));
-        let Some(mut pixels) = colors.get_mut((row * width + start) as usize..(row * width + end) as usize)
-        else {
-            continue;
-        };
-        let mut thresholds = thresholds::<K>(paint.dither, area, start, row);
-        let mut paint_pixels = |pixels: &mut [u16], mut words: Words, step: Words| {
-            let mut paint_one = |pixel: &mut u16| {
-                *pixel = words.pixel::<K, false>(&kernel, thresholds);
-                words = words.advanced(step, 1);
-                thresholds = thresholds.rotate_right(8);
-            };
-            let (pairs, odd) = pixels.as_chunks_mut::<2>();
-            for [first, second] in pairs {
-                paint_one(first);
-                paint_one(second);
-                keep_rolled();
-            }
-            odd.first_mut().map(paint_one);
-        };
-        if !K::TEXTURED && K::COLORS == 0 {
-            let nothing = Words::pack::<K, false>(0, |_| 0);
-            paint_pixels(pixels, nothing, nothing);
-            continue;
-        }
-        let exact = |column: i32| {
-            let nearness = P::from_level(perspective.nearness.at(column, row));
-            let (divisor, mut lanes) = (Divisor::<P>::new(nearness.max(perspective.least_nearness)), [0; 8]);
-            for_lanes::<K>(|lane| {
-                let rise = divisor.ratio(P::from_level(perspective.lanes[lane].at(column, row)));
-                lanes[lane] = if lane < 2 {
-                    perspective.base[lane].wrapping_add(rise >> (29 - perspective.uv_bits))
-                } else {
-                    let (scale, channel) = (paint.lighting.scale, (lane - 2) % 3);
-                    (perspective.base[lane] + (rise >> 13)).max(scale.bias[channel]).min(scale.limit[channel])
-                };
-            });
-            lanes
-        };
-        // The last segment ends on the span's last pixel: beyond it, the planes mean nothing.
-        let (mut column, last, segment) =
-            (i32::from(run.span[0]), i32::from(run.span[1]) - 1, perspective.segment);
-        while column + segment <= start && column + segment < last {
-            column += segment;
-        }
-        let (mut from, mut skipped) = (exact(column), start - column);
-        while !pixels.is_empty() {
-            let length = segment.min(last - column);
-            column += length;
-            let (to, inverse) = (exact(column), INVERSES[length as usize % 64].into());
-            let step = Words::pack::<K, false>(0, |lane| {
-                mul_fraction(to[lane].wrapping_sub(from[lane]), inverse) << 16
-            });
-            let words = Words::pack::<K, false>(0, |lane| from[lane] << 16).advanced(step, skipped);
-            let count =
-                if column == last { pixels.len() } else { pixels.len().min((length - skipped) as usize) };
-            let (now, later) = pixels.split_at_mut(count);
-            paint_pixels(now, words, step);
-            (pixels, from, skipped) = (later, to, 0);
-        }
-    }
+    (31 - zeros as i32) * OCTAVE + (value.wrapping_shl(zeros) >> 28 & 7) as i32
 }

@@ -8,6 +8,7 @@
 use core::marker::PhantomData;
 
 use crate::asset::{TexelFormat, Texture};
+use crate::math::hint::pinned;
 use crate::pipeline::shade::texels::blend_spread;
 use crate::pixel::spread;
 
@@ -62,8 +63,8 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
     pub fn sample(&self, uv: u32, light: u32) -> u32 {
         let x = i32::from(uv as i16) * i32::from(self.width);
         let y = (uv as i32 >> 16) * i32::from(self.height);
-        let (at, stride) =
-            (((y >> 16) * i32::from(self.stride) + (x >> 16)) as isize, isize::from(self.stride));
+        let at = pinned(((y >> 16) * i32::from(self.stride) + (x >> 16)) as u32) as i32 as isize;
+        let stride = isize::from(self.stride);
         // SAFETY: for a side n, `x >> 16` lies in -ceil(n / 2)..ceil(n / 2), so the column counted
         // from the first is below n + n % 2. A `Texture` stores one more column than that, and the
         // same holds for rows. So all four texels exist.

@@ -1,0 +1,38 @@
+//! Hints that keep the compiler from making a Cortex-M's inner loops worse. None changes a result.
+#![cfg_attr(
+    target_arch = "arm",
+    expect(unsafe_code, reason = "empty assembly; frames take a third longer without")
+)]
+
+/// `value`, in a register, with the compiler knowing nothing about it.
+///
+/// Left alone, it splits a stepped word into several and rebuilds constants in every turn of a loop,
+/// and then runs out of registers.
+#[inline(always)]
+pub(crate) fn opaque(value: u32) -> u32 {
+    #[cfg(target_arch = "arm")]
+    let mut value = value;
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
+}
+
+/// [`opaque`] where there are registers to spare for it: not on Cortex-M0.
+#[inline(always)]
+pub(crate) fn pinned(value: u32) -> u32 {
+    if super::wide::NARROW { value } else { opaque(value) }
+}
+
+/// Keeps the loop around it from being unrolled, and what it reads from being copied to the stack.
+/// That would cost flash, and for a loop of a few turns time as well.
+#[inline(always)]
+pub(crate) fn keep_rolled() {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("", options(nostack, preserves_flags));
+    }
+}
