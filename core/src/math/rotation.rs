@@ -97,7 +97,7 @@ impl Rotation {
         let back = forward.negated();
         // Straight up or down, any other axis serves as `up`.
         let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(up).cross(&back));
-        let axes = sideways.iter().find(|right| !right.is_zero()).and_then(|right| {
+        let axes = sideways.iter().find_map(|right| {
             let up = back.cross(right);
             Some([up.cross(&back).direction()?, up.direction()?, back.direction()?])
         });

@@ -28,10 +28,13 @@ fn color(color: DVec3) -> Color {
 fn rotation(axes: DMat3) -> (Rotation, f64) {
     let longest = axes.to_cols_array().into_iter().fold(0.0, |most: f64, entry| most.max(entry.abs()));
     let factor = if (0.25..1.25).contains(&longest) { 1.0 } else { longest };
-    let bits = axes
-        .to_cols_array_2d()
-        .map(|axis| axis.map(|entry| (entry / factor * f64::from(1 << 30)).round() as i32));
-    (Rotation::from_axis_bits(bits), factor)
+    (axis_bits(axes / factor), factor)
+}
+
+/// For entries within ±2.
+fn axis_bits(axes: DMat3) -> Rotation {
+    let bits = |entry: f64| (entry * f64::from(1 << 30)).round() as i32;
+    Rotation::from_axis_bits(axes.to_cols_array_2d().map(|axis| axis.map(bits)))
 }
 
 /// The pixels that one unit spans, one unit from the eye.
@@ -180,7 +183,7 @@ impl Placement {
 
     /// An empty object in the right place, and how often its model must be doubled in size.
     fn pose(&self, object: &Object, located: &Located, model_origin: DVec3) -> (scene::Object<'static>, i32) {
-        let (rotation, taken_out) = rotation(object.axes);
+        let (_, taken_out) = rotation(object.axes);
         let (scale, pivot) = (object.scale * taken_out * self.factor(), located.pivot - model_origin);
         // The scene's own scale is kept if it and the pivot survive as they are. Otherwise powers of
         // two move from it into the mesh, until its smallest factor has 16 bits.
@@ -192,9 +195,12 @@ impl Placement {
             least.log2().floor().max((most / REACH).log2().ceil())
         };
         let factor = 2f64.powi(doublings as i32);
+        // The axes have 14 more bits than the scale, and make up for its rounding.
+        let residue =
+            (scale / factor).map(|part| if fx(part) == 0 { 1.0 } else { part / fx(part).to_num::<f64>() });
         let posed = scene::Object {
             position: self.point(located.position),
-            rotation,
+            rotation: axis_bits(object.axes * DMat3::from_diagonal(residue / taken_out)),
             scale: vector(scale / factor),
             pivot: vector(pivot * factor),
             ..scene::Object::new(Mesh::EMPTY, Material::default())

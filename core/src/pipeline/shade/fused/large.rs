@@ -184,12 +184,12 @@ impl<P: Precision> Perspective<P> {
                 steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(side) << 5));
             }
         }
-        // Logarithms of the n² that each bound allows: an eighth of a tilt for light; and a quarter
-        // of a texel or, where texels are smaller than that, a sixteenth of a pixel.
+        // Logarithms of the n² that each bound allows: a sixteenth of a tilt for light; and a quarter
+        // of a texel or, where texels are smaller than that, a 32nd of a pixel.
         let scale = logarithm(nearness[0]);
         let level = scale - logarithm(nearness_step);
         let slope = logarithm(steepest) - scale + (23 - self.uv_shift as i32) * OCTAVE;
-        let allowed = (2 * (level - 3 * OCTAVE)).min(level - slope.min(2 * OCTAVE));
+        let allowed = (2 * (level - 4 * OCTAVE)).min(level - slope.min(3 * OCTAVE));
         static LENGTHS: [u8; 21] =
             [2, 2, 2, 2, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
         self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
@@ -243,9 +243,11 @@ impl<P: Precision> Perspective<P> {
                 column += length;
                 let to = self.exact::<TEXTURED, LANES>(column, row);
                 let inverse = INVERSES.get(length as usize).map_or(0, |&inverse| u32::from(inverse));
-                let step = pack(
-                    each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| mul_fraction(to[slot].wrapping_sub(from[slot]), inverse)),
-                );
+                // Steps of texture coordinates are rounded, or a bilinear filter would show their drift.
+                let step = pack(each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| {
+                    let rounding = if TEXTURED && slot < 2 { length >> 1 } else { 0 };
+                    mul_fraction(to[slot].wrapping_sub(from[slot]).wrapping_add(rounding), inverse)
+                }));
                 from[0] &= 0xFFFF;
                 let first = pack(from).advanced(&step, skipped, TEXTURED, LANES);
                 let stop = if column == last { end } else { end.min(column) };
