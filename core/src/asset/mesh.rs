@@ -288,6 +288,13 @@ impl<'a> Mesh<'a> {
         self.header.flags & Header::COLORS != 0
     }
 
+    /// No coordinate is larger than this, in model units.
+    #[cfg(feature = "json")]
+    pub(crate) fn reach(&self) -> f64 {
+        let exponent = (self.reach_bits() + i32::from(self.exponent)).clamp(-1000, 1000);
+        f64::from_bits(((exponent + 1023) as u64) << 52)
+    }
+
     pub(crate) fn reach_bits(&self) -> i32 {
         self.header.reach_bits.into()
     }

@@ -10,7 +10,8 @@ use crate::precision::{Stored, Unit};
 use crate::{Error, Precision};
 
 /// A corner of one or more triangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::AnyBitPattern)]
+#[repr(C)]
 pub struct Vertex {
     /// In model units.
     pub position: Vec3,

@@ -15,7 +15,8 @@ pub const fn fx(value: f64) -> Fx {
 }
 
 /// A point, a direction or three factors. Its arithmetic saturates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct Vec3 {
     pub x: Fx,

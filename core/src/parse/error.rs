@@ -43,6 +43,12 @@ pub enum ErrorKind {
     Truncated,
     /// The storage that the caller lent is too small.
     StorageFull,
+    /// A side of the image is above [`Texture::MAX_SIDE`](crate::asset::Texture::MAX_SIDE).
+    TextureTooLarge,
+    /// A face has over 128 corners, or no corner sees all the others. Only the host splits those.
+    ComplexFace,
+    /// The model has nothing to draw.
+    NoFaces,
 }
 
 impl fmt::Display for ErrorKind {
@@ -61,6 +67,9 @@ impl fmt::Display for ErrorKind {
             Self::SampleTooLarge => "a sample is above the image's maxval",
             Self::Truncated => "the file is too short for the image size in its header",
             Self::StorageFull => "the storage lent for the result is too small",
+            Self::TextureTooLarge => "a texture has at most 16384 texels a side",
+            Self::ComplexFace => "a face is too concave or has over 128 corners; export triangles",
+            Self::NoFaces => "the model has no faces",
         })
     }
 }

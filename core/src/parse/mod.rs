@@ -1,6 +1,7 @@
 //! Readers for OBJ, PNM and scene JSON that need no heap.
 
 mod error;
+pub mod load;
 pub mod mtl;
 mod number;
 pub mod obj;

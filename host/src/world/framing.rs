@@ -1,7 +1,7 @@
 //! The camera, lights and background for a scene that names none. Numbers are rounded here, so that the
 //! scene which `fixel init` writes is pleasant to edit and draws the very same picture.
 
-use fixel::parse::scene::{CameraEntry, LightEntry, LightKind, Triple};
+use fixel::parse::scene::{CameraEntry, LightEntry, Triple};
 use glam::{DVec3, Vec3};
 
 use super::{Camera, Object, Surface};
@@ -41,12 +41,9 @@ pub(super) fn camera(objects: &[Object], [width, height]: [u32; 2]) -> CameraEnt
     }
 }
 
-/// Near and far distances that cut nothing off, unless it all but touches the eye.
-pub(super) fn depth_range(objects: &[Object], eye: DVec3, forward: DVec3) -> (f64, f64) {
-    let (front, rear) =
-        (-reach(objects, -forward) - eye.dot(forward), reach(objects, forward) - eye.dot(forward));
-    let far = if rear > 0.0 { 2.0 * rear } else { 1.0 };
-    ((front / 2.0).max(far / 10_000.0), far)
+/// The distances ahead of the eye between which the objects lie.
+pub(super) fn extent(objects: &[Object], eye: DVec3, forward: DVec3) -> (f64, f64) {
+    (-reach(objects, -forward) - eye.dot(forward), reach(objects, forward) - eye.dot(forward))
 }
 
 /// The greatest `direction · point` over all vertices and all angles of the turntable.
@@ -61,19 +58,11 @@ fn reach(objects: &[Object], direction: DVec3) -> f64 {
     objects.iter().filter_map(of_object).reduce(f64::max).unwrap_or_default()
 }
 
-/// White light that sums to 1: the cheapest kind on a chip, and it needs no tone map.
+/// The default lights, for this camera.
 pub(super) fn lights(camera: &Camera) -> Vec<LightEntry> {
-    let travel = camera.forward.normalize() + 0.35 * camera.right.normalize() - 0.3 * camera.up.normalize();
-    let light = |kind, direction, level| LightEntry {
-        kind,
-        direction,
-        position: None,
-        color: Some(Triple([level; 3])),
-    };
-    vec![
-        light(LightKind::Ambient, None, 0.3),
-        light(LightKind::Directional, Some(rounded(travel.normalize(), 0.05)), 0.7),
-    ]
+    let [right, up, forward] = [camera.right, camera.up, camera.forward].map(|axis| axis.normalize().into());
+    let travel = DVec3::from(LightEntry::default_travel(right, up, forward));
+    LightEntry::defaults(rounded(travel.normalize(), 0.05)).into()
 }
 
 /// A background against which `object`, and its black outline if it is `inked`, stand out. It is pure

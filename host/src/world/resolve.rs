@@ -1,4 +1,4 @@
-//! From the keys of a valid scene file to a [`World`]: the defaults live here.
+//! From the keys of a valid scene file to a [`World`].
 
 use std::sync::Arc;
 
@@ -35,11 +35,7 @@ pub(super) fn camera(entry: &CameraEntry, objects: &[Object]) -> Camera {
         let aimed = Camera::looking_at(position, vector(entry.look_at), up);
         [aimed.right, aimed.up, aimed.forward]
     });
-    let (near, far) = entry.near.zip(entry.far).unwrap_or_else(|| {
-        let (near, far) = framing::depth_range(objects, position, forward);
-        let far = entry.far.unwrap_or(far.max(2.0 * entry.near.unwrap_or_default()));
-        (entry.near.unwrap_or(near.min(far / 2.0)), far)
-    });
+    let (near, far) = entry.depth_range(|| framing::extent(objects, position, forward));
     Camera { position, right, up, forward, fov: entry.fov.unwrap_or(CameraEntry::DEFAULT_FOV), near, far }
 }
 
@@ -61,7 +57,7 @@ pub(super) fn place(
     texture: Option<Arc<Image>>,
     scene_style: &SceneStyle,
 ) -> Object {
-    let style = entry.render.unwrap_or_default();
+    let (shading, filter, cull) = entry.style(scene_style);
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
         let texture = texture.clone().or_else(|| material.texture.clone());
@@ -74,14 +70,15 @@ pub(super) fn place(
             texture,
             wrap: entry.wrap.unwrap_or(material.wrap),
             opacity: material.opacity,
-            shading: style.shading.or(scene_style.shading).unwrap_or_default(),
-            filter: style.filter.or(scene_style.filter).unwrap_or_default(),
-            cull: style.cull.or(scene_style.cull).unwrap_or_default(),
+            shading,
+            filter,
+            cull,
         }
     });
     let surfaces = surfaces.collect();
     let mut pivot = vector(entry.pivot);
-    if let Some(turn) = upright(entry.up.unwrap_or_default()) {
+    if let Some(up) = entry.up.filter(|&up| up != Axis::Y) {
+        let turn = DMat3::from_cols_array_2d(&up.upright());
         // The mesh itself is turned, so that the turntable's axis is the model's real vertical.
         pivot = turn * pivot;
         for part in &mut Arc::make_mut(&mut model).parts {
@@ -96,15 +93,6 @@ pub(super) fn place(
         });
     let scale = triple(entry.scale).unwrap_or(DVec3::ONE);
     Object { model, position: vector(entry.position), axes, scale, pivot, surfaces }
-}
-
-/// The exact quarter turn that brings `up` onto y, if one is needed.
-fn upright(up: Axis) -> Option<DMat3> {
-    match up {
-        Axis::X => Some(DMat3::from_cols(DVec3::Y, DVec3::NEG_X, DVec3::Z)),
-        Axis::Y => None,
-        Axis::Z => Some(DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::Y)),
-    }
 }
 
 fn axes([u, v, n]: [Option<[f64; 3]>; 3]) -> Option<[DVec3; 3]> {

@@ -4,6 +4,7 @@
 //! serde reader, after [`too_deep`] and before [`SceneFile::validate`]. Numbers are `f64` on both, so
 //! both see the same values. Floats appear while loading, never while rendering.
 
+mod defaults;
 mod file;
 mod tracked;
 mod validate;

@@ -52,6 +52,8 @@ impl fmt::Display for Fault {
     }
 }
 
+impl core::error::Error for Fault {}
+
 type Checked = Result<(), Fault>;
 type Vector = [f64; 3];
 

@@ -1,0 +1,255 @@
+//! From the keys of a scene file to a [`Scene`], in the file's own units.
+
+use crate::asset::{Mesh, Texture};
+use crate::math::{Angle, Fx, Rotation, Vec3, each, fx, scaled};
+use crate::parse::scene::{
+    Axis, BoundedScene, CameraEntry, Fault, LightEntry, LightKind, ObjectEntry, OutlineEntry, SceneStyle,
+    Section, Triple,
+};
+use crate::pixel::Color;
+use crate::scene::{Camera, Light, Look, Material, Object, Outline, Scene, SceneOf};
+
+type Vector = [f64; 3];
+
+impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<OBJECTS, LIGHTS, PATH> {
+    /// The scene that this file describes. `mesh` and `texture` look up the paths that it names.
+    ///
+    /// ```
+    /// use fixel::parse::{load::Storage, scene};
+    ///
+    /// let file = scene::parse::<1, 2, 16>(
+    ///     br#"{"camera": {"position": [0, 0, 5]}, "object": [{"path": "sail.obj", "scale": 2}]}"#,
+    /// )?;
+    /// let mut words = [0; 256];
+    /// let sail = Storage::new(&mut words).mesh::<fixel::Fast>(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")?;
+    /// let scene = file.to_scene(|path| (path == "sail.obj").then_some(sail), |_| None)?;
+    /// assert_eq!(scene.objects[0].scale.x, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A path is not found, the camera is missing, or a number does not fit an [`Fx`]. Only a bake
+    /// frames a scene or rescales it.
+    #[inline(never)]
+    pub fn to_scene<'a>(
+        &self,
+        mut mesh: impl FnMut(&str) -> Option<Mesh<'a>>,
+        mut texture: impl FnMut(&str) -> Option<Texture<'a>>,
+    ) -> Result<SceneOf<'a, OBJECTS, LIGHTS>, Fault> {
+        let style = self.render.unwrap_or_default();
+        let mut scene: SceneOf<'a, OBJECTS, LIGHTS> = Scene {
+            camera: Camera::DEFAULT,
+            objects: Default::default(),
+            lights: Default::default(),
+            look: look(&style)?,
+        };
+        for (index, entry) in self.object.iter().enumerate() {
+            let at = Section::Object(index);
+            let mesh = mesh(&entry.path).ok_or(at.fault("path", NOT_FOUND))?;
+            let texture =
+                entry.texture.as_ref().map(|path| texture(path).ok_or(at.fault("texture", NOT_FOUND)));
+            // Both lists have the same capacity.
+            _ = scene.objects.push(object(at, entry, &style, mesh, texture.transpose()?)?);
+        }
+        let missing = Section::Top.fault("camera", "is needed on a device; `fixel init` writes one");
+        scene.camera = camera(self.camera.as_ref().ok_or(missing)?, &scene.objects)?;
+
+        let unit = |axis| scaled::Vector::new(axis, 0).direction().unwrap_or_default();
+        let [right, up, back] =
+            axes_of(Rotation::from_axis_bits(scene.camera.rotation.to_axis_bits().map(unit)));
+        let defaults = LightEntry::defaults(LightEntry::default_travel(right, up, back.map(|part| -part)));
+        for (index, entry) in self.light.as_deref().unwrap_or(&defaults).iter().enumerate() {
+            let no_room =
+                Section::Top.fault("light", "is missing, and there is no room for the two default lights");
+            scene.lights.push(light(Section::Light(index), entry)?).map_err(|_| no_room)?;
+        }
+        Ok(scene)
+    }
+}
+
+const NOT_FOUND: &str = "names a file that was not found";
+/// A [`Rotation`]'s 1.
+const AXIS_UNIT: f64 = (1 << 30) as f64;
+
+// Entries are taken apart with no `..`, so that a new key cannot be forgotten here.
+
+fn look(style: &SceneStyle) -> Result<Look, Fault> {
+    let SceneStyle { tonemap, background, dither, outline, shading: _, filter: _, cull: _, precision: _ } =
+        *style;
+    let (at, default) = (Section::Render, Look::DEFAULT);
+    let ink =
+        |OutlineEntry { color }| at.color("outline", color, Color::BLACK).map(|color| Outline { color });
+    Ok(Look {
+        background: at.color("background", background, default.background)?,
+        tonemap: tonemap.unwrap_or(default.tonemap),
+        dither: dither.unwrap_or(default.dither),
+        outline: outline.map(ink).transpose()?,
+    })
+}
+
+fn object<'a, Path>(
+    at: Section,
+    entry: &ObjectEntry<Path>,
+    style: &SceneStyle,
+    mesh: Mesh<'a>,
+    image: Option<Texture<'a>>,
+) -> Result<Object<'a>, Fault> {
+    let ObjectEntry {
+        up,
+        position,
+        rotation,
+        u,
+        v,
+        n,
+        pivot,
+        scale,
+        wrap,
+        color,
+        specular,
+        shininess,
+        emissive,
+        path: _,
+        texture: _,
+        render: _,
+    } = *entry;
+    let (shading, filter, cull) = entry.style(style);
+    let default = if image.is_some() || mesh.has_colors() {
+        Material::colored(Color::WHITE)
+    } else {
+        Material::default()
+    };
+    let material = Material {
+        color: at.color("color", color, default.color)?,
+        texture: image,
+        specular: at.color("specular", specular, default.specular)?,
+        shininess: shininess.map_or(default.shininess, fx),
+        emissive: at.color("emissive", emissive, default.emissive)?,
+        wrap: wrap.unwrap_or(default.wrap),
+        shading,
+        filter,
+        cull,
+    };
+    let [x, y, z] = rotation.unwrap_or_default().map(Angle::degrees);
+    let turned = at.rotation([u, v, n])?.unwrap_or_else(|| Rotation::from_angles(x, y, z));
+    // The file scales along the axes of the upright model.
+    let [x, y, z] = scale.map_or([1.0; 3], |scale| scale.0);
+    let up = up.unwrap_or_default();
+    let scale = at.vector(
+        "scale",
+        match up {
+            Axis::X => [y, x, z],
+            Axis::Y => [x, y, z],
+            Axis::Z => [x, z, y],
+        },
+    )?;
+    if scale.to_bits().contains(&0) {
+        return Err(at.fault("scale", "must be at least 1/65536 on a device"));
+    }
+    Ok(Object {
+        position: at.vector("position", position.unwrap_or_default())?,
+        rotation: turned * rotation_of(up.upright()),
+        pivot: at.vector("pivot", pivot.unwrap_or_default())?,
+        scale,
+        ..Object::new(mesh, material)
+    })
+}
+
+fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> {
+    let (at, CameraEntry { position, look_at, up, u, v, n, fov, near: _, far: _ }) =
+        (Section::Camera, *entry);
+    let rotation = at.rotation([u, v, n.map(|forward| forward.map(|part| -part))])?.unwrap_or_else(|| {
+        let forward = each(|i| look_at.unwrap_or_default()[i] - position[i]);
+        Rotation::looking(direction(forward), direction(up.unwrap_or(CameraEntry::DEFAULT_UP)))
+    });
+    let back = axes_of(rotation)[2];
+    let (mut front, mut rear) = (f64::INFINITY, f64::NEG_INFINITY);
+    for object in objects {
+        let (center, scale, pivot) = (floats(object.position), floats(object.scale), floats(object.pivot));
+        let distance: f64 = (0..3).map(|i| (position[i] - center[i]) * back[i]).sum();
+        // Sums of sizes stand in for lengths, so this holds however the object is turned.
+        let stretch =
+            length_above(back) * axes_of(object.rotation).map(length_above).into_iter().fold(1.0, f64::max);
+        let radius = stretch * length_above(each(|i| (object.mesh.reach() + pivot[i].abs()) * scale[i]));
+        (front, rear) = (front.min(distance - radius), rear.max(distance + radius));
+    }
+    let (near, far) = entry.depth_range(|| (front.min(rear), rear));
+    let near = at.vector("near", [near; 3])?.x.max(Fx::DELTA);
+    Ok(Camera {
+        position: at.vector("position", position)?,
+        rotation,
+        fov: Angle::degrees(fov.unwrap_or(CameraEntry::DEFAULT_FOV)),
+        near,
+        far: fx(far).max(near.saturating_add(Fx::DELTA)),
+    })
+}
+
+fn light(at: Section, entry: &LightEntry) -> Result<Light, Fault> {
+    let LightEntry { kind, direction: travel, position, color } = *entry;
+    let color = at.color("color", color, Color::WHITE)?;
+    Ok(match kind {
+        LightKind::Ambient => Light::Ambient { color },
+        LightKind::Directional => {
+            Light::Directional { direction: direction(travel.unwrap_or_default()), color }
+        }
+        LightKind::Point => Light::Point {
+            position: at.vector("position", position.unwrap_or_default())?,
+            color,
+            distance: Fx::ONE,
+        },
+    })
+}
+
+impl Section {
+    fn fault(self, key: &'static str, problem: &'static str) -> Fault {
+        Fault { section: self, key, problem }
+    }
+
+    #[inline(never)]
+    fn vector(self, key: &'static str, vector @ [x, y, z]: Vector) -> Result<Vec3, Fault> {
+        let fits = largest(vector) <= 32_767.0;
+        fits.then(|| Vec3::of(x, y, z)).ok_or(self.fault(key, "takes numbers within ±32767 on a device"))
+    }
+
+    fn color(self, key: &'static str, color: Option<Triple>, default: Color) -> Result<Color, Fault> {
+        color.map_or(Ok(default), |color| {
+            self.vector(key, color.0).map(|Vec3 { x, y, z }| Color::new(x, y, z))
+        })
+    }
+
+    fn rotation(self, axes: [Option<Vector>; 3]) -> Result<Option<Rotation>, Fault> {
+        let [Some(u), Some(v), Some(n)] = axes else { return Ok(None) };
+        for (key, axis) in [("u", u), ("v", v), ("n", n)] {
+            if !(1.0 / 1024.0..2.0).contains(&largest(axis)) {
+                return Err(self.fault(key, "must have a largest number from 1/1024 to below 2 on a device"));
+            }
+        }
+        Ok(Some(rotation_of([u, v, n])))
+    }
+}
+
+fn largest(vector: Vector) -> f64 {
+    vector.into_iter().fold(0.0, |most, part| part.abs().max(most))
+}
+
+fn length_above(vector: Vector) -> f64 {
+    vector.into_iter().map(f64::abs).sum()
+}
+
+/// The same direction, at the length that keeps the most bits.
+#[inline(never)]
+fn direction(vector: Vector) -> Vec3 {
+    let [x, y, z] = vector.map(|part| part / largest(vector) * 16_384.0);
+    Vec3::of(x, y, z)
+}
+
+fn floats(vector: Vec3) -> Vector {
+    vector.to_bits().map(|bits| f64::from(bits) / 65_536.0)
+}
+
+fn rotation_of(axes: [Vector; 3]) -> Rotation {
+    Rotation::from_axis_bits(axes.map(|axis| axis.map(|part| (part * AXIS_UNIT) as i32)))
+}
+
+fn axes_of(rotation: Rotation) -> [Vector; 3] {
+    rotation.to_axis_bits().map(|axis| axis.map(|bits| f64::from(bits) / AXIS_UNIT))
+}

@@ -1,0 +1,60 @@
+//! What a scene file's missing keys mean, where that takes more than a constant. The host and the
+//! device both ask here.
+
+use super::{Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
+use crate::math::each;
+use crate::scene::{Cull, Filter, Shading};
+
+impl CameraEntry {
+    /// `near` and `far`. A missing one cuts nothing off, unless it all but touches the eye. `extent`
+    /// gives the distances ahead of the eye between which the objects lie.
+    pub fn depth_range(&self, extent: impl FnOnce() -> (f64, f64)) -> (f64, f64) {
+        self.near.zip(self.far).unwrap_or_else(|| {
+            let (front, rear) = extent();
+            let fitted = if rear > 0.0 { 2.0 * rear } else { 1.0 };
+            let far = self.far.unwrap_or(fitted.max(2.0 * self.near.unwrap_or_default()));
+            (self.near.unwrap_or((front / 2.0).max(fitted / 10_000.0).min(far / 2.0)), far)
+        })
+    }
+}
+
+impl<Path> ObjectEntry<Path> {
+    /// Its own choices, else the scene's, else the defaults.
+    pub fn style(&self, scene: &SceneStyle) -> (Shading, Filter, Cull) {
+        let own = self.render.unwrap_or_default();
+        (
+            own.shading.or(scene.shading).unwrap_or_default(),
+            own.filter.or(scene.filter).unwrap_or_default(),
+            own.cull.or(scene.cull).unwrap_or_default(),
+        )
+    }
+}
+
+impl Axis {
+    /// Where x, y and z point after the exact quarter turn that brings this axis onto y.
+    pub const fn upright(self) -> [[f64; 3]; 3] {
+        match self {
+            Self::X => [[0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0]],
+            Self::Y => [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+            Self::Z => [[1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]],
+        }
+    }
+}
+
+impl LightEntry {
+    /// The way that the default light travels, for a camera with these unit axes.
+    pub fn default_travel(right: [f64; 3], up: [f64; 3], forward: [f64; 3]) -> [f64; 3] {
+        each(|i| forward[i] + 0.35 * right[i] - 0.3 * up[i])
+    }
+
+    /// White light that sums to 1: the cheapest kind on a chip, and it needs no tone map.
+    pub fn defaults(travel: [f64; 3]) -> [Self; 2] {
+        let light = |kind, direction, level| Self {
+            kind,
+            direction,
+            position: None,
+            color: Some(Triple([level; 3])),
+        };
+        [light(LightKind::Ambient, None, 0.3), light(LightKind::Directional, Some(travel), 0.7)]
+    }
+}
