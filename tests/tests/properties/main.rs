@@ -7,8 +7,14 @@
 mod canvas;
 mod exact;
 mod extremes;
+mod facet;
+mod geometry;
+mod lighting;
+mod loading;
+mod math;
 mod runner;
 mod shapes;
 mod sketch;
+mod texturing;
 mod watertight;
 mod whole_scenes;

@@ -1,0 +1,188 @@
+//! Single triangles in the hard places, and the exact answer at any pixel.
+
+use fixel_host::world::{Camera, World};
+use glam::{DMat3, DQuat, DVec2, DVec3};
+use proptest::prelude::*;
+
+use crate::canvas::{Mode, Picture, Pixel};
+use crate::runner::{direction, magnitude, point};
+use crate::shapes::{empty_world, focal_length, plain_object, triangle, unproject};
+use crate::sketch::{Units, scale, turn};
+
+const NEAR: f64 = 1.0;
+const FAR: f64 = 64.0;
+
+/// A triangle through a point in view, with the object and the camera posed anyhow.
+#[derive(Clone, Debug)]
+pub struct Facet {
+    /// Where the point shows, as shares of the picture, and its distance.
+    through: ([f64; 2], f64),
+    /// The corners, from that point, in units of its distance.
+    corners: [DVec3; 3],
+    /// Whether the first corner is moved onto the near plane.
+    on_near_plane: bool,
+    fov: f64,
+    camera: (DVec3, DQuat),
+    object: (DQuat, DVec3),
+    units: Units,
+}
+
+impl Facet {
+    /// From a few pixels across to a hundred times its distance.
+    pub fn any() -> impl Strategy<Value = Self> {
+        let squeeze = prop_oneof![3 => Just(1.0), 1 => magnitude(1e-4..1.0)];
+        // Slivers are squeezed along any direction, and grazing floors along the screen's y.
+        let squeezed = (prop_oneof![direction(), Just(DVec3::Y)], squeeze);
+        let corners = (prop::array::uniform3(point(1.0)), squeezed, magnitude(0.004..100.0)).prop_map(
+            |(corners, (axis, squeeze), size)| {
+                let center = corners.iter().sum::<DVec3>() / 3.0;
+                corners
+                    .map(|corner| corner - center)
+                    .map(|at| (at - axis * axis.dot(at) * (1.0 - squeeze)) * size)
+            },
+        );
+        let distance = prop_oneof![3 => magnitude(NEAR..FAR), 1 => NEAR..1.05 * NEAR, 1 => 0.95 * FAR..FAR];
+        let poses = ((point(10.0), turn()), (turn(), scale()), Units::any());
+        (([0.0..1.0, 0.0..1.0], distance), corners, prop::bool::weighted(0.1), 30.0..100.0, poses).prop_map(
+            |(through, corners, on_near_plane, fov, (camera, object, units))| Self {
+                through,
+                corners,
+                on_near_plane,
+                fov,
+                camera,
+                object,
+                units,
+            },
+        )
+    }
+
+    /// At the size that the precision's bounds are stated for.
+    pub fn world(&self, mode: Mode) -> World {
+        let (mut world, (position, look)) = (empty_world(size(mode), self.fov), self.camera);
+        let aimed = Camera::looking_at(position, position - look * DVec3::Z, look * DVec3::Y);
+        world.camera = Camera { fov: self.fov, near: NEAR, far: FAR, ..aimed };
+        let center = unproject(&world, self.screen(mode), self.through.1);
+        let mut corners = self.corners.map(|corner| look * corner * self.through.1);
+        let forward = world.camera.forward;
+        if self.on_near_plane && (corners[0].dot(forward) + self.through.1 - NEAR).abs() < 0.2 {
+            corners[0] -= forward * (corners[0].dot(forward) + self.through.1 - NEAR);
+        }
+        let (axes, scale) = (DMat3::from_quat(self.object.0), self.object.1);
+        let mut object =
+            plain_object(vec![triangle(corners.map(|corner| axes.transpose() * corner / scale))]);
+        (object.position, object.axes, object.scale) = (center, axes, scale);
+        world.objects.push(object);
+        self.units.apply(world)
+    }
+
+    fn screen(&self, mode: Mode) -> DVec2 {
+        DVec2::from(self.through.0) * DVec2::from(size(mode).map(f64::from))
+    }
+
+    /// Draws windows of `world`: around the point, and around where each edge passes nearest to it.
+    pub fn windows(&self, mode: Mode, world: &World) -> Vec<Picture> {
+        let (exact, screen, baked) = (Exact::of(world), self.screen(mode), mode.bake(world));
+        let (canvas, scene) = crate::canvas::unpack(&baked);
+        let feet = exact.borders().map(|line| screen - line.truncate() * line.dot(screen.extend(1.0)));
+        let centers = feet.into_iter().chain([screen]);
+        centers.map(|center| canvas.draw(&scene, canvas.window(center.into(), 40)).unwrap()).collect()
+    }
+}
+
+fn size(mode: Mode) -> [u16; 2] {
+    mode.pick([320, 240], [1920, 1080])
+}
+
+/// How far a vertex may be from its exact place, in pixels.
+pub fn vertex_bound(mode: Mode) -> f64 {
+    mode.pick(1.0 / 16.0, 1.0 / 64.0)
+}
+
+pub fn center(pixel: Pixel) -> DVec2 {
+    DVec2::from(pixel.map(f64::from)) + 0.5
+}
+
+/// A world's first triangle, in `f64`.
+pub struct Exact {
+    /// Takes a screen position to each corner's weight over the distance.
+    weights: DMat3,
+    range: [f64; 2],
+    /// The longest side of the model's box, stretched as much as the object stretches anything.
+    extent: f64,
+    /// 1 / distance at its nearest point that can show.
+    most_nearness: f64,
+}
+
+impl Exact {
+    pub fn of(world: &World) -> Self {
+        let (object, camera, focal_length) = (&world.objects[0], &world.camera, focal_length(world));
+        let project = |index: usize| {
+            let from_pivot = object.to_world(0.0).transform_vector3(object.model.parts[0].positions[index]);
+            let from_eye = from_pivot + (object.position - camera.position);
+            let [x, y, z] = [camera.right, camera.up, camera.forward].map(|axis| axis.dot(from_eye));
+            let middle = DVec2::new(world.width as f64, world.height as f64) / 2.0;
+            (middle * z + DVec2::new(x, -y) * focal_length).extend(z)
+        };
+        let [low, high] = object.model.bounds();
+        Self {
+            weights: DMat3::from_cols(project(0), project(1), project(2)).inverse(),
+            range: [camera.near, camera.far],
+            extent: (high - low).max_element() * object.scale.abs().max_element(),
+            most_nearness: 1.0 / project(0).z.min(project(1).z).min(project(2).z).max(camera.near),
+        }
+    }
+
+    /// Positions are stored to a share of the meshlet's size, so bounds grow by this factor where the
+    /// eye is near to a large one.
+    pub fn strain(&self, mode: Mode, screen: DVec2) -> f64 {
+        let nearness = Self::spread(screen, 1.0, |at| self.nearness(at))[1].min(self.most_nearness);
+        (self.extent * nearness / mode.pick(1.0, 64.0)).max(1.0)
+    }
+
+    /// 1 / distance.
+    pub fn nearness(&self, screen: DVec2) -> f64 {
+        (self.weights * screen.extend(1.0)).element_sum()
+    }
+
+    /// Of the three corners, perspective-correct.
+    pub fn weights(&self, screen: DVec2) -> DVec3 {
+        self.weights * screen.extend(1.0) / self.nearness(screen)
+    }
+
+    /// The three edges, then where near and far cut it: lines that give pixels of distance inwards.
+    fn borders(&self) -> [DVec3; 5] {
+        let ([a, b, c], [near, far]) = ([0, 1, 2].map(|corner| self.weights.row(corner)), self.range);
+        [a, b, c, DVec3::Z / near - (a + b + c), a + b + c - DVec3::Z / far]
+            .map(|line| line / line.truncate().length())
+    }
+
+    /// How far inside each of its borders a point is, in pixels.
+    pub fn insets(&self, screen: DVec2) -> [f64; 5] {
+        self.borders().map(|line| line.dot(screen.extend(1.0)))
+    }
+
+    /// Whether a point is on it, by more than `margin` pixels.
+    pub fn holds(&self, screen: DVec2, margin: f64) -> bool {
+        self.insets(screen).iter().all(|&inset| inset > margin)
+    }
+
+    /// The pixels that clearly show it, each with the furthest that its picture may have moved.
+    pub fn inner_pixels(&self, mode: Mode, picture: &Picture) -> impl Iterator<Item = (Pixel, f64)> {
+        let covered = picture.pixels().filter(|&at| picture.covers(at));
+        let reaches = covered.map(move |at| (at, vertex_bound(mode) * self.strain(mode, center(at))));
+        reaches.filter(|&(at, reach)| self.holds(center(at), 2.0 * reach))
+    }
+
+    /// The least and the most of `value` within `reach` pixels of a point.
+    pub fn spread(screen: DVec2, reach: f64, value: impl Fn(DVec2) -> f64) -> [f64; 2] {
+        let slope =
+            DVec2::from(DVec2::AXES.map(|axis| value(screen + axis * reach) - value(screen - axis * reach)));
+        let [a, b] = [-reach, reach].map(|along| value(screen + slope.normalize_or_zero() * along));
+        [a.min(b), a.max(b)]
+    }
+}
+
+/// The gap between two ranges, or 0 if they meet.
+pub fn gap([low, high]: [f64; 2], [other_low, other_high]: [f64; 2]) -> f64 {
+    (low - other_high).max(other_low - high).max(0.0)
+}

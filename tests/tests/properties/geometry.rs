@@ -1,0 +1,115 @@
+//! Projection, clipping, coverage and depth.
+
+use glam::{DVec2, DVec3};
+use proptest::prelude::*;
+
+use crate::canvas::Mode;
+use crate::facet::{Exact, Facet, center, gap, vertex_bound};
+use crate::runner::{Bound, check, magnitude};
+use crate::shapes::{empty_world, plain_object, triangle, unproject};
+
+/// A pixel that is wrongly drawn or left out shows how far an edge has moved, and so its vertices.
+fn edges_keep_their_bound(mode: Mode) {
+    let name = mode.name();
+    let edges = Bound::new(format!("{name}: edge, in pixels"), vertex_bound(mode));
+    let cuts =
+        Bound::new(format!("{name}: near or far cut, as a share of the distance"), mode.pick(2e-4, 1e-5));
+    check(2500, Facet::any(), |facet| {
+        let world = facet.world(mode);
+        let exact = Exact::of(&world);
+        for picture in facet.windows(mode, &world) {
+            for at in picture.pixels() {
+                let [a, b, c, near, far] = exact.insets(center(at));
+                let (edge, cut) = (a.min(b).min(c), near.min(far));
+                if picture.covers(at) == (edge.min(cut) > 0.0) {
+                    continue;
+                }
+                let strain = exact.strain(mode, center(at));
+                let reach = vertex_bound(mode) * strain;
+                if edge < 0.0 || cut > edge {
+                    edges.holds(edge.abs() / strain, at)?;
+                } else if picture.covers(at) || edge > reach {
+                    // A face that is nearly parallel to a plane meets it at no clear place on the screen.
+                    let plane = if near < far { world.camera.near } else { world.camera.far };
+                    let nearness = Exact::spread(center(at), reach, |at| exact.nearness(at) * plane);
+                    cuts.holds(gap(nearness, [1.0; 2]) / strain, at)?;
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn fast_edges_are_within_a_sixteenth_of_a_pixel() {
+    edges_keep_their_bound(Mode::FAST);
+}
+
+#[test]
+fn fine_edges_are_within_a_sixty_fourth_of_a_pixel() {
+    edges_keep_their_bound(Mode::FINE);
+}
+
+/// The depth buffer's scale is fitted to the frame, so a second object at a known distance reads it.
+fn depth_keeps_its_bound(mode: Mode, limit: f64) {
+    let bound = Bound::new(format!("{}: 1 / distance, as a share of 1 / near", mode.name()), limit);
+    check(600, Facet::any(), |facet| {
+        let mut world = facet.world(mode);
+        let (exact, near) = (Exact::of(&world), world.camera.near);
+        // Two patches in the top left corner, at 2 and 32 times `near`, fix the scale and the offset.
+        for (left, distance) in [(0.0, 2.0), (4.0, 32.0)] {
+            let corners = [[0.0, 0.0], [0.0, 4.0], [4.0, 0.0]].map(|at| DVec2::from(at) + DVec2::X * left);
+            let corners = corners.map(|at| unproject(&world, at, distance * near) - world.camera.position);
+            let mut patch = plain_object(vec![triangle(corners)]);
+            patch.position = world.camera.position;
+            world.objects.push(patch);
+        }
+        let patches = [[0, 0], [4, 0]];
+        prop_assume!(patches.iter().all(|&at| exact.insets(center(at)).iter().any(|&inset| inset < -2.0)));
+        let corner = mode.draw_area(&world, fixel::Rect::sized(8, 1));
+        let [first, second] = patches.map(|at| f64::from(corner.nearness(at)));
+        let read =
+            |stored: u32| 1.0 / 32.0 + (f64::from(stored) - second) / (first - second) * (0.5 - 1.0 / 32.0);
+        for picture in facet.windows(mode, &world) {
+            for (at, reach) in exact.inner_pixels(mode, &picture).filter(|(at, _)| at[0] > 8 || at[1] > 4) {
+                let due = Exact::spread(center(at), reach, |at| exact.nearness(at) * near);
+                bound
+                    .holds(gap(due, [read(picture.nearness(at)); 2]) / exact.strain(mode, center(at)), at)?;
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn fast_depth_keeps_its_bound() {
+    depth_keeps_its_bound(Mode::FAST, 1.0 / 2048.0);
+}
+
+#[test]
+fn fine_depth_keeps_its_bound() {
+    depth_keeps_its_bound(Mode::FINE, 1e-5);
+}
+
+/// Two parallel walls, tilted anyhow, as two objects in either order.
+#[test]
+fn the_nearer_of_two_walls_shows() {
+    for (mode, apart) in [(Mode::FAST, 1.0 / 1024.0), (Mode::FINE, 1.0 / 65536.0)] {
+        let walls = (magnitude(1.0..16.0), [-0.3..0.3, -0.3..0.3], magnitude(0.05..1.0), any::<bool>());
+        check(300, walls, |(distance, tilt, size, front_first)| {
+            let mut world = empty_world([96, 72], 50.0);
+            world.camera.near = 0.5;
+            let corners = [[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]].map(|at| DVec2::from(at) * size);
+            let corners = corners.map(|at| at.extend(at.dot(tilt.into()) - 1.0) * distance);
+            for (factor, color) in [(1.0 + apart * distance, DVec3::X), (1.0, DVec3::Y)] {
+                let mut wall = plain_object(vec![triangle(corners)]);
+                (wall.scale, wall.surfaces[0].color) = (DVec3::splat(factor), color);
+                world.objects.insert(if front_first { 0 } else { world.objects.len() }, wall);
+            }
+            let (picture, exact) = (mode.draw(&world), Exact::of(&world));
+            let mut inside = picture.pixels().filter(|&at| exact.holds(center(at), 0.25));
+            prop_assert_eq!(inside.find(|&at| picture.color(at) != [0, 255, 0]), None, "{:?}", mode);
+            Ok(())
+        });
+    }
+}

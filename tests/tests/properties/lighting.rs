@@ -1,0 +1,182 @@
+//! Each kind of light, highlights and the tone map, on one curved triangle that fills the picture.
+
+use fixel::scene::{Cull, Filter, Shading, ToneMap};
+use fixel_host::world::{Light, World};
+use glam::{DMat3, DQuat, DVec2, DVec3};
+use proptest::prelude::*;
+use proptest::test_runner::TestCaseResult;
+
+use crate::canvas::Mode;
+use crate::runner::{Bound, check, direction, magnitude, point};
+use crate::shapes::{empty_world, image, triangle, unproject};
+use crate::sketch::{Finish, Units, color, scale, tonemap, turn};
+use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+
+/// A triangle about 4 ahead, with normals that lean away from its own.
+#[derive(Clone, Debug)]
+struct Patch {
+    finish: Finish,
+    distances: [f64; 3],
+    leans: [DVec3; 3],
+    /// Whether the normals point where 8 bits can, so that only the arithmetic is on trial.
+    storable_normals: bool,
+    back: bool,
+    pose: (DQuat, DVec3),
+    tonemap: ToneMap,
+    units: Units,
+}
+
+impl Patch {
+    fn any() -> impl Strategy<Value = Self> {
+        let shape = (prop::array::uniform3(3.0..5.0), prop::array::uniform3(point(0.4)), any::<bool>());
+        (Finish::any(), shape, (turn(), scale()), tonemap(), Units::any()).prop_map(
+            |(finish, (distances, leans, back), pose, tonemap, units)| Self {
+                finish: Finish { cull: Cull::None, ..finish },
+                distances,
+                leans,
+                storable_normals: true,
+                back,
+                pose,
+                tonemap,
+                units,
+            },
+        )
+    }
+
+    fn matt() -> impl Strategy<Value = Self> {
+        Self::any().prop_map(|patch| Self { finish: Finish { gloss: None, ..patch.finish }, ..patch })
+    }
+
+    fn corners(&self, world: &World) -> [DVec3; 3] {
+        let screen = [[-4.0, -4.0], [-4.0, 90.0], [90.0, -4.0]].map(DVec2::from);
+        [0, 1, 2].map(|corner| unproject(world, screen[corner], self.distances[corner]))
+    }
+
+    fn world(&self, lights: Vec<Light>) -> World {
+        let mut world = World { lights, tonemap: self.tonemap, ..empty_world([40, 40], 40.0) };
+        let (axes, scale) = (DMat3::from_quat(self.pose.0), self.pose.1);
+        let mut corners =
+            self.corners(&world).map(|corner| axes.transpose() * (corner + 4.0 * DVec3::Z) / scale);
+        corners.swap(0, usize::from(self.back));
+        let mut part = triangle(corners);
+        for (normal, lean) in part.normals.iter_mut().zip(self.leans) {
+            *normal = (*normal + lean.as_vec3()).normalize();
+            if self.storable_normals {
+                (0..3).for_each(|_| *normal = (*normal * 127.0).round().normalize());
+            }
+        }
+        let mut object = self.finish.object(part);
+        (object.position, object.axes, object.scale) = (-4.0 * DVec3::Z, axes, scale);
+        // One colour, which every texel format holds: texture errors have their own tests.
+        let surface = &mut object.surfaces[0];
+        surface.texture = surface.texture.take().map(|_| image([2, 2], |_, _| [255, 130, 66]));
+        surface.filter = if self.back { Filter::Nearest } else { Filter::Bilinear };
+        world.objects.push(object);
+        self.units.apply(world)
+    }
+}
+
+/// Holds every pixel of a world to the bound of each precision.
+fn judge(what: &str) -> impl Fn(&World) -> TestCaseResult {
+    let bounds = [(Mode::FAST, FIVE_BIT_STEP), (Mode::FINE, 2.0)]
+        .map(|(mode, limit)| (mode, Bound::new(format!("{}: {what}, in levels", mode.name()), limit)));
+    move |world| {
+        let expected = Expected::of(world);
+        // A toon step is an edge. Elsewhere, allow what a sixteenth of a pixel explains.
+        let share = if world.objects[0].surfaces[0].shading == Shading::Toon { 1.0 } else { 1.0 / 16.0 };
+        bounds.iter().try_for_each(|(mode, bound)| {
+            let picture = mode.draw(world);
+            let mut inner = picture.pixels().filter(|at| at.iter().all(|at| (1..39).contains(at)));
+            inner.try_for_each(|at| {
+                bound.holds(expected.error(at, picture.color(at), share), (at, picture.color(at)))
+            })
+        })
+    }
+}
+
+fn directional(most: f64) -> impl Strategy<Value = Light> {
+    (direction(), color(most)).prop_map(|(direction, color)| Light::Directional { direction, color })
+}
+
+#[test]
+fn ambient_light_and_emission() {
+    let judge = judge("ambient light and emission");
+    check(300, (Patch::matt(), color(1.5)), |(patch, color)| {
+        judge(&patch.world(vec![Light::Ambient { color }]))
+    });
+}
+
+#[test]
+fn directional_lights() {
+    let judge = judge("directional lights");
+    let lights = prop_oneof![
+        prop::collection::vec(directional(1.0), 1),
+        prop::collection::vec(directional(0.4), 2..=8)
+    ];
+    check(600, (Patch::matt(), lights), |(patch, lights)| judge(&patch.world(lights)));
+}
+
+#[test]
+fn any_normal_under_light_of_at_most_one() {
+    let judge = judge("any normal, light up to 1");
+    check(400, (Patch::matt(), directional(1.0)), |(patch, light)| {
+        prop_assume!(patch.finish.shading != Shading::Toon);
+        judge(&Patch { storable_normals: false, tonemap: ToneMap::None, ..patch }.world(vec![light]))
+    });
+}
+
+#[test]
+fn point_lights_from_far_away_to_almost_touching() {
+    let judge = judge("point light");
+    let light = ([0.1..0.4, 0.1..0.4], direction(), magnitude(0.01..1e6), color(1.0));
+    check(600, (Patch::matt(), light), |(patch, ([s, t], direction, distance, color))| {
+        let [a, b, c] = patch.corners(&empty_world([40, 40], 40.0));
+        let normal = (b - a).cross(c - a).normalize();
+        let position = a + (b - a) * s + (c - a) * t + (normal + direction * 0.7) * distance;
+        let distance = normal.dot(position - a);
+        judge(&patch.world(vec![Light::Point { position, color: color * distance * distance }]))
+    });
+}
+
+/// A highlight ends abruptly where its light sets, and at a vertex that is an edge for the whole face.
+fn grazes_a_vertex(world: &World) -> bool {
+    let (part, to_world) = (&world.objects[0].model.parts[0], world.objects[0].to_world(0.0));
+    part.positions.iter().zip(&part.normals).any(|(&at, normal)| {
+        let to_light = match world.lights[0] {
+            Light::Point { position, .. } => (position - to_world.transform_point3(at)).normalize(),
+            Light::Directional { direction, .. } => -direction,
+            Light::Ambient { .. } => return false,
+        };
+        (to_world.matrix3.inverse().transpose() * normal.as_dvec3()).normalize().dot(to_light).abs() < 0.002
+    })
+}
+
+#[test]
+fn highlights() {
+    let judge = judge("highlights");
+    let light = (point(0.5), any::<bool>(), color(1.0));
+    check(
+        600,
+        (Patch::any(), color(1.0), magnitude(1.0..128.0), light),
+        |(mut patch, specular, exponent, light)| {
+            let (lean, is_point, color) = light;
+            let direction = (lean - DVec3::Z).normalize();
+            patch.finish.gloss = Some((specular, exponent));
+            let world = patch.world(vec![match is_point {
+                true => Light::Point { position: (-direction - DVec3::Z) * 4.0, color: color * 16.0 },
+                false => Light::Directional { direction, color },
+            }]);
+            prop_assume!(!grazes_a_vertex(&world));
+            judge(&world)
+        },
+    );
+}
+
+#[test]
+fn bright_light_through_the_tone_map() {
+    let judge = judge("light up to 12, tone mapped");
+    check(300, (Patch::matt(), magnitude(0.01..12.0), direction()), |(patch, level, direction)| {
+        let light = Light::Directional { direction, color: DVec3::splat(level) };
+        judge(&Patch { tonemap: ToneMap::Aces, ..patch }.world(vec![light]))
+    });
+}

@@ -1,0 +1,89 @@
+//! Texture coordinates and filtering.
+
+use std::sync::Arc;
+
+use fixel::pixel::Format;
+use fixel::scene::{Filter, Wrap};
+use fixel_host::model::Image;
+use fixel_host::world::World;
+use glam::{DVec2, DVec3};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::canvas::Mode;
+use crate::facet::{Exact, Facet, center, gap};
+use crate::runner::{Bound, check, magnitude};
+use crate::shapes::{empty_world, image, noise_image, plain_object, triangle, unproject, widened};
+use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+
+fn paint(world: &mut World, texture: Arc<Image>, uvs: [DVec2; 3]) {
+    let object = &mut world.objects[0];
+    object.surfaces[0].texture = Some(texture);
+    Arc::make_mut(&mut object.model).parts[0].uvs = uvs.map(|uv| uv.as_vec2()).into();
+}
+
+/// Each texel's colour is its column and its row, modulo 32, so a pixel says where it was read.
+fn coordinates_keep_their_bound(mode: Mode, most_texels: f64, limit: f64) {
+    let name = format!("{} {}: texture coordinate, in texels", mode.name(), mode.format.name());
+    let (bound, sizes) = (Bound::new(name, limit), [[32, 32], [96, 160], [256, 256], [1024, 32]]);
+    let textures =
+        sizes.map(|size| image(size, |x, y| widened([x % 32, (size[1] - 1 - y) % 32, 0].map(|at| at as u8))));
+    let uvs =
+        (prop::array::uniform3([-0.5..0.5, -0.5..0.5]), magnitude(4.0..most_texels), [-9.0..9.0, -9.0..9.0]);
+    check(500, (Facet::any(), 0..sizes.len(), uvs), |(facet, texture, (uvs, texels, start))| {
+        let (mut world, size) = (facet.world(mode), DVec2::from(sizes[texture].map(|side| side as f64)));
+        let uvs = uvs.map(|uv| (DVec2::from(uv) * texels / size + DVec2::from(start)).as_vec2().as_dvec2());
+        paint(&mut world, textures[texture].clone(), uvs);
+        let exact = Exact::of(&world);
+        for picture in facet.windows(mode, &world) {
+            for (at, reach) in exact.inner_pixels(mode, &picture) {
+                let [red, green, _] = picture.color(at);
+                for (axis, found) in [(0, f64::from(red >> 3)), (1, f64::from(green >> 2))] {
+                    let corners = DVec3::from(uvs.map(|uv| uv[axis] * size[axis]));
+                    let due = Exact::spread(center(at), reach, |at| exact.weights(at).dot(corners));
+                    let found = found + ((due[0].midpoint(due[1]) - found) / 32.0).round() * 32.0;
+                    bound.holds(gap(due, [found, found + 1.0]), (at, axis))?;
+                }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn fast_texture_coordinates_are_within_half_a_texel() {
+    coordinates_keep_their_bound(Mode::FAST, 1024.0, 0.5);
+    coordinates_keep_their_bound(Mode { format: Format::Rgb888, ..Mode::FAST }, 1024.0, 0.5);
+}
+
+#[test]
+fn fine_texture_coordinates_are_within_a_sixteenth_of_a_texel() {
+    coordinates_keep_their_bound(Mode::FINE, 16384.0, 1.0 / 16.0);
+}
+
+/// Noise, magnified so that the filter's own error is what shows, across the texture's edges.
+#[test]
+fn the_bilinear_filter_blends_four_texels() {
+    for (mode, limit) in [(Mode::FAST, 2.0 * FIVE_BIT_STEP), (Mode::FINE, 2.0)] {
+        let bound = Bound::new(format!("{}: bilinear filter on noise, in levels", mode.name()), limit);
+        let texture = ([1..20usize, 1..20usize], any::<u32>(), select(&[Wrap::Repeat, Wrap::Clamp][..]));
+        check(
+            150,
+            (texture, prop::array::uniform3([-8.0..8.0, -8.0..8.0])),
+            |((size, seed, wrap), texels)| {
+                let mut world = empty_world([48, 48], 60.0);
+                let corners =
+                    [[-8.0, -8.0], [-8.0, 120.0], [120.0, -8.0]].map(|at| unproject(&world, at.into(), 2.0));
+                world.objects.push(plain_object(vec![triangle(corners)]));
+                let uvs = texels.map(|at| DVec2::from(at) / DVec2::from(size.map(|side| side as f64)));
+                paint(&mut world, noise_image(size, seed), uvs);
+                let surface = &mut world.objects[0].surfaces[0];
+                (surface.filter, surface.wrap) = (Filter::Bilinear, wrap);
+                let (picture, expected) = (mode.draw(&world), Expected::of(&world));
+                picture
+                    .pixels()
+                    .try_for_each(|at| bound.holds(expected.error(at, picture.color(at), 0.0), at))
+            },
+        );
+    }
+}
