@@ -1,0 +1,77 @@
+//! Reads and draws input that the compiler knows nothing about, in both precisions and every style.
+//! The panic handler calls a function that does not exist, so this links only if nothing can panic.
+//!
+//! It is never run. If it fails to link, `cargo rustc --release --target T -- --emit asm` shows who
+//! calls the functions whose names have `panic` or `fail` in them.
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use fixel::pack::Pack;
+use fixel::parse::load::Storage;
+use fixel::scene::{Light, Object, Scene, SceneOf};
+use fixel::{Error, Extent, Fast, Fine, Precision, Renderer, Scratch, Workspace};
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn something_can_panic() -> !;
+    }
+    something_can_panic()
+}
+
+/// Any value of its type, as far as the compiler knows.
+fn any<T>() -> T {
+    loop {
+        if let Some(value) = black_box(None) {
+            return value;
+        }
+    }
+}
+
+fn draw<P: Precision>() -> Result<(), Error> {
+    let renderer = black_box(Renderer::<P>::new(any(), any(), any()).turned(any()));
+    let scene: Scene<&[Object<'_>], &[Light]> = any();
+    black_box((renderer.color_len(any()), renderer.depth_len(any()), renderer.styles(&scene)));
+
+    let mut frame = renderer.frame(&scene, any::<&mut Scratch<P, &mut [Extent]>>())?;
+    while let Some(band) = frame.next_band(any(), any())? {
+        black_box(band.into_bytes());
+    }
+    let plan = renderer.plan(&scene, any())?;
+    black_box(plan.draw(any(), any::<&mut Workspace<P>>(), any(), any())?.into_bytes());
+    Ok(())
+}
+
+fn read_pack() -> Result<(), Error> {
+    let pack = Pack::new(any())?;
+    let mut scene = SceneOf::<4, 4>::from_pack(&pack)?;
+    pack.turn(&mut scene.objects, any());
+    black_box((scene, pack.units()));
+    Ok(())
+}
+
+fn read_files() {
+    let mut storage = Storage::new(any());
+    black_box((storage.mesh::<Fast>(any()).ok(), storage.mesh::<Fine>(any()).ok()));
+    black_box((storage.texture(any()).ok(), storage.deep_texture(any()).ok()));
+}
+
+fn animate() {
+    use fixel::math::{Angle, Rotation, Vec3};
+    let camera: &mut fixel::scene::Camera = any();
+    camera.look_at(any(), any());
+    black_box(&*camera);
+    camera.orbit(any(), any(), any(), any());
+    black_box((Angle::of_turn(any(), any()), Angle::from_degrees(any()).sin_cos()));
+    black_box(Rotation::from_angles(any(), any(), any()) * Rotation::from_axis_angle(any(), any()));
+    black_box(Rotation::from_quaternion_bits(any()).inverse() * (any::<Vec3>() * any()));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn _start() {
+    black_box((read_pack().ok(), draw::<Fast>().ok(), draw::<Fine>().ok()));
+    read_files();
+    animate();
+}

@@ -1,0 +1,105 @@
+//! Bakes the fixtures, records what the host draws from them, and lays out the machine's memory.
+
+#[path = "src/frames.rs"]
+mod frames;
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use fixel::pixel::Format;
+use fixel::scene::{Filter, Shading, ToneMap};
+use fixel_host::bake::{BakeOptions, bake};
+use fixel_host::import::Importer;
+use fixel_host::render::{Player, RenderOptions};
+use fixel_host::world::{LoadOptions, Precision, World};
+use frames::{FRAMES, Hash};
+
+const FIXTURES: &str = "../../fixtures";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (out, target) = (PathBuf::from(env::var("OUT_DIR")?), env::var("TARGET")?);
+    fs::write(out.join("memory.x"), memory(&target))?;
+    println!("cargo::rustc-link-search={}", out.display());
+    if target.starts_with("riscv") {
+        println!("cargo::rustc-link-arg=-Tmemory.x");
+    }
+    println!("cargo::rustc-link-arg=-Tlink.x");
+    println!("cargo::rerun-if-changed={FIXTURES}");
+
+    let parsed = frames::parsed().ok_or("the host cannot draw the parsed scene")?;
+    fs::write(
+        out.join("parsed.rs"),
+        format!("[Case {{ name: \"tiny\", run: parsed, expected: {parsed:?} }}]"),
+    )?;
+    for (program, precision, format) in
+        [("fast.rs", Precision::Fast, Format::Rgb565), ("fine.rs", Precision::Fine, Format::Rgb888)]
+    {
+        let mut cases = Vec::new();
+        for shading in [Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Toon] {
+            cases.push(case("teapot", shading, precision, format, |_| {})?);
+        }
+        // From inside, so that triangles are large and clipped.
+        cases.push(case("room", Shading::Gouraud, precision, format, |world| {
+            (world.tonemap, world.dither) = (ToneMap::None, Some(false));
+            world.lights.retain(|light| !matches!(light, fixel_host::world::Light::Point { .. }));
+            let surfaces = world.objects.iter_mut().flat_map(|object| &mut object.surfaces);
+            surfaces.for_each(|surface| surface.filter = Filter::Nearest);
+        })?);
+        cases.push(case("plane", Shading::Flat, precision, Format::Gray4, |_| {})?);
+        fs::write(out.join(program), format!("[{}]", cases.join(",\n")))?;
+    }
+    Ok(())
+}
+
+/// The source of one `Case`. Toon shading gets an outline.
+fn case(
+    fixture: &str,
+    shading: Shading,
+    precision: Precision,
+    format: Format,
+    change: impl Fn(&mut World),
+) -> Result<String, Box<dyn Error>> {
+    let path = Path::new(FIXTURES).join(fixture).with_extension("json");
+    let outline = shading == Shading::Toon;
+    let options =
+        LoadOptions { size: Some((64, 48)), shading: Some(shading), outline, ..LoadOptions::default() };
+    let mut world = World { precision, ..World::load(&path, &mut Importer::default(), options)? };
+    change(&mut world);
+    // Small enough for all the packs to share 256 KB with the code.
+    let options = BakeOptions {
+        format,
+        max_triangles: Some(200),
+        max_texture_side: Some(12),
+        ..BakeOptions::default()
+    };
+    let baked = bake(&world, &options)?;
+
+    let (mut player, mut hash) = (Player::new(&baked, RenderOptions::default())?, Hash::EMPTY);
+    for frame in 0..FRAMES {
+        let bytes = player.draw(frame, FRAMES)?;
+        assert!(bytes.chunks(6).any(|pixels| pixels != &bytes[..6]), "{fixture} is blank");
+        hash.add(bytes);
+    }
+    let (styles, words) = (baked.pack().styles().bits(), baked.pack().words());
+    let run = format!("|| baked::<{precision:?}, {styles}>(&{words:?})");
+    Ok(format!("Case {{ name: \"{fixture} {shading:?} {precision:?}\", run: {run}, expected: {hash:?} }}"))
+}
+
+/// The linker script for the QEMU machine that runs `target`.
+fn memory(target: &str) -> String {
+    let (flash, ram) = match target {
+        "thumbv6m-none-eabi" => ("0, LENGTH = 256K", "0x20000000, LENGTH = 16K"),
+        "thumbv8m.main-none-eabihf" => ("0x10000000, LENGTH = 4M", "0x38000000, LENGTH = 2M"),
+        "riscv32imac-unknown-none-elf" => ("0x80000000, LENGTH = 4M", "0x80400000, LENGTH = 4M"),
+        _ => ("0, LENGTH = 4M", "0x20000000, LENGTH = 4M"),
+    };
+    let mut script = format!("MEMORY {{\n  FLASH : ORIGIN = {flash}\n  RAM : ORIGIN = {ram}\n}}\n");
+    let regions = ["TEXT", "RODATA"].map(|region| (region, "FLASH"));
+    for (region, memory) in
+        regions.into_iter().chain(["DATA", "BSS", "HEAP", "STACK"].map(|region| (region, "RAM")))
+    {
+        script += &format!("REGION_ALIAS(\"REGION_{region}\", {memory});\n");
+    }
+    script
+}

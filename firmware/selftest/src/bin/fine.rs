@@ -1,0 +1,13 @@
+//! Baked fixtures in every shading mode, with [`Fine`].
+#![no_std]
+#![no_main]
+
+use fixel::Fine;
+use fixel_selftest::{Case, Hash, baked, entry, run};
+
+static CASES: &[Case] = &include!(concat!(env!("OUT_DIR"), "/fine.rs"));
+
+#[entry]
+fn main() -> ! {
+    run(CASES)
+}

@@ -1,0 +1,84 @@
+//! Frames, boiled down to a number. The build script runs this same file on the host.
+
+use fixel::math::{Angle, Rotation};
+use fixel::parse::{load::Storage, scene};
+use fixel::pixel::Format;
+use fixel::scene::{Light, Object, Scene, SceneOf};
+use fixel::{Error, Extent, Fast, Precision, Renderer, Scratch, Styles};
+
+/// The frames of each turntable.
+pub const FRAMES: u32 = 3;
+/// The pixels in a band, outline included. With the scratch and the stack, they fit 16 KB.
+const BAND_PIXELS: usize = 320;
+const EXTENTS: usize = 40;
+
+/// FNV-1a.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hash(pub u64);
+
+impl Hash {
+    /// Of no bytes.
+    pub const EMPTY: Self = Self(0xCBF2_9CE4_8422_2325);
+
+    pub fn add(&mut self, bytes: &[u8]) {
+        self.0 =
+            bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3));
+    }
+
+    /// Draws a frame in bands, and adds its bytes.
+    #[inline(never)]
+    pub fn draw<P: Precision>(
+        &mut self,
+        renderer: &Renderer<P>,
+        scene: &Scene<&[Object<'_>], &[Light]>,
+    ) -> Result<(), Error> {
+        let mut scratch = const { Scratch::<P, [Extent; EXTENTS]>::new() };
+        let (mut color, mut depth) = ([0; BAND_PIXELS * 3 / 2], [P::Depth::default(); BAND_PIXELS]);
+        let mut frame = renderer.frame(scene, &mut scratch)?;
+        while let Some(band) = frame.next_band(&mut color, &mut depth)? {
+            self.add(band.into_bytes());
+        }
+        Ok(())
+    }
+}
+
+/// The same scene with its lists as slices, so that one copy of the code draws any.
+pub fn borrowed<'s, 'a>(
+    scene: &'s Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>,
+) -> Scene<&'s [Object<'a>], &'s [Light]> {
+    Scene {
+        camera: scene.camera,
+        objects: scene.objects.as_ref(),
+        lights: scene.lights.as_ref(),
+        look: scene.look,
+    }
+}
+
+/// Apart from drawing, so that the two share their stack.
+#[inline(never)]
+fn load(words: &mut [u32]) -> Option<(SceneOf<'_, 1, 2>, [u16; 2])> {
+    let mut storage = Storage::new(words);
+    let texture = storage.texture(include_bytes!("../../../fixtures/tiny/tiles.ppm")).ok()?;
+    let mesh = storage.mesh::<Fast>(include_bytes!("../../../fixtures/tiny/cube.obj")).ok()?;
+    let file = scene::parse::<1, 2, 16>(include_bytes!("../../../fixtures/tiny/scene.json")).ok()?;
+    let scene = file.to_scene(
+        |path| (path == "cube.obj").then_some(mesh),
+        |path| (path == "tiles.ppm").then_some(texture),
+    );
+    Some((scene.ok()?, file.size().map(|side| side as u16)))
+}
+
+/// Parses a JSON scene, an OBJ and a PPM, and draws a turntable of them. `None` if a step fails.
+pub fn parsed() -> Option<Hash> {
+    const STYLES: u32 = Styles::TEXTURED_GOURAUD.without(Styles::UNDITHERED).with(Styles::DITHERED).bits();
+
+    let mut words = [0; 400];
+    let (mut scene, [width, height]) = load(&mut words)?;
+    let (renderer, mut hash) =
+        (Renderer::<Fast>::with_styles::<STYLES>(width, height, Format::Rgb565), Hash::EMPTY);
+    for frame in 0..FRAMES {
+        scene.objects[0].rotation = Rotation::about_y(Angle::of_turn(frame, FRAMES));
+        hash.draw(&renderer, &borrowed(&scene)).ok()?;
+    }
+    Some(hash)
+}

@@ -1,0 +1,62 @@
+//! Draws scenes on an emulated CPU, and exits with 0 if every frame equals the host's.
+//!
+//! `cargo run --release --target T --bin B` runs it under QEMU; `.cargo/config.toml` lists the
+//! targets. There are three programs, so that each fits 256 KB of flash.
+#![no_std]
+
+mod frames;
+
+#[cfg(target_arch = "arm")]
+pub use cortex_m_rt::entry;
+use fixel::math::Angle;
+use fixel::pack::Pack;
+use fixel::scene::SceneOf;
+use fixel::{Precision, Renderer};
+use frames::{FRAMES, borrowed};
+pub use frames::{Hash, parsed};
+#[cfg(target_arch = "riscv32")]
+pub use riscv_rt::entry;
+
+/// A turntable to check.
+pub struct Case {
+    /// For the report.
+    pub name: &'static str,
+    /// `None` if the scene is refused.
+    pub run: fn() -> Option<Hash>,
+    /// What the host got when this was built.
+    pub expected: Hash,
+}
+
+/// Draws the turntable of a pack that needs `STYLES`.
+pub fn baked<P: Precision, const STYLES: u32>(words: &[u32]) -> Option<Hash> {
+    let pack = Pack::new(words).ok()?;
+    turntable(&pack, &Renderer::<P>::with_styles::<STYLES>(pack.width(), pack.height(), pack.format()))
+}
+
+#[inline(never)]
+fn turntable<P: Precision>(pack: &Pack<'_>, renderer: &Renderer<P>) -> Option<Hash> {
+    let (mut scene, mut hash) = (SceneOf::<8, 3>::from_pack(pack).ok()?, Hash::EMPTY);
+    for frame in 0..FRAMES {
+        pack.turn(&mut scene.objects, Angle::of_turn(frame, FRAMES));
+        hash.draw(renderer, &borrowed(&scene)).ok()?;
+    }
+    Some(hash)
+}
+
+/// Runs the cases, reports and exits.
+pub fn run(cases: &[Case]) -> ! {
+    let mut failures = 0;
+    for case in cases {
+        let found = (case.run)();
+        if found != Some(case.expected) {
+            semihosting::println!(
+                "{}: {}",
+                case.name,
+                if found.is_some() { "differs" } else { "was refused" }
+            );
+            failures += 1;
+        }
+    }
+    semihosting::println!("{} of {} turntables equal the host's", cases.len() - failures, cases.len());
+    semihosting::process::exit((failures > 0).into())
+}
