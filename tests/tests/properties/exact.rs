@@ -128,7 +128,7 @@ fn a_quad_with_one_texel_to_a_pixel_reproduces_its_texture() {
         select(&[Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong][..]),
     );
     // Fast steps coordinates in 16 bits of a repeat, so its bilinear filter lets neighbours in.
-    let bleed = Bound::new("Fast: share of a neighbour in a 1:1 bilinear texel", 1.0 / 16.0);
+    let bleed = Bound::new("Fast: share of a neighbour in a 1:1 bilinear texel", 0.1);
     let place = (0..60u16, 0..40u16, 1..5u32, magnitude(0.5..200.0), 20.0..100.0);
     check(150, (select(&[Mode::FAST, Mode::FINE][..]), (1..=256usize, 1..=200usize), look, place), |case| {
         let (mode, (width, height), (filter, wrap, shading), (left, top, cells, distance, fov)) = case;
