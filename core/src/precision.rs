@@ -389,3 +389,40 @@ impl Unit {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn of_any_length() -> impl Strategy<Value = i32> {
+        (any::<i32>(), 0..32).prop_map(|(bits, dropped)| bits >> dropped)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(10_000))]
+
+        #[test]
+        fn ratios_keep_their_bounds(divisor in of_any_length(), share in -1.0..=1.0) {
+            let divisor = (divisor.unsigned_abs() >> 1).clamp(1, (1 << 30) - 1) as i32;
+            let value = (f64::from(divisor) * share) as i32;
+            let error = |ratio: i32| (f64::from(ratio) / 2f64.powi(28) - f64::from(value) / f64::from(divisor)).abs();
+            prop_assert!(error(Divisor::<Fast>::new(divisor).ratio(value)) <= 2f64.powi(-15));
+            prop_assert!(error(Divisor::<Fine>::new(divisor).ratio(value)) <= 2f64.powi(-26));
+        }
+
+        #[test]
+        fn directions_and_falloffs_keep_their_bounds(vector in prop::array::uniform3(of_any_length())) {
+            let square: f64 = vector.iter().map(|&part| f64::from(part).powi(2)).sum();
+            prop_assume!(square > 0.0);
+            for unit in [Unit::of::<Fast>(vector), Unit::of::<Fine>(vector)] {
+                for (ours, part) in unit.direction.into_iter().zip(vector) {
+                    prop_assert!((f64::from(ours) - f64::from(part) / square.sqrt() * 16384.0).abs() <= 2.0);
+                }
+                let falloff = f64::from(unit.falloff) * 2f64.powi(-15 - unit.falloff_shift);
+                prop_assert!((falloff * square - 1.0).abs() <= 1e-3, "{}", falloff * square);
+            }
+        }
+    }
+}

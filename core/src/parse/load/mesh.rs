@@ -194,7 +194,7 @@ impl<'a> Attributes<'a> {
             let (mut first, mut previous) = (0, 0);
             for (number, corner) in face.iter().cycle().skip(apex).take(face.len()).enumerate() {
                 let [[x, y, z, color], [u, v, ..], [a, b, c, _]] =
-                    each(|kind| self.get(kind, Some(corner[kind])));
+                    each!(|kind| self.get(kind, Some(corner[kind])));
                 // A mesh with no normals at all is lit face by face, and takes less room.
                 let [a, b, c] =
                     if [a, b, c] == [0; 3] && !self.0[2].is_empty() { face_normal } else { [a, b, c] };

@@ -158,7 +158,7 @@ fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> 
     let (at, CameraEntry { position, look_at, up, u, v, n, fov, near: _, far: _ }) =
         (Section::Camera, *entry);
     let rotation = at.rotation([u, v, n.map(|forward| forward.map(|part| -part))])?.unwrap_or_else(|| {
-        let forward = each(|i| look_at.unwrap_or_default()[i] - position[i]);
+        let forward = each!(|i| look_at.unwrap_or_default()[i] - position[i]);
         Rotation::looking(direction(forward), direction(up.unwrap_or(CameraEntry::DEFAULT_UP)))
     });
     let back = axes_of(rotation)[2];
@@ -169,7 +169,7 @@ fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> 
         // Sums of sizes stand in for lengths, so this holds however the object is turned.
         let stretch =
             length_above(back) * axes_of(object.rotation).map(length_above).into_iter().fold(1.0, f64::max);
-        let radius = stretch * length_above(each(|i| (object.mesh.reach() + pivot[i].abs()) * scale[i]));
+        let radius = stretch * length_above(each!(|i| (object.mesh.reach() + pivot[i].abs()) * scale[i]));
         (front, rear) = (front.min(distance - radius), rear.max(distance + radius));
     }
     let (near, far) = entry.depth_range(|| (front.min(rear), rear));

@@ -44,7 +44,7 @@ impl Axis {
 impl LightEntry {
     /// The way that the default light travels, for a camera with these unit axes.
     pub fn default_travel(right: [f64; 3], up: [f64; 3], forward: [f64; 3]) -> [f64; 3] {
-        each(|i| forward[i] + 0.35 * right[i] - 0.3 * up[i])
+        each!(|i| forward[i] + 0.35 * right[i] - 0.3 * up[i])
     }
 
     /// White light that sums to 1: the cheapest kind on a chip, and it needs no tone map.
