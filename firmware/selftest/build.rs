@@ -12,7 +12,7 @@ use fixel::scene::{Filter, Shading, ToneMap};
 use fixel_host::bake::{BakeOptions, bake};
 use fixel_host::import::Importer;
 use fixel_host::render::{Player, RenderOptions};
-use fixel_host::world::{LoadOptions, Precision, World};
+use fixel_host::world::{Light, LoadOptions, Precision, World};
 use frames::{FRAMES, Hash};
 
 const FIXTURES: &str = "../../fixtures";
@@ -37,16 +37,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     {
         let mut cases = Vec::new();
         for shading in [Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Toon] {
-            cases.push(case("teapot", shading, precision, format, |_| {})?);
+            cases.push(case("teapot", shading, precision, format, |_, _| {})?);
         }
         // From inside, so that triangles are large and clipped.
-        cases.push(case("room", Shading::Gouraud, precision, format, |world| {
-            (world.tonemap, world.dither) = (ToneMap::None, Some(false));
-            world.lights.retain(|light| !matches!(light, fixel_host::world::Light::Point { .. }));
-            let surfaces = world.objects.iter_mut().flat_map(|object| &mut object.surfaces);
-            surfaces.for_each(|surface| surface.filter = Filter::Nearest);
-        })?);
-        cases.push(case("plane", Shading::Flat, precision, Format::Gray4, |_| {})?);
+        cases.push(case("room", Shading::Gouraud, precision, format, |_, _| {})?);
+        for (filter, palette) in [(Filter::Nearest, None), (Filter::Bilinear, Some(4))] {
+            cases.push(case("room", Shading::Gouraud, precision, format, |world, options| {
+                (world.tonemap, world.dither, options.palette) = (ToneMap::None, Some(false), palette);
+                world.lights = vec![
+                    Light::Ambient { color: [0.4; 3].into() },
+                    Light::Directional { direction: [0.0, -0.6, -0.8].into(), color: [0.6; 3].into() },
+                ];
+                let surfaces = world.objects.iter_mut().flat_map(|object| &mut object.surfaces);
+                surfaces.for_each(|surface| surface.filter = filter);
+            })?);
+        }
+        cases.push(case("plane", Shading::Flat, precision, Format::Gray4, |_, _| {})?);
         fs::write(out.join(program), format!("[{}]", cases.join(",\n")))?;
     }
     Ok(())
@@ -58,21 +64,21 @@ fn case(
     shading: Shading,
     precision: Precision,
     format: Format,
-    change: impl Fn(&mut World),
+    change: impl Fn(&mut World, &mut BakeOptions),
 ) -> Result<String, Box<dyn Error>> {
     let path = Path::new(FIXTURES).join(fixture).with_extension("json");
     let outline = shading == Shading::Toon;
     let options =
         LoadOptions { size: Some((64, 48)), shading: Some(shading), outline, ..LoadOptions::default() };
     let mut world = World { precision, ..World::load(&path, &mut Importer::default(), options)? };
-    change(&mut world);
     // Small enough for all the packs to share 256 KB with the code.
-    let options = BakeOptions {
+    let mut options = BakeOptions {
         format,
         max_triangles: Some(200),
         max_texture_side: Some(12),
         ..BakeOptions::default()
     };
+    change(&mut world, &mut options);
     let baked = bake(&world, &options)?;
 
     let (mut player, mut hash) = (Player::new(&baked, RenderOptions::default())?, Hash::EMPTY);

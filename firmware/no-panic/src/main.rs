@@ -1,8 +1,7 @@
 //! Reads and draws input that the compiler knows nothing about, in both precisions and every style.
 //! The panic handler calls a function that does not exist, so this links only if nothing can panic.
 //!
-//! It is never run. If it fails to link, `cargo rustc --release --target T -- --emit asm` shows who
-//! calls the functions whose names have `panic` or `fail` in them.
+//! It is never run. If it fails to link, the `who-panics` script says why.
 #![no_std]
 #![no_main]
 

@@ -119,7 +119,9 @@ impl Placement {
         let least_doublings =
             (focal_length(world).max(256.0) / nearest / 131_072.0 / tolerance).log2().ceil() as i32;
         let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) { DVec3::ZERO } else { eye };
-        let doublings = least_doublings.max(0).min(most_doublings(origin));
+        // Once the file's own units are lost, more bits cost nothing.
+        let wanted = if least_doublings > 0 { least_doublings + 4 } else { 0 };
+        let doublings = wanted.min(most_doublings(origin));
         Self { units: Units { origin: origin.into(), doublings }, objects, lights }
     }
 

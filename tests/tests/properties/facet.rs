@@ -81,7 +81,7 @@ impl Facet {
 
     /// Draws windows of `world`: around the point, and around where each edge passes nearest to it.
     pub fn windows(&self, mode: Mode, world: &World) -> Vec<Picture> {
-        let (exact, screen, baked) = (Exact::of(world), self.screen(mode), mode.bake(world));
+        let (exact, screen, baked) = (Exact::of(mode, world), self.screen(mode), mode.bake(world));
         let (canvas, scene) = crate::canvas::unpack(&baked);
         let feet = exact.borders().map(|line| screen - line.truncate() * line.dot(screen.extend(1.0)));
         let centers = feet.into_iter().chain([screen]);
@@ -107,14 +107,14 @@ pub struct Exact {
     /// Takes a screen position to each corner's weight over the distance.
     weights: DMat3,
     range: [f64; 2],
-    /// The longest side of the model's box, stretched as much as the object stretches anything.
-    extent: f64,
+    /// The least distance at which the bounds hold in full.
+    safe_distance: f64,
     /// 1 / distance at its nearest point that can show.
     most_nearness: f64,
 }
 
 impl Exact {
-    pub fn of(world: &World) -> Self {
+    pub fn of(mode: Mode, world: &World) -> Self {
         let (object, camera, focal_length) = (&world.objects[0], &world.camera, focal_length(world));
         let project = |index: usize| {
             let from_pivot = object.to_world(0.0).transform_vector3(object.model.parts[0].positions[index]);
@@ -124,19 +124,21 @@ impl Exact {
             (middle * z + DVec2::new(x, -y) * focal_length).extend(z)
         };
         let [low, high] = object.model.bounds();
+        let extent = (high - low).max_element() * object.scale.abs().max_element();
+        let pack_unit = 0.5f64.powi(mode.bake(world).pack().units().doublings);
         Self {
             weights: DMat3::from_cols(project(0), project(1), project(2)).inverse(),
             range: [camera.near, camera.far],
-            extent: (high - low).max_element() * object.scale.abs().max_element(),
+            safe_distance: mode.pick(extent.max(pack_unit / 2.0), extent / 64.0),
             most_nearness: 1.0 / project(0).z.min(project(1).z).min(project(2).z).max(camera.near),
         }
     }
 
-    /// Positions are stored to a share of the meshlet's size, so bounds grow by this factor where the
-    /// eye is near to a large one.
-    pub fn strain(&self, mode: Mode, screen: DVec2) -> f64 {
+    /// Positions are stored to a share of the meshlet's size and of the pack's unit, so bounds grow
+    /// by this factor where the eye comes close.
+    pub fn strain(&self, screen: DVec2) -> f64 {
         let nearness = Self::spread(screen, 1.0, |at| self.nearness(at))[1].min(self.most_nearness);
-        (self.extent * nearness / mode.pick(1.0, 64.0)).max(1.0)
+        (self.safe_distance * nearness).max(1.0)
     }
 
     /// 1 / distance.
@@ -169,7 +171,7 @@ impl Exact {
     /// The pixels that clearly show it, each with the furthest that its picture may have moved.
     pub fn inner_pixels(&self, mode: Mode, picture: &Picture) -> impl Iterator<Item = (Pixel, f64)> {
         let covered = picture.pixels().filter(|&at| picture.covers(at));
-        let reaches = covered.map(move |at| (at, vertex_bound(mode) * self.strain(mode, center(at))));
+        let reaches = covered.map(move |at| (at, vertex_bound(mode) * self.strain(center(at))));
         reaches.filter(|&(at, reach)| self.holds(center(at), 2.0 * reach))
     }
 

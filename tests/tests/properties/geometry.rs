@@ -16,7 +16,7 @@ fn edges_keep_their_bound(mode: Mode) {
         Bound::new(format!("{name}: near or far cut, as a share of the distance"), mode.pick(2e-4, 1e-5));
     check(2500, Facet::any(), |facet| {
         let world = facet.world(mode);
-        let exact = Exact::of(&world);
+        let exact = Exact::of(mode, &world);
         for picture in facet.windows(mode, &world) {
             for at in picture.pixels() {
                 let [a, b, c, near, far] = exact.insets(center(at));
@@ -24,7 +24,7 @@ fn edges_keep_their_bound(mode: Mode) {
                 if picture.covers(at) == (edge.min(cut) > 0.0) {
                     continue;
                 }
-                let strain = exact.strain(mode, center(at));
+                let strain = exact.strain(center(at));
                 let reach = vertex_bound(mode) * strain;
                 if edge < 0.0 || cut > edge {
                     edges.holds(edge.abs() / strain, at)?;
@@ -55,7 +55,7 @@ fn depth_keeps_its_bound(mode: Mode, limit: f64) {
     let bound = Bound::new(format!("{}: 1 / distance, as a share of 1 / near", mode.name()), limit);
     check(600, Facet::any(), |facet| {
         let mut world = facet.world(mode);
-        let (exact, near) = (Exact::of(&world), world.camera.near);
+        let (exact, near) = (Exact::of(mode, &world), world.camera.near);
         // Two patches in the top left corner, at 2 and 32 times `near`, fix the scale and the offset.
         for (left, distance) in [(0.0, 2.0), (4.0, 32.0)] {
             let corners = [[0.0, 0.0], [0.0, 4.0], [4.0, 0.0]].map(|at| DVec2::from(at) + DVec2::X * left);
@@ -73,8 +73,7 @@ fn depth_keeps_its_bound(mode: Mode, limit: f64) {
         for picture in facet.windows(mode, &world) {
             for (at, reach) in exact.inner_pixels(mode, &picture).filter(|(at, _)| at[0] > 8 || at[1] > 4) {
                 let due = Exact::spread(center(at), reach, |at| exact.nearness(at) * near);
-                bound
-                    .holds(gap(due, [read(picture.nearness(at)); 2]) / exact.strain(mode, center(at)), at)?;
+                bound.holds(gap(due, [read(picture.nearness(at)); 2]) / exact.strain(center(at)), at)?;
             }
         }
         Ok(())
@@ -106,7 +105,7 @@ fn the_nearer_of_two_walls_shows() {
                 (wall.scale, wall.surfaces[0].color) = (DVec3::splat(factor), color);
                 world.objects.insert(if front_first { 0 } else { world.objects.len() }, wall);
             }
-            let (picture, exact) = (mode.draw(&world), Exact::of(&world));
+            let (picture, exact) = (mode.draw(&world), Exact::of(mode, &world));
             let mut inside = picture.pixels().filter(|&at| exact.holds(center(at), 0.25));
             prop_assert_eq!(inside.find(|&at| picture.color(at) != [0, 255, 0]), None, "{:?}", mode);
             Ok(())

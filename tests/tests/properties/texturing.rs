@@ -34,7 +34,7 @@ fn coordinates_keep_their_bound(mode: Mode, most_texels: f64, limit: f64) {
         let (mut world, size) = (facet.world(mode), DVec2::from(sizes[texture].map(|side| side as f64)));
         let uvs = uvs.map(|uv| (DVec2::from(uv) * texels / size + DVec2::from(start)).as_vec2().as_dvec2());
         paint(&mut world, textures[texture].clone(), uvs);
-        let exact = Exact::of(&world);
+        let exact = Exact::of(mode, &world);
         for picture in facet.windows(mode, &world) {
             for (at, reach) in exact.inner_pixels(mode, &picture) {
                 let [red, green, _] = picture.color(at);

@@ -168,8 +168,11 @@ impl<P: Precision> Perspective<P> {
             self.values.iter_mut().enumerate().take(2 + lanes).skip(if sides.is_some() { 0 } else { 2 })
         {
             keep_rolled();
-            let at =
-                each!(|i| if slot < 2 { corners[i].uv[slot] } else { corners[i].lanes[slot - 2].into() });
+            let at = each!(|i| if slot < 2 {
+                corners[i].uv[slot]
+            } else {
+                corners[i].lanes[(slot - 2).min(5)].into()
+            });
             (value.base, value.limits) =
                 (at[nearest], [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])]);
             let rises = each!(|i| at[i].wrapping_sub(value.base).wrapping_shl(if slot < 2 {
