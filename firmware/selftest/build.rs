@@ -21,9 +21,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (out, target) = (PathBuf::from(env::var("OUT_DIR")?), env::var("TARGET")?);
     fs::write(out.join("memory.x"), memory(&target))?;
     println!("cargo::rustc-link-search={}", out.display());
-    if target.starts_with("riscv") {
-        println!("cargo::rustc-link-arg=-Tmemory.x");
-    }
     println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rerun-if-changed={FIXTURES}");
 

@@ -98,7 +98,8 @@ impl Rotation {
         // Straight up or down, any other axis serves as `up`.
         let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(up).cross(&back));
         let axes = sideways.iter().find_map(|right| {
-            let up = back.cross(right);
+            // Squared up once more, as `right` is mostly rounding where `up` is almost along the view.
+            let up = back.cross(&back.cross(right).cross(&back));
             Some([up.cross(&back).direction()?, up.direction()?, back.direction()?])
         });
         axes.map_or(Self::IDENTITY, |axes| Self { axes })

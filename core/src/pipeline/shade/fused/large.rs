@@ -246,9 +246,9 @@ impl<P: Precision> Perspective<P> {
                 column += length;
                 let to = self.exact::<TEXTURED, LANES>(column, row);
                 let inverse = INVERSES.get(length as usize).map_or(0, |&inverse| u32::from(inverse));
-                // Steps of texture coordinates are rounded, or a bilinear filter would show their drift.
+                // Steps are rounded where drift would show: in a filter, or in two sums under a tone map.
                 let step = pack(each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| {
-                    let rounding = if TEXTURED && slot < 2 { length >> 1 } else { 0 };
+                    let rounding = if TEXTURED && (slot < 2 || LANES == 6) { length >> 1 } else { 0 };
                     mul_fraction(to[slot].wrapping_sub(from[slot]).wrapping_add(rounding), inverse)
                 }));
                 from[0] &= 0xFFFF;
