@@ -27,7 +27,7 @@ use crate::{Error, Fast, Fine, Precision};
 /// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
 /// | `scene()`, `Scene` | its scene, which the program may change |
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
-/// | `Scratch`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
+/// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
 /// | `Precision` | [`Fast`] or [`Fine`] |
 #[macro_export]
@@ -62,9 +62,13 @@ macro_rules! include_pack {
             /// The precision that the pack was baked in.
             pub type Precision =
                 <$crate::pack::include::IsFine<{ PACK.is_fine() }> as $crate::pack::include::Choice>::Precision;
+            /// An entry of the depth buffer.
+            pub type Depth = <Precision as $crate::Precision>::Depth;
             /// Draws in the pack's size and format.
             pub const RENDERER: $crate::Renderer<Precision> =
                 $crate::Renderer::with_styles::<LINKED_STYLES>(PACK.width(), PACK.height(), PACK.format());
+            /// The extents that a frame takes.
+            pub const EXTENTS: usize = PACK.extent_count();
             /// The entries in a band's colour buffer.
             pub const COLOR_LEN: usize = RENDERER.color_len(BAND_ROWS);
             /// The entries in a band's depth buffer.
@@ -72,9 +76,9 @@ macro_rules! include_pack {
             /// Holds the pack's objects and lights.
             pub type Scene = $crate::scene::SceneOf<'static, { PACK.object_count() }, { PACK.light_count() }>;
             /// What a frame works in, besides colour and depth.
-            pub type Scratch = $crate::Scratch<Precision, [$crate::Extent; PACK.extent_count()]>;
+            pub type Scratch = $crate::Scratch<Precision, [$crate::Extent; EXTENTS]>;
             /// Scratch, colour and depth.
-            pub type Memory = $crate::Memory<Precision, { PACK.extent_count() }, COLOR_LEN, DEPTH_LEN>;
+            pub type Memory = $crate::Memory<Precision, EXTENTS, COLOR_LEN, DEPTH_LEN>;
             /// Tells what changed from one frame to the next.
             pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
 

@@ -1,7 +1,5 @@
 //! Scales images down.
 
-use glam::DVec4;
-
 use crate::model::Image;
 
 /// Scales an image down, in proportion, until no side is above `max_side` (at least 1).
@@ -15,20 +13,29 @@ pub fn shrink(image: &Image, max_side: usize) -> Image {
     }
     let [width, height] =
         [image.width, image.height].map(|side| ((side * max_side + longest / 2) / longest).max(1));
+    let columns: Vec<Vec<_>> = (0..width).map(|x| covered(x, width, image.width).collect()).collect();
     let mut pixels = Vec::with_capacity(width * height);
     for y in 0..height {
-        for x in 0..width {
-            let (mut sum, mut visible) = (DVec4::ZERO, 0.0);
-            for (row, row_share) in covered(y, height, image.height) {
-                for (column, share) in covered(x, width, image.width) {
-                    let pixel = DVec4::from_array(image.pixels[row * image.width + column].map(f64::from));
+        let rows: Vec<_> = covered(y, height, image.height).collect();
+        for columns in &columns {
+            // Plain scalars, since build scripts run this unoptimised, where each vector operation is a call.
+            let [mut red, mut green, mut blue, mut alpha, mut visible] = [0.0; 5];
+            for &(row, row_share) in &rows {
+                let row = &image.pixels[row * image.width..];
+                for &(column, share) in columns {
+                    let [r, g, b, a] = row[column];
                     // The small addition keeps a colour where everything is transparent.
-                    let weight = row_share * share * (pixel.w + 1e-6);
-                    sum += (pixel.truncate() * weight).extend(pixel.w * row_share * share);
+                    let weight = row_share * share * (a as f64 + 1e-6);
+                    red += r as f64 * weight;
+                    green += g as f64 * weight;
+                    blue += b as f64 * weight;
+                    alpha += a as f64 * row_share * share;
                     visible += weight;
                 }
             }
-            pixels.push((sum.truncate() / visible).extend(sum.w).to_array().map(|value| (value + 0.5) as u8));
+            pixels.push(
+                [red / visible, green / visible, blue / visible, alpha].map(|value| (value + 0.5) as u8),
+            );
         }
     }
     Image { width, height, pixels }

@@ -1,19 +1,25 @@
-//! The way from a model to a panel: formats, partial frames, embedded-graphics and build scripts.
+//! The way from a model to a panel: formats, partial frames, embedded-graphics, build scripts and boards.
 
 mod build;
 mod changes;
+mod esp32c6;
 mod formats;
 mod frames;
 mod graphics;
 mod motion;
+mod stm32;
 
 use std::path::{Path, PathBuf};
 
+use fixel::pack::{Pack, Units};
 use fixel::pixel::Format;
+use fixel::scene::SceneOf;
 use fixel::{Extent, Fast, Plan, Rect, Renderer, Scratch, Workspace};
 use fixel_host::bake::Baked;
 use fixel_host::build::Bake;
+use fixel_host::import::Importer;
 use fixel_host::render::{HeapScene, scene_of};
+use fixel_host::world::{LoadOptions, World};
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
@@ -25,6 +31,22 @@ fn fixture(name: &str) -> Baked {
     let baked = Bake::new(path, [96, 96], Format::Rgb565).run().baked.unwrap();
     assert!(!baked.pack().is_fine());
     baked
+}
+
+/// What a board's build script bakes, and its scene as `include_pack!` would hold it.
+fn board_scene<const OBJECTS: usize, const LIGHTS: usize>(
+    path: &str,
+    renderer: &Renderer<Fast>,
+) -> (Pack<'static>, SceneOf<'static, OBJECTS, LIGHTS>) {
+    let bake = Bake::new(in_repository(path), renderer.size().map(u32::from), renderer.format());
+    let pack = Box::leak(Box::new(bake.run().baked.unwrap())).pack();
+    // The boards place things in the scene file's own units.
+    assert_eq!(pack.units(), Units::default());
+    (pack, SceneOf::from_pack(&pack).unwrap())
+}
+
+fn world(path: &str) -> World {
+    World::load(&in_repository(path), &mut Importer::default(), LoadOptions::default()).unwrap()
 }
 
 fn scene(baked: &Baked) -> HeapScene<'_> {
