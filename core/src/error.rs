@@ -79,6 +79,8 @@ pub enum Value {
     VertexIndex,
     /// A vertex's texture coordinate.
     TextureCoordinate,
+    /// The segments of a ready-made shape.
+    Segments,
 }
 
 impl Display for Error {
@@ -106,6 +108,7 @@ impl Display for Error {
                 }
                 Value::VertexIndex => "a triangle names a vertex that does not exist",
                 Value::TextureCoordinate => "texture coordinates must lie within ±4096",
+                Value::Segments => "a shape has 1 to 256 segments, and a round one at least 3",
             }),
             Self::Damaged => f.write_str("the data is damaged, or was not made by Fixel"),
             Self::NewerPack { version } => write!(f, "pack version {version} needs a newer Fixel"),

@@ -103,6 +103,8 @@ pub struct Part {
     pub colors: Vec<Vec3>,
     /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// Whether its triangles are all lines, as `[a, b, b]`, and points, as `[a, a, a]`.
+    pub is_lines: bool,
 }
 
 /// A surface as its model file describes it.

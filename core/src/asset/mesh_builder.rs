@@ -72,23 +72,40 @@ fn bits_to_hold(value: u32) -> i32 {
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct MeshBuilder<'a> {
-    vertices: &'a [Vertex],
-    triangles: &'a [[u32; 3]],
+    source: Source<'a>,
     breaks: &'a [u32],
     grid: Option<Grid>,
     uv_bits: u8,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Source<'a> {
+    Lists(&'a [Vertex], &'a [[u32; 3]]),
+    Generated(&'a dyn Generator),
+}
+
+/// A mesh that is worked out as it is read, and so takes no room before it is built.
+pub(super) trait Generator: core::fmt::Debug + Sync {
+    /// The places for a triangle. Some may be empty.
+    fn slots(&self) -> u32;
+    fn triangle(&self, slot: u32) -> Option<[u32; 3]>;
+    fn vertex(&self, index: u32) -> Vertex;
+}
+
 /// The triangles of one meshlet, with indices into its own list of vertices.
-struct Patch<'a> {
-    vertices: heapless::Vec<&'a Vertex, { Mesh::MESHLET_VERTICES }>,
+struct Patch {
+    vertices: heapless::Vec<Vertex, { Mesh::MESHLET_VERTICES }>,
     triangles: heapless::Vec<[u8; 3], { Mesh::MESHLET_TRIANGLES }>,
 }
 
 impl<'a> MeshBuilder<'a> {
     /// Triangles are counter-clockwise from the front.
     pub fn new(vertices: &'a [Vertex], triangles: &'a [[u32; 3]]) -> Self {
-        Self { vertices, triangles, breaks: &[], grid: None, uv_bits: 16 }
+        Self { source: Source::Lists(vertices, triangles), breaks: &[], grid: None, uv_bits: 16 }
+    }
+
+    pub(super) fn generated(generator: &'a dyn Generator) -> Self {
+        Self { source: Source::Generated(generator), ..Self::new(&[], &[]) }
     }
 
     /// Starts a new meshlet at each of these triangles, in rising order, as well as where one is full.
@@ -164,11 +181,20 @@ impl<'a> MeshBuilder<'a> {
         if uv_reach < 1 << 28 { Ok((header, grid)) } else { Err(Error::OutOfRange(Value::TextureCoordinate)) }
     }
 
-    fn for_each_patch(&self, visit: &mut dyn FnMut(&Patch<'a>)) -> Result<(), Error> {
+    fn for_each_patch(&self, visit: &mut dyn FnMut(&Patch)) -> Result<(), Error> {
         let mut patch = Patch { vertices: heapless::Vec::new(), triangles: heapless::Vec::new() };
         let mut indices = [0; Mesh::MESHLET_VERTICES];
         let mut breaks = self.breaks.iter().peekable();
-        for (number, triangle) in self.triangles.iter().enumerate() {
+        let slots = match self.source {
+            Source::Lists(_, triangles) => triangles.len(),
+            Source::Generated(generator) => generator.slots() as usize,
+        };
+        for number in 0..slots {
+            let triangle = match self.source {
+                Source::Lists(_, triangles) => triangles.get(number).copied(),
+                Source::Generated(generator) => generator.triangle(number as u32),
+            };
+            let Some(triangle) = triangle else { continue };
             let find =
                 |indices: &[u32], known, index| indices.iter().take(known).rposition(|&other| other == index);
             let mut found = triangle.map(|index| find(&indices, patch.vertices.len(), index));
@@ -182,12 +208,19 @@ impl<'a> MeshBuilder<'a> {
                 found = [None; 3];
             }
             let mut local = [0; 3];
-            for ((local, &index), found) in local.iter_mut().zip(triangle).zip(found) {
+            for ((local, index), found) in local.iter_mut().zip(triangle).zip(found) {
+                // A line or a point repeats a corner that may just have been added.
+                let newest = patch.vertices.len().wrapping_sub(1);
+                let found = found.or((indices.get(newest) == Some(&index)).then_some(newest));
                 *local = found.unwrap_or(patch.vertices.len()) as u8;
                 if let (None, Some(slot)) = (found, indices.get_mut(patch.vertices.len())) {
                     *slot = index;
-                    let vertex =
-                        self.vertices.get(index as usize).ok_or(Error::OutOfRange(Value::VertexIndex))?;
+                    let vertex = match self.source {
+                        Source::Lists(vertices, _) => {
+                            *vertices.get(index as usize).ok_or(Error::OutOfRange(Value::VertexIndex))?
+                        }
+                        Source::Generated(generator) => generator.vertex(index),
+                    };
                     // There is room: `full` was checked above.
                     let _ = patch.vertices.push(vertex);
                 }
@@ -232,13 +265,13 @@ fn narrow<T: Stored>(value: i32) -> T {
     T::try_from(value).unwrap_or_default()
 }
 
-impl Patch<'_> {
+impl Patch {
     /// Appends this meshlet.
     fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; 6]) {
         let [meshlets, offsets, normals, uvs, colors, triangles] = arrays;
-        let on_grid = |vertex: &&Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
+        let on_grid = |vertex: &Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
         let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
-        let offset_of = |vertex: &&Vertex| {
+        let offset_of = |vertex: &Vertex| {
             let position = on_grid(vertex);
             each!(|i| position[i] - center[i])
         };

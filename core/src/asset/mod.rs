@@ -2,11 +2,13 @@
 
 mod mesh;
 mod mesh_builder;
+mod shape;
 mod texture;
 
 pub use mesh::Mesh;
 pub(crate) use mesh::{Face, Meshlet, MeshletData, face_normal, unit_normal, widen};
 pub use mesh_builder::{Grid, MeshBuilder, Vertex};
+pub use shape::{DividedShape, Shape};
 pub use texture::{TexelFormat, Texture};
 
 /// `a == b`, without reading an asset that is compared with itself.

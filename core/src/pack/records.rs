@@ -5,7 +5,9 @@ use crate::Error;
 use crate::asset::{Mesh, Texture};
 use crate::math::{Angle, Fx, Rotation, Vec3};
 use crate::pixel::Color;
-use crate::scene::{Camera, Cull, Filter, Light, Look, Material, Object, Outline, Shading, ToneMap, Wrap};
+use crate::scene::{
+    Camera, Cull, Filter, Light, Look, Material, Object, Outline, Shading, ToneMap, Wireframe, Wrap,
+};
 
 /// Stands for no parent, mesh or texture.
 const NONE: u32 = u32::MAX;
@@ -103,7 +105,7 @@ pub(super) trait Record<'a>: Sized {
 }
 
 impl Record<'_> for (Camera, Look) {
-    const WORDS: usize = 24;
+    const WORDS: usize = 27;
     const BLANK: Self = (Camera::DEFAULT, Look::DEFAULT);
 
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
@@ -119,7 +121,10 @@ impl Record<'_> for (Camera, Look) {
             (look.outline.is_some(), look.outline.unwrap_or_default());
         codec.flag(&mut outlined);
         codec.color(&mut outline.color);
+        outline.width = codec.word(outline.width.into()) as u8;
+        codec.flag(&mut outline.creases);
         look.outline = outlined.then_some(outline);
+        codec.flag(&mut look.antialias);
         codec.finish()
     }
 }
@@ -149,7 +154,7 @@ impl Record<'_> for Light {
 }
 
 impl<'a> Record<'a> for Object<'a> {
-    const WORDS: usize = 37;
+    const WORDS: usize = 38;
     const BLANK: Self = Self::new(Mesh::EMPTY, Material::colored(Color::WHITE));
 
     fn code(&mut self, codec: &mut Codec<'a, '_>) -> Result<(), Error> {
@@ -175,6 +180,7 @@ impl<'a> Record<'a> for Object<'a> {
         codec.choice(&mut material.filter, &[Filter::Bilinear, Filter::Nearest]);
         codec.choice(&mut material.wrap, &[Wrap::Repeat, Wrap::Clamp]);
         codec.choice(&mut material.cull, &[Cull::Back, Cull::None]);
+        codec.choice(&mut material.wireframe, &[Wireframe::None, Wireframe::All, Wireframe::Visible]);
         codec.finish()
     }
 }

@@ -72,7 +72,18 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             totals: _,
             counts: _,
         } = plan;
-        let &Renderer { size, format, quarter_turns, linked: _, link: _, ink: _, pack: _ } = renderer;
+        let &Renderer {
+            size,
+            format,
+            quarter_turns,
+            linked: _,
+            link: _,
+            lines: _,
+            supersample: _,
+            room: _,
+            ink: _,
+            pack: _,
+        } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());
         let settings = Some(Settings {
             size,

@@ -27,15 +27,15 @@ pub struct Workspace<P: Precision> {
 }
 
 pub(super) struct Geometry<P: Precision> {
-    meshlet: MeshletRoom<P>,
+    pub meshlet: MeshletRoom<P>,
     lamps: P::PerLight<Lamp>,
 }
 
 /// Room for the meshlet that is being drawn.
-struct MeshletRoom<P: Precision> {
-    corners: AllCorners<P>,
+pub(super) struct MeshletRoom<P: Precision> {
+    pub corners: AllCorners<P>,
     selection: Selection,
-    polygon: Polygon,
+    pub polygon: Polygon,
 }
 
 impl<P: Precision> Workspace<P> {

@@ -6,21 +6,24 @@
 //! 2. `geometry`: for each band, project a meshlet's vertices, drop hidden triangles and clip.
 //! 3. `raster`: walk a triangle's edges and test depth.
 //! 4. `shade`: light the vertices and colour the pixels.
-//! 5. `outline` and `band`: finish the band and hand it over.
+//! 5. `outline`, `antialias` and `band`: finish the band and hand it over.
 //!
 //! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4. `frame` is the
-//! caller's loop over bands, and `changes` finds the part of the picture that needs one.
+//! caller's loop over bands, and `changes` finds the part of the picture that needs one. `lines`
+//! takes the place of steps 3 and 4 for a wireframe.
 #![expect(
     clippy::needless_range_loop,
     reason = "one index runs through several arrays, in loops that must vectorise"
 )]
 
+mod antialias;
 mod band;
 mod changes;
 mod draw;
 mod frame;
 mod geometry;
 mod label;
+mod lines;
 mod memory;
 mod outline;
 mod plan;

@@ -5,9 +5,9 @@ use super::geometry::cull::{Culler, Hidden};
 use super::geometry::view::{Pose, View};
 use super::shade::lighting::LightTotals;
 use super::target::Target;
-use super::{Band, Extent, Rect, Renderer, Styles, Workspace, outline};
+use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
 use crate::error::{Buffer, Value};
-use crate::scene::{Camera, Cull, Light, Look, Object, extent_count};
+use crate::scene::{Camera, Cull, Light, Look, Object, Wireframe, extent_count};
 use crate::{Error, Precision};
 
 /// A frame that is ready to draw. It never changes, so cores and threads can share it.
@@ -94,8 +94,13 @@ impl<'a, P: Precision> Plan<'a, P> {
         if object.mesh.is_fine() != P::FINE {
             return Err(Error::WrongPrecision { object: index });
         }
-        let mut culler =
-            Culler::new::<P>(&self.view, self.renderer.size, &pose, object.material.cull == Cull::None);
+        let wireframe = object.material.wireframe;
+        let two_sided = object.material.cull == Cull::None || wireframe == Wireframe::All;
+        let mut culler = Culler::new::<P>(&self.view, self.renderer.size, &pose, two_sided);
+        if wireframe != Wireframe::None || self.look.antialias {
+            // A line's pixels, and the samples, lie up to half a pixel aside.
+            culler.slack += 1 << P::SUBPIXEL_BITS;
+        }
         let (mut area, before) = (Rect::EMPTY, self.counts);
         for (meshlet, extent) in object.mesh.arrays::<P>().meshlets.iter().zip(extents) {
             let (found, counts) = (culler.extent::<P>(meshlet), &mut self.counts);
@@ -133,16 +138,25 @@ impl<'a, P: Precision> Plan<'a, P> {
 
     /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.
     pub(super) fn with_margin(&self, area: &Rect) -> Rect {
-        match self.look.outline {
-            Some(_) => area.grown(outline::BEFORE, outline::AFTER).intersection(&self.area()),
-            None => *area,
-        }
+        let Some((before, after)) = self.look.outline.map(|outline| outline.margin()) else { return *area };
+        area.grown(before, after).intersection(&self.area())
+    }
+
+    /// Each object's index, its extent and its meshlets' extents.
+    #[inline(always)]
+    pub(super) fn placed(&self) -> impl Iterator<Item = (usize, &'a Extent, &'a [Extent])> {
+        let mut extents = self.extents;
+        self.objects.iter().enumerate().map_while(move |(index, object)| {
+            let (own, meshlets) = extents.split_off(..1 + object.mesh.meshlet_count())?.split_first()?;
+            Some((index, own, meshlets))
+        })
     }
 
     /// The entries of colour and of depth that [`Plan::draw`] needs for `area`.
     pub fn buffer_lens(&self, area: Rect) -> (usize, usize) {
         let pixels = self.with_margin(&area).pixels();
-        (self.renderer.format.working_len(pixels), pixels)
+        let sums = if self.look.antialias { antialias::SUM_LEN * area.pixels() } else { 0 };
+        (self.renderer.format.working_len(pixels) + sums, pixels)
     }
 
     /// Draws any rectangle of the picture. Its pixels are the same as in any other.
@@ -172,19 +186,23 @@ impl<'a, P: Precision> Plan<'a, P> {
             color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
         let depth =
             depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
+        if let (true, Some(supersample)) = (self.look.antialias, self.renderer.supersample) {
+            supersample(self, area, workspace, color, depth)?;
+            return Ok(Band::new(area, format, self.look.dither, self.renderer.pack, color));
+        }
         let mut target =
             Target::new(color, depth, format.is_deep(), drawn, self.renderer.size[0], &mut workspace.rows);
         target.clear(self.look.background);
-        let mut extents = self.extents;
-        for (index, object) in self.objects.iter().enumerate() {
-            if let Some([own, meshlets @ ..]) = extents.split_off(..1 + object.mesh.meshlet_count())
-                && own.area.meets(&drawn)
-            {
+        if let Some(lines) = self.renderer.lines {
+            lines(self, &mut workspace.geometry, &mut target);
+        }
+        for (object, (index, own, meshlets)) in self.objects.iter().zip(self.placed()) {
+            if own.area.meets(&drawn) && object.material.wireframe == Wireframe::None {
                 draw_object(self, index, meshlets, &mut workspace.geometry, &mut target);
             }
         }
         if let (Some(outline), Some(ink)) = (&self.look.outline, self.renderer.ink) {
-            ink(outline, &area, &mut target);
+            ink(self, outline, &area, &mut target);
         }
         Ok(Band::new(area, format, self.look.dither, self.renderer.pack, color))
     }

@@ -1,12 +1,14 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
+use super::antialias::{self, Supersample};
+use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
 use super::shade::lighting::LightTotals;
 use super::styles::Program;
 use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
-use crate::scene::{Light, Look, Object, Scene};
+use crate::scene::{Light, Look, Object, Outline, Scene, Wireframe};
 use crate::{Error, Precision};
 
 /// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.
@@ -45,16 +47,21 @@ pub struct Renderer<P: Precision> {
     pub(super) format: Format,
     pub(super) quarter_turns: u8,
     pub(super) linked: Styles,
+    /// The styles that the lengths of buffers allow for.
+    pub(super) room: Styles,
     // Drawing code is reached only through these, so the linker drops what `linked` lacks.
     pub(super) link: fn(Styles) -> Option<Program<P>>,
     pub(super) ink: Option<Ink<P>>,
+    pub(super) lines: Option<DrawLines<P>>,
+    pub(super) supersample: Option<Supersample<P>>,
     pub(super) pack: Option<Packer>,
 }
 
 impl<P: Precision> Renderer<P> {
-    /// Draws every style, at the price of linking them all.
+    /// Draws every style, at the price of linking them all. Its buffer lengths allow for a plain
+    /// outline; see [`Renderer::with_room_for`].
     pub const fn new(width: u16, height: u16, format: Format) -> Self {
-        Self::with_styles::<{ Styles::ALL.bits() }>(width, height, format)
+        Self::with_styles::<{ Styles::ALL.bits() }>(width, height, format).with_room_for(Styles::OUTLINE)
     }
 
     /// Links only `STYLES`, which is [`Styles::bits`] of what the scene needs.
@@ -64,9 +71,22 @@ impl<P: Precision> Renderer<P> {
             format,
             quarter_turns: 0,
             linked: Styles::from_bits(STYLES),
+            room: Styles::from_bits(STYLES),
             link: Program::link::<STYLES>,
-            ink: if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
-                Some(outline::ink)
+            ink: if const { Styles::from_bits(STYLES).contains(Styles::CREASES) } {
+                Some(outline::ink::<P, true>)
+            } else if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
+                Some(outline::ink::<P, false>)
+            } else {
+                None
+            },
+            lines: if const { Styles::from_bits(STYLES).contains(Styles::LINES) } {
+                Some(lines::draw)
+            } else {
+                None
+            },
+            supersample: if const { Styles::from_bits(STYLES).contains(Styles::ANTIALIAS) } {
+                Some(antialias::draw)
             } else {
                 None
             },
@@ -84,6 +104,13 @@ impl<P: Precision> Renderer<P> {
         Self { quarter_turns, ..self }
     }
 
+    /// Makes the lengths of buffers allow for `styles`, in place of those that are linked. Outlines take
+    /// more rows, and anti-aliasing more colour. [`Frame::next_band`] makes lower bands if it lacks room.
+    #[must_use]
+    pub const fn with_room_for(self, styles: Styles) -> Self {
+        Self { room: styles, ..self }
+    }
+
     /// The picture's width and height.
     pub const fn size(&self) -> [u16; 2] {
         self.size
@@ -94,18 +121,25 @@ impl<P: Precision> Renderer<P> {
         self.format
     }
 
-    /// The length of a depth buffer for bands of `rows`. It includes an outline's margin if
-    /// [`Styles::OUTLINE`] is linked.
+    /// The length of a depth buffer for bands of `rows`, with an outline's margin if there is
+    /// [room for](Renderer::with_room_for) one.
     pub const fn depth_len(&self, rows: u16) -> usize {
+        let width = if self.room.contains(Styles::WIDE_OUTLINE) { Outline::MAX_WIDTH } else { 1 };
+        let (before, after) =
+            Outline { width, creases: self.room.contains(Styles::CREASES), ..Outline::DEFAULT }.margin();
+        self.band_pixels(rows, if self.room.contains(Styles::OUTLINE) { before + after } else { 0 })
+    }
+
+    const fn band_pixels(&self, rows: u16, margin: u16) -> usize {
         let page = self.format.cell().1;
-        let rows = rows.saturating_add(page - 1) & !(page - 1);
-        let rows = rows.saturating_add(if self.ink.is_some() { outline::BEFORE + outline::AFTER } else { 0 });
+        let rows = (rows.saturating_add(page - 1) & !(page - 1)).saturating_add(margin);
         self.size[0] as usize * if rows < self.size[1] { rows } else { self.size[1] } as usize
     }
 
     /// The length of a colour buffer for bands of `rows`.
     pub const fn color_len(&self, rows: u16) -> usize {
-        self.format.working_len(self.depth_len(rows))
+        let summed = if self.room.contains(Styles::ANTIALIAS) { self.band_pixels(rows, 0) } else { 0 };
+        self.format.working_len(self.depth_len(rows)) + antialias::SUM_LEN * summed
     }
 
     /// The length of a colour buffer for [`Frame::draw_whole`].
@@ -124,7 +158,13 @@ impl<P: Precision> Renderer<P> {
     pub(super) fn styles_for(&self, objects: &[Object<'_>], totals: &LightTotals, look: &Look) -> Styles {
         let drawn = objects.iter().filter(|object| object.mesh.meshlet_count() > 0);
         drawn.fold(Styles::of_picture(look, self.format), |styles, object| {
-            styles | Styles::of_object::<P>(object, totals, look, self.format)
+            let faces = Styles::of_object::<P>(object, totals, look, self.format);
+            styles
+                | match object.material.wireframe {
+                    Wireframe::None => faces,
+                    Wireframe::All => Styles::LINES,
+                    Wireframe::Visible => faces | Styles::LINES,
+                }
         })
     }
 

@@ -72,6 +72,14 @@ pieces! {
     OUTLINE = 17,
     /// The pixel formats other than RGB888 and little-endian RGB565.
     PACKING = 18,
+    /// Wireframes, lines and points.
+    LINES = 26,
+    /// Anti-aliasing.
+    ANTIALIAS = 27,
+    /// The outline's creases.
+    CREASES = 28,
+    /// Room for an outline that is wider than one pixel.
+    WIDE_OUTLINE = 29,
 }
 
 impl Styles {
@@ -117,7 +125,11 @@ impl Styles {
 
     /// What the picture as a whole needs.
     pub(crate) fn of_picture(look: &Look, format: Format) -> Self {
-        Self::OUTLINE.when(look.outline.is_some())
+        let outline = look.outline.map_or(Self::NONE, |outline| {
+            Self::OUTLINE | Self::CREASES.when(outline.creases) | Self::WIDE_OUTLINE.when(outline.width > 1)
+        });
+        outline
+            | Self::ANTIALIAS.when(look.antialias)
             | Self::PACKING.when(!matches!(format, Format::Rgb888 | Format::Rgb565))
     }
 

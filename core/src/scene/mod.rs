@@ -8,7 +8,7 @@ mod style;
 pub use camera::Camera;
 pub use light::Light;
 pub use object::{Material, Object};
-pub use style::{Cull, Filter, Shading, ToneMap, Wrap};
+pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
 use crate::pixel::Color;
 
@@ -61,12 +61,19 @@ pub struct Look {
     pub dither: bool,
     /// Ink where depth jumps.
     pub outline: Option<Outline>,
+    /// Smooth edges: each pixel is the mean of four samples. It takes four times as long.
+    pub antialias: bool,
 }
 
 impl Look {
     /// Black, ACES and dither, with no outline: a scene file's defaults.
-    pub const DEFAULT: Self =
-        Self { background: Color::BLACK, tonemap: ToneMap::Aces, dither: true, outline: None };
+    pub const DEFAULT: Self = Self {
+        background: Color::BLACK,
+        tonemap: ToneMap::Aces,
+        dither: true,
+        outline: None,
+        antialias: false,
+    };
 }
 
 impl Default for Look {
@@ -76,8 +83,25 @@ impl Default for Look {
 }
 
 /// Ink where depth jumps by more than a surface's own slope explains.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
     /// The ink.
     pub color: Color,
+    /// In pixels. The lengths of buffers allow for up to [`Outline::MAX_WIDTH`].
+    pub width: u8,
+    /// Whether sharp folds are inked too, such as a cube's inner edges.
+    pub creases: bool,
+}
+
+impl Outline {
+    /// Black and one pixel wide, without creases.
+    pub const DEFAULT: Self = Self { color: Color::BLACK, width: 1, creases: false };
+    /// The widest that a scene file may ask for.
+    pub const MAX_WIDTH: u8 = 8;
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }

@@ -1,6 +1,6 @@
 //! Objects and their materials.
 
-use super::{Cull, Filter, Shading, Wrap};
+use super::{Cull, Filter, Shading, Wireframe, Wrap};
 use crate::asset::{Mesh, Texture};
 use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::{Fx, Rotation, Vec3, fx};
@@ -77,6 +77,8 @@ pub struct Material<'a> {
     pub wrap: Wrap,
     /// Which faces are left out.
     pub cull: Cull,
+    /// Whether edges are drawn instead of faces.
+    pub wireframe: Wireframe,
 }
 
 impl<'a> Material<'a> {
@@ -92,6 +94,7 @@ impl<'a> Material<'a> {
             filter: Filter::Bilinear,
             wrap: Wrap::Repeat,
             cull: Cull::Back,
+            wireframe: Wireframe::None,
         }
     }
 

@@ -54,6 +54,21 @@ pub enum Cull {
     None,
 }
 
+/// Whether triangles are drawn as their edges: one pixel wide, in the material's and the vertices'
+/// colour, with no light, texture or tone map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub enum Wireframe {
+    /// Faces are filled.
+    #[default]
+    None,
+    /// Every edge, whichever way its face points. A triangle `[a, b, b]` is a line, and `[a, a, a]` a point.
+    All,
+    /// Faces show the background, and hide what lies behind them.
+    Visible,
+}
+
 /// How light above 1 is brought into the display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]

@@ -5,7 +5,7 @@ use fixel::{Fast, Fine, Precision};
 use glam::DVec3;
 
 use super::assets::Rounding;
-use super::placement::{focal_length, visible_range};
+use super::placement::visible_range;
 use super::{BakeOptions, Baked, bake_in};
 use crate::Result;
 use crate::render::{Player, RenderOptions, to_rgb};
@@ -35,7 +35,7 @@ pub(super) fn bake_in_best(world: &World, options: &BakeOptions) -> Result<Baked
 
 /// Whether rounding to the grid moves every triangle too little to see.
 fn positions_hold(world: &World, rounding: &Rounding) -> bool {
-    let allowed = MOST_ROUNDING / focal_length(world);
+    let allowed = MOST_ROUNDING / world.focal_length();
     world.objects.iter().zip(&rounding.grids).all(|(object, grid)| {
         let (to_world, eye) = (object.to_world(0.0), world.camera.position);
         let worst = (to_world.matrix3.abs() * DVec3::splat(grid.step / 2.0)).length();
@@ -78,7 +78,7 @@ fn needs_trial(world: &World) -> bool {
     };
     let light: f64 = world.lights.iter().map(peak).sum();
     let mut surfaces = world.objects.iter().flat_map(|object| &object.surfaces);
-    focal_length(world) * furthest / nearest > 16_384.0
+    world.focal_length() * furthest / nearest > 16_384.0
         || surfaces.any(|surface| {
             surface.shading == Shading::Gouraud
                 && light * (surface.color + surface.specular).max_element() > BRIGHTEST
@@ -89,7 +89,7 @@ fn needs_trial(world: &World) -> bool {
 /// says whether they agree on all but a few pixels.
 fn passes_trial(world: &World, options: &BakeOptions) -> Result<bool> {
     const FRAMES: u32 = 3;
-    let mut plain = World { dither: Some(false), outline: None, ..world.clone() };
+    let mut plain = World { dither: Some(false), outline: None, antialias: false, ..world.clone() };
     for (surface, number) in plain.objects.iter_mut().flat_map(|object| &mut object.surfaces).zip(0u32..) {
         if surface.texture.take().is_some() {
             surface.color *= DVec3::from([0, 1, 2].map(|bit| if number >> bit & 1 == 0 { 0.8 } else { 0.2 }));

@@ -90,6 +90,11 @@ pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
 fn simplified(world: &World, budget: Option<usize>) -> Result<Cow<'_, World>> {
     let total: usize = world.objects.iter().map(|object| object.model.triangle_count()).sum();
     let Some(budget) = budget.filter(|&budget| budget < total) else { return Ok(Cow::Borrowed(world)) };
+    if world.objects.iter().flat_map(|object| &object.model.parts).any(|part| part.is_lines) {
+        return Err(Error::new(format_args!(
+            "lines and points cannot be simplified: with them the scene has {total} triangles, and the budget is {budget}"
+        )));
+    }
     let (mut world, mut done) = (world.clone(), foldhash::HashMap::<*const Model, _>::default());
     for object in &mut world.objects {
         let (model, parts) = done.entry(Arc::as_ptr(&object.model)).or_insert_with(|| {

@@ -37,11 +37,6 @@ fn axis_bits(axes: DMat3) -> Rotation {
     Rotation::from_axis_bits(axes.to_cols_array_2d().map(|axis| axis.map(bits)))
 }
 
-/// The pixels that one unit spans, one unit from the eye.
-pub(super) fn focal_length(world: &World) -> f64 {
-    world.height as f64 / 2.0 / (world.camera.fov.to_radians() / 2.0).tan()
-}
-
 /// An object's bounding sphere, and the pivot that the pack gives it.
 struct Located {
     center: DVec3,
@@ -117,7 +112,7 @@ impl Placement {
         // Half a step of `Fx` must move nothing on the screen by more than this share of a pixel.
         let tolerance = if P::FINE { 1.0 / 1024.0 } else { 1.0 / 32.0 };
         let least_doublings =
-            (focal_length(world).max(256.0) / nearest / 131_072.0 / tolerance).log2().ceil() as i32;
+            (world.focal_length().max(256.0) / nearest / 131_072.0 / tolerance).log2().ceil() as i32;
         let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) { DVec3::ZERO } else { eye };
         // Once the file's own units are lost, more bits cost nothing.
         let wanted = if least_doublings > 0 { least_doublings + 4 } else { 0 };
@@ -160,6 +155,7 @@ impl Placement {
                         wrap_of(surface, &object.model.parts[index], &texture)
                     }),
                     cull: surface.cull,
+                    wireframe: surface.wireframe,
                 };
                 if index == 0 {
                     (root.mesh, root.material) = (mesh, material);
@@ -177,7 +173,12 @@ impl Placement {
             background: color(world.background),
             tonemap: world.tonemap,
             dither: world.dither.unwrap_or(true),
-            outline: world.outline.map(|outline| scene::Outline { color: color(outline.color) }),
+            outline: world.outline.map(|outline| scene::Outline {
+                color: color(outline.color),
+                width: outline.width,
+                creases: outline.creases,
+            }),
+            antialias: world.antialias,
         };
         let lights = self.lights.iter().map(|light| self.light(light)).collect();
         Ok(Scene { camera: self.camera(&world.camera), objects, lights, look })

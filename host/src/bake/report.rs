@@ -73,8 +73,7 @@ impl Report {
             "camera, lights and objects".into(),
             size_of_val(pack.words()).saturating_sub(total(&flash)),
         ));
-        let margin = scene.look.outline.is_some();
-        let mut ram = if pack.is_fine() { ram::<Fine>(pack, margin) } else { ram::<Fast>(pack, margin) };
+        let mut ram = if pack.is_fine() { ram::<Fine>(pack) } else { ram::<Fast>(pack) };
         for list in [&mut flash, &mut ram] {
             list.sort_by_key(|(_, bytes)| std::cmp::Reverse(*bytes));
         }
@@ -126,12 +125,9 @@ fn total(list: &[(String, usize)]) -> usize {
 }
 
 /// Sizes are this computer's, whose pointers are no smaller than a chip's.
-fn ram<P: Precision>(pack: &Pack<'_>, margin: bool) -> Vec<(String, usize)> {
-    let renderer = if margin {
-        Renderer::<P>::with_styles::<{ Styles::OUTLINE.bits() }>(pack.width(), pack.height(), pack.format())
-    } else {
-        Renderer::with_styles::<0>(pack.width(), pack.height(), pack.format())
-    };
+fn ram<P: Precision>(pack: &Pack<'_>) -> Vec<(String, usize)> {
+    let renderer =
+        Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
     let scene = pack.object_count() * size_of::<fixel::scene::Object<'_>>()
         + pack.light_count() * size_of::<fixel::scene::Light>();
     vec![

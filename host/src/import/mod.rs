@@ -7,6 +7,7 @@ mod mtl;
 mod normals;
 mod obj;
 mod polygon;
+mod shape;
 pub(crate) mod soup;
 mod stl;
 
@@ -14,6 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use fixel::asset::Shape;
 use foldhash::{HashMap, HashSet};
 
 use crate::model::{Image, Model};
@@ -33,7 +35,9 @@ pub const MAX_FILE_BYTES: u64 = 1 << 31;
 /// Reads each file once, and remembers what it read and what it had to make do without.
 #[derive(Debug, Default)]
 pub struct Importer {
-    models: HashMap<PathBuf, Arc<Model>>,
+    /// By path, and whether lines are kept beside faces.
+    models: HashMap<(PathBuf, bool), Arc<Model>>,
+    shapes: HashMap<(Shape, u32), Arc<Model>>,
     images: HashMap<PathBuf, Arc<Image>>,
     /// So that materials which use an image in the same way share one texture.
     textures: HashMap<(PathBuf, image::Usage), Arc<Image>>,
@@ -44,17 +48,40 @@ pub struct Importer {
 
 impl Importer {
     /// Reads an OBJ, STL, glTF or GLB file, as its extension says, with its materials and textures.
+    ///
+    /// An OBJ file's lines and points are left out if it has faces: exporters write stray edges as lines.
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        if let Some(model) = self.models.get(path) {
+        self.model_from(path, false)
+    }
+
+    /// As [`Importer::model`], with all lines and points.
+    pub fn model_with_lines(&mut self, path: &Path) -> Result<Arc<Model>> {
+        self.model_from(path, true)
+    }
+
+    /// A ready-made model.
+    pub fn shape(&mut self, shape: Shape, segments: u32) -> Result<Arc<Model>> {
+        let divided = shape.divided(segments)?;
+        Ok(self.shapes.entry((shape, segments)).or_insert_with(|| Arc::new(shape::model(&divided))).clone())
+    }
+
+    fn model_from(&mut self, path: &Path, with_lines: bool) -> Result<Arc<Model>> {
+        let key = (path.to_owned(), with_lines);
+        if let Some(model) = self.models.get(&key) {
             return Ok(model.clone());
         }
-        let soup = match extension(path).as_str() {
+        let mut soup = match extension(path).as_str() {
             "obj" => obj::read(self, path)?,
             "stl" => stl::read(path, &self.read(path)?)?,
             "gltf" | "glb" => gltf::read(self, path)?,
             _ => return Err(Error::in_file(path, "not a model: expected .obj, .stl, .gltf or .glb")),
         };
-        let model = Arc::new(soup.into_model());
+        let lines = soup.take_lines();
+        let mut model = soup.into_model();
+        if with_lines || model.parts.is_empty() {
+            model.parts.extend(lines);
+        }
+        let model = Arc::new(model);
         if model.parts.is_empty() {
             return Err(Error::in_file(path, "the model has no faces to draw"));
         }
@@ -64,7 +91,7 @@ impl Importer {
                 format!("a coordinate is too large: the limit is {MAX_COORDINATE:e}"),
             ));
         }
-        self.models.insert(path.to_owned(), model.clone());
+        self.models.insert(key, model.clone());
         Ok(model)
     }
 

@@ -31,6 +31,7 @@ struct Gatherer<'a> {
     undefined: HashMap<u32, u32>,
     polypaint: Vec<Vec3>,
     triangle_count: usize,
+    line_count: usize,
     has_surfaces: bool,
 }
 
@@ -39,7 +40,7 @@ pub(super) fn read(importer: &mut Importer, path: &Path) -> Result<Soup> {
     let mut gatherer = Gatherer::default();
     let mut reader = Reader::new(&text).map_err(|error| parse_error(path, error))?;
     while gatherer.take(&mut reader).map_err(|error| parse_error(path, error))? {
-        check_triangle_count(path, gatherer.triangle_count)?;
+        check_triangle_count(path, gatherer.triangle_count + gatherer.line_count)?;
     }
     if let Some(line) = gatherer.undefined_line_in_use() {
         return Err(Error::at_line(path, line as usize, ErrorKind::NotFinite));
@@ -52,6 +53,10 @@ pub(super) fn read(importer: &mut Importer, path: &Path) -> Result<Soup> {
         importer.warn(Error::in_file(path, cause));
     }
     gatherer.finish_colors();
+    // A scanner's gaps are no points.
+    for group in &mut gatherer.soup.groups {
+        group.lines.retain(|ends| !ends.iter().any(|end| gatherer.undefined.contains_key(end)));
+    }
 
     let Gatherer { mut soup, names, libraries, polygons, .. } = gatherer;
     let mut triangulator = Triangulator::default();
@@ -86,7 +91,8 @@ impl<'a> Gatherer<'a> {
             Statement::Uv(uv) => soup.uvs.push(DVec2::from_array(uv).as_vec2()),
             Statement::Normal(normal) => soup.normals.push(DVec3::from_array(normal).as_vec3()),
             Statement::Face(corners) => self.face(corners)?,
-            Statement::Line(_) | Statement::Points(_) => {}
+            Statement::Line(corners) => self.lines(corners, true)?,
+            Statement::Points(corners) => self.lines(corners, false)?,
             Statement::Surface => self.has_surfaces = true,
             Statement::Smoothing(0) => self.smoothing = Smoothing::FLAT,
             Statement::Smoothing(group) => self.smoothing = Smoothing::group(group),
@@ -122,6 +128,23 @@ impl<'a> Gatherer<'a> {
         self.triangle_count += fan.len();
         if fan.len() > 1 {
             self.polygons.push((group, fan));
+        }
+        Ok(())
+    }
+
+    /// Lines from each corner to the next if they are `joined`, and otherwise a point at each.
+    fn lines(
+        &mut self,
+        corners: Corners<'_, 'a>,
+        joined: bool,
+    ) -> std::result::Result<(), fixel::parse::Error> {
+        let (group, mut previous) = (self.material.1.unwrap_or_else(|| self.enter_group()), None);
+        for corner in corners {
+            let to = corner?.position;
+            if let Some(from) = if joined { previous.replace(to) } else { Some(to) } {
+                self.soup.groups[group].lines.push([from, to]);
+                self.line_count += 1;
+            }
         }
         Ok(())
     }

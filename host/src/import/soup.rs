@@ -28,6 +28,8 @@ pub(crate) struct Group {
     pub material: Material,
     pub uv_transform: Option<Affine2>,
     pub triangles: Vec<Triangle>,
+    /// The positions at the ends of each line. A point has the same one twice.
+    pub lines: Vec<[u32; 2]>,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +93,28 @@ pub(crate) fn color_scale(largest: f64) -> f64 {
 impl Soup {
     pub fn triangles(&self) -> impl Iterator<Item = &Triangle> + Clone {
         self.groups.iter().flat_map(|group| &group.triangles)
+    }
+
+    /// A part for the lines and points of each material that has some.
+    pub fn take_lines(&mut self) -> Vec<Part> {
+        let part = |group: &mut Group| {
+            let material = Material { texture: None, ..group.material.clone() };
+            let (mut part, mut vertices) =
+                (Part { material, is_lines: true, ..Part::default() }, HashMap::default());
+            for ends in std::mem::take(&mut group.lines) {
+                let [from, to] = ends.map(|end| {
+                    *vertices.entry(end).or_insert_with(|| {
+                        part.positions.push(self.positions[end as usize]);
+                        part.normals.push(Vec3::Y);
+                        part.colors.extend(self.colors.get(end as usize));
+                        part.positions.len() as u32 - 1
+                    })
+                });
+                part.triangles.push([from, to, to]);
+            }
+            part
+        };
+        self.groups.iter_mut().filter(|group| !group.lines.is_empty()).map(part).collect()
     }
 
     /// Drops collapsed triangles, fills in missing normals and welds equal vertices.

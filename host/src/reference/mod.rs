@@ -4,6 +4,7 @@
 //! It does not even share the method. Triangles are tested in homogeneous coordinates, so none is ever
 //! cut: the near and far planes are a test on each pixel's depth.
 
+mod lines;
 mod outline;
 mod raster;
 mod shade;
@@ -13,7 +14,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use raster::{Hit, Mesh, Triangle};
 
 use crate::world::World;
@@ -21,10 +22,23 @@ use crate::world::World;
 /// Each strip of rows looks at every triangle's box, so there are few of them.
 const STRIPS: usize = 32;
 
+/// Where anti-aliasing's samples lie, from a pixel's centre.
+const SAMPLES: [[f64; 2]; 4] = [[-0.125, -0.375], [0.375, -0.125], [-0.375, 0.125], [0.125, 0.375]];
+
 /// Frame `frame` of a turntable of `frames`, as RGB888 rows from the top down. `threads` defaults to
 /// every core, and does not change the picture.
 pub fn render(world: &World, frame: u32, frames: u32, threads: Option<usize>) -> Vec<u8> {
-    let meshes = Mesh::all(world, 360.0 * f64::from(frame) / f64::from(frames.max(1)));
+    let turn = 360.0 * f64::from(frame) / f64::from(frames.max(1));
+    let sampled = |at: [f64; 2]| draw(world, &Mesh::all(world, turn, -DVec2::from(at)), threads);
+    if !world.antialias {
+        return sampled([0.0; 2]);
+    }
+    let samples = SAMPLES.map(sampled);
+    let mean = |at: usize| (samples.iter().map(|sample| u32::from(sample[at])).sum::<u32>() + 2) / 4;
+    (0..samples[0].len()).map(|at| mean(at) as u8).collect()
+}
+
+fn draw(world: &World, meshes: &[Mesh], threads: Option<usize>) -> Vec<u8> {
     let triangles: Vec<Triangle> = meshes.iter().flat_map(|mesh| mesh.visible_triangles(world)).collect();
 
     let mut picture = vec![0; world.width * world.height * 3];
@@ -37,7 +51,7 @@ pub fn render(world: &World, frame: u32, frames: u32, threads: Option<usize>) ->
             scope.spawn(|| {
                 while let Some((index, pixels)) = next_strip() {
                     let rows = index * strip_rows..world.height.min((index + 1) * strip_rows);
-                    draw_strip(world, &triangles, rows, pixels);
+                    draw_strip(world, meshes, &triangles, rows, pixels);
                 }
             });
         }
@@ -45,21 +59,25 @@ pub fn render(world: &World, frame: u32, frames: u32, threads: Option<usize>) ->
     picture
 }
 
-fn draw_strip(world: &World, triangles: &[Triangle], rows: Range<usize>, pixels: &mut [u8]) {
-    // The outline looks two rows up and one down.
-    let seen = rows.start.saturating_sub(2)..world.height.min(rows.end + 1);
+fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Range<usize>, pixels: &mut [u8]) {
+    let margin = outline::margin(world);
+    let seen = rows.start.saturating_sub(margin)..world.height.min(rows.end + margin);
     let hits = raster::nearest_hits(world, triangles, seen.clone());
     let hit_at = |x: usize, y: usize| -> Option<Hit> { hits[(y - seen.start) * world.width + x] };
-    let closeness = |x: usize, y: usize| hit_at(x, y).map_or(0.0, |hit| 1.0 / hit.depth);
+    let dots = lines::nearest_dots(world, meshes, seen.clone());
+    let dot_at = |x: usize, y: usize| {
+        let dot = (*dots.get((y - seen.start) * world.width + x)?)?;
+        hit_at(x, y).is_none_or(|hit| dot.depth < hit.depth).then_some(dot)
+    };
+    let inked = outline::ink(world, &rows, |x, y| {
+        dot_at(x, y).map(|dot| dot.depth).or(hit_at(x, y).map(|hit| hit.depth)).map_or(0.0, f64::recip)
+    });
 
     for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {
         let (x, y) = (index % world.width, rows.start + index / world.width);
-        let ink = world.outline.filter(|_| {
-            outline::jumps(x, world.width, |x| closeness(x, y))
-                || outline::jumps(y, world.height, |y| closeness(x, y))
-        });
-        let color = match (ink, hit_at(x, y)) {
-            (Some(outline), _) => outline.color,
+        let ink = world.outline.filter(|_| inked[index]).map(|outline| outline.color);
+        let color = match (ink.or(dot_at(x, y).map(|dot| dot.color)), hit_at(x, y)) {
+            (Some(ink), _) => ink,
             (None, Some(hit)) => shade::color(world, &hit),
             (None, None) => world.background,
         };

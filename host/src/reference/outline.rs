@@ -1,15 +1,64 @@
 //! Where the outline puts ink.
 
-/// The share of 1/z by which a step must differ from the slopes beside it.
-const THRESHOLD: f64 = 0.02;
+use std::ops::Range;
 
-/// Whether depth jumps between pixel `at` and the one before it, in a row or column of `length` pixels.
-/// `closeness` gives a pixel's 1/z, which is 0 for the background and linear across a plane.
-pub(super) fn jumps(at: usize, length: usize, closeness: impl Fn(usize) -> f64) -> bool {
-    let Some(before) = at.checked_sub(1) else { return false };
-    let (b, c) = (closeness(before), closeness(at));
-    let slope_before = before.checked_sub(1).map(|first| b - closeness(first));
-    let slope_after = (at + 1 < length).then(|| closeness(at + 1) - c);
-    let unexplained = slope_before.into_iter().chain(slope_after).map(|slope| (c - b - slope).abs());
-    unexplained.reduce(f64::min).is_some_and(|jump| jump > THRESHOLD * b.max(c))
+use crate::world::{Outline, World};
+
+/// The share of 1/z by which a step must exceed the slopes beside it.
+const JUMP: f64 = 0.02;
+/// The tangent of the least angle of a crease.
+const CREASE: f64 = 0.75;
+
+/// The rows, above and below, whose depth decides the ink of a pixel.
+pub(super) fn margin(world: &World) -> usize {
+    world.outline.map_or(0, |outline| 2 + usize::from(outline.width) / 2)
+}
+
+/// Which pixels of `rows` are inked. `closeness` gives a pixel's 1/z, which is 0 for the background and
+/// linear across a plane.
+pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, usize) -> f64) -> Vec<bool> {
+    let mut inked = vec![false; rows.len() * world.width];
+    let Some(Outline { width, creases, .. }) = world.outline else { return inked };
+    let (width, back) = (usize::from(width), usize::from(width) / 2);
+    let is_edge = |x: usize, y: usize| {
+        [(1, 0), (0, 1)].into_iter().any(|(across, down)| {
+            let line = [-2, -1, 0, 1, 2].map(|step| {
+                let (x, y) = (x.wrapping_add_signed(step * across), y.wrapping_add_signed(step * down));
+                (x < world.width && y < world.height).then(|| closeness(x, y))
+            });
+            jumps(line) || (creases && folds(line, closeness(x, y) / world.focal_length()))
+        })
+    };
+    let pixels = |rows: Range<usize>, columns| rows.flat_map(move |y| (0..columns).map(move |x| (x, y)));
+    let searched = rows.start.saturating_sub(back)..world.height.min(rows.end + back);
+    for (x, y) in pixels(searched, world.width).filter(|&(x, y)| is_edge(x, y)) {
+        // The brush is the pixels of a square whose centres lie in its circle.
+        for (across, down) in pixels(0..width, width) {
+            let [dx, dy] = [across, down].map(|step| step as f64 + 0.5 - width as f64 / 2.0);
+            let (x, y) = ((x + across).wrapping_sub(back), (y + down).wrapping_sub(back));
+            if x < world.width && rows.contains(&y) && dx.hypot(dy) <= width as f64 / 2.0 {
+                inked[(y - rows.start) * world.width + x] = true;
+            }
+        }
+    }
+    inked
+}
+
+/// Whether depth jumps between the middle pixel and the one before it.
+fn jumps([a, b, c, d, _]: [Option<f64>; 5]) -> bool {
+    let (Some(b), Some(c)) = (b, c) else { return false };
+    let beside = [a.map(|a| b - a), d.map(|d| d - c)].into_iter().flatten();
+    let explained = beside.map(|slope| slope * (c - b).signum()).fold(0.0, f64::max);
+    (b == 0.0) != (c == 0.0) || (c - b).abs() - explained > JUMP * b.max(c)
+}
+
+/// Whether the surface folds at the middle pixel. `unit` is the step of a slope of 45°.
+fn folds(line: [Option<f64>; 5], unit: f64) -> bool {
+    let [Some(a), Some(b), Some(c), Some(d), Some(e)] = line else { return false };
+    let slopes @ [first, second, third, last] = [b - a, c - b, d - c, e - d];
+    let (bend, turn) = ((third - second).abs(), (last - first).abs());
+    let sharpest = bend > (second - first).abs() && bend >= (last - third).abs();
+    let unbroken = slopes.iter().all(|slope| (slope - first).abs().max((slope - last).abs()) <= 1.25 * turn);
+    let angle = (last.atan2(unit) - first.atan2(unit)).abs();
+    a > 0.0 && e > 0.0 && sharpest && unbroken && angle > CREASE.atan()
 }

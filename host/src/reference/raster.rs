@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fixel::scene::Cull;
+use fixel::scene::{Cull, Wireframe};
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::model::Part;
@@ -17,7 +17,7 @@ pub(super) struct Mesh<'a> {
     /// Takes a normal from the model to the world.
     pub normal_matrix: DMat3,
     /// (x·z, y·z, z), for the screen position (x, y) in pixels and the depth z.
-    projected: Vec<DVec3>,
+    pub projected: Vec<DVec3>,
 }
 
 /// A triangle that may show.
@@ -40,11 +40,11 @@ pub(super) struct Hit<'a> {
 }
 
 impl<'a> Mesh<'a> {
-    /// Every part of every object, with the turntable at `turn` degrees.
-    pub fn all(world: &'a World, turn: f64) -> Vec<Self> {
+    /// Every part of every object, with the turntable at `turn` degrees and the picture moved by `shift` pixels.
+    pub fn all(world: &'a World, turn: f64, shift: DVec2) -> Vec<Self> {
         let camera = &world.camera;
-        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0;
-        let focal = centre.y / (camera.fov / 2.0).to_radians().tan();
+        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 + shift;
+        let focal = world.focal_length();
         let project = |position: &DVec3| {
             let [x, y, z] =
                 [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
@@ -70,10 +70,16 @@ impl<'a> Mesh<'a> {
         self.normal_matrix * (b - a).cross(c - a)
     }
 
+    /// Positive if the camera sees the front of a face, negative if the back.
+    pub fn facing(&self, world: &World, corners: [usize; 3]) -> f64 {
+        self.face_normal(corners).dot(world.camera.position - self.positions[corners[0]])
+    }
+
     pub fn visible_triangles(&'a self, world: &World) -> impl Iterator<Item = Triangle<'a>> {
-        self.part.triangles.iter().filter_map(move |corners| {
+        let faces = if self.surface.wireframe == Wireframe::All { &[][..] } else { &self.part.triangles };
+        faces.iter().filter_map(move |corners| {
             let corners = corners.map(|corner| corner as usize);
-            let facing = self.face_normal(corners).dot(world.camera.position - self.positions[corners[0]]);
+            let facing = self.facing(world, corners);
             let shows = facing > 0.0 || (facing < 0.0 && self.surface.cull == Cull::None);
             let [columns, rows] = screen_box(world, corners.map(|corner| self.projected[corner]))?;
             shows.then_some(Triangle { mesh: self, corners, front: facing > 0.0, columns, rows })

@@ -1,6 +1,6 @@
 //! The colour of a point on a surface.
 
-use fixel::scene::{Filter, Shading, ToneMap, Wrap};
+use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DMat3, DVec2, DVec3};
 
 use super::raster::{Hit, Triangle};
@@ -13,6 +13,9 @@ const TOON_STEPS: f64 = 3.0;
 pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     let &Triangle { mesh, corners, front, .. } = hit.triangle;
     let (part, surface) = (mesh.part, mesh.surface);
+    if surface.wireframe == Wireframe::Visible {
+        return world.background;
+    }
     let blend = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
 
     let mut albedo = surface.color;

@@ -40,6 +40,7 @@ fn world(objects: Vec<Object>) -> World {
         tonemap: ToneMap::None,
         dither: None,
         outline: None,
+        antialias: false,
         precision: Precision::Auto,
     }
 }
@@ -77,7 +78,7 @@ fn a_floor_through_the_eye_plane_is_cut_at_near_and_far() {
     assert_eq!(art(&world), "........ ........ ........ ........ ........ ######## ######## ........");
     world.camera.far = 1000.0;
     world.camera.near = 0.1;
-    world.outline = Some(Outline { color: DVec3::splat(0.5) });
+    world.outline = Some(Outline { color: DVec3::splat(0.5), ..Outline::default() });
     assert_eq!(art(&world), "........ ........ ........ ........ oooooooo ######## ######## ########");
 }
 

@@ -90,7 +90,14 @@ fn read_scene(
             }
             Ok(_) => error,
         };
-        let model = importer.model(&file(&entry.path)).map_err(|error| blame("path", &entry.path, error))?;
+        let model = match (entry.shape, entry.lines) {
+            (Some(shape), _) => {
+                importer.shape(shape, entry.segments.map_or(shape.default_segments(), |n| n.0))
+            }
+            (None, Some(true)) => importer.model_with_lines(&file(&entry.path)),
+            (None, _) => importer.model(&file(&entry.path)),
+        };
+        let model = model.map_err(|error| blame("path", &entry.path, error))?;
         let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
         let texture = entry.texture.as_deref().map(image).transpose()?;
         Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))

@@ -9,7 +9,7 @@ mod text;
 use std::sync::Arc;
 
 pub use fixel::parse::scene::{Axis, MAX_SIDE, Precision};
-use fixel::scene::{Cull, Filter, Shading, ToneMap, Wrap};
+use fixel::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 pub use load::{LoadOptions, is_scene, starter_scene};
 
@@ -36,8 +36,17 @@ pub struct World {
     pub dither: Option<bool>,
     /// Ink where depth jumps.
     pub outline: Option<Outline>,
+    /// Four samples to a pixel.
+    pub antialias: bool,
     /// The arithmetic that the scene asks for.
     pub precision: Precision,
+}
+
+impl World {
+    /// The pixels that one unit spans, one unit from the eye.
+    pub(crate) fn focal_length(&self) -> f64 {
+        self.height as f64 / 2.0 / (self.camera.fov.to_radians() / 2.0).tan()
+    }
 }
 
 /// A perspective camera. A point's view coordinates are the dot products of its offset from `position`
@@ -94,10 +103,20 @@ pub enum Light {
 }
 
 /// Ink where depth jumps.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outline {
     /// From 0 to 1, and not tone mapped.
     pub color: DVec3,
+    /// In pixels.
+    pub width: u8,
+    /// Whether sharp folds are inked too.
+    pub creases: bool,
+}
+
+impl Default for Outline {
+    fn default() -> Self {
+        resolve::outline(Default::default())
+    }
 }
 
 /// A model, placed.
@@ -153,6 +172,8 @@ pub struct Surface {
     pub filter: Filter,
     /// Which faces are left out.
     pub cull: Cull,
+    /// Whether edges are drawn instead of faces.
+    pub wireframe: Wireframe,
 }
 
 /// A scene file with no limit on objects, lights or paths.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, SceneStyle, Triple};
+use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple};
+use fixel::scene::{Shading, Wireframe};
 use glam::{DMat3, DVec3, EulerRot};
 
 use super::{Camera, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, framing};
@@ -23,8 +24,17 @@ pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
         background: triple(style.background).unwrap_or_default(),
         tonemap: style.tonemap.unwrap_or_default(),
         dither: style.dither,
-        outline: style.outline.map(|outline| Outline { color: triple(outline.color).unwrap_or_default() }),
+        outline: style.outline.map(outline),
+        antialias: style.antialias.unwrap_or_default(),
         precision: style.precision.unwrap_or_default(),
+    }
+}
+
+pub(super) fn outline(entry: OutlineEntry) -> Outline {
+    Outline {
+        color: triple(entry.color).unwrap_or_default(),
+        width: entry.width.map_or(1, |width| width.0 as u8),
+        creases: entry.creases.unwrap_or_default(),
     }
 }
 
@@ -60,7 +70,9 @@ pub(super) fn place(
     let (shading, filter, cull) = entry.style(scene_style);
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
-        let texture = texture.clone().or_else(|| material.texture.clone());
+        let wireframe = if part.is_lines { Wireframe::All } else { entry.wireframe(scene_style) };
+        let is_solid = wireframe == Wireframe::None;
+        let texture = texture.clone().or_else(|| material.texture.clone()).filter(|_| is_solid);
         let plain = if texture.is_some() || !part.colors.is_empty() { 1.0 } else { 0.9 };
         Surface {
             color: triple(entry.color).or(material.color).unwrap_or(DVec3::splat(plain)),
@@ -70,7 +82,8 @@ pub(super) fn place(
             texture,
             wrap: entry.wrap.unwrap_or(material.wrap),
             opacity: material.opacity,
-            shading,
+            wireframe,
+            shading: if is_solid { shading } else { Shading::Unlit },
             filter,
             cull,
         }

@@ -113,7 +113,7 @@ fn refusals_name_file_line_and_cause() {
     let refusal = |text: &str| Folder::new().refusal("a.obj", text);
     assert!(refusal("v 0 0 0\nf 1 1 4000000000").starts_with("a.obj:2: vertex index out of range"));
     assert_eq!(refusal("v 0 0 0\nv 1 inf 0\nv 0 1 0\nf 1 2 3"), "a.obj:2: a number is NaN or infinite");
-    assert_eq!(refusal("v 0 0 0\np 1"), "a.obj: the model has no faces to draw");
+    assert_eq!(refusal("v 0 0 0\nl 1"), "a.obj: the model has no faces to draw");
     assert!(refusal("v 0 0 0\nv 1e300 0 0\nv 0 1 0\nf 1 2 3").contains("too large"));
     assert!(refusal("surf 0 1 0 1 1 2 3 4").contains("free-form"));
     assert!(Folder::new().refusal("a.fbx", "").contains("expected .obj"));
@@ -125,4 +125,11 @@ fn a_file_is_read_once() {
     let path = folder.write("A.OBJ", format!("{CORNERS}{SIDES}"));
     assert!(Arc::ptr_eq(&folder.importer.model(&path).unwrap(), &folder.importer.model(&path).unwrap()));
     assert_eq!(folder.importer.files(), [path]);
+}
+
+#[test]
+fn a_file_without_faces_is_its_lines_and_points() {
+    let model = obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nv nan 0 0\nl 1 2 3\np 3 4\n");
+    assert!(model.parts[0].is_lines);
+    assert_eq!(model.parts[0].triangles, [[0, 1, 1], [1, 2, 2], [2, 2, 2]]);
 }

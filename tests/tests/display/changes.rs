@@ -74,7 +74,7 @@ fn a_change_to_objects_sends_only_their_surroundings() {
     ];
     let baked = fixture("tiny/scene");
     for format in [Format::Rgb565, Format::Rgb888, Format::Mono, Format::MonoPages] {
-        for outline in [None, Some(Outline { color: Color::WHITE })] {
+        for outline in [None, Some(Outline { color: Color::WHITE, ..Outline::DEFAULT })] {
             let (mut scene, mut updated) = (cubes(&baked), Updated::new(format));
             scene.look.outline = outline;
             assert_eq!(updated.show(&scene), PICTURE);
@@ -123,7 +123,7 @@ fn a_change_to_anything_else_sends_everything() {
 fn ink_beside_a_wandering_object_is_never_left_behind() {
     let baked = fixture("tiny/scene");
     let (mut scene, mut updated) = (cubes(&baked), Updated::new(Format::Rgb565));
-    scene.look.outline = Some(Outline { color: Color::WHITE });
+    scene.look.outline = Some(Outline { color: Color::WHITE, ..Outline::DEFAULT });
     // So small that its bounds fit closely. It crosses the other cubes and the picture's edges.
     scene.objects[3].scale = Vec3::splat(fx(0.1));
     for step in 0..150 {

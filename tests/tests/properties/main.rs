@@ -8,6 +8,7 @@ mod canvas;
 mod exact;
 mod extremes;
 mod facet;
+mod finishes;
 mod geometry;
 mod lighting;
 mod loading;

@@ -21,6 +21,7 @@ pub fn empty_world([width, height]: [u16; 2], fov: f64) -> World {
         tonemap: ToneMap::None,
         dither: Some(false),
         outline: None,
+        antialias: false,
         precision: Precision::Auto,
     }
 }

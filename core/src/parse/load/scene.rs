@@ -45,6 +45,9 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
         };
         for (index, entry) in self.object.iter().enumerate() {
             let at = Section::Object(index);
+            if entry.shape.is_some() || entry.lines == Some(true) {
+                return Err(at.fault(if entry.shape.is_some() { "shape" } else { "lines" }, "needs a bake"));
+            }
             let mesh = mesh(&entry.path).ok_or(at.fault("path", NOT_FOUND))?;
             let texture =
                 entry.texture.as_ref().map(|path| texture(path).ok_or(at.fault("texture", NOT_FOUND)));
@@ -74,16 +77,32 @@ const AXIS_UNIT: f64 = (1 << 30) as f64;
 // Entries are taken apart with no `..`, so that a new key cannot be forgotten here.
 
 fn look(style: &SceneStyle) -> Result<Look, Fault> {
-    let SceneStyle { tonemap, background, dither, outline, shading: _, filter: _, cull: _, precision: _ } =
-        *style;
+    let SceneStyle {
+        tonemap,
+        background,
+        dither,
+        outline,
+        antialias,
+        wireframe: _,
+        shading: _,
+        filter: _,
+        cull: _,
+        precision: _,
+    } = *style;
     let (at, default) = (Section::Render, Look::DEFAULT);
-    let ink =
-        |OutlineEntry { color }| at.color("outline", color, Color::BLACK).map(|color| Outline { color });
+    let ink = |OutlineEntry { color, width, creases }| {
+        Ok(Outline {
+            color: at.color("outline", color, Outline::DEFAULT.color)?,
+            width: width.map_or(Outline::DEFAULT.width, |width| width.0 as u8),
+            creases: creases.unwrap_or(Outline::DEFAULT.creases),
+        })
+    };
     Ok(Look {
         background: at.color("background", background, default.background)?,
         tonemap: tonemap.unwrap_or(default.tonemap),
         dither: dither.unwrap_or(default.dither),
         outline: outline.map(ink).transpose()?,
+        antialias: antialias.unwrap_or(default.antialias),
     })
 }
 
@@ -109,6 +128,9 @@ fn object<'a, Path>(
         shininess,
         emissive,
         path: _,
+        shape: _,
+        segments: _,
+        lines: _,
         texture: _,
         render: _,
     } = *entry;
@@ -128,6 +150,7 @@ fn object<'a, Path>(
         shading,
         filter,
         cull,
+        wireframe: entry.wireframe(style),
     };
     let [x, y, z] = rotation.unwrap_or_default().map(Angle::degrees);
     let turned = at.rotation([u, v, n])?.unwrap_or_else(|| Rotation::from_angles(x, y, z));

@@ -3,7 +3,7 @@
 
 use super::{Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
 use crate::math::each;
-use crate::scene::{Cull, Filter, Shading};
+use crate::scene::{Cull, Filter, Shading, Wireframe};
 
 impl CameraEntry {
     /// `near` and `far`. A missing one cuts nothing off, unless it all but touches the eye. `extent`
@@ -27,6 +27,11 @@ impl<Path> ObjectEntry<Path> {
             own.filter.or(scene.filter).unwrap_or_default(),
             own.cull.or(scene.cull).unwrap_or_default(),
         )
+    }
+
+    /// Its own choice, else the scene's, else none.
+    pub fn wireframe(&self, scene: &SceneStyle) -> Wireframe {
+        self.render.and_then(|own| own.wireframe).or(scene.wireframe).unwrap_or_default()
     }
 }
 

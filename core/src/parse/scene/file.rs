@@ -4,7 +4,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Triple, Whole};
-use crate::scene::{Cull, Filter, Shading, ToneMap, Wrap};
+use crate::asset::Shape;
+use crate::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
 /// A picture for Fixel to draw. Paths are relative to the scene file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -95,8 +96,19 @@ impl CameraEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object in braces")]
 pub struct ObjectEntry<Path> {
-    /// The model file.
+    /// The model file, unless there is a `shape`.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(!default, with = "Option<&str>"))]
     pub path: Path,
+    /// A ready-made model, 1 across. Instead of `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Shape>,
+    /// Around a round `shape` (default: 24) or along each edge of a flat one (default: 1), up to 256.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub segments: Option<Whole>,
+    /// Draws an OBJ file's lines and points beside its faces. Default: only if it has no faces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<bool>,
     /// The axis that is up in the model file. The model is first turned to make it y. Default: y.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up: Option<Axis>,
@@ -206,6 +218,9 @@ pub struct SceneStyle {
     /// Which faces are left out. Default: back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cull: Option<Cull>,
+    /// Draws edges instead of faces. Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wireframe: Option<Wireframe>,
     /// How light above 1 is shown. Default: aces.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tonemap: Option<ToneMap>,
@@ -218,6 +233,9 @@ pub struct SceneStyle {
     /// Ink where depth jumps. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<OutlineEntry>,
+    /// Smooths edges with four samples to a pixel. Default: off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub antialias: Option<bool>,
     /// The arithmetic to draw with. Default: auto.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub precision: Option<Precision>,
@@ -237,6 +255,9 @@ pub struct ObjectStyle {
     /// Which faces are left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cull: Option<Cull>,
+    /// Draws edges instead of faces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wireframe: Option<Wireframe>,
 }
 
 /// Ink where depth jumps.
@@ -247,6 +268,12 @@ pub struct OutlineEntry {
     /// From 0 to 1. Default: black.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<Triple>,
+    /// In pixels, from 1 to 8. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<Whole>,
+    /// Also inks folds of more than 37 degrees. Default: off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creases: Option<bool>,
 }
 
 /// The arithmetic that a scene asks for.

@@ -4,6 +4,7 @@ use core::fmt;
 use core::ops::{Deref, RangeInclusive};
 
 use super::{CameraEntry, LightEntry, LightKind, ObjectEntry, SceneFile, Triple, Whole};
+use crate::scene::Outline;
 
 /// The most pixels along a side of a picture.
 pub const MAX_SIDE: u32 = 8192;
@@ -91,7 +92,9 @@ where
             let problem = "takes a colour from 0 to 1 (divide 8-bit values by 255)";
             Section::Render.require(within(color, 0.0..=1.0), key, problem)?;
         }
-        Ok(())
+        let width = style.outline.and_then(|outline| outline.width).map_or(1, |width| width.0);
+        let valid = (1..=Outline::MAX_WIDTH.into()).contains(&width);
+        Section::Render.require(valid, "outline", "takes a width from 1 to 8 pixels")
     }
 }
 
@@ -123,7 +126,15 @@ fn camera(camera: &CameraEntry) -> Checked {
 }
 
 fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
-    at.require(!object.path.is_empty(), "path", "is empty")?;
+    if let Some(shape) = object.shape {
+        at.require(object.path.is_empty(), "shape", "cannot be combined with path")?;
+        let valid = object.segments.is_none_or(|segments| shape.divided(segments.0).is_ok());
+        at.require(valid, "segments", "must be from 1 to 256, and at least 3 for a sphere or a cylinder")?;
+        at.require(object.lines.is_none(), "lines", "is only for a path")?;
+    } else {
+        at.require(!object.path.is_empty(), "path", "is missing or empty; give a model file or a shape")?;
+        at.require(object.segments.is_none(), "segments", "is only for a shape")?;
+    }
     at.require(object.texture.as_deref() != Some(""), "texture", "is empty")?;
     let scale = object.scale.map(|scale| scale.0);
     at.vectors(&[("position", object.position), ("rotation", object.rotation)])?;

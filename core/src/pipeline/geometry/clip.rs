@@ -58,6 +58,19 @@ impl Polygon {
         }
     }
 
+    /// What is left of the line between two clip-space points: the x, y and z of its projected ends.
+    pub fn cut_line<P: Precision>(
+        &mut self,
+        from: Ints,
+        to: Ints,
+        clipping: &Clipping,
+        screen: &Screen,
+    ) -> Option<[Ints; 2]> {
+        self.cut::<P>(&[from, to, to], clipping, screen);
+        let (points, weight) = (self.points().iter(), |point: &&Point| point[3]);
+        Some([points.clone().max_by_key(weight)?, points.min_by_key(weight)?].map(|end| each!(|i| end[i])))
+    }
+
     /// Keeps the part where `plane · (x, y, w, 1)` is not negative.
     #[inline(never)]
     fn keep_inside(&mut self, plane: &[i32; 4]) {

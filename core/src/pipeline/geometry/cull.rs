@@ -44,6 +44,8 @@ pub(crate) struct Culler<'a> {
     /// units. Both then lie within ±2^13.
     in_model: Option<(Ints, u32)>,
     two_sided: bool,
+    /// The sub-pixels by which drawing may pass the bounds.
+    pub slack: i32,
     /// The least w of a meshlet that can show.
     nearest: i32,
 }
@@ -57,7 +59,7 @@ impl<'a> Culler<'a> {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;
             (origin.in_units(shift), shift.min(31) as u32)
         });
-        Self { view, size, clipping, stretch, in_model, two_sided, nearest: i32::MAX }
+        Self { view, size, clipping, stretch, in_model, two_sided, slack: 4, nearest: i32::MAX }
     }
 
     #[inline(always)]
@@ -88,7 +90,7 @@ impl<'a> Culler<'a> {
                 let (w, divisor) = if (side ^ outwards) < 0 { (distances[1], divisors[1]) } else { (distances[0], divisors[0]) };
                 let guarded = side.max(-w).min(w);
                 let from_center = divisor.ratio(guarded) >> (28 - self.view.guard_bits);
-                let pixel = ((self.view.center[axis] + from_center + 4 * outwards) >> P::SUBPIXEL_BITS) + 1;
+                let pixel = ((self.view.center[axis] + from_center + self.slack * outwards) >> P::SUBPIXEL_BITS) + 1;
                 limits[axis][end] = pixel.max(0).min(self.size[axis].into()) as u16;
                 unclipped &= guarded == side;
                 in_picture &= pixel == i32::from(limits[axis][end]);

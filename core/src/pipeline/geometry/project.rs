@@ -15,7 +15,7 @@ use bytemuck::Zeroable;
 const NEAR: u8 = 16;
 const FAR: u8 = 32;
 /// It is outside the guard band, near or far, so it has no screen position.
-const CLIP: u8 = 128;
+pub(crate) const CLIP: u8 = 128;
 
 /// From clip space to one band.
 #[derive(Clone, Copy)]

@@ -8,11 +8,12 @@ use crate::error::Value;
 use crate::math::scaled::{Affine, Matrix, Vector, shift};
 use crate::math::wide::{dot_wide, leading_zeros, mul_wide};
 use crate::math::{Angle, Ints, dot, each};
-use crate::precision::Divisor;
+use crate::precision::{Divisor, Unit};
 use crate::scene::{Camera, Object};
 use crate::{Error, Fast, Precision};
 
 /// What the camera does to every object.
+#[derive(Clone, Copy)]
 pub(crate) struct View {
     /// From the world's axes to clip space.
     lens: Matrix,
@@ -59,6 +60,32 @@ impl View {
             guard_bits: guard + P::SUBPIXEL_BITS,
             mirrors: camera.rotation.matrix().mirrors(),
         })
+    }
+}
+
+/// How much nearness changes over a distance as long as a pixel is wide.
+#[derive(Clone, Copy)]
+pub(crate) struct PixelDepth {
+    /// Of nearness, for `P::times`: at most a quarter.
+    share: u32,
+}
+
+impl PixelDepth {
+    #[inline(never)]
+    pub fn of<P: Precision>(view: &View) -> Self {
+        let [across, _, ahead] = view.lens.rows.each_ref().map(|row| {
+            let half = each!(|i| row[i] >> 1);
+            Unit::shared(&half).length_above(half).max(1)
+        });
+        // The guard band's edge is where x equals w.
+        let share =
+            ((ahead as u64) << (P::FRACTION_BITS + P::SUBPIXEL_BITS - view.guard_bits)) / across as u64;
+        Self { share: share.min(1 << (P::FRACTION_BITS - 2)) as u32 }
+    }
+
+    #[inline(always)]
+    pub fn at<P: Precision>(self, nearness: i32) -> i32 {
+        P::times(nearness, self.share)
     }
 }
 

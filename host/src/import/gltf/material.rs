@@ -106,7 +106,7 @@ impl<'a> Materials<'a> {
             }
             material.texture = self.texture(info.texture().source(), alpha)?;
         }
-        Ok(Group { material, uv_transform: Some(uv_transform), triangles: Vec::new() })
+        Ok(Group { material, uv_transform: Some(uv_transform), ..Group::default() })
     }
 
     fn texture(&mut self, source: Option<gltf::Image<'_>>, alpha: Alpha) -> Result<Option<Arc<Image>>> {

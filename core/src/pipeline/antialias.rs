@@ -1,0 +1,80 @@
+//! Supersampling: a band is drawn four times, each time a fraction of a pixel aside, and averaged.
+//!
+//! Unlike a picture of twice the size, this needs no more depth, keeps every measure in pixels, and
+//! puts the samples on a rotated grid, which gives a nearly level edge five shades instead of three.
+
+use super::{Plan, Rect, Workspace};
+use crate::math::hint::keep_rolled;
+use crate::pixel::{fold, spread};
+use crate::scene::Look;
+use crate::{Error, Precision};
+
+/// How far the picture is moved for each sample, in eighths of a pixel.
+const SHIFTS: [[i8; 2]; 4] = [[1, 3], [-3, 1], [3, -1], [-1, -3]];
+
+/// The entries of the colour buffer that hold one pixel's sums.
+pub(super) const SUM_LEN: usize = 2;
+
+/// [`draw`], where it is linked.
+pub(super) type Supersample<P> = fn(
+    &Plan<'_, P>,
+    Rect,
+    &mut Workspace<P>,
+    &mut [u16],
+    &mut [<P as Precision>::Depth],
+) -> Result<(), Error>;
+
+/// Leaves the pixels of `area` at the start of `color`. The end of it holds the sums.
+pub(super) fn draw<P: Precision>(
+    plan: &Plan<'_, P>,
+    area: Rect,
+    workspace: &mut Workspace<P>,
+    color: &mut [u16],
+    depth: &mut [P::Depth],
+) -> Result<(), Error> {
+    let (color, sums) = color.split_at_mut(color.len().saturating_sub(SUM_LEN * area.pixels()));
+    let look = Look { antialias: false, ..*plan.look };
+    let mut sample = Plan { look: &look, ..*plan };
+    for (number, shift) in SHIFTS.iter().enumerate() {
+        sample.view.center =
+            [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
+        sample.draw(area, workspace, color, depth)?;
+        gather(color, sums.as_chunks_mut().0, plan.renderer.format.is_deep(), number);
+        keep_rolled();
+    }
+    Ok(())
+}
+
+/// Adds sample `number` to the sums. After the last, `color` has the mean.
+#[inline(never)]
+fn gather(color: &mut [u16], sums: &mut [[u16; SUM_LEN]], deep: bool, number: usize) {
+    if deep {
+        let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(color).as_chunks_mut::<3>().0;
+        let widen = |[r, g, b]: [u8; 3]| u32::from(r) | u32::from(g) << 10 | u32::from(b) << 20;
+        add(pixels, sums, number, widen, |sum| {
+            [2, 12, 22].map(|shift| ((sum + widen([2; 3])) >> shift) as u8)
+        });
+    } else {
+        add(color, sums, number, spread, |sum| fold((sum + spread(0x1042)) << 3));
+    }
+}
+
+/// `widen` leaves two spare bits above each channel, and `mean` divides by four and rounds.
+#[inline(always)]
+fn add<T: Copy>(
+    pixels: &mut [T],
+    sums: &mut [[u16; SUM_LEN]],
+    number: usize,
+    widen: impl Fn(T) -> u32,
+    mean: impl Fn(u32) -> T,
+) {
+    let (pairs, total) = (pixels.iter_mut().zip(sums), |pixel: T, sum: [u16; SUM_LEN]| {
+        keep_rolled();
+        widen(pixel).wrapping_add(bytemuck::must_cast(sum))
+    });
+    match number {
+        0 => pairs.for_each(|(pixel, sum)| *sum = bytemuck::must_cast(total(*pixel, [0; SUM_LEN]))),
+        1 | 2 => pairs.for_each(|(pixel, sum)| *sum = bytemuck::must_cast(total(*pixel, *sum))),
+        _ => pairs.for_each(|(pixel, sum)| *pixel = mean(total(*pixel, *sum))),
+    }
+}

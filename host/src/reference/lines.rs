@@ -1,0 +1,74 @@
+//! Which line or point each pixel sees.
+
+use std::ops::Range;
+
+use fixel::scene::{Cull, Wireframe};
+use glam::{DVec2, DVec3};
+
+use super::raster::Mesh;
+use crate::world::World;
+
+/// The pixels' worth by which a line is moved towards the eye.
+const LIFT: f64 = 3.0;
+
+/// A pixel of a line.
+#[derive(Clone, Copy)]
+pub(super) struct Dot {
+    pub color: DVec3,
+    pub depth: f64,
+}
+
+/// The nearest dot at each pixel of `rows`, row by row. Empty if there is no wireframe.
+pub(super) fn nearest_dots(world: &World, meshes: &[Mesh], rows: Range<usize>) -> Vec<Option<Dot>> {
+    let mut dots: Vec<Option<Dot>> = Vec::new();
+    for mesh in meshes.iter().filter(|mesh| mesh.surface.wireframe != Wireframe::None) {
+        dots.resize(rows.len() * world.width, None);
+        let culls = mesh.surface.wireframe == Wireframe::Visible && mesh.surface.cull == Cull::Back;
+        let faces = mesh.part.triangles.iter().map(|corners| corners.map(|corner| corner as usize));
+        for [a, b, c] in faces.filter(|&corners| !culls || mesh.facing(world, corners) >= 0.0) {
+            for ends in
+                [[a, b], [b, c], [c, a]].into_iter().filter(|[from, to]| from != to || (a == b && b == c))
+            {
+                let tints =
+                    ends.map(|end| mesh.part.colors.get(end).map_or(DVec3::ONE, |tint| tint.as_dvec3()));
+                let color = mesh.surface.color.min(DVec3::ONE) * tints[0].midpoint(tints[1]);
+                trace(world, ends.map(|end| mesh.projected[end]), |[x, y], depth| {
+                    if rows.contains(&y) {
+                        let nearest = &mut dots[(y - rows.start) * world.width + x];
+                        if nearest.is_none_or(|dot| depth < dot.depth) {
+                            *nearest = Some(Dot { color, depth });
+                        }
+                    }
+                });
+            }
+        }
+    }
+    dots
+}
+
+/// Visits one pixel in each column that the line touches, or in each row if it is steep.
+fn trace(world: &World, [a, b]: [DVec3; 2], mut visit: impl FnMut([usize; 2], f64)) {
+    let (near, far) = (world.camera.near, world.camera.far);
+    if a.z.max(b.z) < near || a.z.min(b.z) > far {
+        return;
+    }
+    let [(from, from_depth), (to, to_depth)] = [(a, b), (b, a)].map(|(own, other)| {
+        let depth = own.z.clamp(near, far);
+        let end = if depth == own.z { own } else { own.lerp(other, (depth - own.z) / (other.z - own.z)) };
+        (end.truncate() / depth, depth)
+    });
+    let (size, run) = (DVec2::new(world.width as f64, world.height as f64), to - from);
+    let axis = usize::from(run.y.abs() > run.x.abs());
+    let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
+    for along in first.max(0.0) as i64..=last.min(size[axis] - 1.0) as i64 {
+        let done = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
+        let done = done.clamp(0.0, 1.0);
+        let mut pixel = (from + run * done).floor();
+        pixel[axis] = along as f64;
+        let closeness = (1.0 - done) / from_depth + done / to_depth;
+        if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
+            let lift = LIFT * (1.0 / world.focal_length()).min(0.25);
+            visit([pixel.x as usize, pixel.y as usize], 1.0 / (closeness * (1.0 + lift)));
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Ready-made shapes, outlines, anti-aliasing and lines.
+
+use std::f64::consts::PI;
+use std::sync::Arc;
+
+use fixel::asset::Shape;
+use fixel::math::{Vec3, fx};
+use fixel::scene::{Cull, Shading, Wireframe};
+use fixel::{Changes, Extent, Fast, Rect, Renderer, Workspace};
+use fixel_host::import::Importer;
+use fixel_host::model::Part;
+use fixel_host::world::{Camera, Light, Object, Outline, World};
+use glam::{DMat3, DVec2, DVec3, Vec3 as Normal};
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::canvas::{Mode, Picture, unpack};
+use crate::runner::{Bound, Noise, check, direction};
+use crate::shapes::{add_grid, empty_world, image, plain_object, unproject};
+use crate::sketch::{Sketch, turn};
+use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+
+const SHAPES: [Shape; 4] = [Shape::Cube, Shape::Plane, Shape::Sphere, Shape::Cylinder];
+const INK: [u8; 3] = [255, 0, 0];
+
+fn both_precisions() -> impl Strategy<Value = Mode> {
+    select(&[Mode::FAST, Mode::FINE][..])
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Extras {
+    outline: Option<(u8, bool)>,
+    antialias: bool,
+    /// For the first object.
+    wireframe: Wireframe,
+}
+
+impl Extras {
+    const NONE: Self = Self { outline: None, antialias: false, wireframe: Wireframe::None };
+
+    fn any() -> impl Strategy<Value = Self> {
+        let wireframe = select(&[Wireframe::None, Wireframe::All, Wireframe::Visible][..]);
+        (prop::option::of((1..=8u8, any::<bool>())), any::<bool>(), wireframe)
+            .prop_map(|(outline, antialias, wireframe)| Self { outline, antialias, wireframe })
+    }
+
+    fn apply(self, mut world: World) -> World {
+        world.objects[0].surfaces[0].wireframe = self.wireframe;
+        let outline = self.outline.map(|(width, creases)| Outline { color: DVec3::X, width, creases });
+        World { outline, antialias: self.antialias, ..world }
+    }
+}
+
+#[test]
+fn any_rectangle_has_the_pixels_of_the_whole_picture() {
+    check(250, (Sketch::any(), Mode::any(), Extras::any(), any::<u32>()), |(sketch, mode, extras, seed)| {
+        let baked = mode.bake(&extras.apply(World { dither: Some(true), ..sketch.world() }));
+        let ((canvas, scene), mut noise) = (unpack(&baked), Noise(seed));
+        let whole = canvas.draw(&scene, canvas.area()).unwrap();
+        for side in [1, 2, 7, 30, 70] {
+            let area = canvas.window(canvas.size.map(|side| noise.next() * f64::from(side)), side);
+            prop_assert_eq!(
+                canvas.draw(&scene, area).unwrap().first_difference(&whole),
+                None,
+                "in {:?}",
+                area
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn buffers_with_room_hold_any_band_and_changes_miss_no_pixel() {
+    check(80, (Sketch::any(), Extras::any(), 1..20u16), |(sketch, extras, rows)| {
+        let baked = Mode::FAST.bake(&extras.apply(sketch.world()));
+        let (canvas, mut scene) = unpack(&baked);
+        let renderer = Renderer::<Fast>::new(canvas.size[0], canvas.size[1], canvas.format)
+            .with_room_for(baked.pack().styles());
+        let (mut color, mut depth) = (vec![0; renderer.color_len(rows)], vec![0; renderer.depth_len(rows)]);
+        let (mut changes, mut extents) = (Changes::<4, 4>::new(), vec![Extent::EMPTY; scene.extent_count()]);
+        let (band, plan) =
+            (Rect { top: 20, bottom: 20 + rows, ..canvas.area() }, renderer.plan(&scene, &mut extents)?);
+        plan.draw(band, &mut Workspace::new(), &mut color, &mut depth)?;
+        changes.update(&scene, &plan)?;
+
+        let before = canvas.draw(&scene, canvas.area())?;
+        scene.objects[0].scale = scene.objects[0].scale * fx(0.8);
+        let changed = changes.update(&scene, &renderer.plan(&scene, &mut extents)?)?;
+        let after = canvas.draw(&scene, canvas.area())?;
+        let outside = |&[x, y]: &[u16; 2]| {
+            !(changed.left..changed.right).contains(&x) || !(changed.top..changed.bottom).contains(&y)
+        };
+        prop_assert_eq!(after.pixels().filter(outside).find(|&at| after.color(at) != before.color(at)), None);
+        Ok(())
+    });
+}
+
+/// At most `shares` of the pixels, in `Fast` and `Fine`, are unlike the reference's and its neighbours.
+fn matches_the_reference(name: &str, worlds: impl Strategy<Value = World> + Clone, shares: [f64; 2]) {
+    for (mode, share) in [Mode::FAST, Mode::FINE].into_iter().zip(shares) {
+        let bound = Bound::new(format!("{}: share of wrong pixels with {name}", mode.name()), share);
+        check(80, worlds.clone().no_shrink(), |world| {
+            let (picture, expected) = (mode.draw(&world), Expected::of(&world));
+            let is_wrong =
+                |&at: &_| expected.error(at, picture.color(at), 1.0) > mode.pick(FIVE_BIT_STEP, 2.0);
+            let wrong = picture.pixels().filter(is_wrong).count();
+            bound.holds(wrong as f64 / (world.width * world.height) as f64, picture.pixels().find(is_wrong))
+        });
+    }
+}
+
+fn sketches_with(extras: impl Strategy<Value = Extras> + 'static) -> BoxedStrategy<World> {
+    (Sketch::any(), extras).prop_map(|(sketch, extras)| extras.apply(sketch.world())).boxed()
+}
+
+#[test]
+fn outlines_match_the_reference() {
+    let outlines =
+        (1..=8u8, any::<bool>()).prop_map(|outline| Extras { outline: Some(outline), ..Extras::NONE });
+    matches_the_reference("an outline", sketches_with(outlines), [0.005, 0.001]);
+}
+
+#[test]
+fn antialiasing_matches_the_reference() {
+    let extras = Just(Extras { antialias: true, ..Extras::NONE });
+    matches_the_reference("anti-aliasing", sketches_with(extras), [0.005, 0.001]);
+}
+
+#[test]
+fn wireframes_match_the_reference() {
+    let extras = select(&[Wireframe::All, Wireframe::Visible][..]);
+    let extras = extras.prop_map(|wireframe| Extras { wireframe, ..Extras::NONE });
+    // Edges that meet have the same depth there, so they get the same tint.
+    let tinted = sketches_with(extras).prop_map(|mut world| {
+        Arc::make_mut(&mut world.objects[0].model).parts[0].colors.fill(Normal::new(1.0, 0.6, 0.2));
+        world
+    });
+    matches_the_reference("a wireframe", tinted, [0.005, 0.001]);
+}
+
+/// A white rectangle that faces the camera, between two corners in pixels.
+fn card(size: [u16; 2], from: DVec2, to: DVec2) -> World {
+    let (mut world, mut quad) = (empty_world(size, 45.0), Part::default());
+    add_grid(&mut quad, [1; 2], |column, row| {
+        [unproject(&world, from + (to - from) * DVec2::new(column.into(), row.into()), 3.0), DVec3::Z]
+    });
+    world.objects.push(plain_object(vec![quad]));
+    world
+}
+
+fn inked_columns(picture: &Picture, row: u16) -> Vec<u16> {
+    (0..picture.area.right).filter(|&x| picture.color([x, row]) == INK).collect()
+}
+
+#[test]
+fn each_edge_of_a_quad_gets_one_line_of_the_width() {
+    check(
+        200,
+        (both_precisions(), 1..30u16, 1..12u16, 1..=8u8, any::<bool>()),
+        |(mode, left, wide, width, creases)| {
+            let world = card([48, 40], DVec2::new(left.into(), 5.0), DVec2::new((left + wide).into(), 35.0));
+            let picture = mode.draw(&Extras { outline: Some((width, creases)), ..Extras::NONE }.apply(world));
+            let near =
+                |x: u16, edge: u16| (edge..edge + u16::from(width)).contains(&(x + u16::from(width) / 2));
+            let due: Vec<_> = (0..48).filter(|&x| near(x, left) || near(x, left + wide)).collect();
+            prop_assert_eq!(inked_columns(&picture, 20), due);
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn a_cubes_inner_edge_gets_one_line() {
+    check(100, (both_precisions(), 25.0..65.0f64, 3.0..8.0), |(mode, degrees, distance)| {
+        let mut cube = Object::new(Importer::default().shape(Shape::Cube, 1).unwrap());
+        (cube.axes, cube.position) = (DMat3::from_rotation_y(degrees.to_radians()), DVec3::NEG_Z * distance);
+        let world = World { objects: vec![cube], ..empty_world([128, 64], 30.0) };
+        for (creases, lines) in [(false, 2), (true, 3)] {
+            let picture =
+                mode.draw(&Extras { outline: Some((1, creases)), ..Extras::NONE }.apply(world.clone()));
+            prop_assert_eq!(inked_columns(&picture, 32).len(), lines);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_antialiased_edge_has_the_shade_of_its_coverage() {
+    for (mode, quarters) in
+        [Mode::FAST, Mode::FINE].into_iter().flat_map(|mode| (0..=4).map(move |n| (mode, n)))
+    {
+        let share = f64::from(quarters) / 4.0;
+        let world = card([16, 16], DVec2::splat(-2.0), DVec2::splat(8.0 + share));
+        let picture = mode.draw(&World { antialias: true, ..world });
+        for at in [[8, 3], [3, 8]] {
+            let errors = picture.color(at).map(|level| (f64::from(level) - 255.0 * share).abs());
+            assert!(errors.iter().all(|&error| error <= mode.pick(5.0, 0.5)), "{errors:?} at {share}");
+        }
+        assert_eq!((picture.color([0, 0]), picture.color([9, 9])), ([255; 3], [0; 3]));
+    }
+}
+
+#[test]
+fn a_line_has_one_pixel_to_a_step_and_a_point_has_one() {
+    let end = || (0..64u16, 0..48u16, 1.0..20.0);
+    check(300, (both_precisions(), end(), end(), any::<bool>()), |(mode, from, to, is_point)| {
+        let (mut world, to) = (empty_world([64, 48], 50.0), if is_point { from } else { to });
+        let place = |(x, y, distance): (u16, u16, f64)| {
+            unproject(&world, DVec2::new(x.into(), y.into()) + 0.5, distance)
+        };
+        let (positions, last) = (vec![place(from), place(to)], u32::from(!is_point));
+        let part = Part {
+            positions,
+            normals: vec![Normal::Y; 2],
+            triangles: vec![[0, last, last]],
+            is_lines: true,
+            ..Part::default()
+        };
+        world.objects.push(plain_object(vec![part]));
+        let picture = mode.draw(&world);
+        let lit = picture.pixels().filter(|&at| picture.covers(at)).count();
+        prop_assert_eq!(lit, usize::from(from.0.abs_diff(to.0).max(from.1.abs_diff(to.1))) + 1);
+        prop_assert!(picture.covers([from.0, from.1]) && picture.covers([to.0, to.1]));
+        Ok(())
+    });
+}
+
+#[test]
+fn shapes_are_closed_and_have_their_area() {
+    for (shape, area) in SHAPES.into_iter().zip([6.0, 1.0, PI, 1.5 * PI]) {
+        for segments in [3, 4, 7, 24, 255, 256] {
+            let model = Importer::default().shape(shape, segments).unwrap();
+            assert_eq!(model.is_closed(), shape != Shape::Plane, "{shape:?} in {segments}");
+            assert!(
+                segments < 255 || (model.area() / area - 1.0).abs() < 1e-3,
+                "{shape:?}: {}",
+                model.area()
+            );
+        }
+        assert!(shape.divided(0).is_err() && shape.divided(257).is_err());
+    }
+}
+
+#[test]
+fn a_shape_that_the_core_builds_looks_like_the_scene_files() {
+    let bound = Bound::new("share of wrong pixels in a shape built by the core", 0.001);
+    check(60, (select(&SHAPES[..]), 3..40u32, turn(), direction()), |(shape, segments, turn, light)| {
+        let mut object = Object::new(Importer::default().shape(shape, segments).unwrap());
+        object.axes = DMat3::from_quat(turn);
+        let surface = &mut object.surfaces[0];
+        (surface.shading, surface.cull) = (Shading::Gouraud, Cull::Back);
+        surface.texture = Some(image([8, 8], |x, y| [32 * x as u8, 32 * y as u8, 255]));
+        let world = World {
+            camera: Camera::looking_at(DVec3::Z * 2.5, DVec3::ZERO, DVec3::Y),
+            lights: vec![Light::Directional { direction: light, color: DVec3::ONE }],
+            objects: vec![object],
+            ..empty_world([120, 90], 45.0)
+        };
+        let (baked, mut storage) = (Mode::FAST.bake(&world), vec![0; 1 << 16]);
+        let (canvas, mut scene) = unpack(&baked);
+        scene.objects[0].mesh = shape.build::<Fast>(segments, &mut storage)?;
+        scene.objects[0].scale = Vec3::ONE * fx(2f64.powi(baked.pack().units().doublings));
+        let (picture, expected) = (canvas.draw(&scene, canvas.area())?, Expected::of(&world));
+        let wrong = picture.pixels().filter(|&at| expected.error(at, picture.color(at), 1.0) > FIVE_BIT_STEP);
+        bound.holds(wrong.count() as f64 / (120.0 * 90.0), shape)
+    });
+}
