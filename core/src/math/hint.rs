@@ -36,3 +36,28 @@ pub(crate) fn keep_rolled() {
         core::arch::asm!("", options(nostack, preserves_flags));
     }
 }
+
+/// Keeps a desktop compiler from vectorising the loop around it. Plain loads beat its gathers.
+#[inline(always)]
+pub(crate) fn keep_scalar() {
+    if cfg!(target_pointer_width = "64") {
+        core::hint::black_box(());
+    }
+}
+
+/// Compiles a function for each vector width, and picks the CPU's best at run time.
+macro_rules! vectorized {
+    ($function:item) => {
+        #[cfg_attr(
+            feature = "simd",
+            multiversion::multiversion(targets(
+                "x86_64+avx512f+avx512bw+avx512cd+avx512dq+avx512vl+bmi1+bmi2+lzcnt",
+                "x86_64+avx2+bmi1+bmi2+lzcnt",
+                "x86_64+sse4.2",
+            ))
+        )]
+        #[cfg_attr(target_pointer_width = "64", inline(never))]
+        $function
+    };
+}
+pub(crate) use vectorized;

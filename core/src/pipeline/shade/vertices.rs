@@ -39,12 +39,16 @@ impl<P: Precision> Patch<'_, P> {
         }
     }
 
-    /// The normal and the position in lighting space of a corner that is lit per pixel. The normal
-    /// has eight more bits than usual, so that interpolation does not round it.
+    /// The normal of a corner that is lit per pixel.
     #[inline(always)]
-    pub fn surface(&self, corner: &Corner<P>) -> [Ints; 2] {
-        let [normal, offset] = corner.vectors();
-        [each!(|i| (normal[i] - Self::MIDDLE) << 8), self.position(each!(|i| offset[i] - Self::MIDDLE))]
+    pub fn pixel_normal(&self, corner: &Corner<P>) -> Ints {
+        each!(|i| corner.vectors()[0][i] - Self::MIDDLE)
+    }
+
+    /// The position in lighting space of a corner that is lit per pixel.
+    #[inline(always)]
+    pub fn pixel_position(&self, corner: &Corner<P>) -> Ints {
+        self.position(each!(|i| corner.vectors()[1][i] - Self::MIDDLE))
     }
 
     #[inline(always)]
