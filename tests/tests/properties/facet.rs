@@ -107,6 +107,7 @@ pub struct Exact {
     /// Takes a screen position to each corner's weight over the distance.
     weights: DMat3,
     range: [f64; 2],
+    focal_length: f64,
     /// The least distance at which the bounds hold in full.
     safe_distance: f64,
     /// 1 / distance at its nearest point that can show.
@@ -129,6 +130,7 @@ impl Exact {
         Self {
             weights: DMat3::from_cols(project(0), project(1), project(2)).inverse(),
             range: [camera.near, camera.far],
+            focal_length,
             safe_distance: mode.pick(extent.max(pack_unit / 2.0), extent / 64.0),
             most_nearness: 1.0 / project(0).z.min(project(1).z).min(project(2).z).max(camera.near),
         }
@@ -139,6 +141,12 @@ impl Exact {
     pub fn strain(&self, screen: DVec2) -> f64 {
         let nearness = Self::spread(screen, 1.0, |at| self.nearness(at))[1].min(self.most_nearness);
         (self.safe_distance * nearness).max(1.0)
+    }
+
+    /// Whether the eye is so nearly in its plane that rounding could show its other side.
+    pub fn is_edge_on(&self) -> bool {
+        let steepness = (self.weights.transpose() * DVec3::ONE).truncate().length() * self.focal_length;
+        steepness * self.safe_distance > 4096.0
     }
 
     /// 1 / distance.

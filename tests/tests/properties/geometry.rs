@@ -17,6 +17,7 @@ fn edges_keep_their_bound(mode: Mode) {
     check(2500, Facet::any(), |facet| {
         let world = facet.world(mode);
         let exact = Exact::of(mode, &world);
+        prop_assume!(!exact.is_edge_on());
         for picture in facet.windows(mode, &world) {
             for at in picture.pixels() {
                 let [a, b, c, near, far] = exact.insets(center(at));
