@@ -5,7 +5,7 @@ use core::fmt::Debug;
 use bytemuck::Pod;
 
 use crate::math::wide::{
-    dot_short, dot_wide, leading_zeros, mul_fraction, mul_half_fraction, mul_short, mul_wide,
+    divide, dot_short, dot_wide, leading_zeros, mul_fraction, mul_half_fraction, mul_short, mul_wide,
 };
 use crate::math::{Ints, curves, each, magnitude};
 
@@ -200,7 +200,7 @@ impl Arithmetic for Fast {
     fn divide(dividend: i64, divisor: i32) -> (i32, i32) {
         let (dividend, divisor) = (dividend as i32, divisor.max(1));
         // Flipping the bits of a negative dividend turns rounding down into unsigned division.
-        let quotient = (magnitude(dividend) / divisor as u32) as i32 ^ (dividend >> 31);
+        let quotient = divide(magnitude(dividend), divisor as u32).0 as i32 ^ (dividend >> 31);
         (quotient, dividend - quotient * divisor)
     }
 
@@ -340,6 +340,12 @@ impl<P: Arithmetic> Divisor<P> {
         let zeros = leading_zeros(divisor as u32);
         let reciprocal = P::reciprocal((divisor as u32).wrapping_shl(zeros));
         Self { reciprocal, headroom: zeros.wrapping_sub(2), precision: core::marker::PhantomData }
+    }
+
+    /// `value / divisor` with 13 fraction bits, for a value up to a quarter of the divisor. Fast only.
+    #[inline(always)]
+    pub fn rough_ratio(self, value: i32) -> i32 {
+        (value.wrapping_shl(self.headroom) >> 14).wrapping_mul(self.reciprocal as i32) >> 18
     }
 
     /// `value / divisor` with 28 fraction bits, for a value up to twice the divisor.

@@ -51,8 +51,10 @@ pub(super) struct Header {
 pub(crate) struct Meshlet {
     /// On the grid.
     pub center: Ints,
-    /// What texture coordinates are measured from, shifted right by `UV_BASE_SHIFT`.
-    pub(super) uv_base: [i16; 2],
+    /// What texture coordinates are measured from, in stored steps shifted right by `UV_BASE_SHIFT`.
+    pub(super) uv_base: [i8; 2],
+    /// From the lowest bit, 5 for each axis: half of its box is at most this plus 1, in 32nds of the radius.
+    pub(super) sides: u16,
     /// The mean face normal, in 128ths.
     pub cone_axis: [i8; 3],
     /// The sine of the widest angle between a face normal and the axis, in 128ths; 255 if past 90°.
@@ -76,6 +78,12 @@ impl Meshlet {
         i32::from(self.radius) << Self::radius_shift::<P>()
     }
 
+    /// Half of each side of its box, in 32nds of the radius.
+    #[inline(always)]
+    pub fn half_sides(&self) -> Ints {
+        each!(|axis| i32::from(self.sides >> (5 * axis) & 31) + 1)
+    }
+
     #[inline(always)]
     pub fn vertices(&self) -> usize {
         usize::from(self.counts) % 64
@@ -89,7 +97,8 @@ impl Meshlet {
     /// A texture coordinate is `base + (stored << shift)`.
     #[inline(always)]
     pub fn uv_base_and_shift(&self) -> ([i32; 2], u32) {
-        (each!(|i in 0, 1| i32::from(self.uv_base[i]) << Self::UV_BASE_SHIFT), u32::from(self.counts >> 12))
+        let shift = u32::from(self.counts >> 12);
+        (each!(|i in 0, 1| i32::from(self.uv_base[i]) << Self::UV_BASE_SHIFT << shift), shift)
     }
 }
 
@@ -231,14 +240,17 @@ impl<'a> Mesh<'a> {
             }
             for _ in 0..vertices {
                 let mut spare = mul_wide(radius, radius);
-                for _ in 0..3 {
+                for half_side in meshlet.half_sides() {
                     let stored = offsets
                         .split_off(..bytes)?
                         .iter()
                         .rfold(0, |value, &byte| value << 8 | i32::from(byte));
                     let part = if fine { stored } else { (stored as i16).into() };
                     spare -= mul_wide(part, part);
-                    (part.unsigned_abs() <= reach.min(1 << most) && spare >= 0).then_some(())?;
+                    (part.unsigned_abs()
+                        <= reach.min(1 << most).min(((radius >> 5) + 1) as u32 * half_side as u32)
+                        && spare >= 0)
+                        .then_some(())?;
                     keep_rolled();
                 }
             }
@@ -383,7 +395,7 @@ pub(crate) fn widen<T: Stored>(vector: &[T; 3]) -> Ints {
 
 /// A stored normal with 14 fraction bits.
 #[inline(always)]
-pub(crate) fn unit_normal<P: Precision>(stored: &[P::Normal; 3]) -> Ints {
+fn unit_normal<P: Precision>(stored: &[P::Normal; 3]) -> Ints {
     each!(|i| Into::<i32>::into(stored[i]) * P::NORMAL_FACTOR)
 }
 

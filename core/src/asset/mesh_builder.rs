@@ -120,7 +120,7 @@ impl<'a> MeshBuilder<'a> {
         Self { grid: Some(grid), ..self }
     }
 
-    /// For [`Fine`] only: reads the raw texture coordinates with this many fraction bits, 1 to 30,
+    /// For [`Fine`](crate::Fine) only: reads the raw texture coordinates with this many fraction bits, 1 to 30,
     /// instead of 16.
     #[must_use]
     pub fn with_uv_bits(self, uv_bits: u8) -> Self {
@@ -261,6 +261,22 @@ fn round_off(value: i32, bits: i32) -> i32 {
     if bits > 0 { (value >> bits) + (value >> (bits - 1) & 1) } else { value << -bits }
 }
 
+/// The base and the least shift with which a [`Meshlet`] holds texture coordinates in these bounds.
+fn fit_uvs(bounds: [(i32, i32); 2]) -> ([i32; 2], i32) {
+    let base = |shift: i32| {
+        bounds
+            .map(|(low, high)| round_off((low + high) >> 1, Meshlet::UV_BASE_SHIFT + shift).clamp(-128, 127))
+    };
+    let fits = |&shift: &i32| {
+        let stored = |uv: i32, base: i32| {
+            i16::try_from(round_off(uv, shift) - (base << Meshlet::UV_BASE_SHIFT)).is_ok()
+        };
+        bounds.into_iter().zip(base(shift)).all(|((low, high), base)| stored(low, base) && stored(high, base))
+    };
+    let shift = (0..15).find(fits).unwrap_or(15);
+    (base(shift), shift)
+}
+
 fn narrow<T: Stored>(value: i32) -> T {
     T::try_from(value).unwrap_or_default()
 }
@@ -276,21 +292,14 @@ impl Patch {
             each!(|i| position[i] - center[i])
         };
         let uv_bounds = bounds(self.vertices.iter().map(|vertex| vertex.uv.map(Fx::to_bits)));
-        let middle = |(low, high): (i32, i32)| {
-            round_off((low + high) >> 1, Meshlet::UV_BASE_SHIFT).min(i16::MAX.into())
-        };
-        let uv_base = uv_bounds.map(|bounds| if P::FINE { 0 } else { middle(bounds) });
-        let from_base = |uv: i32, i: usize| uv - (uv_base[i] << Meshlet::UV_BASE_SHIFT);
-        let uv_reach = [0, 1].map(|i| from_base(uv_bounds[i].1, i).max(-from_base(uv_bounds[i].0, i)) as u32);
-        let uv_reach = uv_reach[0].max(uv_reach[1]);
-        // A margin of 1/4,096 keeps rounded values clear of the ends of the stored type.
-        let uv_shift =
-            (bits_to_hold(uv_reach + (uv_reach >> 12) + 1) + 1 - 8 * size_of::<P::Uv>() as i32).max(0);
+        let (uv_base, uv_shift) = if P::FINE { ([0; 2], 0) } else { fit_uvs(uv_bounds) };
+        let from_base = |uv: i32, i: usize| uv - (uv_base[i] << Meshlet::UV_BASE_SHIFT << uv_shift);
 
-        let mut square = 0;
+        let (mut square, mut reach) = (0, [0; 3]);
         for vertex in &self.vertices {
             let offset = offset_of(vertex);
             square = square.max(dot_wide(offset, offset) as u64);
+            reach = each!(|axis| offset[axis].unsigned_abs().max(reach[axis]));
             offsets.push::<[P::Offset; 3]>(offset.map(narrow));
             let normal = Unit::shared(&vertex.normal.to_bits()).direction;
             let stored = |part: i32| (part + P::NORMAL_FACTOR / 2).div_euclid(P::NORMAL_FACTOR);
@@ -310,10 +319,14 @@ impl Patch {
         let (cone_axis, cone_sine) =
             cone(faces.iter().filter(|&&face| face != [0; 3]).map(|face| face.map(i32::from)));
         let radius = (square.isqrt() >> Meshlet::radius_shift::<P>()) as u16 + 1;
+        let unit = ((u32::from(radius) << Meshlet::radius_shift::<P>()) >> 5) + 1;
+        let sides =
+            reach.iter().rfold(0, |sides, reach| sides << 5 | (reach.saturating_sub(1) / unit) as u16);
         let counts = (self.vertices.len() | self.triangles.len() << 6) as u16 | (uv_shift as u16) << 12;
         meshlets.push(Meshlet {
             center,
-            uv_base: uv_base.map(|base| base as i16),
+            uv_base: uv_base.map(|base| base as i8),
+            sides,
             cone_axis,
             cone_sine,
             radius,

@@ -6,7 +6,7 @@ mod shape;
 mod texture;
 
 pub use mesh::Mesh;
-pub(crate) use mesh::{Face, Meshlet, MeshletData, face_normal, unit_normal, widen};
+pub(crate) use mesh::{Face, Meshlet, MeshletData, face_normal, widen};
 pub use mesh_builder::{Grid, MeshBuilder, Vertex};
 pub use shape::{DividedShape, Shape};
 pub use texture::{TexelFormat, Texture};

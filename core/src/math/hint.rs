@@ -20,6 +20,20 @@ pub(crate) fn opaque(value: u32) -> u32 {
     value
 }
 
+/// [`opaque`], and worked out before any later `settled` value is. A long calculation then goes one
+/// part at a time, and fits in the registers.
+#[inline(always)]
+pub(crate) fn settled(value: i32) -> i32 {
+    #[cfg(target_arch = "arm")]
+    let mut value = value;
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {0} */", inout(reg) value, options(nostack, preserves_flags));
+    }
+    value
+}
+
 /// [`opaque`] where there are registers to spare for it: not on Cortex-M0.
 #[inline(always)]
 pub(crate) fn pinned(value: u32) -> u32 {

@@ -60,20 +60,44 @@ pub(crate) fn leading_zeros(value: u32) -> u32 {
     if NARROW { narrow::leading_zeros(value) } else { value.leading_zeros() }
 }
 
-/// `numerator · 2^21 / denominator`, less than 1 off, for both within ±1,023 and a positive
-/// denominator. The last bit differs between CPUs, and callers must not depend on it.
+/// The largest denominator of [`small_ratio`].
+pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 512 };
+
+/// `numerator · 2^20 / denominator`, less than 1 off, for a numerator within ±2,047. `None` unless the
+/// denominator is from 1 to [`SMALL_DIVISORS`]. The last bit differs between CPUs, and callers must
+/// not depend on it.
 #[inline(always)]
-pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> i32 {
+pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
     if NARROW {
         narrow::small_ratio(numerator, denominator)
-    } else if denominator > 0 {
-        (numerator << 21) / denominator
     } else {
-        0
+        (1..=SMALL_DIVISORS).contains(&denominator).then(|| (numerator << 20) / denominator)
+    }
+}
+
+/// `numerator · 2^25 / denominator`, less than 2 off, for a numerator within ±2,047 and a denominator
+/// above [`SMALL_DIVISORS`] and below 2,048. As for [`small_ratio`], the last bit differs.
+#[inline(always)]
+pub(crate) fn long_ratio(numerator: i32, denominator: i32) -> i32 {
+    if NARROW {
+        return narrow::long_ratio(numerator, denominator);
+    }
+    let (scaled, denominator) = (numerator << 20, denominator.max(1));
+    ((scaled / denominator) << 5) + ((scaled % denominator) << 5) / denominator
+}
+
+/// The quotient and remainder, for a quotient below 2^17.
+#[inline(always)]
+pub(crate) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
+    if NARROW {
+        narrow::divide(dividend, divisor)
+    } else {
+        (dividend / divisor.max(1), dividend % divisor.max(1))
     }
 }
 
 mod narrow {
+    use crate::math::curves::reciprocal_table;
     use crate::math::{Ints, each};
 
     #[inline(never)]
@@ -125,18 +149,48 @@ mod narrow {
         u32::from(OF_BYTE[value as usize & 255]) - dropped
     }
 
+    pub(super) const DIVISORS: i32 = 256;
+
     #[inline(always)]
-    pub(super) fn small_ratio(numerator: i32, denominator: i32) -> i32 {
-        static INVERSES: [u32; 1024] = {
-            let (mut table, mut n) = ([0; 1024], 1);
-            while n < 1024 {
-                table[n] = ((1 << 31) + n as u32 / 2) / n as u32;
+    pub(super) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
+        static INVERSES: [u32; DIVISORS as usize] = {
+            let (mut table, mut n) = ([0; DIVISORS as usize], 1);
+            while n <= DIVISORS as u32 {
+                table[n as usize - 1] = ((1 << 31) + n / 2) / n;
                 n += 1;
             }
             table
         };
-        let inverse = INVERSES[denominator as usize & 1023];
-        numerator * (inverse >> 10) as i32 + ((numerator * (inverse & 1023) as i32 + 512) >> 10)
+        let inverse = INVERSES.get((denominator as usize).wrapping_sub(1))?;
+        Some(numerator * (inverse >> 11) as i32 + ((numerator * (inverse << 21 >> 21) as i32 + 1024) >> 11))
+    }
+
+    #[inline(never)]
+    pub(super) fn long_ratio(numerator: i32, denominator: i32) -> i32 {
+        // The inverse has 15 good bits, and a second go at the remainder doubles them.
+        let zeros = leading_zeros(denominator as u32 & 0x7FF | 0x100);
+        let inverse = reciprocal_table((denominator as u32) << zeros) as i32;
+        let first = (numerator * inverse) >> (35 - zeros);
+        let rest = (numerator << 12) - first * denominator;
+        (first << 13) + ((((rest * (inverse >> 1)) >> (32 - zeros)) + 1) >> 1)
+    }
+
+    #[inline(never)]
+    pub(super) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
+        let zeros = leading_zeros(divisor | 1);
+        let inverse = reciprocal_table(divisor << zeros);
+        // At most a few too small.
+        let product = (dividend >> 16) * (inverse - 2) + (((dividend & 0xFFFF) * (inverse - 2)) >> 16);
+        let mut quotient = product >> (31 - zeros);
+        let mut rest = dividend.wrapping_sub(quotient.wrapping_mul(divisor));
+        for _ in 0..32 {
+            if rest < divisor {
+                break;
+            }
+            (quotient, rest) = (quotient + 1, rest - divisor);
+            crate::math::hint::keep_rolled();
+        }
+        (quotient, rest)
     }
 }
 
@@ -152,6 +206,12 @@ mod tests {
             prop_assert_eq!(narrow::mul_wide(a, b), mul_wide(a, b));
             prop_assert_eq!(narrow::mul_fraction(a, fraction.into()), mul_fraction(a, fraction.into()));
             prop_assert_eq!(narrow::mul_short(a, short), mul_short(a, short));
+        }
+
+        #[test]
+        fn narrow_division_is_exact(quotient in 0..1u32 << 17, bits in 1..=15u32, divisor: u16, rest: u32) {
+            let divisor = (u32::from(divisor) >> (16 - bits)).max(1);
+            prop_assert_eq!(narrow::divide(quotient * divisor + rest % divisor, divisor), (quotient, rest % divisor));
         }
 
         #[test]
@@ -172,13 +232,18 @@ mod tests {
     }
 
     #[test]
-    fn every_small_ratio_is_less_than_one_off() {
-        for (n, d) in (-1023..1024).flat_map(|n| (1..1024).map(move |d| (n, d))) {
-            for ratio in [small_ratio(n, d), narrow::small_ratio(n, d)] {
-                assert!(
-                    (i64::from(ratio) * i64::from(d) - (i64::from(n) << 21)).abs() < i64::from(d),
-                    "{n}/{d}"
-                );
+    fn every_ratio_keeps_its_bound() {
+        for (n, d) in (-2047..2048).flat_map(|n| (1..2048).map(move |d| (n, d))) {
+            let error =
+                |ratio: i32, bits: u32| (i64::from(ratio) * i64::from(d) - (i64::from(n) << bits)).abs();
+            let ways = [
+                (small_ratio(n, d), long_ratio as fn(i32, i32) -> i32),
+                (narrow::small_ratio(n, d), narrow::long_ratio),
+            ];
+            for (small, long) in ways {
+                let (error, limit) =
+                    small.map_or_else(|| (error(long(n, d), 25), 2), |ratio| (error(ratio, 20), 1));
+                assert!(error < limit * i64::from(d), "{n}/{d}");
             }
         }
     }

@@ -98,6 +98,7 @@ impl<'a, P: Precision> Pass<'a, P> {
         let styles = Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format);
         let program = (plan.renderer.link)(styles)?;
         let clipping = Clipping::new::<P>(&plan.view, pose);
+
         let (material, around) =
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
@@ -129,17 +130,20 @@ impl<'a, P: Precision> Pass<'a, P> {
     ) -> Option<()> {
         let (center, lighting) = (&data.meshlet.center, &self.paint.lighting);
         let (base, offsets) = (self.clipping.transform.base::<P>(center), data.of(data.arrays.offsets));
-        self.screen.project_all::<P>(
-            &self.clipping,
-            &base,
-            offsets,
-            extent.unclipped,
-            room.corners.first_chunk_mut()?,
-        );
-        let inside = extent.in_picture && target.area.holds(&extent.area);
-        if !inside {
-            self.screen.classify(room.corners.get_mut(..offsets.len())?);
-        }
+        let corners = room.corners.first_chunk_mut()?;
+        let pick = match self.clipping.short_shift.filter(|_| !P::FINE && extent.unclipped) {
+            Some(shift) => {
+                self.screen.project_short::<P>(&self.clipping, shift, &base, offsets, corners);
+                match target.area.top <= extent.area.top && extent.area.bottom <= target.area.bottom {
+                    true => Selection::pick::<P, { Selection::WITHIN_ROWS }>,
+                    false => Selection::pick::<P, { Selection::PAST_ROWS }>,
+                }
+            }
+            None => {
+                self.screen.project_all::<P>(&self.clipping, &base, offsets, corners);
+                Selection::pick::<P, { Selection::ANYWHERE }>
+            }
+        };
         let mut mapped = self.paint.material.texture.is_none();
         for (shows, sign) in extent.sides.into_iter().zip([1, -1]) {
             keep_rolled();
@@ -148,11 +152,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             }
             let (corners, winding) =
                 (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
-            if inside {
-                room.selection.pick::<P, true>(data.faces(), winding, corners);
-            } else {
-                room.selection.pick::<P, false>(data.faces(), winding, corners);
-            }
+            pick(&mut room.selection, data.faces(), winding, &self.screen, corners);
             if room.selection.corners == 0 {
                 continue;
             }

@@ -80,7 +80,7 @@ fn draw_edges<P: Precision>(
     let (arrays, room) = (object.mesh.arrays::<P>(), &mut geometry.meshlet);
     for (data, extent) in arrays.shares().zip(extents) {
         if extent.area.meets(&target.area) {
-            pen.draw_meshlet(&data, extent, room.corners.first_chunk_mut()?, &mut room.polygon, target);
+            pen.draw_meshlet(&data, room.corners.first_chunk_mut()?, &mut room.polygon, target);
         }
     }
     Some(())
@@ -91,7 +91,6 @@ impl Pen {
     fn draw_meshlet<P: Precision>(
         &self,
         data: &MeshletData<'_, P>,
-        extent: &Extent,
         corners: &mut Corners<P>,
         polygon: &mut Polygon,
         target: &mut Target<'_, P>,
@@ -99,7 +98,7 @@ impl Pen {
         let (transform, colors) = (&self.clipping.transform, data.of(data.arrays.colors));
         let base = transform.base::<P>(&data.meshlet.center);
         let offsets = data.of(data.arrays.offsets);
-        self.screen.project_all::<P>(&self.clipping, &base, offsets, extent.unclipped, corners);
+        self.screen.project_all::<P>(&self.clipping, &base, offsets, corners);
         let in_clip_space = |index: usize| transform.apply::<P>(&base, data.offset(index));
         // For each vertex, a bit for each later one that it has been joined to.
         let mut joined = [0u32; Mesh::MESHLET_VERTICES];

@@ -1,23 +1,28 @@
 //! The buffers that one band is drawn into.
-#![expect(unsafe_code, reason = "clearing takes twice as long without, and small triangles a tenth longer")]
+#![expect(unsafe_code, reason = "clearing takes twice as long without")]
 
 use bytemuck::Zeroable;
 
 use super::Rect;
+use super::raster::strips::Strips;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
+use super::shade::fused::large::Room;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, opaque};
+use crate::math::hint::keep_rolled;
 use crate::pixel::{Color, dither, to_565};
 
 /// Where one triangle's rows are kept between passes.
 #[derive(Zeroable)]
 pub(crate) struct Rows {
     pub spans: [Span; ROWS_AT_ONCE],
+    pub narrowed: [Span; ROWS_AT_ONCE],
     pub runs: [Run; 32],
+    pub segments: Room,
+    pub strips: Strips,
 }
 
-/// Colour and depth for `area`. While drawing, (0, 0) is the area's first pixel.
+/// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing, (0, 0) is the area's first pixel.
 pub(crate) struct Target<'a, P: Precision> {
     /// RGB565, or bytes of RGB888 if `deep`.
     pub color: &'a mut [u16],
@@ -43,6 +48,7 @@ impl<'a, P: Precision> Target<'a, P> {
         rows: &'a mut Rows,
     ) -> Self {
         let (left, width, height) = (i32::from(area.left), area.width().into(), area.height().into());
+        rows.strips.start_band(width, height);
         Self {
             color,
             depth,
@@ -72,60 +78,6 @@ impl<'a, P: Precision> Target<'a, P> {
             (*first, rest) = (pixel, later);
             keep_rolled();
         }
-    }
-}
-
-/// The depth and RGB565 colour of a target's pixels, side by side.
-pub(crate) struct Pixels<'a, D> {
-    depths: &'a mut [D],
-    colors: &'a mut [u16],
-}
-
-impl<'a, D> Pixels<'a, D> {
-    #[inline(always)]
-    pub fn new(depths: &'a mut [D], colors: &'a mut [u16]) -> Self {
-        let len = depths.len().min(colors.len());
-        Self { depths: &mut depths[..len], colors: &mut colors[..len] }
-    }
-
-    /// The pixels from number `start` up to `end`; `None` if there are none.
-    #[inline(always)]
-    pub fn strip(&mut self, start: usize, end: usize) -> Option<Strip<'_, D>> {
-        (start < end && end <= self.depths.len()).then(|| Strip {
-            depths_end: self.depths.as_mut_ptr().wrapping_add(end),
-            colors_end: self.colors.as_mut_ptr().wrapping_add(end),
-            back: (start as isize - end as isize) * 2,
-            pixels: core::marker::PhantomData,
-        })
-    }
-}
-
-/// One or more pixels, and a cursor on them. A single index that counts up to zero walks both
-/// buffers, which leaves two more registers for a kernel than two iterators do.
-pub(crate) struct Strip<'a, D> {
-    depths_end: *mut D,
-    colors_end: *mut u16,
-    /// From the end to the cursor, in bytes of colour. Always negative.
-    back: isize,
-    pixels: core::marker::PhantomData<&'a mut D>,
-}
-
-impl<D> Strip<'_, D> {
-    /// The pixel at the cursor.
-    #[inline(always)]
-    pub fn pixel(&mut self) -> (&mut D, &mut u16) {
-        // SAFETY: `strip` checked the range against both buffers, and `next` keeps the cursor in it.
-        unsafe {
-            let depth = self.depths_end.byte_offset(self.back * (size_of::<D>() / 2) as isize);
-            (&mut *depth, &mut *self.colors_end.byte_offset(self.back))
-        }
-    }
-
-    /// Moves on a pixel; `None` after the last.
-    #[inline(always)]
-    pub fn next(self) -> Option<Self> {
-        let back = if cfg!(target_arch = "arm") { opaque(self.back as u32) as isize } else { self.back } + 2;
-        (back != 0).then_some(Self { back, ..self })
     }
 }
 

@@ -51,6 +51,9 @@ impl Color {
 /// one multiplication scales all three.
 pub(crate) const SPREAD: u32 = 0x07E0_F81F;
 
+/// A half in each channel of a spread colour with five fraction bits.
+pub(crate) const HALF: u32 = 0x0200_8010;
+
 #[inline(always)]
 pub(crate) fn spread(color: u16) -> u32 {
     (u32::from(color) << 16 | u32::from(color)) & pinned(SPREAD)

@@ -55,14 +55,15 @@ impl Source {
         MeshBuilder::new(&self.vertices, &self.triangles).with_breaks(&self.breaks).with_uv_bits(self.uv_bits)
     }
 
-    /// Fast meshes keep 16 bits of the texture coordinates' span in each meshlet.
+    /// Fast meshes keep 16 bits of the texture coordinates' span in each meshlet, and 20 of their size.
     fn uv_error<P: Precision>(&self) -> f64 {
         let span = |triangles: &[[u32; 3]], axis: usize| {
             let values = triangles
                 .as_flattened()
                 .iter()
                 .map(|&index| self.vertices[index as usize].uv[axis].to_bits());
-            values.clone().max().unwrap_or(0).abs_diff(values.min().unwrap_or(0))
+            let (low, high) = (values.clone().min().unwrap_or(0), values.max().unwrap_or(0));
+            high.abs_diff(low).max(low.unsigned_abs().max(high.unsigned_abs()) / 16)
         };
         let ends = self.breaks.iter().skip(1).map(|&end| end as usize).chain([self.triangles.len()]);
         let meshlets = self.breaks.iter().zip(ends).map(|(&start, end)| &self.triangles[start as usize..end]);

@@ -4,8 +4,8 @@ use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
 use crate::math::hint::keep_rolled;
-use crate::math::wide::{leading_zeros, mul_wide};
-use crate::math::{Ints, dot, each};
+use crate::math::wide::{leading_zeros, mul_short, mul_wide};
+use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Divisor, Unit};
 
@@ -15,15 +15,13 @@ pub struct Extent {
     pub(crate) area: Rect,
     /// Whether it can show front faces, and back faces.
     pub(crate) sides: [bool; 2],
-    /// Whether it needs no clipping, and whether it also lies wholly in the picture.
+    /// Whether it needs no clipping.
     pub(crate) unclipped: bool,
-    pub(crate) in_picture: bool,
 }
 
 impl Extent {
     /// Nowhere.
-    pub const EMPTY: Self =
-        Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, in_picture: false };
+    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false };
 }
 
 /// Why a meshlet cannot show.
@@ -70,45 +68,63 @@ impl<'a> Culler<'a> {
         }
         let Clipping { transform, near, far, .. } = &self.clipping;
         let center = transform.point::<P>(&meshlet.center);
-        let radius = each!(|i| stretched::<P>(meshlet, self.stretch[i]));
-        let (front, back) = (center[2] - radius[2], center[2] + radius[2]);
+        let sides = meshlet.half_sides();
+        let reach = |row: &Ints, stretch: i32| {
+            let along_sides = dot(each!(|axis| (magnitude(row[axis]) >> 5) as i32 + 1), sides);
+            // The extra steps cover the rounding of the sides.
+            (mul_wide(meshlet.radius::<P>() + 32, along_sides.min(stretch)) >> P::MATRIX_BITS) as i32 + 2
+        };
+        let (depth_row, depth_stretch) = (&transform.rows[2], self.stretch[2]);
+        let depth = reach(depth_row, depth_stretch);
+        let (front, back) = (center[2] - depth, center[2] + depth);
         if back < *near {
             return Err(Hidden::Behind);
         }
         if front > *far {
             return Err(Hidden::OffScreen);
         }
-        let (mut unclipped, mut in_picture) = (front >= *near && back <= *far, true);
-        let distances = [front.max(*near), back];
-        let divisors = each!(|i in 0, 1| Divisor::<P>::new(distances[i]));
+        let mut unclipped = front >= *near && back <= *far;
+        let divisors = each!(|i in 0, 1| Divisor::<P>::new([center[2], front][i].max(*near)));
         let mut limits = [[0; 2]; 2];
         for axis in 0..2 {
+            keep_rolled();
+            // The centre's place in the guard band, and how far the box reaches from the plane
+            // through that place and the eye.
+            let guarded = center[axis].min(center[2]).max(-center[2]);
+            let place =
+                if center[2] >= *near { divisors[0].ratio(guarded) } else { center[axis].signum() << 28 };
+            let tilted = each!(|i| transform.rows[axis][i] - 2 * mul_short(depth_row[i], place >> 13));
+            let slack = depth_stretch >> 12;
+            let spread = reach(
+                &tilted,
+                self.stretch[axis] + 2 * mul_short(depth_stretch, (magnitude(place) >> 13) as i32) + slack,
+            ) + (depth >> 12);
+            let outside = center[axis].abs() - center[2];
+            if outside > spread && place != 0 {
+                return Err(Hidden::OffScreen);
+            }
+            let half = if front >= *near && outside <= 0 && spread <= 2 * front {
+                divisors[1].ratio(spread)
+            } else {
+                1 << 30
+            };
+            let half = half + (half >> 13) + (1 << 14);
+            unclipped &= magnitude(place) as i32 + half < 1 << 28;
             each!(|end in 0, 1| {
-                // A side that is off centre looks furthest out when it is nearest.
                 let outwards = 2 * end as i32 - 1;
-                let side = center[axis] + outwards * radius[axis];
-                let (w, divisor) = if (side ^ outwards) < 0 { (distances[1], divisors[1]) } else { (distances[0], divisors[0]) };
-                let guarded = side.max(-w).min(w);
-                let from_center = divisor.ratio(guarded) >> (28 - self.view.guard_bits);
+                let from_center = (place + outwards * half) >> (28 - self.view.guard_bits);
                 let pixel = ((self.view.center[axis] + from_center + self.slack * outwards) >> P::SUBPIXEL_BITS) + 1;
                 limits[axis][end] = pixel.max(0).min(self.size[axis].into()) as u16;
-                unclipped &= guarded == side;
-                in_picture &= pixel == i32::from(limits[axis][end]);
+
             });
-            keep_rolled();
         }
         let [[left, right], [top, bottom]] = limits;
         let area = Rect { left, top, right, bottom };
         if area.is_empty() {
             return Err(Hidden::OffScreen);
         }
-        self.nearest = self.nearest.min(distances[0]);
-        Ok(Extent {
-            area,
-            sides: [front_shows, back_shows && self.two_sided],
-            unclipped,
-            in_picture: in_picture && unclipped,
-        })
+        self.nearest = self.nearest.min(front.max(*near));
+        Ok(Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped })
     }
 
     /// Whether the eye can see the front of any face, and the back of any.
@@ -130,10 +146,4 @@ impl<'a> Culler<'a> {
         let twice = (self.nearest != i32::MAX).then(|| 2 * self.nearest as u32)?;
         Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent)
     }
-}
-
-/// The meshlet's radius after a transform, rounded up.
-#[inline(always)]
-fn stretched<P: Precision>(meshlet: &Meshlet, stretch: i32) -> i32 {
-    (mul_wide(meshlet.radius::<P>(), stretch) >> P::MATRIX_BITS) as i32 + 2
 }

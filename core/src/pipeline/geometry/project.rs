@@ -4,9 +4,9 @@ use super::view::{Clipping, View};
 use super::{Corner, Corners};
 use crate::Precision;
 use crate::asset::{Face, widen};
-use crate::math::hint::keep_rolled;
-use crate::math::wide::mul_wide;
-use crate::math::{Ints, each};
+use crate::math::hint::{keep_rolled, opaque, settled};
+use crate::math::wide::leading_zeros;
+use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::Divisor;
 use bytemuck::Zeroable;
@@ -66,54 +66,62 @@ impl Screen {
     fn clip_code<P: Precision>(&self, x: i32, y: i32, w: i32, clipping: &Clipping) -> u8 {
         let mut code =
             CLIP | if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
-        for axis in 0..2 {
-            let scaled = mul_wide([x, y][axis], 1 << self.guard_bits);
-            let start = -(1 << (P::SUBPIXEL_BITS - 1)) - self.center[axis];
-            let after = scaled > mul_wide(w, self.ends[axis] - self.center[axis]);
-            code |= (u8::from(scaled < mul_wide(w, start)) | u8::from(after) << 1) << (2 * axis);
-        }
+        // In whole pixels and 16-bit coordinates, with slack for what those lose.
+        let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
+        let ([x, y, w], guard) =
+            (each!(|i| ([x, y, w][i] << zeros) >> 16), self.guard_bits - P::SUBPIXEL_BITS);
+        each!(|axis in 0, 1| {
+            let (scaled, slack) = ([x, y][axis] << guard, 4 << guard);
+            let start = (-self.center[axis] >> P::SUBPIXEL_BITS) - 1;
+            let end = ((self.ends[axis] - self.center[axis]) >> P::SUBPIXEL_BITS) + 1;
+            code |= (u8::from(scaled + slack < w * start) | u8::from(scaled - slack > w * end) << 1) << (2 * axis);
+        });
         code
     }
 
-    /// Projects a meshlet's vertices. `unclipped` promises that all can be. Otherwise those that
-    /// cannot get their codes, and the others a code of 0.
+    /// Projects those of a meshlet's vertices that can be, and gives all their codes.
     #[inline(never)]
     pub fn project_all<P: Precision>(
         &self,
         clipping: &Clipping,
         base: &[i64; 3],
         offsets: &[[P::Offset; 3]],
-        unclipped: bool,
         corners: &mut Corners<P>,
     ) {
         for (offset, corner) in offsets.iter().zip(corners) {
             keep_rolled();
             let point @ [x, y, w] = clipping.transform.apply::<P>(base, widen(offset));
             let span = (w as u32).wrapping_mul(2);
-            if unclipped
-                || (w >= clipping.near
-                    && w <= clipping.far
-                    && (x + w) as u32 <= span
-                    && (y + w) as u32 <= span)
-            {
+            if w >= clipping.near && w <= clipping.far && (x + w) as u32 <= span && (y + w) as u32 <= span {
                 let [x, y, z] = self.project::<P>(point);
-                (corner.place, corner.z, corner.code) = (P::place(x, y), z, 0);
+                (corner.place, corner.z, corner.code) = (P::place(x, y), z, self.code::<P>(x, y));
             } else {
                 corner.code = self.clip_code::<P>(x, y, w, clipping);
             }
         }
     }
 
-    /// Gives the projected corners their codes.
+    /// Projects with 32-bit products and no codes, for a meshlet that needs no clipping and a matrix with a `shift`.
     #[inline(never)]
-    pub fn classify<P: Precision>(&self, corners: &mut [Corner<P>]) {
-        let screen = *self;
-        for corner in corners {
+    pub fn project_short<P: Precision>(
+        &self,
+        clipping: &Clipping,
+        shift: u32,
+        base: &[i64; 3],
+        offsets: &[[P::Offset; 3]],
+        corners: &mut Corners<P>,
+    ) {
+        // Only the fractions of the base go into the sums, so the result is the long transform's exactly.
+        let rows = each!(|i| each!(|j| clipping.transform.rows[i][j].wrapping_shr(shift)));
+        let bases = each!(|i| [(base[i] >> 16) as i32, (base[i] as i32 & 0xFFFF).wrapping_shr(shift)]);
+        let (dropped, screen) = (16u32.wrapping_sub(shift) % 32, *self);
+        for (offset, corner) in offsets.iter().zip(corners) {
             keep_rolled();
-            if corner.code == 0 {
-                let [x, y] = P::coordinates(corner.place);
-                corner.code = screen.code::<P>(x, y);
-            }
+            let offset = widen(offset);
+            let point =
+                each!(|i| settled(bases[i][0] + (bases[i][1].wrapping_add(dot(rows[i], offset)) >> dropped)));
+            let [x, y, z] = screen.project::<P>(point);
+            (corner.place, corner.z) = (P::place(x, y), z);
         }
     }
 }
@@ -144,36 +152,54 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// Picks from `faces`. Those that are ready wind by `sign`. With `INSIDE`, all corners lie in the
-    /// band, and their codes are not read.
+    /// How far a meshlet reaches: not past the band's rows; past them; or anywhere, so that its
+    /// corners need their codes.
+    pub const WITHIN_ROWS: u8 = 0;
+    pub const PAST_ROWS: u8 = 1;
+    pub const ANYWHERE: u8 = 2;
+
+    /// Picks from `faces`. Those that are ready wind by `sign`. `REACH` is one of the constants above.
     #[inline(never)]
-    pub fn pick<P: Precision, const INSIDE: bool>(
+    pub fn pick<P: Precision, const REACH: u8>(
         &mut self,
         faces: &[Face],
         sign: i32,
+        screen: &Screen,
         corners: &Corners<P>,
     ) {
-        let (mut ready, mut used) = (0, 0);
+        let last_row = screen.ends[1];
+        let mut ready = 0;
         self.first_cut = self.faces.len();
         for &face in faces {
-            keep_rolled();
             let indices = face.indices();
             let [a, b, c] = each!(|i| &corners[indices[i]]);
-            if !INSIDE && a.code & b.code & c.code & !CLIP != 0 {
+            if REACH == Self::PAST_ROWS && {
+                let y = each!(|i| P::coordinates([a, b, c][i].place)[1]);
+                (y[0] & y[1] & y[2]) | ((last_row - y[0]) & (last_row - y[1]) & (last_row - y[2])) < 0
+            } {
                 continue;
             }
-            if !INSIDE && (a.code | b.code | c.code) & CLIP != 0 {
+            if REACH == Self::ANYWHERE && a.code & b.code & c.code & !CLIP != 0 {
+                continue;
+            }
+            if REACH == Self::ANYWHERE && (a.code | b.code | c.code) & CLIP != 0 {
                 self.first_cut = self.first_cut.wrapping_sub(1);
                 self.faces[self.first_cut % 64] = face;
             } else if winds::<P>([a, b, c], sign) {
                 self.faces[ready % 64] = face;
                 ready += 1;
-            } else {
-                continue;
             }
-            used |= 1 << indices[0] | 1 << indices[1] | 1 << indices[2];
         }
-        (self.ready, self.corners) = (ready, used);
+        self.ready = ready;
+        let mut used = 0;
+        for faces in [self.ready(), self.cut()].into_iter().take(if REACH == Self::ANYWHERE { 2 } else { 1 })
+        {
+            for face in faces {
+                let indices = face.indices();
+                used = opaque(used | 1 << indices[0] | 1 << indices[1] | 1 << indices[2]);
+            }
+        }
+        self.corners = used;
     }
 
     pub fn ready(&self) -> &[Face] {

@@ -5,9 +5,10 @@
 
 use crate::asset::Mesh;
 use crate::error::Value;
+use crate::math::hint::keep_rolled;
 use crate::math::scaled::{Affine, Matrix, Vector, shift};
 use crate::math::wide::{dot_wide, leading_zeros, mul_wide};
-use crate::math::{Angle, Ints, dot, each};
+use crate::math::{Angle, Ints, dot, each, magnitude};
 use crate::precision::{Divisor, Unit};
 use crate::scene::{Camera, Object};
 use crate::{Error, Fast, Precision};
@@ -201,9 +202,37 @@ pub(crate) struct Clipping {
     pub far: i32,
     /// Whether front faces are clockwise on the screen.
     pub clockwise: bool,
+    /// If set, every entry of the matrix is a 16-bit number shifted left by this, which is at most 16.
+    pub short_shift: Option<u32>,
 }
 
 impl Clipping {
+    /// Rounds the matrix to 16 bits, which is quicker, if the mesh is so far away that this moves no
+    /// vertex by more than 1/32 of a pixel.
+    #[inline(always)]
+    fn shorten(&mut self, reach_bits: i32) {
+        let entries = self.transform.rows.as_flattened();
+        let shift =
+            17u32.saturating_sub(leading_zeros(entries.iter().fold(0, |all, &entry| all | magnitude(entry))));
+        // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
+        let depth: u32 = self.transform.rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
+        let allowed =
+            crate::math::scaled::shift(self.transform.offset[2], 2 - reach_bits.max(2)) - depth as i32;
+        let mut rows = self.transform.rows;
+        for row in &mut rows {
+            let mut error = 0;
+            for entry in row {
+                let rounded = (*entry + (1 << shift >> 1)) >> shift << shift;
+                (error, *entry) = (error + (rounded - *entry).abs(), rounded);
+                keep_rolled();
+            }
+            if error > allowed {
+                return;
+            }
+        }
+        (self.transform.rows, self.short_shift) = (rows, Some(shift));
+    }
+
     #[inline(never)]
     pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
         let map =
@@ -212,11 +241,16 @@ impl Clipping {
         let plane = |w: &Vector| {
             if w.exponent > transform.exponent { 1 << 30 } else { w.in_units(transform.exponent)[0].max(1) }
         };
-        Self {
+        let mut clipping = Self {
             transform,
             near: plane(&view.range[0]),
             far: plane(&view.range[1]),
             clockwise: view.mirrors != pose.mirrors,
+            short_shift: None,
+        };
+        if !P::FINE {
+            clipping.shorten(pose.reach_bits);
         }
+        clipping
     }
 }

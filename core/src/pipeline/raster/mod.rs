@@ -6,15 +6,16 @@
 mod edges;
 mod planes;
 mod runs;
+pub(crate) mod strips;
 
-pub(crate) use edges::{ShortEdge, Triangle};
+pub(crate) use edges::Triangle;
 pub(crate) use planes::{Gradients, Plane};
-pub(crate) use runs::{Run, Runs, crop, visible_runs};
+pub(crate) use runs::{Run, Runs, visible_runs};
 
 use crate::Precision;
 
 /// The rows whose edges are walked in one pass.
-pub(crate) const ROWS_AT_ONCE: usize = 64;
+pub(crate) const ROWS_AT_ONCE: usize = 32;
 
 /// A triangle's first column in a row, and the one after its last.
 pub(crate) type Span = [i32; 2];

@@ -9,9 +9,9 @@ use crate::pipeline::geometry::Corner;
 /// `origin + x · dx + y · dy`. The sum wraps, and is right inside its triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Plane<P: Precision> {
-    origin: P::Level,
+    pub origin: P::Level,
     pub dx: P::Level,
-    dy: P::Level,
+    pub dy: P::Level,
 }
 
 impl<P: Precision> Plane<P> {

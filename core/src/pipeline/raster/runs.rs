@@ -7,7 +7,8 @@ use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{keep_rolled, opaque};
 use crate::math::wide::NARROW;
-use crate::pipeline::target::Target;
+use crate::pipeline::shade::fused::large::Room;
+use crate::pipeline::target::{Rows, Target};
 
 /// Neighbouring pixels of one row where a triangle is nearest.
 #[derive(Clone, Copy, Zeroable)]
@@ -25,10 +26,12 @@ pub(crate) struct Runs<'a> {
     /// All that the triangle covers of each row of the picture. Interpolation is anchored to it, so
     /// that neither the band's sides nor what lies in front changes a pixel.
     pub spans: &'a [Span; ROWS_AT_ONCE],
+    /// Kept from one batch of a triangle to the next.
+    pub room: &'a mut Room,
 }
 
 /// Colours runs in a target's colour buffer.
-pub(crate) type Shade<'a, 'c, P> = &'a mut dyn FnMut(&Gradients<'c, P>, &Runs<'_>, &mut [u16]);
+pub(crate) type Shade<'a, 'c, P> = &'a mut dyn FnMut(&Gradients<'c, P>, &mut Runs<'_>, &mut [u16]);
 
 /// Tests and writes the triangle's depth, and hands its visible pixels to `shade` in batches.
 #[inline(never)]
@@ -42,95 +45,97 @@ pub(crate) fn visible_runs<'c, P: Precision>(
         return;
     }
     let gradients = Gradients::new(triangle, triangle.area());
-    let (nearness, ends) = (gradients.depth(), triangle.points().map(|point| point[0] >> P::SUBPIXEL_BITS));
-    let leaves_picture = ends.iter().any(|end| !(target.picture[0]..target.picture[1]).contains(end));
+    let (nearness, points) = (gradients.depth(), triangle.points());
+    let outside = each!(|i| (points[i][0] >> P::SUBPIXEL_BITS) as u32 >= target.width as u32);
+    let Rows { spans, narrowed, runs, segments, .. } = &mut *target.rows;
     while !rows.is_empty() {
         let (first_row, count) = (rows.start, rows.len().min(ROWS_AT_ONCE));
-        triangle.walk_long(first_row, [0; 2], &mut target.rows.spans[..count]);
-        if leaves_picture {
-            crop(&mut target.rows.spans[..count], target.picture, 0);
-        }
-        let mut next = Run::zeroed();
-        while usize::from(next.row) < count {
-            let found = test_depth(&nearness, target, first_row, count, &mut next);
-            if let Some(list @ [_, ..]) = target.rows.runs.get(..found) {
-                shade(&gradients, &Runs { list, first_row, spans: &target.rows.spans }, target.color);
+        triangle.walk(first_row, &mut spans[..count]);
+        // A band that is narrower than the picture tests less of each span than is interpolated.
+        let mut tested = &spans[..count];
+        if outside != [false; 3] {
+            crop(&mut spans[..count], target.picture);
+            tested = &spans[..count];
+            if target.picture != [0, target.width] {
+                *narrowed = *spans;
+                crop(&mut narrowed[..count], [0, target.width]);
+                tested = &narrowed[..count];
             }
         }
+        let depths = target.depth.get_mut((first_row * target.width) as usize..).unwrap_or_default();
+        test_depth(&nearness, first_row, tested, (depths, target.width), runs, &mut |list| {
+            shade(&gradients, &mut Runs { list, first_row, spans, room: segments }, target.color);
+        });
         rows.start += count as i32;
     }
 }
 
-/// Holds the first span within `limits`, and each next one within limits that are `stride` more.
 #[inline(never)]
-pub(crate) fn crop(spans: &mut [Span], mut limits: [i32; 2], stride: i32) {
+fn crop(spans: &mut [Span], limits: [i32; 2]) {
     for span in spans {
         *span = [span[0].max(limits[0]), span[1].min(limits[1])];
-        limits = [limits[0] + stride, limits[1] + stride];
         keep_rolled();
     }
 }
 
-/// Tests the first `count` of the target's spans, from the row and start of `next` on, until the
-/// target's list of runs is full. Returns the list's length, and leaves `next` where it stopped.
+/// Tests `spans` against `depths`, whose rows from `first_row` on are `stride` apart. Visible runs
+/// gather in `runs`, and go to `flush` when it is full and at the end.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 fn test_depth<P: Precision>(
     nearness: &Plane<P>,
-    target: &mut Target<'_, P>,
     first_row: i32,
-    count: usize,
-    next: &mut Run,
-) -> usize {
-    let (mut row, mut from, mut found) = (usize::from(next.row), i32::from(next.start), 0);
-    while row < count
-        && let Some(run) = target.rows.runs.get_mut(found)
-    {
-        let [left, right] = target.rows.spans[row % ROWS_AT_ONCE];
-        let (start, end, y) = (left.max(from), right.min(target.width), first_row + row as i32);
-        let row_at = y * target.width;
-        let depths =
-            target.depth.get_mut((row_at + start) as usize..(row_at + end) as usize).unwrap_or_default();
-        let [with_run, after_run] = next_run::<P>(depths, nearness.at(start, y), nearness.dx);
-        from = end - after_run as i32;
-        *run = Run { row: row as u16, start: (end - with_run as i32) as u16, end: from as u16 };
-        found += usize::from(with_run != 0);
-        if after_run == 0 {
-            (row, from) = (row + 1, 0);
-        }
-    }
-    (next.row, next.start) = (row as u16, from as u16);
-    found
-}
-
-/// Skips hidden pixels, then writes the depth of visible ones. Returns how many were left before
-/// and after the visible ones.
-#[inline(always)]
-fn next_run<P: Precision>(mut rest: &mut [P::Depth], mut level: P::Level, step: P::Level) -> [usize; 2] {
+    spans: &[Span],
+    (depths, stride): (&mut [P::Depth], i32),
+    runs: &mut [Run; 32],
+    flush: &mut dyn FnMut(&[Run]),
+) {
     #[inline(always)]
     fn stepped<P: Precision>(level: P::Level, step: P::Level) -> P::Level {
         let next = P::advance(level, step, 1);
         if P::FINE { next } else { P::to_level(opaque(P::from_level(next) as u32) as i32) }
     }
-    while rest.first().is_some_and(|&old| old > P::depth(level)) {
-        (level, rest) = (stepped::<P>(level, step), &mut rest[1..]);
+    let (step, mut found) = (nearness.dx, 0);
+    for (row, &[start, end]) in spans.iter().enumerate() {
+        // Working each row out afresh takes fewer registers than stepping from the one before.
+        let row = opaque(row as u32) as i32;
+        let (row_at, mut level) = (row * stride, nearness.at(start, first_row + row));
+        let Some(mut rest) = depths.get_mut((row_at + start) as usize..(row_at + end) as usize) else {
+            continue;
+        };
+        while !rest.is_empty() {
+            let before = rest.len();
+            // Most pixels are the first to be drawn at their place, and four of those take one test.
+            while let Some(four) = rest.first_chunk_mut().filter(|four| all_clear::<P>(four)) {
+                let depths = each!(|_i in 0, 1, 2, 3| {
+                    let depth = P::depth(level);
+                    level = stepped::<P>(level, step);
+                    depth
+                });
+                store::<P>(four, depths);
+                rest = &mut rest[4..];
+            }
+            while let Some(old) = rest.first_mut().filter(|old| **old <= P::depth(level)) {
+                *old = P::depth(level);
+                (level, rest) = (stepped::<P>(level, step), &mut rest[1..]);
+            }
+            if rest.len() != before {
+                let column = |left: usize| (end - left as i32) as u16;
+                runs[found % 32] = Run { row: row as u16, start: column(before), end: column(rest.len()) };
+                found += 1;
+                if found == runs.len() {
+                    flush(runs);
+                    found = 0;
+                }
+            }
+            while rest.first().is_some_and(|&old| old > P::depth(level)) {
+                (level, rest) = (stepped::<P>(level, step), &mut rest[1..]);
+            }
+        }
     }
-    let with_run = rest.len();
-    // Most pixels are the first to be drawn at their place, and four of those take one test.
-    while let Some(four) = rest.first_chunk_mut().filter(|four| all_clear::<P>(four)) {
-        let depths = each!(|_i in 0, 1, 2, 3| {
-            let depth = P::depth(level);
-            level = stepped::<P>(level, step);
-            depth
-        });
-        store::<P>(four, depths);
-        rest = &mut rest[4..];
+    if let Some(list @ [_, ..]) = runs.get(..found) {
+        flush(list);
     }
-    while let Some(old) = rest.first_mut().filter(|old| **old <= P::depth(level)) {
-        *old = P::depth(level);
-        (level, rest) = (stepped::<P>(level, step), &mut rest[1..]);
-    }
-    [with_run, rest.len()]
 }
 
 /// Where unaligned words can be read and written, four 16-bit depths are two of them.

@@ -101,6 +101,12 @@ impl Tint {
         (factor * i32::from(self.channels[channel]))
             >> ((i32::from(self.shift) + extra_shift - 7).clamp(0, 24) + 7)
     }
+
+    /// The same, for a light that does not fall off: its shift has been clamped once and for all.
+    #[inline(always)]
+    fn steady_term(&self, channel: usize, factor: i32) -> i32 {
+        (factor * i32::from(self.channels[channel])).wrapping_shr(self.shift as u32)
+    }
 }
 
 /// A light, multiplied by one object's material and moved to its lighting space.
@@ -231,7 +237,11 @@ impl<'a> Lighting<'a> {
             let specular = specular.map_or(Tint::zeroed(), |specular| Tint::new(&color, &specular));
             let glint_chord =
                 if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
-            *lamp = Lamp { toward, diffuse: Tint::new(&color, &albedo), specular, is_point, glint_chord };
+            let mut diffuse = Tint::new(&color, &albedo);
+            if is_point == 0 {
+                diffuse.shift = diffuse.shift.clamp(7, 31);
+            }
+            *lamp = Lamp { toward, diffuse, specular, is_point, glint_chord };
             count += 1;
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
@@ -326,7 +336,11 @@ impl<'a> Lighting<'a> {
             for i in 0..N {
                 let factor = (cosines[i] * falloff[i]) >> 15;
                 each!(|c| if c < CHANNELS {
-                    sums.diffuse[c][i] += lamp.diffuse.term(c, factor, falloff_shift[i])
+                    sums.diffuse[c][i] += if FULL {
+                        lamp.diffuse.term(c, factor, falloff_shift[i])
+                    } else {
+                        lamp.diffuse.steady_term(c, factor)
+                    }
                 });
             }
             let Some(shininess) = shininess else { continue };

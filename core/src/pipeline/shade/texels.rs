@@ -1,17 +1,35 @@
 //! Blending of texels, shared by the fused and the staged paths.
 
-/// The bilinear blend of four spread colours, times `light`, which is 32 for 1. The result has five
-/// fraction bits in each channel. `texels` are two rows of two; the fractions have 16 bits.
+use crate::math::each;
+use crate::math::hint::{pinned, settled};
+use crate::math::wide::NARROW;
+use crate::pixel::HALF;
+
+/// `fraction · whole`, rounded, for a fraction with 16 bits and a whole below 64.
 #[inline(always)]
-pub(super) fn blend_spread(texels: [u32; 4], across: u32, up: u32, light: u32) -> u32 {
+fn share(fraction: u32, whole: u32) -> u32 {
+    // The low half of `HALF` rounds, and where it is in a register already, adding it is free.
+    if NARROW {
+        (fraction * whole + (HALF & 0xFFFF)) >> 16
+    } else {
+        (fraction * whole + pinned(HALF)) >> 16 & 63
+    }
+}
+
+/// The bilinear blend of four spread colours, times `light`, which is 32 for 1. The result has five
+/// fraction bits in each channel. `row` gives the lower pair, then the upper; the fractions have 16 bits.
+#[inline(always)]
+pub(super) fn blend_spread(row: impl Fn(usize) -> [u32; 2], across: u32, up: u32, light: u32) -> u32 {
     // Folding the light into the weights spares a second multiplication. They add up to it exactly.
-    let share = |fraction: u32, whole: u32| (fraction * whole + 0x8000) >> 16;
-    let upper = share(up, light);
-    let lower = light - upper;
-    let (lower_right, upper_right) = (share(across, lower), share(across, upper));
-    let weights = [lower - lower_right, lower_right, upper - upper_right, upper_right];
-    let term = |i: usize| texels[i].wrapping_mul(weights[i]);
-    term(0).wrapping_add(term(1)).wrapping_add(term(2)).wrapping_add(term(3))
+    let upper = settled(share(up, light) as i32) as u32;
+    let mut sum = 0u32;
+    each!(|i in 0, 1| {
+        let weight = if i == 0 { light - upper } else { upper };
+        let (share, [left, right]) = (share(across, weight), row(i));
+        sum = sum.wrapping_add(left.wrapping_mul(weight - share)).wrapping_add(right.wrapping_mul(share));
+        sum = settled(sum as i32) as u32;
+    });
+    sum
 }
 
 /// The channels of a spread colour with five fraction bits, as fractions with 12.
@@ -39,5 +57,5 @@ pub(super) fn blend_deep(texels: [u32; 4], across: u32, up: u32) -> [u32; 3] {
 /// The channels of one RGBA8888 colour, as fractions with 12 bits.
 #[inline(always)]
 pub(super) fn deep_channels(texel: u32) -> [u32; 3] {
-    crate::math::each!(|c| ((texel >> (8 * c) & 255) * 4112 + 144) >> 8)
+    each!(|c| ((texel >> (8 * c) & 255) * 4112 + 144) >> 8)
 }

@@ -3,8 +3,8 @@
 use super::Paint;
 use super::lighting::{Sums, pick};
 use crate::Precision;
-use crate::asset::{Face, MeshletData, face_normal, unit_normal};
-use crate::math::hint::keep_rolled;
+use crate::asset::{Face, MeshletData, face_normal, widen};
+use crate::math::hint::{keep_rolled, opaque};
 use crate::math::wide::mul_fraction;
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::{Corner, Corners};
@@ -121,7 +121,7 @@ pub(crate) fn map_texture<P: Precision>(
     corners: &mut Corners<P>,
 ) {
     let (base, shift) = data.meshlet.uv_base_and_shift();
-    let (base, uvs) = (each!(|i in 0, 1| base[i] + paint.uv_offset[i]), data.of(data.arrays.uvs));
+    let (base, uvs) = (each!(|i in 0, 1| base[i].wrapping_add(paint.uv_offset[i])), data.of(data.arrays.uvs));
     for (uv, corner) in uvs.iter().zip(&mut *corners) {
         corner.uv =
             each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]).wrapping_mul(1 << shift)));
@@ -143,7 +143,7 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
 ) {
     let data = &patch.data;
     let (normals, colors) = (data.of(data.arrays.normals), data.of(data.arrays.colors));
-    let mut costly = 0;
+    let (mut costly, factor) = (0, opaque((P::NORMAL_FACTOR * patch.sign) as u32) as i32);
     if FULL {
         let center = each!(|i| (patch.base[i] >> P::MATRIX_BITS) as i32);
         costly = wanted & patch.paint.lighting.needs_more(data, &center, patch.sign);
@@ -153,7 +153,8 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
         wanted,
         #[inline(always)]
         |vertex| {
-            let normal = patch.facing(normals.get(vertex).map_or([0; 3], unit_normal::<P>));
+            let stored = normals.get(vertex).map_or([0; 3], widen);
+            let normal = patch.paint.lighting.turned::<P>(each!(|i| stored[i] * factor));
             patch.store::<CHANNELS>(
                 &patch.simply_lit::<CHANNELS>(normal),
                 colors.get(vertex),

@@ -8,7 +8,7 @@ use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::lighting::LaneScale;
 use crate::pipeline::shade::texels::spread_channels;
 use crate::pixel::tone::{self, LIGHT_BITS};
-use crate::pixel::{SPREAD, dither, fold, to_565};
+use crate::pixel::{HALF, SPREAD, dither, fold, to_565};
 
 /// Light from 0 to 1 in steps of `step`, raised by half a step: dropping the fraction rounds it.
 const fn rounding(steps: Ints, step: Ints) -> LaneScale {
@@ -59,7 +59,7 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     const TEXTURED: bool = false;
     const COLORS: usize = 0;
     const DITHERS: bool = DITHER;
-    const HEAVY: bool = false;
+    const QUICK: bool = true;
     type Even = Self;
 
     #[inline(always)]
@@ -148,7 +148,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     const COLORS: usize = 1;
     const DITHERS: bool = DITHER;
     const SHARES_DEPTH: bool = !DITHER;
-    const HEAVY: bool = BILINEAR || INDEXED;
+    const QUICK: bool = !INDEXED && !DITHER;
     type Even = EvenWhite<'a, BILINEAR, INDEXED>;
 
     #[inline(always)]
@@ -159,7 +159,12 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     #[inline(always)]
     fn even(&self, light: Ints) -> Option<Self::Even> {
         let [a, b, c] = each!(|i| light[i] as u32 >> 10);
-        (!DITHER && a == b && b == c).then_some(EvenWhite { sampler: self.0, light: a % 64 })
+        (!DITHER && a == b && b == c).then_some(EvenWhite {
+            sampler: self.0,
+            light: a % 64,
+            mask: pinned(SPREAD),
+            half: pinned(HALF),
+        })
     }
 
     #[inline(always)]
@@ -173,17 +178,33 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
 pub(crate) struct EvenWhite<'a, const BILINEAR: bool, const INDEXED: bool> {
     sampler: Sampler<'a, BILINEAR, INDEXED>,
     light: u32,
+    mask: u32,
+    half: u32,
 }
 
 impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a, BILINEAR, INDEXED> {
     const TEXTURED: bool = true;
     const COLORS: usize = 0;
     const DITHERS: bool = false;
-    const HEAVY: bool = BILINEAR || INDEXED;
+    const QUICK: bool = !INDEXED;
     type Even = Self;
 
     fn new(paint: &Paint<'a>) -> Option<Self> {
-        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self { sampler, light: 32 })
+        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self {
+            sampler,
+            light: 32,
+            mask: SPREAD,
+            half: HALF,
+        })
+    }
+
+    /// Two texels in a word need no spreading: the mask picks the red and blue of one and the green
+    /// of the other, and the rest once the halves are swapped.
+    #[inline(always)]
+    fn two_pixels(&self, uv: [u32; 2]) -> Option<u32> {
+        let both = self.sampler.two_texels(uv)?;
+        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & self.mask).wrapping_mul(self.light).wrapping_add(self.half) >> 5) & self.mask);
+        Some(lit[0] | lit[1].rotate_left(16))
     }
 
     #[inline(always)]
@@ -209,7 +230,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for Colored<'a, B
 
     #[inline(always)]
     fn pixel(&self, uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
-        let texel = self.0.sample(uv, 32).wrapping_add(if BILINEAR { 0x0200_8010 } else { 0 }) >> 5 & SPREAD;
+        let texel = self.0.sample(uv, 32).wrapping_add(if BILINEAR { HALF } else { 0 }) >> 5 & SPREAD;
         let channel =
             |texel: u32, lane: u32| (texel * unbiased(lane, &COLORED_LANES) + (threshold << 7)) >> 15;
         (channel(texel >> 11 & 31, r) << 11 | channel(texel >> 21, g) << 5 | channel(texel & 31, b)) as u16

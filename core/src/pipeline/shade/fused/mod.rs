@@ -5,7 +5,7 @@
 //! in one loop. Any other goes through `large`, which divides once per segment of a span.
 
 pub(crate) mod kernels;
-mod large;
+pub(crate) mod large;
 pub(crate) mod samplers;
 mod small;
 
@@ -31,8 +31,8 @@ pub(crate) trait Kernel<'a>: Copy {
     const DITHERS: bool;
     /// Whether 13 bits do for its last lane, so that it can share a word with depth.
     const SHARES_DEPTH: bool = false;
-    /// Whether a pixel takes so long that unrolling its loop gains nothing.
-    const HEAVY: bool = true;
+    /// Whether it is common and quick enough to be worth the flash of an unrolled loop.
+    const QUICK: bool = false;
     /// What stands in for it on a large triangle whose corners are lit alike.
     type Even: Kernel<'a>;
 
@@ -45,6 +45,12 @@ pub(crate) trait Kernel<'a>: Copy {
     /// `light` is the first lane of each corner.
     #[inline(always)]
     fn even(&self, _light: Ints) -> Option<Self::Even> {
+        None
+    }
+
+    /// Two pixels in one word, the first in the low half, if that is quicker than one by one.
+    #[inline(always)]
+    fn two_pixels(&self, _uv: [u32; 2]) -> Option<u32> {
         None
     }
 
@@ -78,8 +84,7 @@ pub(crate) fn draw<'a, P: Precision, K: Kernel<'a>>(
 
 /// A pixel's interpolated values, or their steps. Values that share a word disturb each other by
 /// at most their lowest bit.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
+#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
 struct Words {
     uv: u32,
     colors: [u32; 3],

@@ -8,9 +8,11 @@
 use core::marker::PhantomData;
 
 use crate::asset::{TexelFormat, Texture};
+use crate::math::each;
 use crate::math::hint::pinned;
+use crate::math::wide::{NARROW, divide};
 use crate::pipeline::shade::texels::blend_spread;
-use crate::pixel::spread;
+use crate::pixel::{SPREAD, spread};
 
 /// The longest side for which 16 bits of a repeat are fine enough.
 pub(crate) const LONGEST_SIDE: u16 = 1024;
@@ -18,8 +20,8 @@ pub(crate) const LONGEST_SIDE: u16 = 1024;
 /// What a vertex's texture coordinates need added, to be measured from the middle.
 pub(crate) fn uv_offset(texture: &Texture<'_>, bilinear: bool) -> [i32; 2] {
     texture.size().map(|side| {
-        let half_texels = u32::from(side.div_ceil(2)) * 2 + u32::from(bilinear);
-        -(((half_texels << 15) + u32::from(side / 2)) / u32::from(side).max(1)).cast_signed()
+        let texels = (u32::from(side.div_ceil(2)) << 16) + if bilinear { 0x8000 } else { 0 };
+        -divide(texels + u32::from(side / 2), side.into()).0.cast_signed()
     })
 }
 
@@ -29,8 +31,8 @@ pub(crate) struct Sampler<'a, const BILINEAR: bool, const INDEXED: bool> {
     /// The middle texel; if `INDEXED`, the first, and `middle` is the middle one's index.
     texels: *const u16,
     middle: isize,
-    width: i16,
-    height: i16,
+    /// The height in the high half and the width in the low, to save a register.
+    size: u32,
     stride: i16,
     /// 16 spread colours if `nibbles` is 1, and 256 if it is 0.
     palette: *const u32,
@@ -49,8 +51,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         (readable && width.max(height) <= LONGEST_SIDE).then(|| Self {
             texels: texels.as_ptr().cast::<u16>().wrapping_add(if INDEXED { 0 } else { middle }),
             middle: middle.cast_signed(),
-            width: width.cast_signed(),
-            height: height.cast_signed(),
+            size: u32::from(height) << 16 | u32::from(width),
             stride: texture.stride() as i16,
             palette: palette.as_ptr(),
             nibbles: (format == TexelFormat::Indexed4).into(),
@@ -58,28 +59,53 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         })
     }
 
+    /// The texel at `uv`, counted from the middle one, and the fractions in the low halves of x and y.
+    #[inline(always)]
+    fn locate(&self, uv: u32) -> (isize, i32, i32) {
+        let x = i32::from(uv as i16) * i32::from(self.size as i16);
+        let y = (uv as i32 >> 16) * (self.size as i32 >> 16);
+        (pinned(((y >> 16) * i32::from(self.stride) + (x >> 16)) as u32) as i32 as isize, x, y)
+    }
+
+    /// The nearest RGB565 texels at two places, in one word. `None` for any other kind of sampler.
+    #[inline(always)]
+    pub fn two_texels(&self, uv: [u32; 2]) -> Option<u32> {
+        if BILINEAR || INDEXED {
+            return None;
+        }
+        let at = [self.locate(uv[0]).0, self.locate(uv[1]).0];
+        // SAFETY: as in `sample`.
+        Some(unsafe { u32::from(*self.texels.offset(at[0])) | u32::from(*self.texels.offset(at[1])) << 16 })
+    }
+
     /// The spread colour at `uv` times `light`, which is 32 for 1: it has five fraction bits.
     #[inline(always)]
     pub fn sample(&self, uv: u32, light: u32) -> u32 {
-        let x = i32::from(uv as i16) * i32::from(self.width);
-        let y = (uv as i32 >> 16) * i32::from(self.height);
-        let at = pinned(((y >> 16) * i32::from(self.stride) + (x >> 16)) as u32) as i32 as isize;
-        let stride = isize::from(self.stride);
+        let ((at, x, y), stride) = (self.locate(uv), isize::from(self.stride));
         // SAFETY: for a side n, `x >> 16` lies in -ceil(n / 2)..ceil(n / 2), so the column counted
         // from the first is below n + n % 2. A `Texture` stores one more column than that, and the
         // same holds for rows. So all four texels exist.
         unsafe {
             if BILINEAR {
-                let quad = [
-                    self.texel(at),
-                    self.texel(at + 1),
-                    self.texel(at + stride),
-                    self.texel(at + stride + 1),
-                ];
-                blend_spread(quad, x as u32 & 0xFFFF, y as u32 & 0xFFFF, light)
+                let row = |i: usize| self.neighbours(at + i as isize * stride);
+                blend_spread(row, x as u32 & 0xFFFF, y as u32 & 0xFFFF, light)
             } else {
                 self.texel(at).wrapping_mul(light)
             }
+        }
+    }
+
+    /// # Safety
+    /// The texel `at` places from the middle one must exist, and the one after it.
+    #[inline(always)]
+    unsafe fn neighbours(&self, at: isize) -> [u32; 2] {
+        // SAFETY: the caller vouches for both.
+        unsafe {
+            if INDEXED || NARROW {
+                return [self.texel(at), self.texel(at + 1)];
+            }
+            let both = self.texels.offset(at).cast::<u32>().read_unaligned();
+            each!(|i in 0, 1| pinned([both << 16 | both & 0xFFFF, both & !0xFFFF | both >> 16][i]) & pinned(SPREAD))
         }
     }
 

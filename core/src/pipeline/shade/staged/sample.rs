@@ -86,7 +86,7 @@ impl<'a> Source<'a> {
                 let (across, up) = (places[0][i] & 0xFFFF, places[1][i] & 0xFFFF);
                 let channels = match format {
                     TexelFormat::Rgba8888 => blend_deep(quad, across, up),
-                    _ => spread_channels(blend_spread(quad, across, up, 32)),
+                    _ => spread_channels(blend_spread(|row| rows[row][i], across, up, 32)),
                 };
                 each!(|c| found[c][i] = channels[c]);
             }
