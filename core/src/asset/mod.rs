@@ -2,6 +2,7 @@
 
 mod mesh;
 mod mesh_builder;
+mod mipmaps;
 mod shape;
 mod texture;
 

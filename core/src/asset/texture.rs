@@ -26,7 +26,7 @@ impl TexelFormat {
         self as usize
     }
 
-    const fn palette_len(self) -> usize {
+    pub(super) const fn palette_len(self) -> usize {
         if self.bits() <= 8 { 1 << self.bits() } else { 0 }
     }
 }
@@ -34,7 +34,7 @@ impl TexelFormat {
 /// An image in the form that the renderer reads. It comes from a pack or from [`Texture::build`].
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Texture<'a> {
-    /// The header, the palette, then the texels. Exactly [`Texture::words_needed`] long.
+    /// The header, the palette, the texels, then any mipmaps. At least [`Texture::words_needed`] long.
     words: &'a [u32],
     width: u16,
     height: u16,
@@ -49,7 +49,8 @@ impl PartialEq for Texture<'_> {
     }
 }
 
-const HEADER_WORDS: usize = 2;
+/// The size, the bits of a texel, and the words that mipmaps add.
+pub(super) const HEADER_WORDS: usize = 3;
 const BAD_SIZE: Error = Error::OutOfRange(Value::TextureSize);
 
 /// A side with its repeated texels: one, and one more that centres an odd side.
@@ -63,9 +64,21 @@ impl<'a> Texture<'a> {
 
     /// The length of storage that a texture takes.
     pub const fn words_needed(format: TexelFormat, width: u16, height: u16) -> usize {
-        let texels = padded(width).saturating_mul(padded(height));
-        (HEADER_WORDS + format.palette_len())
-            .saturating_add(texels.div_ceil(8).saturating_mul(format.bits() / 4))
+        (HEADER_WORDS + format.palette_len()).saturating_add(Self::texel_words(format, width, height))
+    }
+
+    pub(super) const fn texel_words(format: TexelFormat, width: u16, height: u16) -> usize {
+        padded(width).saturating_mul(padded(height)).div_ceil(8).saturating_mul(format.bits() / 4)
+    }
+
+    /// Readies a pixel for a texture with [holes](crate::scene::Material::cutout). An alpha below
+    /// 128 makes it one. Any other black is lifted just enough not to be stored as one in `format`.
+    pub fn keyed([red, green, blue, alpha]: [u8; 4], format: TexelFormat) -> [u8; 4] {
+        match alpha {
+            ..128 => [0; 4],
+            _ if format != TexelFormat::Rgba8888 && nearest_565([red, green, blue]) == 0 => [0, 4, 0, 255],
+            _ => [red, green, blue, 255],
+        }
     }
 
     /// Checks and borrows the texture at the start of `words`, as [`Texture::words`] gave them.
@@ -73,14 +86,15 @@ impl<'a> Texture<'a> {
     /// # Errors
     /// [`Error::Damaged`].
     pub fn new(words: &'a [u32]) -> Result<Self, Error> {
-        let &[size, bits] = words.first_chunk().ok_or(Error::Damaged)?;
+        let &[size, bits, added] = words.first_chunk().ok_or(Error::Damaged)?;
         let formats =
             [TexelFormat::Rgb565, TexelFormat::Rgba8888, TexelFormat::Indexed8, TexelFormat::Indexed4];
         let format =
             formats.into_iter().find(|format| format.bits() == bits as usize).ok_or(Error::Damaged)?;
         let (width, height) = (size as u16, (size >> 16) as u16);
-        let words =
-            words.get(..Self::words_needed(format, width, height)).filter(|_| Self::fits(width, height));
+        let words = words
+            .get(..Self::words_needed(format, width, height).saturating_add(added as usize))
+            .filter(|_| Self::fits(width, height));
         Ok(Self { words: words.ok_or(Error::Damaged)?, width, height, format })
     }
 
@@ -143,26 +157,16 @@ impl<'a> Texture<'a> {
         let words = storage.get_mut(..needed).ok_or(too_small)?;
         words.fill(0);
         let (header, rest) = words.split_first_chunk_mut::<HEADER_WORDS>().ok_or(too_small)?;
-        *header = [u32::from(height) << 16 | u32::from(width), format.bits() as u32];
+        *header = [u32::from(height) << 16 | u32::from(width), format.bits() as u32, 0];
         let (colors, body) = rest.split_at_mut_checked(format.palette_len()).ok_or(too_small)?;
         colors.iter_mut().zip(palette).for_each(|(entry, &color)| *entry = spread(nearest_565(color)));
 
-        let (stride, bits, width, rows) = (padded(width), format.bits(), usize::from(width), padded(height));
-        let put = |body: &mut [u32], index: usize, texel: u32| {
-            let (word, shift) = locate(index, bits);
-            if let Some(word) = body.get_mut(word) {
-                *word |= (texel & u32::MAX >> (32 - bits)) << shift;
+        for start in (0..usize::from(height)).rev().map(|row| row * padded(width)) {
+            for index in start..start + usize::from(width) {
+                put(body, index, format.bits(), texels.next().ok_or(BAD_SIZE)?);
             }
-        };
-        for start in (0..usize::from(height)).rev().map(|row| row * stride) {
-            for index in start..start + width {
-                put(body, index, texels.next().ok_or(BAD_SIZE)?);
-            }
-            (start + width..start + stride)
-                .for_each(|index| put(body, index, get(body, index - width, bits)));
         }
-        let image = usize::from(height) * stride;
-        (image..rows * stride).for_each(|index| put(body, index, get(body, index - image, bits)));
+        pad(body, 0, [width, height], format.bits());
         Self::new(words)
     }
 
@@ -179,6 +183,17 @@ impl<'a> Texture<'a> {
     /// How it stores its texels.
     pub fn format(&self) -> TexelFormat {
         self.format
+    }
+
+    /// Whether [`Texture::add_mipmaps`] made it.
+    pub fn has_mipmaps(&self) -> bool {
+        self.words.get(HEADER_WORDS - 1).is_some_and(|&added| added != 0)
+    }
+
+    /// [`Texture::stride`], for a level of this width.
+    #[inline(always)]
+    pub(crate) fn stride_for(width: u32) -> u32 {
+        padded(width as u16) as u32
     }
 
     /// Texels from one stored row to the next.
@@ -199,7 +214,7 @@ impl<'a> Texture<'a> {
     }
 }
 
-fn nearest_565(color: [u8; 3]) -> u16 {
+pub(super) fn nearest_565(color: [u8; 3]) -> u16 {
     to_565(color.map(u32::from), dither::ROUND)
 }
 
@@ -210,7 +225,28 @@ fn locate(index: usize, bits: usize) -> (usize, usize) {
 }
 
 #[inline(always)]
-fn get(texels: &[u32], index: usize, bits: usize) -> u32 {
+pub(super) fn get(texels: &[u32], index: usize, bits: usize) -> u32 {
     let (word, shift) = locate(index, bits);
     texels.get(word).map_or(0, |word| word >> shift & u32::MAX >> (32 - bits))
+}
+
+/// Sets a texel that is still zero.
+#[inline(always)]
+pub(super) fn put(texels: &mut [u32], index: usize, bits: usize, texel: u32) {
+    let (word, shift) = locate(index, bits);
+    if let Some(word) = texels.get_mut(word) {
+        *word |= (texel & u32::MAX >> (32 - bits)) << shift;
+    }
+}
+
+/// Repeats the first columns and rows of the image that begins at texel `start`.
+pub(super) fn pad(texels: &mut [u32], start: usize, [width, height]: [u16; 2], bits: usize) {
+    let (stride, rows, width) = (padded(width), padded(height), usize::from(width));
+    let image = usize::from(height) * stride;
+    let mut repeat =
+        |index: usize, back: usize| put(texels, start + index, bits, get(texels, start + index - back, bits));
+    for row in (0..usize::from(height)).map(|row| row * stride) {
+        (row + width..row + stride).for_each(|index| repeat(index, width));
+    }
+    (image..rows * stride).for_each(|index| repeat(index, image));
 }

@@ -70,7 +70,7 @@ macro_rules! vectorized {
                 "x86_64+sse4.2",
             ))
         )]
-        #[cfg_attr(target_pointer_width = "64", inline(never))]
+        #[inline(never)]
         $function
     };
 }

@@ -6,7 +6,7 @@ use crate::asset::{Mesh, Texture};
 use crate::math::{Angle, Fx, Rotation, Vec3};
 use crate::pixel::Color;
 use crate::scene::{
-    Camera, Cull, Filter, Light, Look, Material, Object, Outline, Shading, ToneMap, Wireframe, Wrap,
+    Camera, Cull, Filter, Fog, Light, Look, Material, Object, Outline, Shading, ToneMap, Wireframe, Wrap,
 };
 
 /// Stands for no parent, mesh or texture.
@@ -105,7 +105,7 @@ pub(super) trait Record<'a>: Sized {
 }
 
 impl Record<'_> for (Camera, Look) {
-    const WORDS: usize = 27;
+    const WORDS: usize = 33;
     const BLANK: Self = (Camera::DEFAULT, Look::DEFAULT);
 
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
@@ -125,28 +125,46 @@ impl Record<'_> for (Camera, Look) {
         codec.flag(&mut outline.creases);
         look.outline = outlined.then_some(outline);
         codec.flag(&mut look.antialias);
+        let (mut foggy, mut fog): (bool, Fog) = (look.fog.is_some(), look.fog.unwrap_or_default());
+        codec.flag(&mut foggy);
+        codec.numbers(&mut [
+            &mut fog.color.r,
+            &mut fog.color.g,
+            &mut fog.color.b,
+            &mut fog.start,
+            &mut fog.end,
+        ]);
+        look.fog = foggy.then_some(fog);
         codec.finish()
     }
 }
 
 impl Record<'_> for Light {
-    const WORDS: usize = 8;
+    const WORDS: usize = 13;
     const BLANK: Self = Self::Ambient { color: Color::BLACK };
 
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
+        let (mut axis, mut cone) = (Vec3::ZERO, [0; 2]);
         let (kind, mut color, mut vector, mut distance) = match *self {
             Self::Ambient { color } => (0, color, Vec3::ZERO, Fx::ZERO),
             Self::Directional { direction, color } => (1, color, direction, Fx::ZERO),
             Self::Point { position, color, distance } => (2, color, position, distance),
+            Self::Spot { position, direction, color, distance, inner, outer } => {
+                (axis, cone) = (direction, [inner.to_bits(), outer.to_bits()]);
+                (3, color, position, distance)
+            }
         };
         let kind = codec.word(kind);
         codec.color(&mut color);
         codec.vector(&mut vector);
         codec.numbers(&mut [&mut distance]);
+        codec.vector(&mut axis);
+        let [inner, outer] = cone.map(|angle| Angle::from_bits(codec.word(angle)));
         *self = match kind {
             0 => Self::Ambient { color },
             1 => Self::Directional { direction: vector, color },
             2 => Self::Point { position: vector, color, distance },
+            3 => Self::Spot { position: vector, direction: axis, color, distance, inner, outer },
             _ => return Err(Error::Damaged),
         };
         codec.finish()
@@ -154,7 +172,7 @@ impl Record<'_> for Light {
 }
 
 impl<'a> Record<'a> for Object<'a> {
-    const WORDS: usize = 38;
+    const WORDS: usize = 44;
     const BLANK: Self = Self::new(Mesh::EMPTY, Material::colored(Color::WHITE));
 
     fn code(&mut self, codec: &mut Codec<'a, '_>) -> Result<(), Error> {
@@ -174,7 +192,10 @@ impl<'a> Record<'a> for Object<'a> {
         codec.color(&mut material.color);
         codec.color(&mut material.specular);
         codec.color(&mut material.emissive);
-        codec.numbers(&mut [&mut material.shininess]);
+        codec.numbers(&mut [&mut material.shininess, &mut material.opacity]);
+        codec.flag(&mut material.cutout);
+        material.toon.steps = codec.word(material.toon.steps.into()) as u8;
+        codec.color(&mut material.toon.shadow);
         let shadings = [Shading::Phong, Shading::Gouraud, Shading::Flat, Shading::Unlit, Shading::Toon];
         codec.choice(&mut material.shading, &shadings);
         codec.choice(&mut material.filter, &[Filter::Bilinear, Filter::Nearest]);

@@ -147,7 +147,7 @@ impl<'a, P: Precision> Pass<'a, P> {
         let mut mapped = self.paint.material.texture.is_none();
         for (shows, sign) in extent.sides.into_iter().zip([1, -1]) {
             keep_rolled();
-            if !shows {
+            if !shows || sign == target.skipped_side {
                 continue;
             }
             let (corners, winding) =

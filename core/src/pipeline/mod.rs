@@ -6,7 +6,7 @@
 //! 2. `geometry`: for each band, project a meshlet's vertices, drop hidden triangles and clip.
 //! 3. `raster`: walk a triangle's edges and test depth.
 //! 4. `shade`: light the vertices and colour the pixels.
-//! 5. `outline`, `antialias` and `band`: finish the band and hand it over.
+//! 5. `veil`, `outline`, `antialias` and `band`: finish the band and hand it over.
 //!
 //! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4. `frame` is the
 //! caller's loop over bands, and `changes` finds the part of the picture that needs one. `lines`
@@ -20,6 +20,7 @@ mod antialias;
 mod band;
 mod changes;
 mod draw;
+mod fog;
 mod frame;
 mod geometry;
 mod label;
@@ -33,6 +34,7 @@ mod renderer;
 mod shade;
 mod styles;
 mod target;
+mod veil;
 
 pub use band::Band;
 pub use changes::Changes;

@@ -7,6 +7,7 @@ use super::shade::lighting::LightTotals;
 use super::target::Target;
 use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
 use crate::error::{Buffer, Value};
+use crate::math::Fx;
 use crate::scene::{Camera, Cull, Light, Look, Object, Wireframe, extent_count};
 use crate::{Error, Precision};
 
@@ -15,6 +16,7 @@ pub struct Plan<'a, P: Precision> {
     pub(super) renderer: &'a Renderer<P>,
     pub(super) objects: &'a [Object<'a>],
     pub(super) lights: &'a [Light],
+    pub(super) camera: &'a Camera,
     pub(super) look: &'a Look,
     pub(super) view: View,
     pub(super) totals: LightTotals,
@@ -46,7 +48,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     #[inline(never)]
     pub(super) fn new(
         renderer: &'a Renderer<P>,
-        (camera, look): (&Camera, &'a Look),
+        (camera, look): (&'a Camera, &'a Look),
         objects: &'a [Object<'a>],
         lights: &'a [Light],
         extents: &'a mut [Extent],
@@ -67,6 +69,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             renderer,
             objects,
             lights,
+            camera,
             look,
             view,
             totals,
@@ -80,6 +83,9 @@ impl<'a, P: Precision> Plan<'a, P> {
                 return Err(Error::TooSmall { buffer: Buffer::Extents, needed: extent_count(objects) });
             };
             own.area = plan.cull(index, object, meshlets)?;
+        }
+        if let Some(veil) = &renderer.veil {
+            (veil.rank)(&plan, extents);
         }
         plan.extents = extents;
         Ok(plan)
@@ -197,9 +203,15 @@ impl<'a, P: Precision> Plan<'a, P> {
             lines(self, &mut workspace.geometry, &mut target);
         }
         for (object, (index, own, meshlets)) in self.objects.iter().zip(self.placed()) {
-            if own.area.meets(&drawn) && object.material.wireframe == Wireframe::None {
+            if own.area.meets(&drawn)
+                && object.material.wireframe == Wireframe::None
+                && object.material.opacity >= Fx::ONE
+            {
                 draw_object(self, index, meshlets, &mut workspace.geometry, &mut target);
             }
+        }
+        if let Some(veil) = &self.renderer.veil {
+            (veil.draw)(self, &mut workspace.geometry, &mut target);
         }
         if let (Some(outline), Some(ink)) = (&self.look.outline, self.renderer.ink) {
             ink(self, outline, &area, &mut target);

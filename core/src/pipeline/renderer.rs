@@ -5,6 +5,7 @@ use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
 use super::shade::lighting::LightTotals;
 use super::styles::Program;
+use super::veil::Veil;
 use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
@@ -54,6 +55,7 @@ pub struct Renderer<P: Precision> {
     pub(super) ink: Option<Ink<P>>,
     pub(super) lines: Option<DrawLines<P>>,
     pub(super) supersample: Option<Supersample<P>>,
+    pub(super) veil: Option<Veil<P>>,
     pub(super) pack: Option<Packer>,
 }
 
@@ -90,6 +92,7 @@ impl<P: Precision> Renderer<P> {
             } else {
                 None
             },
+            veil: Veil::link::<STYLES>(),
             pack: if const { Styles::from_bits(STYLES).contains(Styles::PACKING) } {
                 format.packer()
             } else {

@@ -40,7 +40,7 @@ pieces! {
     FLAT = 1,
     /// Light worked out at pixels.
     PER_PIXEL = 2,
-    /// Point lights, highlights and toon steps.
+    /// Point and spot lights, highlights and toon steps.
     FULL_LIGHTING = 3,
     /// The kernel for one colour to a triangle.
     SOLID = 4,
@@ -72,6 +72,14 @@ pieces! {
     OUTLINE = 17,
     /// The pixel formats other than RGB888 and little-endian RGB565.
     PACKING = 18,
+    /// Textures with holes.
+    CUTOUT = 19,
+    /// Materials with an opacity below 1.
+    TRANSLUCENT = 20,
+    /// Textures with mipmaps.
+    MIPMAPS = 21,
+    /// Distance fog.
+    FOG = 22,
     /// Wireframes, lines and points.
     LINES = 26,
     /// Anti-aliasing.
@@ -91,6 +99,9 @@ impl Styles {
     /// all, with no tone map or dither.
     pub const TEXTURED_GOURAUD: Self =
         Self::GOURAUD.with(Self::WHITE).with(Self::NEAREST).with(Self::DIRECT).with(Self::UNDITHERED);
+
+    /// The pieces that only `staged` draws, in a copy of their own.
+    pub(crate) const EXTRAS: Self = Self::CUTOUT.with(Self::TRANSLUCENT).with(Self::MIPMAPS);
 
     /// The pieces in either.
     #[must_use]
@@ -129,6 +140,7 @@ impl Styles {
             Self::OUTLINE | Self::CREASES.when(outline.creases) | Self::WIDE_OUTLINE.when(outline.width > 1)
         });
         outline
+            | Self::FOG.when(look.fog.is_some())
             | Self::ANTIALIAS.when(look.antialias)
             | Self::PACKING.when(!matches!(format, Format::Rgb888 | Format::Rgb565))
     }
@@ -149,16 +161,24 @@ impl Styles {
         let points = lit && totals.any_point;
         let lighting =
             if flat { Self::FLAT } else { Self::GOURAUD } | Self::FULL_LIGHTING.when(shiny || points);
+        let extras = Self::TRANSLUCENT.when(material.is_translucent())
+            | material.texture.as_ref().map_or(Self::NONE, |texture| {
+                Self::CUTOUT.when(material.cutout) | Self::MIPMAPS.when(texture.has_mipmaps())
+            });
         if per_pixel {
-            return Self::PER_PIXEL | Self::FULL_LIGHTING | Self::STAGED | Self::FLAT.when(flat);
+            return Self::PER_PIXEL | Self::FULL_LIGHTING | Self::STAGED | Self::FLAT.when(flat) | extras;
         }
         let fused_reads = |texture: &crate::asset::Texture<'_>| {
             texture.format() != TexelFormat::Rgba8888
                 && texture.size()[0].max(texture.size()[1]) <= samplers::LONGEST_SIDE
                 && material.wrap == Wrap::Repeat
         };
-        if P::FINE || format.is_deep() || !material.texture.as_ref().is_none_or(fused_reads) {
-            return lighting | Self::STAGED;
+        if P::FINE
+            || format.is_deep()
+            || extras != Self::NONE
+            || !material.texture.as_ref().is_none_or(fused_reads)
+        {
+            return lighting | Self::STAGED | extras;
         }
 
         let dither = if dithers(look, format) { Self::DITHERED } else { Self::UNDITHERED };
@@ -249,7 +269,13 @@ impl<P: Precision> Program<P> {
     /// The program for an object's styles, out of those that are `LINKED`.
     pub fn link<const LINKED: u32>(needed: Styles) -> Option<Self> {
         let (scale, draw) = if P::FINE || needed.contains(Styles::STAGED) {
-            first_linked!(needed; STAGED => (&LaneScale::LIGHT, staged::draw::<P> as DrawFaces<P>),)
+            first_linked!(needed;
+                STAGED => if const { LINKED & Styles::EXTRAS.0 != 0 } && needed.0 & Styles::EXTRAS.0 != 0 {
+                    (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<LINKED>> as DrawFaces<P>)
+                } else {
+                    (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<0>> as DrawFaces<P>)
+                },
+            )
         } else {
             Self::kernel::<LINKED>(needed)
         }?;

@@ -4,6 +4,7 @@
 use bytemuck::Zeroable;
 
 use super::Rect;
+use super::fog::Haze;
 use super::raster::strips::Strips;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
 use super::shade::fused::large::Room;
@@ -35,6 +36,9 @@ pub(crate) struct Target<'a, P: Precision> {
     /// The first column of the whole picture, and the one after its last.
     pub picture: [i32; 2],
     pub rows: &'a mut Rows,
+    /// While translucent layers are drawn: the fog on them, and 1 to leave out fronts or -1 for backs.
+    pub haze: Option<Haze>,
+    pub skipped_side: i32,
 }
 
 impl<'a, P: Precision> Target<'a, P> {
@@ -58,6 +62,8 @@ impl<'a, P: Precision> Target<'a, P> {
             height,
             picture: [-left, i32::from(picture_width) - left],
             rows,
+            haze: None,
+            skipped_side: 0,
         }
     }
 

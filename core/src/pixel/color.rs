@@ -79,6 +79,12 @@ pub(crate) fn from_565(color: u16) -> [u8; 3] {
     [r << 3 | r >> 2, g << 2 | g >> 4, b << 3 | b >> 2]
 }
 
+/// The 8-bit level that lies `share` out of 256 of the way from `from` to `to`.
+#[inline(always)]
+pub(crate) fn mix(from: u32, to: u32, share: u32) -> u32 {
+    (from * (256 - share) + to * share + 128) >> 8
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,5 +7,5 @@ pub(crate) mod packing;
 pub(crate) mod tone;
 
 pub use color::Color;
-pub(crate) use color::{HALF, SPREAD, fold, from_565, spread, to_565};
+pub(crate) use color::{HALF, SPREAD, fold, from_565, mix, spread, to_565};
 pub use format::Format;

@@ -7,9 +7,10 @@ mod style;
 
 pub use camera::Camera;
 pub use light::Light;
-pub use object::{Material, Object};
+pub use object::{Material, Object, Toon};
 pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
+use crate::math::Fx;
 use crate::pixel::Color;
 
 /// Everything in one picture. Change any field between frames.
@@ -63,6 +64,19 @@ pub struct Look {
     pub outline: Option<Outline>,
     /// Smooth edges: each pixel is the mean of four samples. It takes four times as long.
     pub antialias: bool,
+    /// What distant surfaces fade to.
+    pub fog: Option<Fog>,
+}
+
+/// Blends surfaces towards a colour, evenly between two depths along the line of sight.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Fog {
+    /// It is not tone mapped. With the background's colour, distant things vanish.
+    pub color: Color,
+    /// Nearer than this there is none.
+    pub start: Fx,
+    /// From here on there is nothing else.
+    pub end: Fx,
 }
 
 impl Look {
@@ -73,6 +87,7 @@ impl Look {
         dither: true,
         outline: None,
         antialias: false,
+        fog: None,
     };
 }
 

@@ -79,6 +79,26 @@ pub struct Material<'a> {
     pub cull: Cull,
     /// Whether edges are drawn instead of faces.
     pub wireframe: Wireframe,
+    /// From 0 to 1. Below 1 it is blended over what lies behind it, and writes no depth.
+    pub opacity: Fx,
+    /// Whether black texels are holes, which write neither colour nor depth. See [`Texture::keyed`].
+    pub cutout: bool,
+    /// The steps of [`Shading::Toon`].
+    pub toon: Toon,
+}
+
+/// How [`Shading::Toon`] divides light.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Toon {
+    /// The levels of each light, besides none. 0 counts as 1.
+    pub steps: u8,
+    /// Light that is added in the shade. It fades by a step with each step of the most direct light.
+    pub shadow: Color,
+}
+
+impl Toon {
+    /// Three steps, with no tint.
+    pub const DEFAULT: Self = Self { steps: 3, shadow: Color::BLACK };
 }
 
 impl<'a> Material<'a> {
@@ -95,12 +115,19 @@ impl<'a> Material<'a> {
             wrap: Wrap::Repeat,
             cull: Cull::Back,
             wireframe: Wireframe::None,
+            opacity: Fx::ONE,
+            cutout: false,
+            toon: Toon::DEFAULT,
         }
     }
 
     /// A matt texture, otherwise with a scene file's defaults.
     pub const fn textured(texture: Texture<'a>) -> Self {
         Self { texture: Some(texture), ..Self::colored(Color::WHITE) }
+    }
+
+    pub(crate) fn is_translucent(&self) -> bool {
+        self.opacity < Fx::ONE && self.wireframe == Wireframe::None
     }
 }
 

@@ -1,5 +1,6 @@
 //! Encodes each model and texture of a world once.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use fixel::Precision;
@@ -18,8 +19,16 @@ use crate::{Result, reduce};
 pub(super) struct Assets {
     pub words: Vec<u32>,
     models: HashMap<*const Model, EncodedModel>,
-    textures: HashMap<*const Image, usize>,
+    /// With whether it has holes.
+    textures: HashMap<TextureKey, (usize, bool)>,
     pub rounding: Rounding,
+}
+
+/// An image, whether it is cut out and whether it has mipmaps.
+type TextureKey = (*const Image, bool, bool);
+
+fn texture_key(image: &Arc<Image>, surface: &Surface) -> TextureKey {
+    (Arc::as_ptr(image), surface.cutout, surface.mipmaps)
 }
 
 /// What storing the models lost.
@@ -62,9 +71,11 @@ impl Assets {
                 let Some(image) = &surface.texture else { continue };
                 let side = image.width.max(image.height).min(options.max_texture_side.unwrap_or(usize::MAX));
                 assets.rounding.texels = assets.rounding.texels.max(part.uv_error * side as f64);
-                if !assets.textures.contains_key(&Arc::as_ptr(image)) {
-                    assets.textures.insert(Arc::as_ptr(image), assets.words.len());
-                    encode_texture(image, options, &mut assets.words)?;
+                if let Entry::Vacant(entry) = assets.textures.entry(texture_key(image, surface)) {
+                    entry.insert((
+                        assets.words.len(),
+                        encode_texture(image, surface, options, &mut assets.words)?,
+                    ));
                 }
             }
         }
@@ -75,29 +86,46 @@ impl Assets {
         &self.models[&Arc::as_ptr(model)]
     }
 
-    pub fn texture(&self, image: &Arc<Image>) -> Result<Texture<'_>> {
-        Ok(Texture::new(&self.words[self.textures[&Arc::as_ptr(image)]..])?)
+    /// The surface's texture, and whether it has holes.
+    pub fn texture(&self, surface: &Surface) -> Result<Option<(Texture<'_>, bool)>> {
+        let Some(image) = &surface.texture else { return Ok(None) };
+        let (start, holes) = self.textures[&texture_key(image, surface)];
+        Ok(Some((Texture::new(&self.words[start..])?, holes)))
     }
 }
 
-fn encode_texture(image: &Image, options: &BakeOptions, words: &mut Vec<u32>) -> Result<()> {
+/// Returns whether it has holes.
+fn encode_texture(
+    image: &Image,
+    surface: &Surface,
+    options: &BakeOptions,
+    words: &mut Vec<u32>,
+) -> Result<bool> {
     let too_large = options.max_texture_side.filter(|&most| image.width.max(image.height) > most);
     let shrunk = too_large.map(|most| reduce::shrink(image, most));
     let image = shrunk.as_ref().unwrap_or(image);
     let size = [image.width, image.height].map(|side| u16::try_from(side).unwrap_or(0));
     let opaque = |[r, g, b, _]: [u8; 4]| [r, g, b];
     let format = if options.format.is_deep() { TexelFormat::Rgba8888 } else { TexelFormat::Rgb565 };
+    let holes = surface.cutout && image.pixels.iter().any(|&[.., alpha]| alpha < 128);
+    let keyed = |pixel: [u8; 4], format| if holes { Texture::keyed(pixel, format) } else { pixel };
     let start = words.len();
     // A palette of 256 colours makes a small texture longer than its plain form.
-    let room = [format, TexelFormat::Indexed8].map(|format| Texture::words_needed(format, size[0], size[1]));
+    let room = [format, TexelFormat::Indexed8]
+        .map(|format| Texture::words_needed_with_mipmaps(format, size[0], size[1]));
     words.resize(start + room[0].max(room[1]), 0);
-    let (storage, pixels) = (&mut words[start..], image.pixels.iter().copied());
+    let (storage, pixels) = (&mut words[start..], image.pixels.iter().map(|&pixel| keyed(pixel, format)));
     let texture = match options.palette {
         Some(bits) => {
-            let (palette, indices) = reduce::palettize(image, 1 << bits);
+            // Holes get one entry, and no other alpha gets any.
+            let pixels = pixels.map(|[r, g, b, alpha]| [r, g, b, if holes { alpha } else { 255 }]).collect();
+            let (palette, indices) = reduce::palettize(&Image { pixels, ..*image }, 1 << bits);
             Texture::build_indexed(
                 size,
-                &palette.into_iter().map(opaque).collect::<Vec<_>>(),
+                &palette
+                    .into_iter()
+                    .map(|entry| opaque(keyed(entry, TexelFormat::Rgb565)))
+                    .collect::<Vec<_>>(),
                 indices,
                 storage,
             )
@@ -105,16 +133,20 @@ fn encode_texture(image: &Image, options: &BakeOptions, words: &mut Vec<u32>) ->
         None if format == TexelFormat::Rgba8888 => Texture::build_deep(size, pixels, storage),
         None => Texture::build(size, pixels.map(opaque), storage),
     };
-    let end = start + texture?.words().len();
-    words.truncate(end);
-    Ok(())
+    let mut len = texture?.words().len();
+    if surface.mipmaps {
+        len = Texture::add_mipmaps(&mut words[start..], holes)?.words().len();
+    }
+    words.truncate(start + len);
+    Ok(holes)
 }
 
 /// The surface's wrap mode, or the faster `Repeat` where the part never reaches the texture's edge.
 pub(super) fn wrap_of(surface: &Surface, part: &Part, texture: &Texture<'_>) -> Wrap {
     let margin = 0.5 / Vec2::from(texture.size().map(f32::from));
     let inside = |uv: &Vec2| uv.cmpge(margin).all() && uv.cmple(1.0 - margin).all();
-    if surface.wrap == Wrap::Clamp && !part.uvs.is_empty() && part.uvs.iter().all(inside) {
+    if surface.wrap == Wrap::Clamp && !surface.mipmaps && !part.uvs.is_empty() && part.uvs.iter().all(inside)
+    {
         Wrap::Repeat
     } else {
         surface.wrap

@@ -74,7 +74,7 @@ fn needs_trial(world: &World) -> bool {
     let [nearest, furthest] = visible_range(&world.camera, spheres);
     let peak = |light: &Light| match light {
         Light::Ambient { color } | Light::Directional { color, .. } => color.max_element(),
-        Light::Point { .. } => f64::INFINITY,
+        Light::Point { .. } | Light::Spot { .. } => f64::INFINITY,
     };
     let light: f64 = world.lights.iter().map(peak).sum();
     let mut surfaces = world.objects.iter().flat_map(|object| &object.surfaces);

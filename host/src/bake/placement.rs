@@ -10,7 +10,7 @@ use glam::{DMat3, DVec3};
 
 use super::assets::{Assets, wrap_of};
 use crate::Result;
-use crate::world::{Camera, Light, Object, World};
+use crate::world::{Camera, Fog, Light, Object, World};
 
 /// The largest coordinate that the bake uses, a little inside the range of `Fx`.
 const REACH: f64 = 32_000.0;
@@ -98,12 +98,20 @@ impl Placement {
         let lights: Vec<_> = world.lights.iter().map(simplify).collect();
 
         let lamps = lights.iter().filter_map(|light| {
-            if let Light::Point { position, .. } = light { Some(*position) } else { None }
+            if let Light::Point { position, .. } | Light::Spot { position, .. } = light {
+                Some(*position)
+            } else {
+                None
+            }
         });
         let points: Vec<_> = objects.iter().map(|object| object.position).chain(lamps).chain([eye]).collect();
         let arm = objects
             .iter()
-            .fold(furthest, |most, object| most.max(object.center.distance(object.position) + object.radius));
+            // Fog that ends far beyond the scene is too faint for its end to matter.
+            .fold(
+                furthest.max(world.fog.map_or(0.0, |fog| fog.end.min(256.0 * furthest))),
+                |most, object| most.max(object.center.distance(object.position) + object.radius),
+            );
         let most_doublings = |origin: DVec3| {
             let reach =
                 points.iter().fold(arm, |most, point| most.max((*point - origin).abs().max_element()));
@@ -142,7 +150,7 @@ impl Placement {
                 let mesh =
                     *meshes.entry(encoded.start).or_insert_with(|| Mesh::new(&assets.words[encoded.start..]));
                 let mesh = mesh?.doubled(doublings - model.doublings);
-                let texture = surface.texture.as_ref().map(|image| assets.texture(image)).transpose()?;
+                let (texture, cutout) = assets.texture(surface)?.unzip();
                 let material = Material {
                     color: color(surface.color),
                     texture,
@@ -155,6 +163,9 @@ impl Placement {
                         wrap_of(surface, &object.model.parts[index], &texture)
                     }),
                     cull: surface.cull,
+                    opacity: fx(surface.opacity),
+                    cutout: cutout.unwrap_or_default(),
+                    toon: scene::Toon { steps: surface.toon_steps, shadow: color(surface.toon_shadow) },
                     wireframe: surface.wireframe,
                 };
                 if index == 0 {
@@ -179,6 +190,7 @@ impl Placement {
                 creases: outline.creases,
             }),
             antialias: world.antialias,
+            fog: world.fog.map(|fog| self.fog(&fog, &world.camera)),
         };
         let lights = self.lights.iter().map(|light| self.light(light)).collect();
         Ok(Scene { camera: self.camera(&world.camera), objects, lights, look })
@@ -225,27 +237,35 @@ impl Placement {
         }
     }
 
+    fn fog(&self, fog: &Fog, camera: &Camera) -> scene::Fog {
+        let taken_out = rotation(DMat3::from_cols(camera.right, camera.up, -camera.forward)).1;
+        let [start, end] = [fog.start, fog.end].map(|depth| fx(depth * self.factor() / taken_out));
+        scene::Fog { color: color(fog.color), start, end }
+    }
+
     fn light(&self, light: &Light) -> scene::Light {
         match *light {
             Light::Ambient { color: light } => scene::Light::Ambient { color: color(light) },
             Light::Directional { direction, color: light } => {
                 scene::Light::Directional { direction: vector(direction), color: color(light) }
             }
-            Light::Point { position, color: light } => {
+            Light::Point { position, color: shine } | Light::Spot { position, color: shine, .. } => {
                 // The colour is measured where it fits and keeps its bits.
-                let light = light * self.factor().powi(2);
-                let brightest = light.max_element().max(1e-30);
+                let shine = shine * self.factor().powi(2);
+                let brightest = shine.max_element().max(1e-30);
                 let halvings = if (0.25..REACH).contains(&brightest) {
                     0.0
                 } else {
                     (brightest / 64.0).log(4.0).round()
                 };
                 let distance = 2f64.powi(halvings.clamp(-16.0, 14.0) as i32);
-                scene::Light::Point {
-                    position: self.point(position),
-                    color: color(light / distance.powi(2)),
-                    distance: fx(distance),
-                }
+                let (position, color, distance) =
+                    (self.point(position), color(shine / distance.powi(2)), fx(distance));
+                let Light::Spot { direction, cone, .. } = *light else {
+                    return scene::Light::Point { position, color, distance };
+                };
+                let [inner, outer] = cone.map(Angle::degrees);
+                scene::Light::Spot { position, direction: vector(direction), color, distance, inner, outer }
             }
         }
     }

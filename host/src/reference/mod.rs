@@ -8,6 +8,7 @@ mod lines;
 mod outline;
 mod raster;
 mod shade;
+mod texture;
 
 use std::num::NonZero;
 use std::ops::Range;
@@ -64,6 +65,7 @@ fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Rang
     let seen = rows.start.saturating_sub(margin)..world.height.min(rows.end + margin);
     let hits = raster::nearest_hits(world, triangles, seen.clone());
     let hit_at = |x: usize, y: usize| -> Option<Hit> { hits[(y - seen.start) * world.width + x] };
+    let layers = raster::translucent_hits(world, triangles, rows.clone());
     let dots = lines::nearest_dots(world, meshes, seen.clone());
     let dot_at = |x: usize, y: usize| {
         let dot = (*dots.get((y - seen.start) * world.width + x)?)?;
@@ -76,11 +78,16 @@ fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Rang
     for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {
         let (x, y) = (index % world.width, rows.start + index / world.width);
         let ink = world.outline.filter(|_| inked[index]).map(|outline| outline.color);
-        let color = match (ink.or(dot_at(x, y).map(|dot| dot.color)), hit_at(x, y)) {
-            (Some(ink), _) => ink,
-            (None, Some(hit)) => shade::color(world, &hit),
-            (None, None) => world.background,
+        let (mut color, depth) = match (dot_at(x, y), hit_at(x, y)) {
+            (Some(dot), _) => (shade::fogged(world, dot.color, dot.depth), dot.depth),
+            (None, Some(hit)) => (shade::fogged(world, shade::color(world, &hit), hit.depth), hit.depth),
+            (None, None) => (world.background, f64::INFINITY),
         };
+        for hit in layers.get(index).into_iter().flatten().filter(|hit| hit.depth <= depth) {
+            let own = shade::fogged(world, shade::color(world, hit), hit.depth);
+            color = color.lerp(own, hit.triangle.mesh.surface.opacity);
+        }
+        let color = ink.unwrap_or(color);
         let levels = (color.clamp(DVec3::ZERO, DVec3::ONE) * 255.0).round();
         pixel.copy_from_slice(&levels.to_array().map(|level| level as u8));
     }

@@ -1,10 +1,12 @@
 //! Which point of which triangle each pixel sees.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fixel::scene::{Cull, Wireframe};
 use glam::{DMat3, DVec2, DVec3};
 
+use super::texture::Levels;
 use crate::model::Part;
 use crate::world::{Surface, World};
 
@@ -12,6 +14,7 @@ use crate::world::{Surface, World};
 pub(super) struct Mesh<'a> {
     pub part: &'a Part,
     pub surface: &'a Surface,
+    texture: Arc<Levels>,
     /// In the world.
     pub positions: Vec<DVec3>,
     /// Takes a normal from the model to the world.
@@ -37,6 +40,8 @@ pub(super) struct Hit<'a> {
     /// Of the three corners, perspective-correct. They sum to 1.
     pub weights: DVec3,
     pub depth: f64,
+    /// The texture's colour there, or white.
+    pub texel: DVec3,
 }
 
 impl<'a> Mesh<'a> {
@@ -50,7 +55,7 @@ impl<'a> Mesh<'a> {
                 [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
             DVec3::new(centre.x * z + focal * x, centre.y * z - focal * y, z)
         };
-        let mut meshes = Vec::new();
+        let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
         for object in &world.objects {
             let to_world = object.to_world(turn);
             let normal_matrix = to_world.matrix3.inverse().transpose();
@@ -58,7 +63,10 @@ impl<'a> Mesh<'a> {
                 let positions: Vec<DVec3> =
                     part.positions.iter().map(|&p| to_world.transform_point3(p)).collect();
                 let projected = positions.iter().map(project).collect();
-                meshes.push(Self { part, surface, positions, normal_matrix, projected });
+                let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.cutout);
+                let texture =
+                    Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(Levels::of(surface))));
+                meshes.push(Self { part, surface, texture, positions, normal_matrix, projected });
             }
         }
         meshes
@@ -106,19 +114,55 @@ fn screen_box(world: &World, corners: [DVec3; 3]) -> Option<[Range<usize>; 2]> {
     Some([span(0, world.width)?, span(1, world.height)?])
 }
 
-/// What each pixel of `rows` sees, row by row. Of two surfaces at equal depth, the first stays.
+/// The opaque surface that each pixel of `rows` sees, row by row. Of two surfaces at equal depth, the first stays.
 pub(super) fn nearest_hits<'a>(
     world: &World,
     triangles: &'a [Triangle],
     rows: Range<usize>,
 ) -> Vec<Option<Hit<'a>>> {
     let mut hits: Vec<Option<Hit>> = vec![None; rows.len() * world.width];
-    for triangle in triangles.iter().filter(|t| t.rows.start < rows.end && rows.start < t.rows.end) {
+    let opaque = triangles.iter().filter(|triangle| triangle.mesh.surface.opacity >= 1.0);
+    each_hit(world, opaque, rows, |at, hit| {
+        if hits[at].is_none_or(|nearest| hit.depth < nearest.depth) {
+            hits[at] = Some(hit);
+        }
+    });
+    hits
+}
+
+/// The translucent surfaces at each pixel of `rows`, from far to near. Empty if there are none.
+pub(super) fn translucent_hits<'a>(
+    world: &World,
+    triangles: &'a [Triangle],
+    rows: Range<usize>,
+) -> Vec<Vec<Hit<'a>>> {
+    let (mut hits, pixels) = (Vec::<Vec<Hit>>::new(), rows.len() * world.width);
+    let translucent = triangles.iter().filter(|triangle| triangle.mesh.surface.opacity < 1.0);
+    each_hit(world, translucent, rows, |at, hit| {
+        hits.resize_with(pixels, Vec::new);
+        hits[at].push(hit);
+    });
+    hits.iter_mut().for_each(|layers| layers.sort_by(|a, b| b.depth.total_cmp(&a.depth)));
+    hits
+}
+
+/// Visits every point of `triangles` at a pixel centre of `rows`, but for holes, with the pixel's number.
+fn each_hit<'a>(
+    world: &World,
+    triangles: impl Iterator<Item = &'a Triangle<'a>>,
+    rows: Range<usize>,
+    mut visit: impl FnMut(usize, Hit<'a>),
+) {
+    for triangle in triangles.filter(|t| t.rows.start < rows.end && rows.start < t.rows.end) {
         let [a, b, c] = triangle.corners.map(|corner| triangle.mesh.projected[corner]);
         let volume = (b - a).cross(c - a).dot(a);
         // Each is positive on the inner side of one edge. Swapping an edge's ends negates it exactly, so
         // two triangles never disagree about a pixel on the edge that they share.
         let edges = [b.cross(c), c.cross(a), a.cross(b)].map(|edge| edge * volume.signum());
+        let mesh = triangle.mesh;
+        let uvs =
+            triangle.corners.map(|corner| mesh.part.uvs.get(corner).copied().unwrap_or_default().as_dvec2());
+        let blend = |weights: DVec3| uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z;
         for y in triangle.rows.start.max(rows.start)..triangle.rows.end.min(rows.end) {
             for x in triangle.columns.clone() {
                 let centre = DVec3::new(x as f64 + 0.5, y as f64 + 0.5, 1.0);
@@ -128,16 +172,18 @@ pub(super) fn nearest_hits<'a>(
                 let shares = DVec3::from(edges.map(|edge| edge.dot(centre)));
                 let weights = shares / shares.element_sum();
                 let depth = weights.dot(DVec3::new(a.z, b.z, c.z));
-                let nearest = &mut hits[(y - rows.start) * world.width + x];
+                let slopes = [0, 1].map(|axis| {
+                    let steps = DVec3::from(edges.map(|edge| edge[axis]));
+                    blend((steps - weights * steps.element_sum()) / shares.element_sum())
+                });
                 if (world.camera.near..=world.camera.far).contains(&depth)
-                    && nearest.is_none_or(|hit| depth < hit.depth)
+                    && let Some(texel) = mesh.texture.sample(mesh.surface, blend(weights), slopes)
                 {
-                    *nearest = Some(Hit { triangle, weights, depth });
+                    visit((y - rows.start) * world.width + x, Hit { triangle, weights, depth, texel });
                 }
             }
         }
     }
-    hits
 }
 
 /// The top-left rule: a centre exactly on an edge is inside if the triangle lies to its right or, for a

@@ -1,13 +1,10 @@
 //! The colour of a point on a surface.
 
-use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
-use glam::{DMat3, DVec2, DVec3};
+use fixel::scene::{Shading, ToneMap, Wireframe};
+use glam::{DMat3, DVec3};
 
 use super::raster::{Hit, Triangle};
-use crate::model::Image;
 use crate::world::{Light, Surface, World};
-
-const TOON_STEPS: f64 = 3.0;
 
 /// Tone mapped, but not yet clamped.
 pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
@@ -18,13 +15,8 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     }
     let blend = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
 
-    let mut albedo = surface.color;
+    let albedo = surface.color * hit.texel;
     let tints = corners.map(|corner| part.colors.get(corner).map_or(DVec3::ONE, |color| color.as_dvec3()));
-    if let Some(image) = &surface.texture {
-        let uvs =
-            corners.map(|corner| part.uvs.get(corner).copied().unwrap_or_default().as_dvec2().extend(0.0));
-        albedo *= sample(image, surface, blend(uvs).truncate());
-    }
 
     let positions = corners.map(|corner| mesh.positions[corner]);
     let normals =
@@ -59,6 +51,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
 fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (DVec3, DVec3) {
     let to_eye = (world.camera.position - position).normalize_or_zero();
     let (mut diffuse, mut highlight) = (DVec3::ZERO, DVec3::ZERO);
+    let (steps, mut most_direct) = (f64::from(surface.toon_steps.max(1)), 0.0);
     for light in &world.lights {
         let (to_light, arriving) = match *light {
             Light::Ambient { color } => {
@@ -69,6 +62,14 @@ fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (D
             Light::Point { position: source, color } => {
                 ((source - position).normalize_or_zero(), color / source.distance_squared(position))
             }
+            Light::Spot { position: source, color, direction, cone } => {
+                let to_light = (source - position).normalize_or_zero();
+                let share = within_cone(cone, -to_light.dot(direction));
+                if share == 0.0 {
+                    continue;
+                }
+                (to_light, color * share / source.distance_squared(position))
+            }
         };
         let mut facing = normal.dot(to_light).min(1.0);
         if facing <= 0.0 {
@@ -76,34 +77,29 @@ fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (D
         }
         let mut gloss = normal.dot((to_light + to_eye).normalize_or_zero()).max(0.0).powf(surface.shininess);
         if surface.shading == Shading::Toon {
-            facing = (TOON_STEPS * facing).ceil() / TOON_STEPS;
+            facing = (steps * facing).ceil() / steps;
+            most_direct = facing.max(most_direct);
             gloss = f64::from(gloss > 0.5);
         }
         diffuse += arriving * facing;
         highlight += arriving * gloss;
     }
+    if surface.shading == Shading::Toon {
+        diffuse += surface.toon_shadow * (1.0 - most_direct);
+    }
     (diffuse, highlight)
 }
 
-fn sample(image: &Image, surface: &Surface, uv: DVec2) -> DVec3 {
-    let wrap = |at: f64, side: usize| match surface.wrap {
-        Wrap::Repeat => (at as i64).rem_euclid(side as i64) as usize,
-        Wrap::Clamp => (at as usize).min(side - 1),
-    };
-    // Texels count from the bottom left, as texture coordinates do.
-    let texel = |at: DVec2| {
-        let row = image.height - 1 - wrap(at.y, image.height);
-        let [red, green, blue, _] = image.pixels[row * image.width + wrap(at.x, image.width)];
-        DVec3::new(red.into(), green.into(), blue.into()) / 255.0
-    };
-    let at = uv * DVec2::new(image.width as f64, image.height as f64);
-    match surface.filter {
-        Filter::Nearest => texel(at.floor()),
-        Filter::Bilinear => {
-            let first = (at - 0.5).floor();
-            let share = at - 0.5 - first;
-            let along_row = |start: DVec2| texel(start).lerp(texel(start + DVec2::X), share.x);
-            along_row(first).lerp(along_row(first + DVec2::Y), share.y)
-        }
-    }
+/// How much of a spot light goes out at an angle with this cosine.
+fn within_cone(cone: [f64; 2], cosine: f64) -> f64 {
+    let [inner, outer] = cone.map(|angle| angle.to_radians().cos());
+    ((cosine - outer) / (inner - outer).max(1e-12)).clamp(0.0, 1.0).powi(2)
+}
+
+/// A tone-mapped colour, clamped and then seen through `depth` of fog.
+pub(super) fn fogged(world: &World, color: DVec3, depth: f64) -> DVec3 {
+    let color = color.clamp(DVec3::ZERO, DVec3::ONE);
+    world.fog.map_or(color, |fog| {
+        color.lerp(fog.color, ((depth - fog.start) / (fog.end - fog.start)).clamp(0.0, 1.0))
+    })
 }

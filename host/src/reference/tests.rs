@@ -41,6 +41,7 @@ fn world(objects: Vec<Object>) -> World {
         dither: None,
         outline: None,
         antialias: false,
+        fog: None,
         precision: Precision::Auto,
     }
 }

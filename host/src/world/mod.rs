@@ -38,6 +38,8 @@ pub struct World {
     pub outline: Option<Outline>,
     /// Four samples to a pixel.
     pub antialias: bool,
+    /// What distant surfaces fade to.
+    pub fog: Option<Fog>,
     /// The arithmetic that the scene asks for.
     pub precision: Precision,
 }
@@ -100,6 +102,28 @@ pub enum Light {
         /// What arrives at distance 1.
         color: DVec3,
     },
+    /// A point light that shines in a cone.
+    Spot {
+        /// Where it is.
+        position: DVec3,
+        /// What arrives at distance 1, on the axis.
+        color: DVec3,
+        /// The axis, of unit length.
+        direction: DVec3,
+        /// Degrees from the axis to where it starts to fade, and to where it ends.
+        cone: [f64; 2],
+    },
+}
+
+/// Blends surfaces towards a colour, evenly between two depths.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fog {
+    /// From 0 to 1, and not tone mapped.
+    pub color: DVec3,
+    /// At least 0.
+    pub start: f64,
+    /// Beyond `start`.
+    pub end: f64,
 }
 
 /// Ink where depth jumps.
@@ -166,6 +190,14 @@ pub struct Surface {
     pub wrap: Wrap,
     /// From 0 (invisible) to 1 (opaque).
     pub opacity: f64,
+    /// Whether texels with an alpha below half are holes.
+    pub cutout: bool,
+    /// Whether the texture is read from smaller copies where it is far away.
+    pub mipmaps: bool,
+    /// The levels of each light in toon shading.
+    pub toon_steps: u8,
+    /// Light that toon shading adds in the shade.
+    pub toon_shadow: DVec3,
     /// Where lighting is worked out.
     pub shading: Shading,
     /// How the texture is read.

@@ -6,7 +6,7 @@ use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, OutlineEntry
 use fixel::scene::{Shading, Wireframe};
 use glam::{DMat3, DVec3, EulerRot};
 
-use super::{Camera, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, framing};
+use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, framing};
 use crate::model::{Image, Model};
 
 /// `objects` are those of `file`, placed.
@@ -25,6 +25,11 @@ pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
         tonemap: style.tonemap.unwrap_or_default(),
         dither: style.dither,
         outline: style.outline.map(outline),
+        fog: style.fog.map(|fog| Fog {
+            color: triple(fog.color.or(style.background)).unwrap_or_default(),
+            start: fog.start.unwrap_or_default(),
+            end: fog.end,
+        }),
         antialias: style.antialias.unwrap_or_default(),
         precision: style.precision.unwrap_or_default(),
     }
@@ -57,6 +62,12 @@ fn light(entry: &LightEntry) -> Light {
             Light::Directional { direction: vector(entry.direction).normalize(), color }
         }
         LightKind::Point => Light::Point { position: vector(entry.position), color },
+        LightKind::Spot => Light::Spot {
+            position: vector(entry.position),
+            color,
+            direction: vector(entry.direction).normalize(),
+            cone: entry.cone(),
+        },
     }
 }
 
@@ -68,6 +79,7 @@ pub(super) fn place(
     scene_style: &SceneStyle,
 ) -> Object {
     let (shading, filter, cull) = entry.style(scene_style);
+    let (toon_steps, toon_shadow) = entry.toon(scene_style);
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
         let wireframe = if part.is_lines { Wireframe::All } else { entry.wireframe(scene_style) };
@@ -81,7 +93,11 @@ pub(super) fn place(
             emissive: triple(entry.emissive).unwrap_or(material.emissive),
             texture,
             wrap: entry.wrap.unwrap_or(material.wrap),
-            opacity: material.opacity,
+            opacity: if is_solid { entry.opacity.unwrap_or(material.opacity) } else { 1.0 },
+            cutout: entry.cutout.unwrap_or(true),
+            mipmaps: entry.mipmaps(scene_style),
+            toon_steps,
+            toon_shadow: toon_shadow.0.into(),
             wireframe,
             shading: if is_solid { shading } else { Shading::Unlit },
             filter,

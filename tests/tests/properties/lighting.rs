@@ -143,7 +143,9 @@ fn grazes_a_vertex(world: &World) -> bool {
     let (part, to_world) = (&world.objects[0].model.parts[0], world.objects[0].to_world(0.0));
     part.positions.iter().zip(&part.normals).any(|(&at, normal)| {
         let to_light = match world.lights[0] {
-            Light::Point { position, .. } => (position - to_world.transform_point3(at)).normalize(),
+            Light::Point { position, .. } | Light::Spot { position, .. } => {
+                (position - to_world.transform_point3(at)).normalize()
+            }
             Light::Directional { direction, .. } => -direction,
             Light::Ambient { .. } => return false,
         };

@@ -12,6 +12,7 @@ mod finishes;
 mod geometry;
 mod lighting;
 mod loading;
+mod looks;
 mod math;
 mod runner;
 mod shapes;

@@ -22,6 +22,7 @@ pub fn empty_world([width, height]: [u16; 2], fov: f64) -> World {
         dither: Some(false),
         outline: None,
         antialias: false,
+        fog: None,
         precision: Precision::Auto,
     }
 }

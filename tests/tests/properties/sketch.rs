@@ -172,7 +172,7 @@ impl Units {
             object.scale *= self.size;
         }
         for light in &mut world.lights {
-            if let Light::Point { position, color } = light {
+            if let Light::Point { position, color } | Light::Spot { position, color, .. } = light {
                 place(position);
                 *color *= self.size * self.size;
             }

@@ -3,11 +3,11 @@
 use crate::asset::{Mesh, Texture};
 use crate::math::{Angle, Fx, Rotation, Vec3, each, fx, scaled};
 use crate::parse::scene::{
-    Axis, BoundedScene, CameraEntry, Fault, LightEntry, LightKind, ObjectEntry, OutlineEntry, SceneStyle,
-    Section, Triple,
+    Axis, BoundedScene, CameraEntry, Fault, FogEntry, LightEntry, LightKind, ObjectEntry, OutlineEntry,
+    SceneStyle, Section, Triple,
 };
 use crate::pixel::Color;
-use crate::scene::{Camera, Light, Look, Material, Object, Outline, Scene, SceneOf};
+use crate::scene::{Camera, Fog, Light, Look, Material, Object, Outline, Scene, SceneOf, Toon};
 
 type Vector = [f64; 3];
 
@@ -83,6 +83,9 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
         dither,
         outline,
         antialias,
+        fog,
+        mipmaps: _,
+        toon: _,
         wireframe: _,
         shading: _,
         filter: _,
@@ -97,7 +100,12 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
             creases: creases.unwrap_or(Outline::DEFAULT.creases),
         })
     };
+    let haze = |FogEntry { start, end, color }| {
+        let Vec3 { x: start, y: end, .. } = at.vector("fog", [start.unwrap_or_default(), end, 0.0])?;
+        Ok(Fog { color: at.color("fog", color.or(background), default.background)?, start, end })
+    };
     Ok(Look {
+        fog: fog.map(haze).transpose()?,
         background: at.color("background", background, default.background)?,
         tonemap: tonemap.unwrap_or(default.tonemap),
         dither: dither.unwrap_or(default.dither),
@@ -127,6 +135,8 @@ fn object<'a, Path>(
         specular,
         shininess,
         emissive,
+        opacity,
+        cutout,
         path: _,
         shape: _,
         segments: _,
@@ -140,7 +150,17 @@ fn object<'a, Path>(
     } else {
         Material::default()
     };
+    if cutout == Some(true) {
+        return Err(at.fault("cutout", "needs a bake"));
+    }
+    if entry.mipmaps(style) && image.is_some_and(|image| !image.has_mipmaps()) {
+        return Err(at.fault("texture", "has no mipmaps; add them with Texture::add_mipmaps"));
+    }
+    let (steps, shadow) = entry.toon(style);
     let material = Material {
+        opacity: opacity.map_or(default.opacity, fx),
+        cutout: false,
+        toon: Toon { steps, shadow: at.color("toon", Some(shadow), Color::BLACK)? },
         color: at.color("color", color, default.color)?,
         texture: image,
         specular: at.color("specular", specular, default.specular)?,
@@ -207,7 +227,7 @@ fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> 
 }
 
 fn light(at: Section, entry: &LightEntry) -> Result<Light, Fault> {
-    let LightEntry { kind, direction: travel, position, color } = *entry;
+    let LightEntry { kind, direction: travel, position, color, angle: _, inner_angle: _ } = *entry;
     let color = at.color("color", color, Color::WHITE)?;
     Ok(match kind {
         LightKind::Ambient => Light::Ambient { color },
@@ -218,6 +238,14 @@ fn light(at: Section, entry: &LightEntry) -> Result<Light, Fault> {
             position: at.vector("position", position.unwrap_or_default())?,
             color,
             distance: Fx::ONE,
+        },
+        LightKind::Spot => Light::Spot {
+            position: at.vector("position", position.unwrap_or_default())?,
+            direction: direction(travel.unwrap_or_default()),
+            color,
+            distance: Fx::ONE,
+            inner: Angle::degrees(entry.cone()[0]),
+            outer: Angle::degrees(entry.cone()[1]),
         },
     })
 }

@@ -3,7 +3,7 @@
 
 use super::{Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
 use crate::math::each;
-use crate::scene::{Cull, Filter, Shading, Wireframe};
+use crate::scene::{Cull, Filter, Shading, Toon, Wireframe};
 
 impl CameraEntry {
     /// `near` and `far`. A missing one cuts nothing off, unless it all but touches the eye. `extent`
@@ -29,6 +29,18 @@ impl<Path> ObjectEntry<Path> {
         )
     }
 
+    /// Its own choice, else the scene's, else off.
+    pub fn mipmaps(&self, scene: &SceneStyle) -> bool {
+        self.render.and_then(|own| own.mipmaps).or(scene.mipmaps).unwrap_or_default()
+    }
+
+    /// The steps and the shadow tint: each its own, else the scene's, else the default.
+    pub fn toon(&self, scene: &SceneStyle) -> (u8, Triple) {
+        let [own, shared] = [self.render.and_then(|own| own.toon), scene.toon].map(Option::unwrap_or_default);
+        let steps = own.steps.or(shared.steps).map_or(Toon::DEFAULT.steps, |steps| steps.0 as u8);
+        (steps, own.shadow.or(shared.shadow).unwrap_or_default())
+    }
+
     /// Its own choice, else the scene's, else none.
     pub fn wireframe(&self, scene: &SceneStyle) -> Wireframe {
         self.render.and_then(|own| own.wireframe).or(scene.wireframe).unwrap_or_default()
@@ -47,6 +59,12 @@ impl Axis {
 }
 
 impl LightEntry {
+    /// A spot light's inner and outer angle, in degrees.
+    pub fn cone(&self) -> [f64; 2] {
+        let outer = self.angle.unwrap_or(30.0);
+        [self.inner_angle.unwrap_or(0.75 * outer), outer]
+    }
+
     /// The way that the default light travels, for a camera with these unit axes.
     pub fn default_travel(right: [f64; 3], up: [f64; 3], forward: [f64; 3]) -> [f64; 3] {
         each!(|i| forward[i] + 0.35 * right[i] - 0.3 * up[i])
@@ -58,6 +76,8 @@ impl LightEntry {
             kind,
             direction,
             position: None,
+            angle: None,
+            inner_angle: None,
             color: Some(Triple([level; 3])),
         };
         [light(LightKind::Ambient, None, 0.3), light(LightKind::Directional, Some(travel), 0.7)]

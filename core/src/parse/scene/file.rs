@@ -151,6 +151,12 @@ pub struct ObjectEntry<Path> {
     /// Light that the surface gives off. Default: the model's, else 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub emissive: Option<Triple>,
+    /// From 0 (invisible) to 1. Default: the model's, else 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opacity: Option<f64>,
+    /// Whether texels with an alpha below half are holes. Default: on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cutout: Option<bool>,
     /// Overrides the scene's `render` for this object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub render: Option<ObjectStyle>,
@@ -178,12 +184,18 @@ pub struct LightEntry {
     /// Which kind it is.
     #[serde(rename = "type")]
     pub kind: LightKind,
-    /// The way that a `DirectLight` travels.
+    /// The way that the light of a `DirectLight` or `SpotLight` travels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub direction: Option<[f64; 3]>,
-    /// Where a `PointLight` is.
+    /// Where a `PointLight` or `SpotLight` is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<[f64; 3]>,
+    /// Degrees from a `SpotLight`'s axis to its edge: from 1 to 90. Default: 30.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub angle: Option<f64>,
+    /// Degrees from a `SpotLight`'s axis to where it starts to fade. Default: 3/4 of `angle`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inner_angle: Option<f64>,
     /// Its colour and strength, which may exceed 1. Default: 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<Triple>,
@@ -202,6 +214,9 @@ pub enum LightKind {
     /// Falls off with the square of the distance.
     #[serde(rename = "PointLight")]
     Point,
+    /// A point light that shines in a cone.
+    #[serde(rename = "SpotLight")]
+    Spot,
 }
 
 /// How the whole picture is drawn.
@@ -236,6 +251,15 @@ pub struct SceneStyle {
     /// Smooths edges with four samples to a pixel. Default: off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub antialias: Option<bool>,
+    /// Whether distant textures are read from smaller copies. Default: off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mipmaps: Option<bool>,
+    /// The steps and the tint of toon shading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toon: Option<ToonEntry>,
+    /// Fades surfaces with their depth. Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fog: Option<FogEntry>,
     /// The arithmetic to draw with. Default: auto.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub precision: Option<Precision>,
@@ -252,6 +276,12 @@ pub struct ObjectStyle {
     /// How textures are read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filter: Option<Filter>,
+    /// Whether distant textures are read from smaller copies.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mipmaps: Option<bool>,
+    /// The steps and the tint of toon shading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toon: Option<ToonEntry>,
     /// Which faces are left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cull: Option<Cull>,
@@ -274,6 +304,34 @@ pub struct OutlineEntry {
     /// Also inks folds of more than 37 degrees. Default: off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub creases: Option<bool>,
+}
+
+/// How toon shading divides light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "toon settings in braces")]
+pub struct ToonEntry {
+    /// The levels of each light, besides none: from 1 to 16. Default: 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Whole>,
+    /// Light that is added in the shade, from 0 to 1. Default: 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<Triple>,
+}
+
+/// Fades surfaces to a colour, evenly between two depths.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields, expecting = "fog in braces")]
+pub struct FogEntry {
+    /// Nearer than this there is none. Default: 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<f64>,
+    /// From here on there is nothing else.
+    pub end: f64,
+    /// From 0 to 1, and not tone mapped. Default: the background.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub color: Option<Triple>,
 }
 
 /// The arithmetic that a scene asks for.

@@ -13,8 +13,8 @@ mod value;
 use core::fmt;
 
 pub use file::{
-    Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, ObjectStyle, OutlineEntry, Precision, SceneFile,
-    SceneStyle,
+    Axis, CameraEntry, FogEntry, LightEntry, LightKind, ObjectEntry, ObjectStyle, OutlineEntry, Precision,
+    SceneFile, SceneStyle, ToonEntry,
 };
 use serde::Deserialize;
 use tracked::{Cursor, Tracked};

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::{Deref, RangeInclusive};
 
-use super::{CameraEntry, LightEntry, LightKind, ObjectEntry, SceneFile, Triple, Whole};
+use super::{CameraEntry, LightEntry, LightKind, ObjectEntry, SceneFile, ToonEntry, Triple, Whole};
 use crate::scene::Outline;
 
 /// The most pixels along a side of a picture.
@@ -86,11 +86,22 @@ where
             light(Section::Light(index), entry)?;
         }
         let style = self.render.unwrap_or_default();
-        for (key, color) in
-            [("background", style.background), ("outline", style.outline.and_then(|o| o.color))]
-        {
+        for (key, color) in [
+            ("background", style.background),
+            ("outline", style.outline.and_then(|o| o.color)),
+            ("fog", style.fog.and_then(|fog| fog.color)),
+        ] {
             let problem = "takes a colour from 0 to 1 (divide 8-bit values by 255)";
             Section::Render.require(within(color, 0.0..=1.0), key, problem)?;
+        }
+        toon(Section::Render, style.toon)?;
+        if let Some(fog) = style.fog {
+            let valid = (0.0..fog.end).contains(&fog.start.unwrap_or_default()) && fog.end <= LARGEST;
+            Section::Render.require(
+                valid,
+                "fog",
+                "takes a start of 0 or more, and an end beyond it (up to 1e18)",
+            )?;
         }
         let width = style.outline.and_then(|outline| outline.width).map_or(1, |width| width.0);
         let valid = (1..=Outline::MAX_WIDTH.into()).contains(&width);
@@ -149,18 +160,43 @@ fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) ->
         let problem = "must be from 0 to 16, where 1 is full (divide 8-bit values by 255)";
         at.require(within(color, 0.0..=16.0), key, problem)?;
     }
+    let valid = object.opacity.is_none_or(|opacity| (0.0..=1.0).contains(&opacity));
+    at.require(valid, "opacity", "must be from 0 to 1")?;
+    toon(at, object.render.and_then(|style| style.toon))?;
     let valid = object.shininess.is_none_or(|exponent| (0.0..=10_000.0).contains(&exponent));
     at.require(valid, "shininess", "must be from 0 to 10000")
+}
+
+fn toon(at: Section, toon: Option<ToonEntry>) -> Checked {
+    let ToonEntry { steps, shadow } = toon.unwrap_or_default();
+    at.require(steps.is_none_or(|steps| (1..=16).contains(&steps.0)), "toon", "takes from 1 to 16 steps")?;
+    at.require(within(shadow, 0.0..=1.0), "toon", "takes a shadow from 0 to 1 (divide 8-bit values by 255)")
 }
 
 fn light(at: Section, light: &LightEntry) -> Checked {
     at.vectors(&[("direction", light.direction), ("position", light.position)])?;
     at.require(within(light.color, 0.0..=LARGEST), "color", "must be from 0 to 1e18")?;
-    let (directional, point) = (light.kind == LightKind::Directional, light.kind == LightKind::Point);
-    at.require(directional || light.direction.is_none(), "direction", "is only for a DirectLight")?;
-    at.require(point || light.position.is_none(), "position", "is only for a PointLight")?;
-    at.require(!directional || light.direction.is_some(), "direction", "is needed by a DirectLight")?;
-    at.require(!point || light.position.is_some(), "position", "is needed by a PointLight")?;
+    let spot = light.kind == LightKind::Spot;
+    let (aimed, placed) =
+        (spot || light.kind == LightKind::Directional, spot || light.kind == LightKind::Point);
+    at.require(aimed || light.direction.is_none(), "direction", "is only for a DirectLight or a SpotLight")?;
+    at.require(placed || light.position.is_none(), "position", "is only for a PointLight or a SpotLight")?;
+    at.require(
+        !aimed || light.direction.is_some(),
+        "direction",
+        "is needed by a DirectLight or a SpotLight",
+    )?;
+    at.require(!placed || light.position.is_some(), "position", "is needed by a PointLight or a SpotLight")?;
+    for (key, angle) in [("angle", light.angle), ("inner_angle", light.inner_angle)] {
+        at.require(spot || angle.is_none(), key, "is only for a SpotLight")?;
+    }
+    let [inner, outer] = light.cone();
+    at.require((1.0..=90.0).contains(&outer), "angle", "must be from 1 to 90 degrees")?;
+    at.require(
+        (0.0..=outer).contains(&inner),
+        "inner_angle",
+        "must be from 0 to angle, whose default is 30",
+    )?;
     at.require(light.direction.is_none_or(has_length), "direction", "must not be [0, 0, 0]")
 }
 

@@ -17,11 +17,13 @@ pub struct Extent {
     pub(crate) sides: [bool; 2],
     /// Whether it needs no clipping.
     pub(crate) unclipped: bool,
+    /// How far away a translucent layer is; see `veil`.
+    pub(crate) layer: i32,
 }
 
 impl Extent {
     /// Nowhere.
-    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false };
+    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, layer: 0 };
 }
 
 /// Why a meshlet cannot show.
@@ -124,7 +126,7 @@ impl<'a> Culler<'a> {
             return Err(Hidden::OffScreen);
         }
         self.nearest = self.nearest.min(front.max(*near));
-        Ok(Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped })
+        Ok(Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped, layer: 0 })
     }
 
     /// Whether the eye can see the front of any face, and the back of any.

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::accents::{Cone, Steps};
 use crate::asset::{MeshletData, widen};
 use crate::math::curves::power;
 use crate::math::hint::keep_rolled;
@@ -33,9 +34,9 @@ impl LightTotals {
         for light in lights {
             let (sum, color) = match light {
                 Light::Ambient { color } => (&mut totals.ambient, color),
-                Light::Directional { color, .. } | Light::Point { color, .. } => {
+                Light::Directional { color, .. } | Light::Point { color, .. } | Light::Spot { color, .. } => {
                     totals.lamps += 1;
-                    totals.any_point |= matches!(light, Light::Point { .. });
+                    totals.any_point |= !matches!(light, Light::Directional { .. });
                     (&mut totals.directional, color)
                 }
             };
@@ -117,7 +118,9 @@ pub(crate) struct Lamp {
     toward: Ints,
     diffuse: Tint,
     specular: Tint,
+    /// 1 for a point light, and 2 for one with a cone.
     is_point: u32,
+    cone: Cone,
     /// Where a normal is further than this from the halfway vector, in 2^-14, the highlight is too
     /// faint to show in [`Fast`] precision.
     glint_chord: i32,
@@ -139,7 +142,7 @@ pub(crate) struct Lighting<'a> {
     pub needs_position: bool,
     /// The exponent of highlights, if there are any.
     shininess: Option<i32>,
-    toon: bool,
+    toon: Option<Steps>,
 }
 
 /// Light at N points, channel by channel: `albedo · diffuse + added` reaches the eye. The
@@ -182,7 +185,7 @@ impl<'a> Lighting<'a> {
             place: Transform::NOTHING,
             needs_position: false,
             shininess: None,
-            toon: material.shading == Shading::Toon,
+            toon: None,
         };
         if material.shading == Shading::Unlit {
             return lighting;
@@ -194,6 +197,12 @@ impl<'a> Lighting<'a> {
         let shiny = FULL && material.specular != Color::BLACK;
         let any_point = FULL && around.totals.any_point;
         lighting.shininess = shiny.then_some(material.shininess.to_bits());
+        if FULL && material.shading == Shading::Toon {
+            lighting.toon = Some(Steps::new(
+                material,
+                whole(albedo.times(&Vector::new(material.toon.shadow.bits(), -16))),
+            ));
+        }
         lighting.needs_position = shiny || any_point;
 
         let in_model = !P::FINE && !any_point && pose.map.linear.keeps_angles();
@@ -204,7 +213,9 @@ impl<'a> Lighting<'a> {
         let from_eye = |position| Vector::from(position).plus(&around.view.origin);
         if lighting.needs_position {
             let reach = around.lights.iter().fold(i32::MIN, |reach, light| match *light {
-                Light::Point { position, .. } => reach.max(from_eye(position).exponent + 1),
+                Light::Point { position, .. } | Light::Spot { position, .. } => {
+                    reach.max(from_eye(position).exponent + 1)
+                }
                 _ => reach,
             });
             let in_grid = in_model
@@ -226,7 +237,10 @@ impl<'a> Lighting<'a> {
                     }
                     (Unit::shared(&toward.entries).direction, Vector::new(color.bits(), -16), 0)
                 }
-                Light::Point { position, ref color, distance } if FULL => {
+                Light::Point { position, ref color, distance }
+                | Light::Spot { position, ref color, distance, .. }
+                    if FULL =>
+                {
                     let distance = Vector::new([distance.to_bits(); 3], -16 - lighting.place.exponent);
                     let color = Vector::new(color.bits(), -16).times(&distance.times(&distance));
                     (from_eye(position).in_units(lighting.place.exponent), color, 1)
@@ -241,7 +255,10 @@ impl<'a> Lighting<'a> {
             if is_point == 0 {
                 diffuse.shift = diffuse.shift.clamp(7, 31);
             }
-            *lamp = Lamp { toward, diffuse, specular, is_point, glint_chord };
+            *lamp = Lamp { toward, diffuse, specular, is_point, glint_chord, ..*lamp };
+            if FULL && let Light::Spot { direction, inner, outer, .. } = light {
+                (lamp.is_point, lamp.cone) = (2, Cone::new(direction, [*inner, *outer]));
+            }
             count += 1;
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
@@ -310,6 +327,7 @@ impl<'a> Lighting<'a> {
             Sums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
         let shininess = self.shininess.filter(|_| FULL);
         let mut to_eye: Option<Vectors<N>> = None;
+        let (toon, mut most_direct) = (self.toon.as_ref().filter(|_| FULL), [0; N]);
         for lamp in self.lamps {
             keep_rolled();
             let mut to_light = each!(|axis| [lamp.toward[axis]; N]);
@@ -321,6 +339,11 @@ impl<'a> Lighting<'a> {
                     each!(|axis| to_light[axis][i] = unit.direction[axis]);
                     (falloff[i], falloff_shift[i]) = (unit.falloff, unit.falloff_shift);
                 }
+                if lamp.is_point == 2 {
+                    for i in 0..N {
+                        falloff[i] = (falloff[i] * lamp.cone.share::<P>(pick(&to_light, i))) >> 15;
+                    }
+                }
             }
             let (mut cosines, mut any_lit) = ([0; N], 0);
             for i in 0..N {
@@ -330,8 +353,11 @@ impl<'a> Lighting<'a> {
             if FULL && any_lit == 0 {
                 continue;
             }
-            if FULL && self.toon {
-                cosines.iter_mut().for_each(|cosine| *cosine = ((*cosine * 3 + 0x7FFF) >> 15) * (0x8000 / 3));
+            if let Some(toon) = toon {
+                for i in 0..N {
+                    cosines[i] = toon.rounded_up(cosines[i]);
+                    most_direct[i] = most_direct[i].max(if falloff[i] > 0 { cosines[i] } else { 0 });
+                }
             }
             for i in 0..N {
                 let factor = (cosines[i] * falloff[i]) >> 15;
@@ -353,16 +379,21 @@ impl<'a> Lighting<'a> {
             for i in 0..N {
                 // |n - h|² / 2 is 1 - n·h, and keeps more bits of it.
                 let gap = each!(|axis| normals[axis][i] - halfway[axis][i]);
-                let highlight = power(dot(gap, gap) as u32, shininess);
+                let highlight = match toon {
+                    Some(toon) => toon.highlight(dot(gap, gap) as u32),
+                    None => power(dot(gap, gap) as u32, shininess),
+                };
                 highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
-            }
-            if self.toon {
-                highlights.iter_mut().for_each(|highlight| *highlight = i32::from(*highlight > 0x4000) << 15);
             }
             for i in 0..N {
                 let factor = (highlights[i] * falloff[i]) >> 15;
                 each!(|c| sums.added[c][i] += lamp.specular.term(c, factor, falloff_shift[i]));
             }
+        }
+        if let Some(toon) = toon.filter(|toon| toon.tints) {
+            each!(|c| for i in 0..N {
+                sums.diffuse[c][i] += toon.shadow(c, most_direct[i]);
+            });
         }
         sums
     }

@@ -2,6 +2,7 @@
 //!
 //! `fused` has kernels for the common styles on a panel, and `staged` serves every other case.
 
+mod accents;
 pub(crate) mod fused;
 pub(crate) mod lighting;
 pub(crate) mod staged;

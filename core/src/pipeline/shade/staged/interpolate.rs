@@ -1,9 +1,11 @@
 //! From a triangle's corners to the lanes of its pixels, with exact perspective.
 
-use super::{BATCH, Batch, DESKTOP, GROUP, Job, lane};
+use super::footprint::Footprint;
+use super::{BATCH, Batch, DESKTOP, GROUP, Job, Stages, lane};
 use crate::Precision;
 use crate::math::hint::vectorized;
 use crate::math::{Ints, dot, each};
+use crate::pipeline::Styles;
 use crate::pipeline::raster::{Gradients, Plane};
 use crate::pipeline::shade::vertices::Patch;
 use crate::precision::Divisor;
@@ -20,7 +22,8 @@ pub(super) struct Slopes<P: Precision> {
     pub weights: [Plane<P>; 3],
     least_weight: i32,
     /// Each lane at the nearest corner, and how much more it is at the other two.
-    lanes: [Ints; lane::COUNT],
+    lanes: [Ints; lane::LEVEL],
+    footprint: Option<Footprint>,
 }
 
 #[inline(always)]
@@ -30,13 +33,13 @@ fn rises([a, b, c]: Ints) -> Ints {
 
 impl<P: Precision> Slopes<P> {
     #[inline(always)]
-    pub fn new(job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) -> Self {
+    pub fn new(looks: Styles, job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) -> Self {
         let (nearness, corners) = (gradients.perspective(), gradients.corners);
         let (order, other) = match gradients.nearest() {
             1 => ([corners[1], corners[0], corners[2]], [0, 0, nearness[2]]),
             _ => ([corners[2], corners[0], corners[1]], [0, nearness[1], 0]),
         };
-        let mut lanes = [[0; 3]; lane::COUNT];
+        let mut lanes = [[0; 3]; lane::LEVEL];
         each!(|axis in 0, 1| lanes[lane::UV + axis] = rises(each!(|i| order[i].uv[axis])));
         let per_pixel = job.paint.per_pixel;
         let first = each!(|i| if per_pixel { patch.pixel_normal(order[i]) } else { order[i].vectors()[0] });
@@ -51,17 +54,23 @@ impl<P: Precision> Slopes<P> {
                 rises(each!(|i| i32::from(order[i].color[c]) * 16 + i32::from(order[i].color[c] >> 4))));
         }
         let weights = each!(|k| gradients.plane([[nearness[0], 0, 0], other, nearness][k]));
-        Self { weights, least_weight: nearness[0], lanes }
+        let mipmapped = job
+            .texture
+            .as_ref()
+            .filter(|texture| looks.contains(Styles::MIPMAPS) && !texture.level_starts.is_empty());
+        let footprint = mipmapped
+            .map(|texture| Footprint::new(&{ weights }, [lanes[0], lanes[1]], texture.size, texture.uv_bits));
+        Self { weights, least_weight: nearness[0], lanes, footprint }
     }
 
     /// Works out the lanes of the batch's pixels from `first` on, which belong to this triangle.
     #[inline(always)]
-    pub fn interpolate(&self, job: &Job<'_>, batch: &mut Batch, mut first: usize) {
+    pub fn interpolate<S: Stages>(&self, job: &Job<'_>, batch: &mut Batch, mut first: usize) {
         while first < batch.len {
             if DESKTOP {
-                group::<P>(self, job, batch, first)
+                group::<P, S>(self, job, batch, first)
             } else {
-                self.group(job, batch, 0)
+                self.group(S::LOOKS, job, batch, 0)
             }
             first += GROUP;
         }
@@ -69,7 +78,7 @@ impl<P: Precision> Slopes<P> {
 
     /// Each loop fills several lanes: a shorter one is unrolled, and then not vectorised.
     #[inline(always)]
-    fn group(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
+    fn group(&self, looks: Styles, job: &Job<'_>, batch: &mut Batch, first: usize) {
         let (at, lanes, mut shares) = (first % BATCH, &mut batch.lanes, [[0; GROUP]; 2]);
         for i in 0..GROUP {
             let divisor = Divisor::<P>::new(batch.weights[2][at + i].max(self.least_weight));
@@ -80,6 +89,12 @@ impl<P: Precision> Slopes<P> {
             // Skipping these would cost a desktop more than it saves.
             if DESKTOP || job.texture.is_some() {
                 each!(|axis in 0, 1| lanes[lane::UV + axis][at + i] = self.wide(lane::UV + axis, &shares, i));
+            }
+        }
+        if let (true, Some(footprint)) = (looks.contains(Styles::MIPMAPS), &self.footprint) {
+            for i in 0..GROUP {
+                let nearness = batch.weights[2][at + i].max(self.least_weight);
+                lanes[lane::LEVEL][at + i] = footprint.level::<P>([shares[0][i], shares[1][i]], nearness);
             }
         }
         macro_rules! fill {
@@ -118,7 +133,7 @@ impl<P: Precision> Slopes<P> {
 
 vectorized! {
 /// Inlined in a loop, it would spread every constant over a vector on the stack for each triangle.
-fn group<P: Precision>(slopes: &Slopes<P>, job: &Job<'_>, batch: &mut Batch, first: usize) {
-    slopes.group(job, batch, first);
+fn group<P: Precision, S: Stages>(slopes: &Slopes<P>, job: &Job<'_>, batch: &mut Batch, first: usize) {
+    slopes.group(S::LOOKS, job, batch, first);
 }
 }

@@ -4,7 +4,9 @@
 //! A desktop compiler vectorises those loops; on a microcontroller the batch is a single pixel.
 //! Every helper and closure must be inlined, or it is compiled for the narrowest vectors.
 
+mod footprint;
 mod interpolate;
+mod late;
 mod sample;
 mod store;
 
@@ -18,10 +20,11 @@ use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
 use crate::math::hint::{keep_rolled, vectorized};
-use crate::pipeline::Rect;
+use crate::pipeline::fog::Haze;
 use crate::pipeline::geometry::Corners;
-use crate::pipeline::raster::{Gradients, Runs, Triangle, visible_runs};
+use crate::pipeline::raster::{Gradients, Run, Triangle, visible_runs};
 use crate::pipeline::target::Target;
+use crate::pipeline::{Rect, Styles};
 use crate::pixel::tone::LIGHT_BITS;
 
 const DESKTOP: bool = cfg!(target_pointer_width = "64");
@@ -39,26 +42,41 @@ mod lane {
     /// Added light, or the position.
     pub const SECOND: usize = 5;
     pub const COLOR: usize = 8;
-    pub const COUNT: usize = 11;
+    /// The mipmap level.
+    pub const LEVEL: usize = 11;
+    pub const COUNT: usize = 12;
 }
 
 #[cfg_attr(target_pointer_width = "64", repr(C, align(64)))]
-struct Batch {
+pub(crate) struct Batch {
     /// The row in the high half and the column in the low.
     places: [u32; ROOM],
     /// The perspective weights of two corners, and the sum of all three.
     weights: [[i32; ROOM]; 3],
     lanes: [[i32; ROOM]; lane::COUNT],
+    /// Levels of the depth plane, where depth is tested late.
+    depths: [i32; ROOM],
     len: usize,
 }
 
 impl Batch {
-    const EMPTY: Self =
-        Self { places: [0; ROOM], weights: [[0; ROOM]; 3], lanes: [[0; ROOM]; lane::COUNT], len: 0 };
+    const EMPTY: Self = Self {
+        places: [0; ROOM],
+        weights: [[0; ROOM]; 3],
+        lanes: [[0; ROOM]; lane::COUNT],
+        depths: [0; ROOM],
+        len: 0,
+    };
 
     #[inline(always)]
     fn lane(&self, lane: usize) -> &[i32; BATCH] {
         self.lanes[lane].first_chunk().unwrap_or(&[0; BATCH])
+    }
+
+    /// With 12 fraction bits.
+    #[inline(always)]
+    fn vertex_color(&self, channel: usize, i: usize) -> u32 {
+        (self.lanes[lane::COLOR + channel][i] >> SHORT_BITS).clamp(0, 0xFFF) as u32 + 1
     }
 
     #[inline(always)]
@@ -67,8 +85,27 @@ impl Batch {
     }
 }
 
+/// What a copy of this shader is compiled for.
+pub(crate) trait Stages {
+    /// Those of [`Styles::EXTRAS`], and fog, that it can draw.
+    const LOOKS: Styles;
+
+    /// The light that leaves each pixel of the batch, and how much of the pixel is not a hole.
+    #[inline(always)]
+    fn light<P: Precision>(job: &Job<'_>, batch: &Batch) -> (Vectors<BATCH>, [u32; BATCH]) {
+        standard_light::<P>(Self::LOOKS, job, batch)
+    }
+}
+
+/// A material's own shading.
+pub(crate) struct Standard<const LOOKS: u32>;
+
+impl<const LOOKS: u32> Stages for Standard<LOOKS> {
+    const LOOKS: Styles = Styles::from_bits(LOOKS);
+}
+
 /// What stays the same for a list of faces.
-struct Job<'a> {
+pub(crate) struct Job<'a> {
     paint: &'a Paint<'a>,
     area: Rect,
     width: u32,
@@ -77,16 +114,29 @@ struct Job<'a> {
     /// Whether these lanes are in use.
     second: bool,
     colored: bool,
+    cutout: bool,
+    /// Out of 256, if it is translucent.
+    opacity: Option<u32>,
+    haze: Option<Haze>,
 }
 
-pub(crate) fn draw<P: Precision>(
+impl Job<'_> {
+    /// Whether depth is tested after shading.
+    #[inline(always)]
+    fn is_late(&self, looks: Styles) -> bool {
+        (looks.contains(Styles::CUTOUT) && self.cutout)
+            || (looks.contains(Styles::TRANSLUCENT) && self.opacity.is_some())
+    }
+}
+
+pub(crate) fn draw<P: Precision, S: Stages>(
     patch: &Patch<'_, P>,
     corners: &mut Corners<P>,
     faces: &[Face],
     target: &mut Target<'_, P>,
 ) {
-    let paint = patch.paint;
-    let texture = sample::Source::of(paint);
+    let (paint, material) = (patch.paint, patch.paint.material);
+    let texture = sample::Source::of(paint, S::LOOKS);
     let job = Job {
         paint,
         area: target.area,
@@ -94,73 +144,118 @@ pub(crate) fn draw<P: Precision>(
         deep: target.deep,
         second: if paint.per_pixel { paint.lighting.needs_position } else { texture.is_some() },
         colored: paint.per_pixel && paint.mesh.has_colors(),
+        cutout: material.cutout && texture.is_some(),
+        opacity: material.is_translucent().then(|| (material.opacity.to_bits().max(0) as u32 + 128) >> 8),
+        haze: target.haze,
         texture,
     };
     let mut batch = Batch::EMPTY;
     for &face in faces {
         keep_rolled();
         patch.light_face(face, corners);
-        visible_runs(&Triangle::new(corners, face), target, &mut |gradients, runs, color| {
-            gather::<P>(&job, patch, gradients, runs, &mut batch, &mut Canvas { color });
-        });
+        let triangle = Triangle::new(corners, face);
+        if job.is_late(S::LOOKS) {
+            late::covered_runs(&triangle, target, &mut |gradients, runs, canvas| {
+                gather::<P, S>(&job, patch, gradients, runs, &mut batch, canvas);
+            });
+        } else {
+            visible_runs(&triangle, target, &mut |gradients, runs, color| {
+                let canvas = &mut Canvas { color, depth: &mut [] };
+                gather::<P, S>(&job, patch, gradients, (runs.list, runs.first_row), &mut batch, canvas);
+            });
+        }
     }
     if DESKTOP && batch.len > 0 {
-        finish::<P>(&job, &mut batch, &mut Canvas { color: target.color });
+        finish::<P, S>(&job, &mut batch, &mut Canvas { color: target.color, depth: target.depth });
     }
 }
 
 vectorized! {
 /// Adds one triangle's runs to the batch, and shades the batch whenever it is full.
-fn gather<P: Precision>(
+fn gather<P: Precision, S: Stages>(
     job: &Job<'_>,
     patch: &Patch<'_, P>,
     gradients: &Gradients<'_, P>,
-    runs: &Runs<'_>,
+    runs: (&[Run], i32),
     batch: &mut Batch,
-    canvas: &mut Canvas<'_>,
+    canvas: &mut Canvas<'_, P>,
 ) {
-    let slopes = Slopes::new(job, patch, gradients);
+    let (slopes, (runs, first_row)) = (Slopes::new(S::LOOKS, job, patch, gradients), runs);
+    let depth = job.is_late(S::LOOKS).then(|| gradients.depth());
     // A batch of one carries nothing over, and a local one can stay in registers.
     let mut single = Batch::EMPTY;
     let batch = if DESKTOP { batch } else { &mut single };
     let mut pending = batch.len;
-    for run in runs.list {
-        let (row, mut column, end) = (runs.first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
-        let mut levels = each!(|k| slopes.weights[k].at(column, row));
+    for run in runs {
+        let (row, mut column, end) = (first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
         while column < end {
             keep_rolled();
-            let at = batch.len % BATCH;
-            for i in 0..GROUP {
-                batch.places[at + i] = ((row << 16) + column + i as i32) as u32;
+            let (at, start) = (batch.len % BATCH, column);
+            let count = ((end - start) as usize).clamp(1, GROUP).min(BATCH - at);
+            column += count as i32;
+            if let Some(depth) = &depth {
+                let (level, offset) = (depth.at(start, row), (row * job.width as i32 + start) as usize);
+                for i in 0..GROUP {
+                    batch.depths[at + i] = P::from_level(P::advance(level, depth.dx, i as i32));
+                }
+                if !(0..count).any(|i| canvas.shows(offset + i, batch.depths[at + i])) {
+                    continue;
+                }
             }
-            each!(|k| for i in 0..GROUP {
-                batch.weights[k][at + i] = P::from_level(P::advance(levels[k], slopes.weights[k].dx, i as i32));
+            for i in 0..GROUP {
+                batch.places[at + i] = ((row << 16) + start + i as i32) as u32;
+            }
+            each!(|k| {
+                let level = slopes.weights[k].at(start, row);
+                for i in 0..GROUP {
+                    batch.weights[k][at + i] = P::from_level(P::advance(level, slopes.weights[k].dx, i as i32));
+                }
             });
-            let count = ((end - column) as usize).clamp(1, GROUP).min(BATCH - at);
-            levels = each!(|k| P::advance(levels[k], slopes.weights[k].dx, count as i32));
-            (column, batch.len) = (column + count as i32, at + count);
+            batch.len = at + count;
             if batch.len == BATCH {
-                slopes.interpolate(job, batch, pending);
-                if DESKTOP { finish::<P>(job, batch, canvas) } else { shade::<P>(job, batch, canvas) }
+                slopes.interpolate::<S>(job, batch, pending);
+                if DESKTOP { finish::<P, S>(job, batch, canvas) } else { shade::<P, S>(job, batch, canvas) }
                 pending = 0;
             }
         }
     }
     if DESKTOP {
-        slopes.interpolate(job, batch, pending);
+        slopes.interpolate::<S>(job, batch, pending);
     }
 }
 }
 
 vectorized! {
-fn finish<P: Precision>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_>) {
-    shade::<P>(job, batch, canvas);
+fn finish<P: Precision, S: Stages>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_, P>) {
+    shade::<P, S>(job, batch, canvas);
 }
 }
 
 /// Shades and stores the batch, and empties it.
 #[inline(always)]
-fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_>) {
+fn shade<P: Precision, S: Stages>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_, P>) {
+    let (light, cover) = S::light::<P>(job, batch);
+    canvas.store(S::LOOKS, job, batch, &light, &cover);
+    batch.len = 0;
+}
+
+#[inline(always)]
+fn standard_light<P: Precision>(
+    looks: Styles,
+    job: &Job<'_>,
+    batch: &Batch,
+) -> (Vectors<BATCH>, [u32; BATCH]) {
+    let (mut albedo, mut cover) = ([[0; BATCH]; 4], [u32::MAX; BATCH]);
+    if let Some(texture) = &job.texture {
+        let uv = [batch.lane(lane::UV), batch.lane(lane::UV + 1)];
+        albedo = texture.read::<P, BATCH>(looks, uv, batch.lane(lane::LEVEL));
+        if looks.contains(Styles::CUTOUT) && job.cutout {
+            cover = albedo[3];
+            if !DESKTOP && cover[0] < sample::LEAST_COVER {
+                return ([[0; BATCH]; 3], cover);
+            }
+        }
+    }
     let mut sums = if job.paint.per_pixel {
         let normals = units::<P, BATCH>(
             #[inline(always)]
@@ -173,12 +268,10 @@ fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_>
     };
     if job.colored {
         each!(|c| for i in 0..BATCH {
-            let fraction = (batch.lanes[lane::COLOR + c][i] >> SHORT_BITS).clamp(0, 0xFFF) as u32 + 1;
-            sums.diffuse[c][i] = tinted(sums.diffuse[c][i], fraction);
+            sums.diffuse[c][i] = tinted(sums.diffuse[c][i], batch.vertex_color(c, i));
         });
     }
-    if let Some(texture) = &job.texture {
-        let albedo = texture.read::<P, BATCH>([batch.lane(lane::UV), batch.lane(lane::UV + 1)]);
+    if job.texture.is_some() {
         each!(|c| for i in 0..BATCH {
             sums.diffuse[c][i] = tinted(sums.diffuse[c][i], albedo[c][i]);
         });
@@ -186,8 +279,7 @@ fn shade<P: Precision>(job: &Job<'_>, batch: &mut Batch, canvas: &mut Canvas<'_>
     each!(|c| for i in 0..BATCH {
         sums.diffuse[c][i] = sums.diffuse[c][i].wrapping_add(sums.added[c][i]);
     });
-    canvas.store(job, batch, &sums.diffuse);
-    batch.len = 0;
+    (sums.diffuse, cover)
 }
 
 /// Light times a fraction with 12 bits. It is held to 256, so that the product fits.

@@ -1,32 +1,49 @@
 //! Reads a texture of any format, for a batch of pixels.
 
+use super::footprint::LEVEL_BITS;
 use crate::Precision;
 use crate::asset::{TexelFormat, Texture};
 use crate::math::each;
-use crate::math::hint::keep_scalar;
+use crate::math::hint::{keep_rolled, keep_scalar};
+use crate::pipeline::Styles;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::texels::{blend_deep, blend_spread, deep_channels, spread_channels};
 use crate::pixel::spread;
 use crate::scene::{Filter, Wrap};
 
-/// Red, green and blue at N pixels, as fractions with 12 bits.
-pub(super) type Texels<const N: usize> = [[u32; N]; 3];
+/// Red, green and blue at N pixels, then the share that is not a hole. All have 12 fraction bits.
+pub(super) type Texels<const N: usize> = [[u32; N]; 4];
+
+const ONE: u32 = 1 << 12;
+/// A pixel with less cover than this is cut out.
+pub(super) const LEAST_COVER: u32 = ONE / 2;
 
 /// A material's texture, and how it is read.
 pub(super) struct Source<'a> {
     palette: &'a [u32],
     texels: &'a [u32],
     format: TexelFormat,
-    size: [u16; 2],
-    stride: u32,
+    pub size: [u16; 2],
     bilinear: bool,
     clamps: bool,
-    uv_bits: u32,
+    pub uv_bits: u32,
+    pub cutout: bool,
+    /// The first texel of each mipmap level; empty if there is only one.
+    pub level_starts: &'a [u32],
+}
+
+/// Where N pixels read.
+struct Taps<const N: usize> {
+    /// The first texel, and the one above it.
+    indices: [[u32; N]; 2],
+    /// In texels, with 16 fraction bits.
+    places: [[u32; N]; 2],
 }
 
 impl<'a> Source<'a> {
+    /// `looks` are those that are compiled in.
     #[inline(always)]
-    pub fn of(paint: &Paint<'a>) -> Option<Self> {
+    pub fn of(paint: &Paint<'a>, looks: Styles) -> Option<Self> {
         let (material, texture) = (paint.material, paint.material.texture.as_ref()?);
         let (palette, texels) = texture.contents();
         Some(Self {
@@ -34,11 +51,102 @@ impl<'a> Source<'a> {
             texels,
             format: texture.format(),
             size: texture.size(),
-            stride: texture.stride() as u32,
             bilinear: material.filter == Filter::Bilinear,
             clamps: material.wrap == Wrap::Clamp,
             uv_bits: paint.mesh.uv_bits(),
+            cutout: material.cutout,
+            level_starts: if looks.contains(Styles::MIPMAPS) { texture.level_starts() } else { &[] },
         })
+    }
+
+    /// `levels` are the wanted mipmap levels, with [`LEVEL_BITS`].
+    #[inline(always)]
+    pub fn read<P: Precision, const N: usize>(
+        &self,
+        looks: Styles,
+        uv: [&[i32; N]; 2],
+        levels: &[i32; N],
+    ) -> Texels<N> {
+        let holes = looks.contains(Styles::CUTOUT) && self.cutout;
+        let mut found = if looks.contains(Styles::MIPMAPS) {
+            self.read_between_levels::<P, N>(uv, levels, holes)
+        } else {
+            self.filter(&self.taps::<P, N>(uv, None), holes)
+        };
+        if holes {
+            // Holes are black, so dividing by the cover takes them out of the blend.
+            for i in 0..N {
+                let (gap, mut gain) = (ONE - found[3][i].clamp(LEAST_COVER, ONE), ONE);
+                if N > 1 || gap != 0 {
+                    let square = (gap * gap) >> 12;
+                    each!(|k| gain += (gain * [gap, square, (square * square) >> 12][k]) >> 12);
+                    each!(|c| found[c][i] = ((found[c][i] * gain) >> 12).min(ONE));
+                }
+            }
+        }
+        found
+    }
+
+    /// The bilinear filter blends two levels, and the other takes the nearest.
+    #[inline(always)]
+    fn read_between_levels<P: Precision, const N: usize>(
+        &self,
+        uv: [&[i32; N]; 2],
+        wanted: &[i32; N],
+        holes: bool,
+    ) -> Texels<N> {
+        let last = (self.level_starts.len().saturating_sub(1) << LEVEL_BITS) as i32;
+        let (mut levels, mut shares, mut any_share) = ([0; N], [0; N], 0);
+        for i in 0..N {
+            let level = wanted[i].min(last).max(0) as u32;
+            (levels[i], shares[i]) = match self.bilinear {
+                true => (level >> LEVEL_BITS, level % (1 << LEVEL_BITS)),
+                false => ((level + (1 << (LEVEL_BITS - 1))) >> LEVEL_BITS, 0),
+            };
+            any_share |= shares[i];
+        }
+        let (mut blended, mut second) = ([[0; N]; 4], false);
+        loop {
+            keep_rolled();
+            let found = self.filter(&self.taps::<P, N>(uv, Some(&levels)), holes);
+            if second {
+                each!(|c in 0, 1, 2, 3| for i in 0..N {
+                    let kept = blended[c][i] * ((1 << LEVEL_BITS) - shares[i]);
+                    blended[c][i] = (kept + found[c][i] * shares[i]) >> LEVEL_BITS;
+                });
+                return blended;
+            }
+            if any_share == 0 {
+                return found;
+            }
+            for i in 0..N {
+                levels[i] += u32::from(shares[i] != 0);
+            }
+            (blended, second) = (found, true);
+        }
+    }
+
+    #[inline(always)]
+    fn taps<P: Precision, const N: usize>(&self, uv: [&[i32; N]; 2], levels: Option<&[u32; N]>) -> Taps<N> {
+        let mut taps = Taps { indices: [[0; N]; 2], places: [[0; N]; 2] };
+        if let Some(levels) = levels {
+            for i in 0..N {
+                keep_scalar();
+                taps.indices[0][i] = self.level_starts.get(levels[i] as usize).copied().unwrap_or(0);
+            }
+        }
+        for i in 0..N {
+            let size = each!(|axis in 0, 1| match levels {
+                Some(levels) => Texture::side_at(self.size[axis], levels[i]),
+                None => self.size[axis].into(),
+            });
+            let [x, y] = each!(|axis in 0, 1| self.place::<P>(uv[axis][i], size[axis]));
+            let stride = Texture::stride_for(size[0]);
+            let index = taps.indices[0][i].wrapping_add((y >> 16) * stride + (x >> 16));
+            (taps.places[0][i], taps.places[1][i]) = (x, y);
+            (taps.indices[0][i], taps.indices[1][i]) = (index, index.wrapping_add(stride));
+        }
+        taps
     }
 
     /// Where a coordinate falls on a side, in texels with 16 fraction bits.
@@ -52,94 +160,91 @@ impl<'a> Source<'a> {
     }
 
     #[inline(always)]
-    pub fn read<P: Precision, const N: usize>(&self, uv: [&[i32; N]; 2]) -> Texels<N> {
-        let (mut places, mut indices) = ([[0; N]; 2], [0; N]);
-        for i in 0..N {
-            each!(|axis in 0, 1| places[axis][i] = self.place::<P>(uv[axis][i], self.size[axis].into()));
-            indices[i] = (places[1][i] >> 16) * self.stride + (places[0][i] >> 16);
+    fn filter<const N: usize>(&self, taps: &Taps<N>, holes: bool) -> Texels<N> {
+        let (mut found, deep) = ([[0; N]; 4], self.format == TexelFormat::Rgba8888);
+        macro_rules! set {
+            (|$i:ident| $channels:expr) => {
+                for $i in 0..N {
+                    let channels = $channels;
+                    each!(|c| found[c][$i] = channels[c]);
+                }
+            };
         }
-        // A constant format takes its tests out of the loops.
-        match self.format {
-            TexelFormat::Rgba8888 => self.filter(TexelFormat::Rgba8888, &indices, &places),
-            TexelFormat::Rgb565 => self.filter(TexelFormat::Rgb565, &indices, &places),
-            indexed => self.filter(indexed, &indices, &places),
-        }
-    }
-
-    #[inline(always)]
-    fn filter<const N: usize>(
-        &self,
-        format: TexelFormat,
-        indices: &[u32; N],
-        places: &[[u32; N]; 2],
-    ) -> Texels<N> {
-        let (mut found, stride) = ([[0; N]; 3], self.stride as usize);
-        if self.bilinear {
-            // Two neighbours in a row are one load.
-            let mut rows = [[[0; 2]; N]; 2];
-            for i in 0..N {
-                keep_scalar();
-                each!(|row in 0, 1| rows[row][i] = self.neighbours(format, indices[i] as usize + row * stride));
+        if !self.bilinear {
+            let texels = self.fetch::<N, 1, 1>(taps);
+            if deep {
+                set!(|i| deep_channels(texels[0][i][0]))
+            } else {
+                set!(|i| spread_channels(texels[0][i][0] << 5))
             }
             for i in 0..N {
-                let quad = [rows[0][i][0], rows[0][i][1], rows[1][i][0], rows[1][i][1]];
-                let (across, up) = (places[0][i] & 0xFFFF, places[1][i] & 0xFFFF);
-                let channels = match format {
-                    TexelFormat::Rgba8888 => blend_deep(quad, across, up),
-                    _ => spread_channels(blend_spread(|row| rows[row][i], across, up, 32)),
-                };
-                each!(|c| found[c][i] = channels[c]);
+                found[3][i] = u32::from(texels[0][i][0] != 0) * ONE;
             }
+            return found;
+        }
+        let rows = self.fetch::<N, 2, 2>(taps);
+        let [across, up] = &taps.places;
+        if deep {
+            set!(|i| blend_deep(
+                each!(|k in 0, 1, 2, 3| rows[k / 2][i][k % 2]),
+                across[i] & 0xFFFF,
+                up[i] & 0xFFFF
+            ));
         } else {
-            let mut texels = [0; N];
+            set!(|i| spread_channels(blend_spread(
+                |row| rows[row][i],
+                across[i] & 0xFFFF,
+                up[i] & 0xFFFF,
+                32
+            )));
+        }
+        if holes {
+            // With the same weights as the colour.
             for i in 0..N {
-                keep_scalar();
-                texels[i] = self.texel(format, indices[i] as usize);
-            }
-            for i in 0..N {
-                let channels = match format {
-                    TexelFormat::Rgba8888 => deep_channels(texels[i]),
-                    _ => spread_channels(texels[i] << 5),
+                let solid = each!(|row in 0, 1| each!(|k in 0, 1| u32::from(rows[row][i][k] != 0)));
+                let (across, up) = (across[i] & 0xFFFF, up[i] & 0xFFFF);
+                found[3][i] = match deep {
+                    true => blend_deep(each!(|k in 0, 1, 2, 3| solid[k / 2][k % 2] * 255), across, up)[0],
+                    false => blend_spread(|row| solid[row], across, up, 32) << 7,
                 };
-                each!(|c| found[c][i] = channels[c]);
             }
         }
         found
     }
 
-    /// RGBA8888, or a spread colour.
+    /// `COLUMNS` neighbouring texels in each of `ROWS`, as RGBA8888 or as spread colours.
     #[inline(always)]
-    fn texel(&self, format: TexelFormat, at: usize) -> u32 {
-        match format {
-            TexelFormat::Rgba8888 => self.texels.get(at).copied().unwrap_or(0),
-            TexelFormat::Rgb565 => spread(self.halves().get(at).copied().unwrap_or(0)),
-            _ => self.palette.get(Texture::raw(self.texels, at, format) as usize).copied().unwrap_or(0),
-        }
-    }
-
-    /// A texel and the next.
-    #[inline(always)]
-    fn neighbours(&self, format: TexelFormat, at: usize) -> [u32; 2] {
+    fn fetch<const N: usize, const ROWS: usize, const COLUMNS: usize>(
+        &self,
+        taps: &Taps<N>,
+    ) -> [[[u32; COLUMNS]; N]; ROWS] {
         #[inline(always)]
-        fn two<T: Copy + Default>(list: &[T], at: usize) -> [T; 2] {
-            if let Some(&[left, right]) = list.get(at..at.wrapping_add(2)) {
-                [left, right]
-            } else {
-                [T::default(); 2]
-            }
+        fn run<T: Copy + Default, const LEN: usize>(list: &[T], at: usize) -> [T; LEN] {
+            let run = list.get(at..at.wrapping_add(LEN)).and_then(<[T]>::first_chunk);
+            run.copied().unwrap_or([T::default(); LEN])
         }
-        match format {
-            TexelFormat::Rgba8888 => two(self.texels, at),
+        let (mut found, texels) = ([[[0; COLUMNS]; N]; ROWS], self.texels);
+        macro_rules! fetch {
+            (|$at:ident| $texels:expr) => {
+                for i in 0..N {
+                    keep_scalar();
+                    each!(|row in 0, 1| if row < ROWS {
+                        let $at = taps.indices[row][i] as usize;
+                        found[row][i] = $texels;
+                    });
+                }
+            };
+        }
+        match self.format {
+            TexelFormat::Rgba8888 => fetch!(|at| run(texels, at)),
             TexelFormat::Rgb565 => {
-                let [left, right] = two(self.halves(), at);
-                [spread(left), spread(right)]
+                fetch!(|at| run::<u16, COLUMNS>(bytemuck::must_cast_slice(texels), at).map(spread));
             }
-            _ => each!(|i in 0, 1| self.texel(format, at + i)),
+            format => fetch!(|at| core::array::from_fn(|column| {
+                let entry = Texture::raw(texels, at.wrapping_add(column), format);
+                self.palette.get(entry as usize).copied().unwrap_or(0)
+            })),
         }
-    }
-
-    #[inline(always)]
-    fn halves(&self) -> &[u16] {
-        bytemuck::must_cast_slice(self.texels)
+        found
     }
 }

@@ -1,0 +1,150 @@
+//! Smaller copies of a texture, for where a pixel spans many texels.
+//!
+//! They follow its texels, each half the size of the one before and padded alike. After them comes
+//! the first texel of each level.
+
+use super::texture::{HEADER_WORDS, get, nearest_565, pad, put};
+use super::{TexelFormat, Texture};
+use crate::Error;
+use crate::error::Buffer;
+use crate::math::each;
+use crate::pixel::{fold, from_565};
+
+impl<'a> Texture<'a> {
+    /// The length of storage that a texture takes with its mipmaps: about a third more.
+    pub const fn words_needed_with_mipmaps(format: TexelFormat, width: u16, height: u16) -> usize {
+        let (mut words, mut level) = (Self::words_needed(format, width, height), 1);
+        while level < levels([width, height]) {
+            let size = [Self::side_at(width, level) as u16, Self::side_at(height, level) as u16];
+            words = words.saturating_add(Self::texel_words(format, size[0], size[1]));
+            level += 1;
+        }
+        words.saturating_add(level as usize)
+    }
+
+    /// Adds mipmaps to the texture that was built at the start of `storage`. It is then always read
+    /// with them. `cutout` is as in the [`Material`](crate::scene::Material) that will use it.
+    ///
+    /// # Errors
+    /// `storage` starts with no texture, or is shorter than [`Texture::words_needed_with_mipmaps`].
+    pub fn add_mipmaps(storage: &'a mut [u32], cutout: bool) -> Result<Self, Error> {
+        let (format, size) = Texture::new(storage).map(|texture| (texture.format(), texture.size()))?;
+        let needed = Self::words_needed_with_mipmaps(format, size[0], size[1]);
+        let plain = Self::words_needed(format, size[0], size[1]);
+        let words = storage.get_mut(..needed).ok_or(Error::TooSmall { buffer: Buffer::Storage, needed })?;
+        words.get_mut(plain..).unwrap_or_default().fill(0);
+        let ([.., added], rest) = words.split_first_chunk_mut::<HEADER_WORDS>().ok_or(Error::Damaged)?;
+        *added = (needed - plain) as u32;
+        let (palette, rest) = rest.split_at_mut_checked(format.palette_len()).ok_or(Error::Damaged)?;
+        let before_starts = rest.len().saturating_sub(levels(size) as usize);
+        let (texels, starts) = rest.split_at_mut_checked(before_starts).ok_or(Error::Damaged)?;
+
+        let (codec, mut from) = (Codec { format, palette, cutout }, Level { start: 0, size });
+        for start in starts.iter_mut().skip(1) {
+            let to = Level {
+                start: from.start
+                    + Self::texel_words(format, from.size[0], from.size[1]) * (32 / format.bits()),
+                size: from.size.map(|side| Self::side_at(side, 1) as u16),
+            };
+            for y in 0..to.size[1].into() {
+                for x in 0..to.size[0].into() {
+                    let texel = codec.mean(texels, &from, &to, [x, y]);
+                    put(texels, to.index(x, y), format.bits(), texel);
+                }
+            }
+            pad(texels, to.start, to.size, format.bits());
+            (*start, from) = (to.start as u32, to);
+        }
+        Self::new(words)
+    }
+
+    /// A side at a mipmap level.
+    #[inline(always)]
+    pub(crate) const fn side_at(side: u16, level: u32) -> u32 {
+        let side = (side as u32).wrapping_shr(level);
+        if side == 0 { 1 } else { side }
+    }
+
+    /// The first texel of each level; empty without mipmaps.
+    pub(crate) fn level_starts(&self) -> &'a [u32] {
+        let count = if self.has_mipmaps() { levels(self.size()) as usize } else { 0 };
+        self.words().get(self.words().len().wrapping_sub(count)..).unwrap_or_default()
+    }
+}
+
+const fn levels([width, height]: [u16; 2]) -> u32 {
+    (width | height | 1).ilog2() + 1
+}
+
+#[derive(Clone, Copy)]
+struct Level {
+    start: usize,
+    size: [u16; 2],
+}
+
+impl Level {
+    fn index(&self, x: u32, y: u32) -> usize {
+        self.start + (y * Texture::stride_for(self.size[0].into()) + x) as usize
+    }
+}
+
+/// Between stored texels and colours.
+struct Codec<'a> {
+    format: TexelFormat,
+    palette: &'a [u32],
+    cutout: bool,
+}
+
+impl Codec<'_> {
+    /// The mean of the area that a texel of `to` covers in `from`. Over half of holes make a hole.
+    fn mean(&self, texels: &[u32], from: &Level, to: &Level, at: [u32; 2]) -> u32 {
+        // In units that divide both sizes of texel.
+        let covered = |axis: usize| {
+            let (old, new) = (u32::from(from.size[axis]), u32::from(to.size[axis]).max(1));
+            let (start, end) = (at[axis] * old, (at[axis] + 1) * old);
+            (start / new..end.div_ceil(new))
+                .map(move |i| (i, u64::from(end.min((i + 1) * new) - start.max(i * new))))
+        };
+        let (mut sums, mut solid) = ([0; 3], 0);
+        for (y, height) in covered(1) {
+            for (x, width) in covered(0) {
+                if let Some(color) = self.decode(get(texels, from.index(x, y), self.format.bits())) {
+                    each!(|c| sums[c] += u64::from(color[c]) * width * height);
+                    solid += width * height;
+                }
+            }
+        }
+        let shows = 2 * solid >= u64::from(from.size[0]) * u64::from(from.size[1]);
+        self.encode(shows.then(|| sums.map(|sum| ((sum + solid / 2) / solid.max(1)) as u8)))
+    }
+
+    /// `None` for a hole.
+    fn decode(&self, texel: u32) -> Option<[u8; 3]> {
+        let (value, color) = match self.format {
+            TexelFormat::Rgba8888 => (texel, each!(|c| texel.to_le_bytes()[c])),
+            TexelFormat::Rgb565 => (texel, from_565(texel as u16)),
+            _ => {
+                let entry = self.palette.get(texel as usize).copied().unwrap_or(0);
+                (entry, from_565(fold(entry << 5)))
+            }
+        };
+        (value != 0 || !self.cutout).then_some(color)
+    }
+
+    fn encode(&self, color: Option<[u8; 3]>) -> u32 {
+        match self.format {
+            TexelFormat::Rgba8888 => color.map_or(0, |[r, g, b]| u32::from_le_bytes([r, g, b, 255])),
+            TexelFormat::Rgb565 => color.map_or(0, |color| nearest_565(color).max(self.cutout.into()).into()),
+            _ => {
+                let error = |entry: &u32| match (self.decode(*entry), color) {
+                    (Some(own), Some(color)) => {
+                        (0..3).map(|c| u32::from(own[c].abs_diff(color[c])).pow(2)).sum()
+                    }
+                    (None, None) => 0,
+                    _ => u32::MAX,
+                };
+                (0..self.palette.len() as u32).min_by_key(error).unwrap_or(0)
+            }
+        }
+    }
+}

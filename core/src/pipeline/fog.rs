@@ -1,0 +1,152 @@
+//! Distance fog: a pass over a band's depth, so that every kernel keeps its speed under it.
+
+use super::Plan;
+use super::raster::depth_bias;
+use super::styles::dithers;
+use super::target::Target;
+use crate::math::hint::{keep_rolled, vectorized};
+use crate::math::scaled::Vector;
+use crate::math::wide::mul_wide;
+use crate::math::{Angle, each};
+use crate::pixel::{dither, fold, mix, spread, to_565};
+use crate::precision::Divisor;
+use crate::scene::Fog;
+use crate::{Fine, Precision};
+
+/// The steps of fog in RGB565: as many as red has.
+const STEPS: usize = 32;
+/// 1, for a distance as a share of the fog's end.
+const ONE: i32 = 1 << 28;
+
+/// A frame's fog, in terms of depth.
+#[derive(Clone, Copy)]
+pub(crate) struct Haze {
+    pub color: [u8; 3],
+    /// The nearness at the fog's end, below 2^30.
+    end: i32,
+    /// Its start as a share of its end, below [`ONE`].
+    start: i32,
+}
+
+impl Haze {
+    #[inline(never)]
+    pub fn new<P: Precision>(plan: &Plan<'_, P>, fog: &Fog) -> Self {
+        let end = fog.end.to_bits().max(2);
+        let start = Divisor::<Fine>::new(end >> 1).ratio(fog.start.to_bits().clamp(0, end) >> 1);
+        // Nearness is 2^30 where w is 2^nearest_exponent, and w is the distance times sin(fov / 2).
+        let sin = Angle::from_bits(plan.camera.fov.to_bits() / 2).sin_cos_bits().0;
+        let w = Vector::new([end; 3], -16).times(&Vector::new([sin; 3], -30));
+        let inverse = Divisor::<Fine>::new(w.entries[0].max(1 << 29)).ratio(1 << 29);
+        let nearness = Vector::new([inverse; 3], plan.nearest_exponent - w.exponent - 27);
+        Self {
+            color: fog.color.to_rgb888(),
+            end: if nearness.exponent > 0 { (1 << 30) - 1 } else { nearness.in_units(0)[0].max(1) },
+            start: start.clamp(0, ONE - (1 << 12)),
+        }
+    }
+
+    /// How much fog lies before a stored depth, out of 256.
+    #[inline(always)]
+    pub fn share<P: Precision>(&self, depth: P::Depth) -> u32 {
+        let nearness = (depth.into() << dropped_bits::<P>()).saturating_sub(depth_bias::<P>() as u32);
+        let distance = Divisor::<P>::new((nearness.min((1 << 30) - 1) as i32).max(self.end)).ratio(self.end);
+        let share = Divisor::<P>::new(ONE - self.start).ratio((distance.min(ONE) - self.start).max(0));
+        ((share as u32 + (1 << 19)) >> 20).min(256)
+    }
+
+    /// Entry k + 1 is the least stored depth with at most k steps of fog, and so the end of the depths
+    /// with one more. Step `STEPS + 1` is the background, which has none.
+    #[inline(never)]
+    fn step_bounds<P: Precision>(&self) -> [u32; STEPS + 3] {
+        let mut bounds = [0; STEPS + 3];
+        let half_step = (ONE - self.start) / (2 * STEPS as i32);
+        let mut distance = self.start + half_step;
+        for bound in &mut bounds[1..=STEPS] {
+            keep_rolled();
+            // Distance is at least 1/64, and the ratio takes a value of up to twice its divisor.
+            let inverse = Divisor::<Fine>::new(distance).ratio(1 << 22);
+            let nearness = (mul_wide(self.end, inverse) >> 22).min(1 << 30) as u32;
+            *bound = (nearness + depth_bias::<P>() as u32) >> dropped_bits::<P>();
+            distance += 2 * half_step;
+        }
+        (bounds[0], bounds[STEPS + 1]) = (u32::MAX, 1);
+        bounds
+    }
+
+    /// Blends every drawn pixel towards the fog's colour.
+    pub fn apply<P: Precision>(&self, plan: &Plan<'_, P>, target: &mut Target<'_, P>) {
+        if target.deep {
+            let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
+            apply_deep::<P>(self, pixels, target.depth);
+            return;
+        }
+        let (bounds, width) = (self.step_bounds::<P>(), target.width.max(1) as usize);
+        let color = spread(to_565(each!(|c| self.color[c].into()), dither::ROUND));
+        let rows = target.color.chunks_mut(width).zip(target.depth.chunks(width));
+        for ((colors, depths), y) in rows.zip(i32::from(target.area.top)..) {
+            let thresholds = match dithers(plan.look, plan.renderer.format) {
+                true => dither::thresholds(target.area.left.into(), y),
+                false => dither::ROUND * 0x0101_0101,
+            };
+            apply_row::<P>(&bounds, color, thresholds >> 3 & 0x1F1F_1F1F, colors, depths);
+        }
+    }
+}
+
+/// The low bits of a nearness that the depth buffer lacks.
+const fn dropped_bits<P: Precision>() -> u32 {
+    if P::FINE { 0 } else { 14 }
+}
+
+/// Neighbours mostly have the same step of fog, so it is only looked up where it changes. `fog` is a
+/// spread colour, and `thresholds` have five bits each.
+#[inline(never)]
+fn apply_row<P: Precision>(
+    bounds: &[u32; STEPS + 3],
+    fog: u32,
+    thresholds: u32,
+    colors: &mut [u16],
+    depths: &[P::Depth],
+) {
+    let len = colors.len().min(depths.len());
+    let (colors, depths, mut step, mut x) = (&mut colors[..len], &depths[..len], 0, 0);
+    while x < len {
+        let depth = depths[x].into();
+        while step > 0 && bounds.get(step).is_some_and(|&end| depth >= end) {
+            step -= 1;
+        }
+        while bounds.get(step + 1).is_some_and(|&least| depth < least) {
+            step += 1;
+        }
+        let Some(&[end, least]) = bounds.get(step..step + 2) else { return };
+        let same = |x: usize| x < len && depths[x].into().wrapping_sub(least) < end - least;
+        if step == 0 || step > STEPS {
+            x += 1;
+            while same(x) {
+                x += 1;
+                keep_rolled();
+            }
+            continue;
+        }
+        let (kept, added) = ((STEPS - step) as u32, fog * step as u32);
+        let mut thresholds = thresholds.rotate_right(8 * x as u32);
+        loop {
+            keep_rolled();
+            colors[x] = fold(spread(colors[x]) * kept + added + (thresholds & 255) * 0x0020_0801);
+            (x, thresholds) = (x + 1, thresholds.rotate_right(8));
+            if !same(x) {
+                break;
+            }
+        }
+    }
+}
+
+vectorized! {
+fn apply_deep<P: Precision>(haze: &Haze, pixels: &mut [[u8; 3]], depths: &[P::Depth]) {
+    for (pixel, &depth) in pixels.iter_mut().zip(depths) {
+        keep_rolled();
+        let share = if depth.into() == 0 { 0 } else { haze.share::<P>(depth) };
+        *pixel = each!(|c| mix(pixel[c].into(), haze.color[c].into(), share) as u8);
+    }
+}
+}

@@ -1,0 +1,67 @@
+//! How many texels a pixel spans, which picks the mipmap level.
+//!
+//! With W for nearness, W times the change of a texture coordinate from one pixel to the next is
+//! linear in that coordinate. So it is interpolated like any other lane.
+
+use crate::Precision;
+use crate::math::hint::keep_rolled;
+use crate::math::wide::{leading_zeros, mul_wide};
+use crate::math::{Ints, each, magnitude};
+use crate::pipeline::raster::Plane;
+
+/// The fraction bits of a level.
+pub(super) const LEVEL_BITS: u32 = 8;
+
+/// W times the texels that u and v move with x and with y, in units of `2^exponent`.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Footprint {
+    lanes: [Ints; 4],
+    exponent: i32,
+}
+
+impl Footprint {
+    /// For a triangle with these weights and lanes of texture coordinates.
+    #[inline(never)]
+    pub fn new<P: Precision>(weights: &[Plane<P>; 3], uv: [Ints; 2], size: [u16; 2], uv_bits: u32) -> Self {
+        let (mut wide, mut all) = ([[0; 3]; 4], 0);
+        for (index, lane) in wide.iter_mut().enumerate() {
+            keep_rolled();
+            let [first, second, sum] =
+                each!(|k| P::from_level(if index < 2 { weights[k].dx } else { weights[k].dy }));
+            let ([_, a, b], side) = (uv[index % 2], i64::from(size[index % 2]));
+            *lane =
+                [mul_wide(a, first).wrapping_add(mul_wide(b, second)), -mul_wide(a, sum), -mul_wide(b, sum)];
+            for value in lane {
+                keep_rolled();
+                *value = (*value >> 16) * side;
+                all |= value.unsigned_abs();
+            }
+        }
+        let shift = 36u32.saturating_sub(all.leading_zeros());
+        let mut lanes = [[0; 3]; 4];
+        for (short, value) in lanes.as_flattened_mut().iter_mut().zip(wide.as_flattened()) {
+            keep_rolled();
+            *short = (value >> shift) as i32;
+        }
+        Self { lanes, exponent: (shift + 16) as i32 - uv_bits as i32 }
+    }
+
+    /// The base-2 logarithm of the most texels that a pixel spans along either side of the texture.
+    #[inline(always)]
+    pub fn level<P: Precision>(&self, shares: [u32; 2], nearness: i32) -> i32 {
+        let [a, b, c, d] = each!(|j in 0, 1, 2, 3| {
+            let [base, first, second] = self.lanes[j];
+            magnitude(base.wrapping_add(P::blend(first, shares[0], second, shares[1])))
+        });
+        logarithm(a.max(b).max(c).max(d)) - logarithm(nearness as u32) + (self.exponent << LEVEL_BITS)
+    }
+}
+
+/// Within 1/80, with [`LEVEL_BITS`].
+#[inline(always)]
+fn logarithm(value: u32) -> i32 {
+    let zeros = leading_zeros(value | 1) % 32;
+    let fraction = value << zeros >> 19 & 0xFFF;
+    let bulge = (fraction * (4096 - fraction) * 89) >> 20;
+    ((31 - zeros) << LEVEL_BITS) as i32 + ((fraction + bulge) >> (12 - LEVEL_BITS)) as i32
+}

@@ -1,0 +1,112 @@
+//! What is laid over a band's opaque surfaces: fog, then translucent objects from far to near.
+//!
+//! The backs and the fronts of each translucent object are two layers, so that one glass can stand
+//! inside another. A layer lies at the mean depth of the meshlets that show it.
+
+use super::draw::{Geometry, draw_object};
+use super::fog::Haze;
+use super::geometry::view::Pose;
+use super::target::Target;
+use super::{Extent, Plan, Styles};
+use crate::Precision;
+use crate::math::scaled::Vector;
+use crate::math::{Ints, each};
+
+/// [`rank`] and [`draw`], where they are linked.
+#[derive(Clone, Copy)]
+pub(super) struct Veil<P: Precision> {
+    pub rank: fn(&Plan<'_, P>, &mut [Extent]),
+    pub draw: fn(&Plan<'_, P>, &mut Geometry<P>, &mut Target<'_, P>),
+}
+
+impl<P: Precision> Veil<P> {
+    pub const fn link<const LINKED: u32>() -> Option<Self> {
+        if const { Styles::from_bits(LINKED).contains(Styles::TRANSLUCENT) } {
+            Some(Self { rank, draw: draw::<P, LINKED> })
+        } else if const { Styles::from_bits(LINKED).contains(Styles::FOG) } {
+            Some(Self { rank: |_, _| (), draw: draw::<P, LINKED> })
+        } else {
+            None
+        }
+    }
+}
+
+/// Puts the depth of each translucent object's fronts in its own extent, and that of its backs in the next.
+fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
+    for (index, object) in plan.objects.iter().enumerate() {
+        let Some([own, meshlets @ ..]) = extents.split_off_mut(..1 + object.mesh.meshlet_count()) else {
+            return;
+        };
+        if !object.material.is_translucent() || own.area.is_empty() {
+            continue;
+        }
+        let Ok(Some(pose)) = Pose::of(plan.objects, index, &plan.view) else { continue };
+        let to_view = plan.camera.rotation.matrix().transposed();
+        let depth = |side: usize| {
+            let shown = object.mesh.arrays::<P>().meshlets.iter().zip(&*meshlets);
+            let center =
+                mean(shown.filter(|(_, extent)| extent.sides[side]).map(|(meshlet, _)| meshlet.center));
+            let mut seen = to_view.apply(&pose.map.apply(&Vector::new(center, 0)));
+            (seen.entries[0], seen.entries[1]) = (0, 0);
+            -Vector::new(seen.entries, seen.exponent).in_units(-13)[2]
+        };
+        let [front, back] = [0, 1].map(depth);
+        if let Some(first) = meshlets.first_mut() {
+            (own.layer, first.layer) = (front, back.max(front));
+        }
+    }
+}
+
+/// A running mean, which needs no long division.
+fn mean(points: impl Iterator<Item = Ints>) -> Ints {
+    let step = |mean: i32, value: i32, count: u32| {
+        let size = (value.abs_diff(mean) / count.max(1)) as i32;
+        if value > mean { mean.wrapping_add(size) } else { mean.wrapping_sub(size) }
+    };
+    points.zip(1..).fold([0; 3], |mean, (point, count)| each!(|i| step(mean[i], point[i], count)))
+}
+
+fn draw<P: Precision, const LINKED: u32>(
+    plan: &Plan<'_, P>,
+    geometry: &mut Geometry<P>,
+    target: &mut Target<'_, P>,
+) {
+    if const { Styles::from_bits(LINKED).contains(Styles::FOG) }
+        && let Some(fog) = &plan.look.fog
+    {
+        let haze = Haze::new(plan, fog);
+        haze.apply(plan, target);
+        target.haze = Some(haze);
+    }
+    if const { Styles::from_bits(LINKED).contains(Styles::TRANSLUCENT) } {
+        draw_layers(plan, geometry, target);
+    }
+}
+
+/// Sorts from the last to be drawn to the first: by depth, then backs after fronts, then by object.
+type Layer = (i32, bool, core::cmp::Reverse<usize>);
+
+/// With no room for a sorted list, each layer is found as the furthest of those that are left.
+fn draw_layers<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
+    let mut last: Option<Layer> = None;
+    loop {
+        let mut next: Option<(Layer, &[Extent])> = None;
+        for (object, (index, own, meshlets)) in plan.objects.iter().zip(plan.placed()) {
+            if !object.material.is_translucent() || !own.area.meets(&target.area) {
+                continue;
+            }
+            for (extent, back) in [own].into_iter().chain(meshlets.first()).zip([false, true]) {
+                let layer = (extent.layer, back, core::cmp::Reverse(index));
+                if last.is_none_or(|last| layer < last) && next.is_none_or(|(next, _)| layer > next) {
+                    next = Some((layer, meshlets));
+                }
+            }
+        }
+        let Some((layer @ (_, back, index), meshlets)) = next else { return };
+        if meshlets.iter().any(|extent| extent.sides[usize::from(back)]) {
+            target.skipped_side = if back { 1 } else { -1 };
+            draw_object(plan, index.0, meshlets, geometry, target);
+        }
+        last = Some(layer);
+    }
+}
