@@ -69,6 +69,8 @@ pub enum Value {
     BandArea,
     /// The camera's field of view.
     FieldOfView,
+    /// The height of an orthographic camera's view.
+    ViewHeight,
     /// The camera's near and far distances.
     ClipRange,
     /// The number of lights.
@@ -101,6 +103,7 @@ impl Display for Error {
                 Value::PictureSize => "a picture's sides must be 1 to 1024 pixels (Fast) or 8192 (Fine)",
                 Value::BandArea => "a band must lie inside the picture and start on a whole byte or page",
                 Value::FieldOfView => "the field of view must be between 0.01 and 179.99 degrees",
+                Value::ViewHeight => "an orthographic view's height must be above 0",
                 Value::ClipRange => "the camera needs 0 < near < far",
                 Value::LightCount => "a scene has at most 8 lights (Fast) or 64 (Fine), ambient ones aside",
                 Value::TextureSize => {

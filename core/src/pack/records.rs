@@ -105,7 +105,7 @@ pub(super) trait Record<'a>: Sized {
 }
 
 impl Record<'_> for (Camera, Look) {
-    const WORDS: usize = 33;
+    const WORDS: usize = 34;
     const BLANK: Self = (Camera::DEFAULT, Look::DEFAULT);
 
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
@@ -113,7 +113,9 @@ impl Record<'_> for (Camera, Look) {
         codec.rotation(&mut camera.rotation);
         codec.vector(&mut camera.position);
         camera.fov = Angle::from_bits(codec.word(camera.fov.to_bits()));
-        codec.numbers(&mut [&mut camera.near, &mut camera.far]);
+        let mut height = camera.orthographic.unwrap_or_default();
+        codec.numbers(&mut [&mut camera.near, &mut camera.far, &mut height]);
+        camera.orthographic = (height != Fx::ZERO).then_some(height);
         codec.color(&mut look.background);
         codec.choice(&mut look.tonemap, &[ToneMap::Aces, ToneMap::None]);
         codec.flag(&mut look.dither);

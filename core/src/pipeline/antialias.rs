@@ -35,27 +35,38 @@ pub(super) fn draw<P: Precision>(
     let (color, sums) = color.split_at_mut(color.len().saturating_sub(SUM_LEN * area.pixels()));
     let look = Look { antialias: false, ..*plan.look };
     let mut sample = Plan { look: &look, ..*plan };
+    // Elsewhere, every sample is the background.
+    let (covered, reach) =
+        (plan.covered(&plan.with_margin(&area)), look.outline.map_or(0, |outline| outline.width));
+    let covered = covered.grown(reach.into(), reach.into()).intersection(&area);
     for (number, shift) in SHIFTS.iter().enumerate() {
         sample.view.center =
             [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
         sample.draw(area, workspace, color, depth)?;
-        gather(color, sums.as_chunks_mut().0, plan.renderer.format.is_deep(), number);
+        for y in covered.top..covered.bottom {
+            let start =
+                usize::from(y - area.top) * usize::from(area.width()) + usize::from(covered.left - area.left);
+            let row = sums.as_chunks_mut().0.get_mut(start..start + usize::from(covered.width()));
+            gather(color, start, row.unwrap_or_default(), plan.renderer.format.is_deep(), number);
+        }
         keep_rolled();
     }
     Ok(())
 }
 
-/// Adds sample `number` to the sums. After the last, `color` has the mean.
+/// Adds sample `number` to the sums of the pixels from `start` on. After the last, `color` has the mean.
 #[inline(never)]
-fn gather(color: &mut [u16], sums: &mut [[u16; SUM_LEN]], deep: bool, number: usize) {
+fn gather(color: &mut [u16], start: usize, sums: &mut [[u16; SUM_LEN]], deep: bool, number: usize) {
     if deep {
         let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(color).as_chunks_mut::<3>().0;
         let widen = |[r, g, b]: [u8; 3]| u32::from(r) | u32::from(g) << 10 | u32::from(b) << 20;
-        add(pixels, sums, number, widen, |sum| {
+        add(pixels.get_mut(start..).unwrap_or_default(), sums, number, widen, |sum| {
             [2, 12, 22].map(|shift| ((sum + widen([2; 3])) >> shift) as u8)
         });
     } else {
-        add(color, sums, number, spread, |sum| fold((sum + spread(0x1042)) << 3));
+        add(color.get_mut(start..).unwrap_or_default(), sums, number, spread, |sum| {
+            fold((sum + spread(0x1042)) << 3)
+        });
     }
 }
 

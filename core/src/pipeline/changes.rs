@@ -81,6 +81,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             link: _,
             veil: _,
             lines: _,
+            orthographic: _,
             supersample: _,
             room: _,
             ink: _,

@@ -26,6 +26,18 @@ pub(crate) struct Haze {
     end: i32,
     /// Its start as a share of its end, below [`ONE`].
     start: i32,
+    /// Takes the place of those two with an orthographic camera.
+    ramp: Option<Ramp>,
+}
+
+/// Fog that is linear in nearness.
+#[derive(Clone, Copy)]
+struct Ramp {
+    /// The nearness at the fog's start.
+    start: i64,
+    /// How far nearness falls up to its end, shifted right to fit.
+    length: i32,
+    shift: u32,
 }
 
 impl Haze {
@@ -40,6 +52,12 @@ impl Haze {
         let nearness = Vector::new([inverse; 3], plan.nearest_exponent - w.exponent - 27);
         Self {
             color: fog.color.to_rgb888(),
+            ramp: plan.view.orthographic.map(|view| {
+                let start = view.nearness_at(fog.start);
+                let length = (start - view.nearness_at(fog.end)).max(1);
+                let shift = 35u32.saturating_sub(length.leading_zeros());
+                Ramp { start, length: (length >> shift) as i32, shift }
+            }),
             end: if nearness.exponent > 0 { (1 << 30) - 1 } else { nearness.in_units(0)[0].max(1) },
             start: start.clamp(0, ONE - (1 << 12)),
         }
@@ -49,6 +67,10 @@ impl Haze {
     #[inline(always)]
     pub fn share<P: Precision>(&self, depth: P::Depth) -> u32 {
         let nearness = (depth.into() << dropped_bits::<P>()).saturating_sub(depth_bias::<P>() as u32);
+        if let Some(Ramp { start, length, shift }) = self.ramp {
+            let fall = ((start - i64::from(nearness)) >> shift).max(0).min(length.into()) as i32;
+            return ((Divisor::<P>::new(length).ratio(fall) as u32 + (1 << 19)) >> 20).min(256);
+        }
         let distance = Divisor::<P>::new((nearness.min((1 << 30) - 1) as i32).max(self.end)).ratio(self.end);
         let share = Divisor::<P>::new(ONE - self.start).ratio((distance.min(ONE) - self.start).max(0));
         ((share as u32 + (1 << 19)) >> 20).min(256)
@@ -61,11 +83,14 @@ impl Haze {
         let mut bounds = [0; STEPS + 3];
         let half_step = (ONE - self.start) / (2 * STEPS as i32);
         let mut distance = self.start + half_step;
-        for bound in &mut bounds[1..=STEPS] {
+        for (bound, halves) in bounds[1..=STEPS].iter_mut().zip((1..).step_by(2)) {
             keep_rolled();
             // Distance is at least 1/64, and the ratio takes a value of up to twice its divisor.
             let inverse = Divisor::<Fine>::new(distance).ratio(1 << 22);
-            let nearness = (mul_wide(self.end, inverse) >> 22).min(1 << 30) as u32;
+            let nearness = self.ramp.map_or(mul_wide(self.end, inverse) >> 22, |ramp| {
+                ramp.start - ((mul_wide(ramp.length, halves) / (2 * STEPS as i64)) << ramp.shift)
+            });
+            let nearness = nearness.clamp(0, 1 << 30) as u32;
             *bound = (nearness + depth_bias::<P>() as u32) >> dropped_bits::<P>();
             distance += 2 * half_step;
         }

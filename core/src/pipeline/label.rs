@@ -20,11 +20,11 @@ impl<P: Precision> Plan<'_, P> {
             Object { position: point, scale: Vec3::ZERO, ..Object::new(Mesh::EMPTY, Material::default()) };
         let clipping = Clipping::new::<P>(&self.view, &Pose::of(&[dot], 0, &self.view).ok()??);
         let clip @ [x, y, w] = clipping.transform.point::<P>(&[0; 3]);
-        if !(clipping.near..=clipping.far).contains(&w) || x.abs() > w || y.abs() > w {
+        if !(clipping.near..=clipping.far).contains(&w) || x.abs().max(y.abs()) > clipping.span(w) {
             return None;
         }
         let screen = Screen::new::<P>(&self.view, &self.area(), &clipping, self.nearest_exponent);
-        let [x, y, _] = screen.project::<P>(clip);
+        let [x, y, _] = screen.project_in::<P>(&clipping, clip);
         Some([x, y].map(|place| (place + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS))
     }
 }

@@ -112,7 +112,11 @@ impl Pen {
             }
             let faces_away = || match is_cut {
                 true => {
-                    a != b && b != c && c != a && Matrix::new(points, 0).mirrors() == self.clipping.clockwise
+                    a != b
+                        && b != c
+                        && c != a
+                        && Matrix::new(points.map(|[x, y, w]| [x, y, self.clipping.span(w)]), 0).mirrors()
+                            == self.clipping.clockwise
                 }
                 false => {
                     winds::<P>(each!(|i| &corners[indices[i]]), if self.clipping.clockwise { -1 } else { 1 })

@@ -3,11 +3,14 @@
 //! Nearness is linear across a plane, so its step from one pixel to the next is the plane's slope.
 //! Each test reads a few pixels along a row or a column.
 
+use core::ops::Range;
+
 use super::geometry::view::PixelDepth;
 use super::target::{Target, put};
 use super::{Plan, Rect};
 use crate::Precision;
 use crate::math::hint::keep_rolled;
+use crate::math::magnitude;
 use crate::math::wide::mul_wide;
 use crate::pixel::dither;
 use crate::scene::Outline;
@@ -39,16 +42,17 @@ pub(super) fn ink<P: Precision, const CREASES: bool>(
     target: &mut Target<'_, P>,
 ) {
     let (drawn, (back, ahead)) = (target.area, outline.reach());
-    let mut covered = Rect::EMPTY;
-    for (_, own, _) in plan.placed() {
-        covered = covered.union(&own.area.intersection(&drawn));
-    }
     // Nothing but background lies beyond what the objects cover.
-    let searched = covered.grown(0, 1).intersection(&area.grown(ahead, back)).intersection(&drawn);
+    let searched =
+        plan.covered(&drawn).grown(0, 1).intersection(&area.grown(ahead, back)).intersection(&drawn);
     let finder = Finder::<P> {
         depths: target.depth,
         size: [drawn.width().into(), drawn.height().into()],
-        pixel_depth: (CREASES && outline.creases).then(|| PixelDepth::of::<P>(&plan.view)),
+        pixel_depth: (CREASES && outline.creases).then(|| PixelDepth::of::<P>(&plan.view).stored::<P>()),
+        least_jump: plan
+            .view
+            .orthographic
+            .map_or(u32::MAX, |view| (view.jump >> if P::FINE { 0 } else { 14 }) as u32),
     };
     let (levels, width) = (outline.color.to_rgb888().map(u32::from), usize::from(outline.width));
     let (left, stride) = (usize::from(searched.left.saturating_sub(drawn.left)), finder.size[0]);
@@ -68,13 +72,16 @@ pub(super) fn ink<P: Precision, const CREASES: bool>(
         }
     };
     for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
-        let (mut x, end) = (left, left + usize::from(searched.width()));
-        while let Some(found) = finder.next_suspect(x, end, y) {
-            if finder.is_edge(found, y) {
-                stamp(found, y);
+        let (columns, mut visit) = (left..left + usize::from(searched.width()), |x| {
+            if finder.is_edge(x, y) {
+                stamp(x, y);
             }
-            x = found + 1;
-        }
+        });
+        match finder.pixel_depth.filter(|_| CREASES) {
+            Some(unit) => finder.suspect_bends(columns, y, unit, &mut visit),
+            None if finder.least_jump < u32::MAX => finder.suspect_jumps::<true>(columns, y, &mut visit),
+            None => finder.suspect_jumps::<false>(columns, y, &mut visit),
+        };
     }
     drop_margin(area, target);
 }
@@ -85,6 +92,8 @@ struct Finder<'a, P: Precision> {
     size: [usize; 2],
     /// For creases.
     pixel_depth: Option<PixelDepth>,
+    /// With an orthographic camera, what counts as a jump at any depth. Otherwise `u32::MAX`.
+    least_jump: u32,
 }
 
 #[inline(always)]
@@ -93,40 +102,74 @@ fn nearness<D: Copy + Into<u32>>(depth: &D) -> i32 {
 }
 
 impl<P: Precision> Finder<'_, P> {
-    /// The first column from `start` up to `end` of row `y` that needs a closer look. Few do.
+    /// Visits the columns of row `y` that may have a jump. Few do.
     #[inline(never)]
-    fn next_suspect(&self, start: usize, end: usize, y: usize) -> Option<usize> {
-        let [width, height] = self.size;
-        let row = |y: usize| self.depths.get(y * width..)?.get(..width);
-        let (own, above) = (row(y)?, row(y.saturating_sub(1))?);
-        let mut before = nearness(own.get(start.saturating_sub(1))?);
-        let mut pixels = own.get(start..end)?.iter().zip(above.get(start..end)?);
-        let within = |value: i32, limit: i32| value.wrapping_add(limit) as u32 <= 2 * limit as u32;
-        let Some(pixel_depth) = self.pixel_depth else {
-            let found = pixels.position(|(own, above)| {
-                keep_rolled();
-                let own = nearness(own);
-                let (limit, before) = (own >> 6, core::mem::replace(&mut before, own));
-                !(within(own - before, limit) && within(own - nearness(above), limit))
-            });
-            return Some(start + found?);
-        };
-        // A jump or a crease bends the line through a pixel and its two neighbours.
-        if y == 0 || y + 1 == height || start == 0 || start + 1 == width {
-            return (start < end).then_some(start);
-        }
-        let mut ahead = own.get(start + 1..)?.iter().zip(row(y + 1)?.get(start..)?);
-        let found = pixels.position(|(own, above)| {
+    fn suspect_jumps<const FLAT: bool>(
+        &self,
+        columns: Range<usize>,
+        y: usize,
+        visit: &mut dyn FnMut(usize),
+    ) -> Option<()> {
+        let (own, above) = (self.row(y)?, self.row(y.saturating_sub(1))?);
+        let mut before = nearness(own.get(columns.start.saturating_sub(1))?);
+        let (own, above, most) = (own.get(columns.clone())?, above.get(columns.clone())?, self.least_jump);
+        for x in 0..own.len().min(above.len()) {
             keep_rolled();
-            let Some((after, below)) = ahead.next() else { return true };
-            let own = nearness(own);
+            let (own, above) = (nearness(&own[x]), nearness(&above[x]));
             let before = core::mem::replace(&mut before, own);
-            let limit = (pixel_depth.at::<P>(own) >> 2).min(own >> 6);
-            let bend = |first: i32, last: i32| (first - own).wrapping_add(last - own);
-            !(within(bend(before, nearness(after)), limit)
-                && within(bend(nearness(above), nearness(below)), limit))
-        });
-        Some(start + found?)
+            // Both steps lie within the limit either way if, with it added, they are at most twice it.
+            let limit = if FLAT { (own as u32 >> 2).min(most) } else { own as u32 >> 6 };
+            let raised = own as u32 + limit;
+            if raised.wrapping_sub(before as u32) > 2 * limit || raised.wrapping_sub(above as u32) > 2 * limit
+            {
+                visit(columns.start + x);
+            }
+        }
+        Some(())
+    }
+
+    /// The same for jumps and creases. Both bend the line through a pixel and its two neighbours.
+    #[inline(never)]
+    fn suspect_bends(
+        &self,
+        columns: Range<usize>,
+        y: usize,
+        unit: PixelDepth,
+        visit: &mut dyn FnMut(usize),
+    ) -> Option<()> {
+        let [width, height] = self.size;
+        let inner = columns.start.max(1)..columns.end.min(width.saturating_sub(1));
+        [0, width.saturating_sub(1)].into_iter().filter(|x| columns.contains(x)).for_each(&mut *visit);
+        let (own, above, below) =
+            (self.row(y)?, self.row(y.saturating_sub(1))?, self.row((y + 1).min(height.saturating_sub(1)))?);
+        let (mut before, mut middle) = (nearness(own.get(inner.start - 1)?), nearness(own.get(inner.start)?));
+        let (after, above, below) =
+            (own.get(inner.start + 1..inner.end + 1)?, above.get(inner.clone())?, below.get(inner.clone())?);
+        for x in 0..after.len().min(above.len()).min(below.len()) {
+            keep_rolled();
+            let (after, above) = (nearness(&after[x]), nearness(&above[x]));
+            let is_smooth = if middle == 0 {
+                before | above == 0
+            } else {
+                let bend = |first: i32, last: i32| magnitude((first - middle).wrapping_add(last - middle));
+                let bends = bend(before, after) | bend(above, nearness(&below[x]));
+                // Rounding alone is the common case, and spares a multiplication.
+                before != 0
+                    && above != 0
+                    && (bends < 3
+                        || bends < ((unit.at::<P>(middle) >> 2).min(middle >> 6) as u32).min(self.least_jump))
+            };
+            if !is_smooth {
+                visit(inner.start + x);
+            }
+            (before, middle) = (middle, after);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn row(&self, y: usize) -> Option<&[P::Depth]> {
+        self.depths.get(y * self.size[0]..)?.get(..self.size[0])
     }
 
     #[inline(never)]
@@ -141,7 +184,7 @@ impl<P: Precision> Finder<'_, P> {
                     .map(nearness)
             };
             let (first, before, own, after) = (sample(-2), sample(-1)?, sample(0)?, sample(1));
-            if jumps(first, before, own, after) {
+            if jumps(first, before, own, after, self.least_jump) {
                 return Some(());
             }
             folds([first?, before, own, after?, sample(2)?], self.pixel_depth?.at::<P>(own)).then_some(())
@@ -153,10 +196,10 @@ impl<P: Precision> Finder<'_, P> {
     }
 }
 
-/// Whether the step from `before` to `own` is steeper than those on both sides of it, by 2% of nearness.
+/// Whether the step from `before` to `own` is steeper than those on both sides of it, by 2% of nearness or `least`.
 /// The background has no depth for a slope to lead to.
 #[inline(always)]
-fn jumps(first: Option<i32>, before: i32, own: i32, after: Option<i32>) -> bool {
+fn jumps(first: Option<i32>, before: i32, own: i32, after: Option<i32>, least: u32) -> bool {
     if before == 0 || own == 0 {
         return before != own;
     }
@@ -164,7 +207,8 @@ fn jumps(first: Option<i32>, before: i32, own: i32, after: Option<i32>) -> bool 
     let slope = |from: i32, to: i32| if rising { to - from } else { from - to };
     let explained =
         first.map_or(0, |first| slope(first, before)).max(after.map_or(0, |after| slope(own, after)));
-    slope(before, own) - explained.max(0) > (nearer >> 8) * 5 + (nearer >> 11) + NOISE
+    let least = if least == u32::MAX { (nearer >> 8) * 5 + (nearer >> 11) } else { least as i32 };
+    slope(before, own) - explained.max(0) > least + NOISE
 }
 
 /// Whether a surface turns by more than 37° at the middle one of five pixels. A slope of 45° changes
@@ -178,7 +222,7 @@ fn folds([a, b, c, d, e]: [i32; 5], unit: i32) -> bool {
     // Across a jump, the slopes inside are far from those outside.
     let slack = turn / 4;
     let between = |slope: i32| slope.abs_diff(first).max(slope.abs_diff(last)) <= turn.saturating_add(slack);
-    if !(sharpest && turn > NOISE as u32 && between(second) && between(third) && a != 0 && e != 0) {
+    if !(sharpest && turn > NOISE as u32 && c != 0 && between(second) && between(third) && a != 0 && e != 0) {
         return false;
     }
     let cosine = mul_wide(unit, unit) + mul_wide(first, last);

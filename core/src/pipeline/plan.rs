@@ -64,7 +64,10 @@ impl<'a, P: Precision> Plan<'a, P> {
         if missing != Styles::NONE {
             return Err(Error::StyleNotLinked(missing));
         }
-        let view = View::new::<P>(camera, renderer.size, renderer.quarter_turns)?;
+        let new_view =
+            if camera.orthographic.is_some() { renderer.orthographic } else { Some(View::new::<P> as _) };
+        let new_view = new_view.ok_or(Error::StyleNotLinked(Styles::ORTHOGRAPHIC))?;
+        let view = new_view(camera, renderer.size, renderer.quarter_turns)?;
         let mut plan = Self {
             renderer,
             objects,
@@ -146,6 +149,12 @@ impl<'a, P: Precision> Plan<'a, P> {
     pub(super) fn with_margin(&self, area: &Rect) -> Rect {
         let Some((before, after)) = self.look.outline.map(|outline| outline.margin()) else { return *area };
         area.grown(before, after).intersection(&self.area())
+    }
+
+    /// The part of `area` that objects may cover.
+    #[inline(never)]
+    pub(super) fn covered(&self, area: &Rect) -> Rect {
+        self.placed().fold(Rect::EMPTY, |all, (_, own, _)| all.union(&own.area.intersection(area)))
     }
 
     /// Each object's index, its extent and its meshlets' extents.

@@ -1,6 +1,7 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
 use super::antialias::{self, Supersample};
+use super::geometry::orthographic::{self, NewView};
 use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
 use super::shade::lighting::LightTotals;
@@ -53,6 +54,7 @@ pub struct Renderer<P: Precision> {
     // Drawing code is reached only through these, so the linker drops what `linked` lacks.
     pub(super) link: fn(Styles) -> Option<Program<P>>,
     pub(super) ink: Option<Ink<P>>,
+    pub(super) orthographic: Option<NewView>,
     pub(super) lines: Option<DrawLines<P>>,
     pub(super) supersample: Option<Supersample<P>>,
     pub(super) veil: Option<Veil<P>>,
@@ -79,6 +81,11 @@ impl<P: Precision> Renderer<P> {
                 Some(outline::ink::<P, true>)
             } else if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
                 Some(outline::ink::<P, false>)
+            } else {
+                None
+            },
+            orthographic: if const { Styles::from_bits(STYLES).contains(Styles::ORTHOGRAPHIC) } {
+                Some(orthographic::view::<P>)
             } else {
                 None
             },
@@ -155,7 +162,8 @@ impl<P: Precision> Renderer<P> {
 
     /// The styles that `scene` needs.
     pub fn styles<'a>(&self, scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>) -> Styles {
-        self.styles_for(scene.objects.as_ref(), &LightTotals::of(scene.lights.as_ref()), &scene.look)
+        scene.camera.orthographic.map_or(Styles::NONE, |_| Styles::ORTHOGRAPHIC)
+            | self.styles_for(scene.objects.as_ref(), &LightTotals::of(scene.lights.as_ref()), &scene.look)
     }
 
     pub(super) fn styles_for(&self, objects: &[Object<'_>], totals: &LightTotals, look: &Look) -> Styles {

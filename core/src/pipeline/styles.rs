@@ -88,6 +88,8 @@ pieces! {
     CREASES = 28,
     /// Room for an outline that is wider than one pixel.
     WIDE_OUTLINE = 29,
+    /// The orthographic camera.
+    ORTHOGRAPHIC = 30,
 }
 
 impl Styles {

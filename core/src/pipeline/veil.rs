@@ -40,7 +40,10 @@ fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
         if !object.material.is_translucent() || own.area.is_empty() {
             continue;
         }
-        let Ok(Some(pose)) = Pose::of(plan.objects, index, &plan.view) else { continue };
+        // From the camera itself, not from an orthographic view's distant eye.
+        let mut view = plan.view;
+        view.origin = Vector::from(plan.camera.position).negated();
+        let Ok(Some(pose)) = Pose::of(plan.objects, index, &view) else { continue };
         let to_view = plan.camera.rotation.matrix().transposed();
         let depth = |side: usize| {
             let shown = object.mesh.arrays::<P>().meshlets.iter().zip(&*meshlets);

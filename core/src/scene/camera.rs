@@ -12,6 +12,9 @@ pub struct Camera {
     pub rotation: Rotation,
     /// From the picture's bottom edge to its top: 0.01° to 179.99°.
     pub fov: Angle,
+    /// Makes the view parallel and this many units high, in place of `fov`. Depth is then spread evenly
+    /// from `near` to `far`, so keep those close to the scene.
+    pub orthographic: Option<Fx>,
     /// Nothing nearer is drawn. Above 0.
     pub near: Fx,
     /// Nothing further is drawn. Above `near`.
@@ -24,6 +27,7 @@ impl Camera {
         position: Vec3::ZERO,
         rotation: Rotation::IDENTITY,
         fov: Angle::degrees(45.0),
+        orthographic: None,
         near: fx(0.1),
         far: fx(1000.0),
     };

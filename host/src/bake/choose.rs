@@ -35,7 +35,7 @@ pub(super) fn bake_in_best(world: &World, options: &BakeOptions) -> Result<Baked
 
 /// Whether rounding to the grid moves every triangle too little to see.
 fn positions_hold(world: &World, rounding: &Rounding) -> bool {
-    let allowed = MOST_ROUNDING / world.focal_length();
+    let allowed = |distance: f64| MOST_ROUNDING * world.pixel_size(distance.max(world.camera.near));
     world.objects.iter().zip(&rounding.grids).all(|(object, grid)| {
         let (to_world, eye) = (object.to_world(0.0), world.camera.position);
         let worst = (to_world.matrix3.abs() * DVec3::splat(grid.step / 2.0)).length();
@@ -43,7 +43,7 @@ fn positions_hold(world: &World, rounding: &Rounding) -> bool {
             let from_origin = point - grid.origin;
             to_world.transform_vector3((from_origin / grid.step).round() * grid.step - from_origin)
         };
-        worst <= allowed * world.camera.near
+        worst <= allowed(0.0)
             || object.model.parts.iter().all(|part| {
                 part.triangles.iter().all(|triangle| {
                     let corners = triangle.map(|index| part.positions[index as usize]);
@@ -53,8 +53,8 @@ fn positions_hold(world: &World, rounding: &Rounding) -> bool {
                     let nearest =
                         DVec3::ZERO.clamp(a.min(b).min(c), a.max(b).max(c)).length().max(normal.dot(a).abs());
                     corners.map(error).iter().zip(placed).all(|(error, corner)| {
-                        error.dot(normal).abs() <= allowed * nearest.max(world.camera.near)
-                            && error.length() <= allowed * corner.length().max(world.camera.near)
+                        error.dot(normal).abs() <= allowed(nearest)
+                            && error.length() <= allowed(corner.length())
                     })
                 })
             })
@@ -78,7 +78,11 @@ fn needs_trial(world: &World) -> bool {
     };
     let light: f64 = world.lights.iter().map(peak).sum();
     let mut surfaces = world.objects.iter().flat_map(|object| &object.surfaces);
-    world.focal_length() * furthest / nearest > 16_384.0
+    let range = match world.camera.orthographic {
+        Some(_) => world.camera.far - world.camera.near,
+        None => furthest * furthest / nearest,
+    };
+    range / world.pixel_size(furthest) > 16_384.0
         || surfaces.any(|surface| {
             surface.shading == Shading::Gouraud
                 && light * (surface.color + surface.specular).max_element() > BRIGHTEST

@@ -109,7 +109,9 @@ impl Placement {
             .iter()
             // Fog that ends far beyond the scene is too faint for its end to matter.
             .fold(
-                furthest.max(world.fog.map_or(0.0, |fog| fog.end.min(256.0 * furthest))),
+                furthest
+                    .max(world.fog.map_or(0.0, |fog| fog.end.min(256.0 * furthest)))
+                    .max(world.camera.orthographic.unwrap_or(0.0)),
                 |most, object| most.max(object.center.distance(object.position) + object.radius),
             );
         let most_doublings = |origin: DVec3| {
@@ -119,8 +121,12 @@ impl Placement {
         };
         // Half a step of `Fx` must move nothing on the screen by more than this share of a pixel.
         let tolerance = if P::FINE { 1.0 / 1024.0 } else { 1.0 / 32.0 };
-        let least_doublings =
-            (world.focal_length().max(256.0) / nearest / 131_072.0 / tolerance).log2().ceil() as i32;
+        let least_doublings = ((1.0 / world.pixel_size(nearest))
+            .max(256.0 / world.camera.orthographic.unwrap_or(nearest))
+            / 131_072.0
+            / tolerance)
+            .log2()
+            .ceil() as i32;
         let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) { DVec3::ZERO } else { eye };
         // Once the file's own units are lost, more bits cost nothing.
         let wanted = if least_doublings > 0 { least_doublings + 4 } else { 0 };
@@ -232,6 +238,7 @@ impl Placement {
             position: self.point(camera.position),
             rotation,
             fov: Angle::degrees(camera.fov),
+            orthographic: camera.orthographic.map(|height| distance(height).max(Fx::DELTA)),
             near,
             far,
         }

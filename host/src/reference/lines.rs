@@ -32,7 +32,7 @@ pub(super) fn nearest_dots(world: &World, meshes: &[Mesh], rows: Range<usize>) -
                 let tints =
                     ends.map(|end| mesh.part.colors.get(end).map_or(DVec3::ONE, |tint| tint.as_dvec3()));
                 let color = mesh.surface.color.min(DVec3::ONE) * tints[0].midpoint(tints[1]);
-                trace(world, ends.map(|end| mesh.projected[end]), |[x, y], depth| {
+                trace(world, ends.map(|end| (mesh.projected[end], mesh.depths[end])), |[x, y], depth| {
                     if rows.contains(&y) {
                         let nearest = &mut dots[(y - rows.start) * world.width + x];
                         if nearest.is_none_or(|dot| depth < dot.depth) {
@@ -47,16 +47,21 @@ pub(super) fn nearest_dots(world: &World, meshes: &[Mesh], rows: Range<usize>) -
 }
 
 /// Visits one pixel in each column that the line touches, or in each row if it is steep.
-fn trace(world: &World, [a, b]: [DVec3; 2], mut visit: impl FnMut([usize; 2], f64)) {
+fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize; 2], f64)) {
     let (near, far) = (world.camera.near, world.camera.far);
-    if a.z.max(b.z) < near || a.z.min(b.z) > far {
+    if a.1.max(b.1) < near || a.1.min(b.1) > far {
         return;
     }
-    let [(from, from_depth), (to, to_depth)] = [(a, b), (b, a)].map(|(own, other)| {
-        let depth = own.z.clamp(near, far);
-        let end = if depth == own.z { own } else { own.lerp(other, (depth - own.z) / (other.z - own.z)) };
-        (end.truncate() / depth, depth)
-    });
+    let [(from, from_depth), (to, to_depth)] =
+        [(a, b), (b, a)].map(|((own, own_depth), (other, other_depth))| {
+            let depth = own_depth.clamp(near, far);
+            let end = if depth == own_depth {
+                own
+            } else {
+                own.lerp(other, (depth - own_depth) / (other_depth - own_depth))
+            };
+            (end.truncate() / end.z, depth)
+        });
     let (size, run) = (DVec2::new(world.width as f64, world.height as f64), to - from);
     let axis = usize::from(run.y.abs() > run.x.abs());
     let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
@@ -67,8 +72,11 @@ fn trace(world: &World, [a, b]: [DVec3; 2], mut visit: impl FnMut([usize; 2], f6
         pixel[axis] = along as f64;
         let closeness = (1.0 - done) / from_depth + done / to_depth;
         if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
-            let lift = LIFT * (1.0 / world.focal_length()).min(0.25);
-            visit([pixel.x as usize, pixel.y as usize], 1.0 / (closeness * (1.0 + lift)));
+            let depth = match world.camera.orthographic {
+                Some(_) => from_depth + (to_depth - from_depth) * done - LIFT * world.pixel_size(1.0),
+                None => 1.0 / (closeness * (1.0 + LIFT * world.pixel_size(1.0).min(0.25))),
+            };
+            visit([pixel.x as usize, pixel.y as usize], depth);
         }
     }
 }

@@ -72,7 +72,10 @@ fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Rang
         hit_at(x, y).is_none_or(|hit| dot.depth < hit.depth).then_some(dot)
     };
     let inked = outline::ink(world, &rows, |x, y| {
-        dot_at(x, y).map(|dot| dot.depth).or(hit_at(x, y).map(|hit| hit.depth)).map_or(0.0, f64::recip)
+        dot_at(x, y)
+            .map(|dot| dot.depth)
+            .or(hit_at(x, y).map(|hit| hit.depth))
+            .map_or(0.0, |depth| outline::closeness(world, depth))
     });
 
     for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {

@@ -14,8 +14,12 @@ pub(super) fn margin(world: &World) -> usize {
     world.outline.map_or(0, |outline| 2 + usize::from(outline.width) / 2)
 }
 
-/// Which pixels of `rows` are inked. `closeness` gives a pixel's 1/z, which is 0 for the background and
-/// linear across a plane.
+/// A measure of depth that is linear across a plane in the picture, and above 0.
+pub(super) fn closeness(world: &World, depth: f64) -> f64 {
+    if world.camera.orthographic.is_some() { 2.0 * world.camera.far - depth } else { 1.0 / depth }
+}
+
+/// Which pixels of `rows` are inked. `closeness` gives a pixel's, or 0 for the background.
 pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, usize) -> f64) -> Vec<bool> {
     let mut inked = vec![false; rows.len() * world.width];
     let Some(Outline { width, creases, .. }) = world.outline else { return inked };
@@ -26,7 +30,7 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
                 let (x, y) = (x.wrapping_add_signed(step * across), y.wrapping_add_signed(step * down));
                 (x < world.width && y < world.height).then(|| closeness(x, y))
             });
-            jumps(line) || (creases && folds(line, closeness(x, y) / world.focal_length()))
+            jumps(world, line) || (creases && folds(line, world.pixel_size(closeness(x, y))))
         })
     };
     let pixels = |rows: Range<usize>, columns| rows.flat_map(move |y| (0..columns).map(move |x| (x, y)));
@@ -45,11 +49,12 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
 }
 
 /// Whether depth jumps between the middle pixel and the one before it.
-fn jumps([a, b, c, d, _]: [Option<f64>; 5]) -> bool {
+fn jumps(world: &World, [a, b, c, d, _]: [Option<f64>; 5]) -> bool {
     let (Some(b), Some(c)) = (b, c) else { return false };
     let beside = [a.map(|a| b - a), d.map(|d| d - c)].into_iter().flatten();
     let explained = beside.map(|slope| slope * (c - b).signum()).fold(0.0, f64::max);
-    (b == 0.0) != (c == 0.0) || (c - b).abs() - explained > JUMP * b.max(c)
+    (b == 0.0) != (c == 0.0)
+        || (c - b).abs() - explained > JUMP * world.camera.orthographic.unwrap_or(b.max(c))
 }
 
 /// Whether the surface folds at the middle pixel. `unit` is the step of a slope of 45°.
@@ -60,5 +65,5 @@ fn folds(line: [Option<f64>; 5], unit: f64) -> bool {
     let sharpest = bend > (second - first).abs() && bend >= (last - third).abs();
     let unbroken = slopes.iter().all(|slope| (slope - first).abs().max((slope - last).abs()) <= 1.25 * turn);
     let angle = (last.atan2(unit) - first.atan2(unit)).abs();
-    a > 0.0 && e > 0.0 && sharpest && unbroken && angle > CREASE.atan()
+    a > 0.0 && c > 0.0 && e > 0.0 && sharpest && unbroken && angle > CREASE.atan()
 }

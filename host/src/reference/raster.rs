@@ -19,8 +19,10 @@ pub(super) struct Mesh<'a> {
     pub positions: Vec<DVec3>,
     /// Takes a normal from the model to the world.
     pub normal_matrix: DMat3,
-    /// (x·z, y·z, z), for the screen position (x, y) in pixels and the depth z.
+    /// (x·z, y·z, z), for the screen position (x, y) in pixels and the depth z. With an orthographic
+    /// camera, z is 1.
     pub projected: Vec<DVec3>,
+    pub depths: Vec<f64>,
 }
 
 /// A triangle that may show.
@@ -49,10 +51,11 @@ impl<'a> Mesh<'a> {
     pub fn all(world: &'a World, turn: f64, shift: DVec2) -> Vec<Self> {
         let camera = &world.camera;
         let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 + shift;
-        let focal = world.focal_length();
+        let focal = 1.0 / world.pixel_size(1.0);
         let project = |position: &DVec3| {
             let [x, y, z] =
                 [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
+            let z = if camera.orthographic.is_some() { 1.0 } else { z };
             DVec3::new(centre.x * z + focal * x, centre.y * z - focal * y, z)
         };
         let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
@@ -63,10 +66,11 @@ impl<'a> Mesh<'a> {
                 let positions: Vec<DVec3> =
                     part.positions.iter().map(|&p| to_world.transform_point3(p)).collect();
                 let projected = positions.iter().map(project).collect();
+                let depths = positions.iter().map(|&p| camera.forward.dot(p - camera.position)).collect();
                 let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.cutout);
                 let texture =
                     Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(Levels::of(surface))));
-                meshes.push(Self { part, surface, texture, positions, normal_matrix, projected });
+                meshes.push(Self { part, surface, texture, positions, normal_matrix, projected, depths });
             }
         }
         meshes
@@ -80,7 +84,7 @@ impl<'a> Mesh<'a> {
 
     /// Positive if the camera sees the front of a face, negative if the back.
     pub fn facing(&self, world: &World, corners: [usize; 3]) -> f64 {
-        self.face_normal(corners).dot(world.camera.position - self.positions[corners[0]])
+        self.face_normal(corners).dot(world.camera.toward_eye(self.positions[corners[0]]))
     }
 
     pub fn visible_triangles(&'a self, world: &World) -> impl Iterator<Item = Triangle<'a>> {
@@ -89,15 +93,19 @@ impl<'a> Mesh<'a> {
             let corners = corners.map(|corner| corner as usize);
             let facing = self.facing(world, corners);
             let shows = facing > 0.0 || (facing < 0.0 && self.surface.cull == Cull::None);
-            let [columns, rows] = screen_box(world, corners.map(|corner| self.projected[corner]))?;
+            let [columns, rows] = screen_box(
+                world,
+                corners.map(|corner| self.projected[corner]),
+                corners.map(|corner| self.depths[corner]),
+            )?;
             shows.then_some(Triangle { mesh: self, corners, front: facing > 0.0, columns, rows })
         })
     }
 }
 
 /// The columns and rows that hold all of a triangle's pixels, unless it is wholly out of view.
-fn screen_box(world: &World, corners: [DVec3; 3]) -> Option<[Range<usize>; 2]> {
-    if corners.iter().all(|p| p.z < world.camera.near) || corners.iter().all(|p| p.z > world.camera.far) {
+fn screen_box(world: &World, corners: [DVec3; 3], depths: [f64; 3]) -> Option<[Range<usize>; 2]> {
+    if depths.iter().all(|&z| z < world.camera.near) || depths.iter().all(|&z| z > world.camera.far) {
         return None;
     }
     let span = |axis: usize, side: usize| {
@@ -171,7 +179,7 @@ fn each_hit<'a>(
                 }
                 let shares = DVec3::from(edges.map(|edge| edge.dot(centre)));
                 let weights = shares / shares.element_sum();
-                let depth = weights.dot(DVec3::new(a.z, b.z, c.z));
+                let depth = weights.dot(triangle.corners.map(|corner| triangle.mesh.depths[corner]).into());
                 let slopes = [0, 1].map(|axis| {
                     let steps = DVec3::from(edges.map(|edge| edge[axis]));
                     blend((steps - weights * steps.element_sum()) / shares.element_sum())

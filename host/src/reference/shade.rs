@@ -49,7 +49,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
 
 /// The sums of diffuse light and of highlights at a point.
 fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (DVec3, DVec3) {
-    let to_eye = (world.camera.position - position).normalize_or_zero();
+    let to_eye = world.camera.toward_eye(position).normalize_or_zero();
     let (mut diffuse, mut highlight) = (DVec3::ZERO, DVec3::ZERO);
     let (steps, mut most_direct) = (f64::from(surface.toon_steps.max(1)), 0.0);
     for light in &world.lights {

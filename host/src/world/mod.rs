@@ -45,13 +45,14 @@ pub struct World {
 }
 
 impl World {
-    /// The pixels that one unit spans, one unit from the eye.
-    pub(crate) fn focal_length(&self) -> f64 {
-        self.height as f64 / 2.0 / (self.camera.fov.to_radians() / 2.0).tan()
+    /// The units that one pixel spans at `distance` from the eye.
+    pub(crate) fn pixel_size(&self, distance: f64) -> f64 {
+        let spread = || 2.0 * distance * (self.camera.fov.to_radians() / 2.0).tan();
+        self.camera.orthographic.unwrap_or_else(spread) / self.height as f64
     }
 }
 
-/// A perspective camera. A point's view coordinates are the dot products of its offset from `position`
+/// A camera. A point's view coordinates are the dot products of its offset from `position`
 /// with the three axes, which may have either handedness and need not be orthonormal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -65,6 +66,8 @@ pub struct Camera {
     pub forward: DVec3,
     /// Vertical, in degrees.
     pub fov: f64,
+    /// The height of a parallel view, in place of `fov`.
+    pub orthographic: Option<f64>,
     /// Above 0.
     pub near: f64,
     /// Beyond `near`.
@@ -72,11 +75,26 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// The way from `point` to the viewer, at some length.
+    pub(crate) fn toward_eye(&self, point: DVec3) -> DVec3 {
+        let sight = self.right.cross(self.up);
+        if self.orthographic.is_some() { sight * -sight.dot(self.forward) } else { self.position - point }
+    }
+
     /// A right-handed camera at `position` that faces `target`, with a 45° view from 0.1 to 1000.
     pub fn looking_at(position: DVec3, target: DVec3, up: DVec3) -> Self {
         let forward = (target - position).normalize();
         let right = forward.cross(up).normalize();
-        Self { position, right, up: right.cross(forward), forward, fov: 45.0, near: 0.1, far: 1000.0 }
+        Self {
+            position,
+            right,
+            up: right.cross(forward),
+            forward,
+            fov: 45.0,
+            orthographic: None,
+            near: 0.1,
+            far: 1000.0,
+        }
     }
 }
 

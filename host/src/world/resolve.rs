@@ -51,7 +51,16 @@ pub(super) fn camera(entry: &CameraEntry, objects: &[Object]) -> Camera {
         [aimed.right, aimed.up, aimed.forward]
     });
     let (near, far) = entry.depth_range(|| framing::extent(objects, position, forward));
-    Camera { position, right, up, forward, fov: entry.fov.unwrap_or(CameraEntry::DEFAULT_FOV), near, far }
+    Camera {
+        position,
+        right,
+        up,
+        forward,
+        fov: entry.fov.unwrap_or(CameraEntry::DEFAULT_FOV),
+        orthographic: entry.orthographic,
+        near,
+        far,
+    }
 }
 
 fn light(entry: &LightEntry) -> Light {

@@ -3,7 +3,7 @@
 use fixel::asset::{MeshBuilder, Texture, Vertex};
 use fixel::math::{Angle, Fx, Rotation, Vec3};
 use fixel::pixel::Color;
-use fixel::scene::{Camera, Cull, Filter, Light, Material, Object, Outline, Scene, Wrap};
+use fixel::scene::{Camera, Cull, Filter, Light, Material, Object, Outline, Scene, Wireframe, Wrap};
 use fixel::{Error, Fast, Fine, Rect};
 use fixel_host::bake::{BakeOptions, Baked, bake};
 use fixel_host::render::scene_of;
@@ -164,8 +164,19 @@ fn any_scene_draws_and_is_the_same_in_any_band() {
             object.parent = index.checked_sub(1).filter(|_| nested);
         }
         let mut scene = Scene::new(camera, objects, lights);
-        (scene.look.tonemap, scene.look.dither, scene.look.outline) =
-            (tonemap, dither, outline.then(Outline::default));
+        // The finishes take their cue from bits that are random already.
+        let bits = scene.camera.fov.to_bits();
+        scene.camera.orthographic =
+            bits.is_multiple_of(3).then(|| Fx::from_bits((bits >> 1 >> (bits % 31)) as i32 | 1));
+        scene.look.antialias = bits.is_multiple_of(7);
+        if let Some(object) = scene.objects.first_mut().filter(|_| bits.is_multiple_of(5)) {
+            object.material.wireframe = if dither { Wireframe::All } else { Wireframe::Visible };
+        }
+        (scene.look.tonemap, scene.look.dither, scene.look.outline) = (
+            tonemap,
+            dither,
+            outline.then_some(Outline { width: bits as u8 % 9, creases: dither, ..Outline::DEFAULT }),
+        );
 
         let canvas = mode.canvas(size.map(|side| side.min(mode.pick(1024, 8192))));
         let area = canvas.window([0, 1].map(|axis| center[axis] * f64::from(canvas.size[axis])), 48);

@@ -1,4 +1,4 @@
-//! Ready-made shapes, outlines, anti-aliasing and lines.
+//! Ready-made shapes, outlines, anti-aliasing, lines and the orthographic camera.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use fixel::scene::{Cull, Shading, Wireframe};
 use fixel::{Changes, Extent, Fast, Rect, Renderer, Workspace};
 use fixel_host::import::Importer;
 use fixel_host::model::Part;
-use fixel_host::world::{Camera, Light, Object, Outline, World};
+use fixel_host::world::{Camera, Fog, Light, Object, Outline, World};
 use glam::{DMat3, DVec2, DVec3, Vec3 as Normal};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -31,21 +31,38 @@ fn both_precisions() -> impl Strategy<Value = Mode> {
 struct Extras {
     outline: Option<(u8, bool)>,
     antialias: bool,
+    /// The height of a parallel view, as a share of the distance to the first object.
+    parallel: Option<f64>,
     /// For the first object.
     wireframe: Wireframe,
 }
 
 impl Extras {
-    const NONE: Self = Self { outline: None, antialias: false, wireframe: Wireframe::None };
+    const NONE: Self = Self { outline: None, antialias: false, parallel: None, wireframe: Wireframe::None };
 
     fn any() -> impl Strategy<Value = Self> {
         let wireframe = select(&[Wireframe::None, Wireframe::All, Wireframe::Visible][..]);
-        (prop::option::of((1..=8u8, any::<bool>())), any::<bool>(), wireframe)
-            .prop_map(|(outline, antialias, wireframe)| Self { outline, antialias, wireframe })
+        (
+            prop::option::of((1..=8u8, any::<bool>())),
+            any::<bool>(),
+            wireframe,
+            prop::option::weighted(0.3, 0.2..2.0),
+        )
+            .prop_map(|(outline, antialias, wireframe, parallel)| Self {
+                parallel,
+                outline,
+                antialias,
+                wireframe,
+            })
     }
 
     fn apply(self, mut world: World) -> World {
         world.objects[0].surfaces[0].wireframe = self.wireframe;
+        if let Some(share) = self.parallel {
+            let distance = world.camera.position.distance(world.objects[0].position);
+            world.camera.orthographic = Some(share * distance);
+            world.camera.far = world.camera.far.min(4.0 * distance).max(2.0 * world.camera.near);
+        }
         let outline = self.outline.map(|(width, creases)| Outline { color: DVec3::X, width, creases });
         World { outline, antialias: self.antialias, ..world }
     }
@@ -137,6 +154,26 @@ fn wireframes_match_the_reference() {
         world
     });
     matches_the_reference("a wireframe", tinted, [0.005, 0.001]);
+}
+
+#[test]
+fn orthographic_views_match_the_reference() {
+    let extras = (0.2..2.0).prop_map(|share| Extras { parallel: Some(share), ..Extras::NONE });
+    matches_the_reference("a parallel view", sketches_with(extras), [0.005, 0.001]);
+}
+
+#[test]
+fn orthographic_views_with_every_finish_match_the_reference() {
+    let extras =
+        Extras::any().prop_map(|extras| Extras { parallel: extras.parallel.or(Some(1.0)), ..extras });
+    let fogged = sketches_with(extras).prop_map(|mut world| {
+        Arc::make_mut(&mut world.objects[0].model).parts[0].colors.clear();
+        let (start, end) = (world.camera.near, 0.8 * world.camera.far);
+        world.fog = Some(Fog { color: DVec3::splat(0.5), start, end });
+
+        world
+    });
+    matches_the_reference("a parallel view and finishes", fogged, [0.005, 0.001]);
 }
 
 /// A white rectangle that faces the camera, between two corners in pixels.

@@ -167,6 +167,7 @@ impl Units {
         place(&mut world.camera.position);
         world.camera.near *= self.size;
         world.camera.far *= self.size;
+        world.camera.orthographic = world.camera.orthographic.map(|height| height * self.size);
         for object in &mut world.objects {
             place(&mut object.position);
             object.scale *= self.size;

@@ -198,7 +198,7 @@ fn object<'a, Path>(
 }
 
 fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> {
-    let (at, CameraEntry { position, look_at, up, u, v, n, fov, near: _, far: _ }) =
+    let (at, CameraEntry { position, look_at, up, u, v, n, fov, orthographic, near: _, far: _ }) =
         (Section::Camera, *entry);
     let rotation = at.rotation([u, v, n.map(|forward| forward.map(|part| -part))])?.unwrap_or_else(|| {
         let forward = each!(|i| look_at.unwrap_or_default()[i] - position[i]);
@@ -221,6 +221,10 @@ fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> 
         position: at.vector("position", position)?,
         rotation,
         fov: Angle::degrees(fov.unwrap_or(CameraEntry::DEFAULT_FOV)),
+        orthographic: orthographic
+            .map(|height| at.vector("orthographic", [height; 3]))
+            .transpose()?
+            .map(|height| height.x.max(Fx::DELTA)),
         near,
         far: fx(far).max(near.saturating_add(Fx::DELTA)),
     })

@@ -51,7 +51,7 @@ impl<Objects, Lights> SceneFile<Objects, Lights> {
     }
 }
 
-/// A perspective camera, aimed by `look_at` and `up`, or by `u`, `v` and `n`.
+/// A camera, aimed by `look_at` and `up`, or by `u`, `v` and `n`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a camera in braces")]
@@ -76,6 +76,9 @@ pub struct CameraEntry {
     /// The vertical field of view, in degrees. Default: 45.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fov: Option<f64>,
+    /// Makes the view parallel, and this many units high. Instead of `fov`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub orthographic: Option<f64>,
     /// Nothing nearer is drawn. Default: fitted to the objects.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub near: Option<f64>,

@@ -129,7 +129,9 @@ fn camera(camera: &CameraEntry) -> Checked {
     }
     let fov = camera.fov.unwrap_or(CameraEntry::DEFAULT_FOV);
     at.require((0.01..=179.0).contains(&fov), "fov", "must be from 0.01 to 179 degrees")?;
-    for (key, distance) in [("near", camera.near), ("far", camera.far)] {
+    at.require(camera.fov.and(camera.orthographic).is_none(), "fov", "cannot be combined with orthographic")?;
+    for (key, distance) in [("near", camera.near), ("orthographic", camera.orthographic), ("far", camera.far)]
+    {
         let valid = distance.is_none_or(|distance| (1.0 / LARGEST..=LARGEST).contains(&distance));
         at.require(valid, key, "must be above 0 (from 1e-18 to 1e18)")?;
     }

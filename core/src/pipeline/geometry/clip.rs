@@ -46,15 +46,22 @@ impl Polygon {
         }
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
         let (near, far) = (clipping.near, clipping.far);
-        for plane in
-            &[[0, 0, 1, -near], [0, 0, -1, far], [1, 0, 1, 0], [-1, 0, 1, 0], [0, 1, 1, 0], [0, -1, 1, 0]]
-        {
+        let (w, span) = clipping.flat.map_or((1, 0), |flat| (0, flat.span));
+        for plane in &[
+            [0, 0, 1, -near],
+            [0, 0, -1, far],
+            [1, 0, w, span],
+            [-1, 0, w, span],
+            [0, 1, w, span],
+            [0, -1, w, span],
+        ] {
             self.keep_inside(plane);
         }
         for point in self.points.iter_mut().take(self.len) {
             let w = point[2].max(near).min(far);
-            [point[0], point[1], point[2]] =
-                screen.project::<P>([point[0].max(-w).min(w), point[1].max(-w).min(w), w]);
+            let span = clipping.span(w);
+            [point[0], point[1], point[2]] = screen
+                .project_in::<P>(clipping, [point[0].max(-span).min(span), point[1].max(-span).min(span), w]);
         }
     }
 

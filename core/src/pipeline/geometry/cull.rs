@@ -53,7 +53,12 @@ pub(crate) struct Culler<'a> {
 impl<'a> Culler<'a> {
     #[inline(always)]
     pub fn new<P: Precision>(view: &'a View, size: [u16; 2], pose: &Pose, two_sided: bool) -> Self {
-        let clipping = Clipping::new::<P>(view, pose);
+        let mut clipping = Clipping::new::<P>(view, pose);
+        if let Some(flat) = clipping.flat {
+            // Everything lands as if it were at one distance. Near and far are left to the vertices.
+            (clipping.transform.rows[2], clipping.transform.offset[2]) = ([0; 3], flat.span);
+            (clipping.near, clipping.far) = (1, 1 << 30);
+        }
         let stretch = clipping.transform.rows.each_ref().map(|row| Unit::shared(row).length_above(*row));
         let in_model = pose.seen_in_model().map(|origin| {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;

@@ -2,6 +2,7 @@
 
 pub(crate) mod clip;
 pub(crate) mod cull;
+pub(crate) mod orthographic;
 pub(crate) mod project;
 pub(crate) mod view;
 
@@ -18,7 +19,8 @@ use crate::math::{Ints, each};
 pub(crate) struct Corner<P: Precision> {
     /// In sub-pixels from the centre of the target's first pixel. Valid unless `code` has `CLIP`.
     pub place: P::Place,
-    /// Proportional to 1 / distance: at least 1, and below 2^30 with 1/128 to spare.
+    /// Nearness: at least 1, and below 2^30 with 1/128 to spare. It is odd and proportional to
+    /// 1 / distance or, with an orthographic camera, even and linear in distance.
     pub z: i32,
     pub uv: [i32; 2],
     /// Two vectors: diffuse and added light or, for lighting per pixel, normal and position.

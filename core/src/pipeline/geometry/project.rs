@@ -51,6 +51,13 @@ impl Screen {
         [place[0], place[1], nearness as i32 | 1]
     }
 
+    /// As [`Screen::project`], for either kind of camera.
+    #[inline(always)]
+    pub fn project_in<P: Precision>(&self, clipping: &Clipping, [x, y, w]: Ints) -> Ints {
+        let [x, y, z] = self.project::<P>([x, y, clipping.span(w)]);
+        [x, y, clipping.flat.map_or(z, |flat| flat.nearness(w - clipping.near))]
+    }
+
     /// The sides of the band that a projected point lies beyond. They stand half a pixel out from
     /// the outer pixel centres, so that no rounding brings a rejected triangle back in.
     #[inline(always)]
@@ -66,6 +73,7 @@ impl Screen {
     fn clip_code<P: Precision>(&self, x: i32, y: i32, w: i32, clipping: &Clipping) -> u8 {
         let mut code =
             CLIP | if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
+        let w = clipping.span(w);
         // In whole pixels and 16-bit coordinates, with slack for what those lose.
         let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
         let ([x, y, w], guard) =
@@ -91,9 +99,13 @@ impl Screen {
         for (offset, corner) in offsets.iter().zip(corners) {
             keep_rolled();
             let point @ [x, y, w] = clipping.transform.apply::<P>(base, widen(offset));
-            let span = (w as u32).wrapping_mul(2);
-            if w >= clipping.near && w <= clipping.far && (x + w) as u32 <= span && (y + w) as u32 <= span {
-                let [x, y, z] = self.project::<P>(point);
+            let (span, across) = (clipping.span(w), (clipping.span(w) as u32).wrapping_mul(2));
+            if w >= clipping.near
+                && w <= clipping.far
+                && (x + span) as u32 <= across
+                && (y + span) as u32 <= across
+            {
+                let [x, y, z] = self.project_in::<P>(clipping, point);
                 (corner.place, corner.z, corner.code) = (P::place(x, y), z, self.code::<P>(x, y));
             } else {
                 corner.code = self.clip_code::<P>(x, y, w, clipping);

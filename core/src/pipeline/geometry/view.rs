@@ -3,6 +3,7 @@
 //! In clip space x points right, y down and w ahead, and the guard band is |x| <= w, |y| <= w: a
 //! square of at least ±512 pixels that holds the picture. Only triangles that leave it are clipped.
 
+use super::orthographic::{Flat, Orthographic};
 use crate::asset::Mesh;
 use crate::error::Value;
 use crate::math::hint::keep_rolled;
@@ -17,7 +18,7 @@ use crate::{Error, Fast, Precision};
 #[derive(Clone, Copy)]
 pub(crate) struct View {
     /// From the world's axes to clip space.
-    lens: Matrix,
+    pub lens: Matrix,
     /// The world's origin, seen from the eye.
     pub origin: Vector,
     /// w at the near and far planes, in the first entry.
@@ -27,6 +28,7 @@ pub(crate) struct View {
     /// The guard band reaches 2^this sub-pixels from the centre.
     pub guard_bits: u32,
     mirrors: bool,
+    pub orthographic: Option<Orthographic>,
 }
 
 impl View {
@@ -60,6 +62,7 @@ impl View {
             center: size.map(|side| (i32::from(side) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
             mirrors: camera.rotation.matrix().mirrors(),
+            orthographic: None,
         })
     }
 }
@@ -69,11 +72,16 @@ impl View {
 pub(crate) struct PixelDepth {
     /// Of nearness, for `P::times`: at most a quarter.
     share: u32,
+    /// With an orthographic camera, the change at any depth.
+    fixed: i32,
 }
 
 impl PixelDepth {
     #[inline(never)]
     pub fn of<P: Precision>(view: &View) -> Self {
+        if let Some(orthographic) = &view.orthographic {
+            return Self { share: 0, fixed: orthographic.pixel };
+        }
         let [across, _, ahead] = view.lens.rows.each_ref().map(|row| {
             let half = each!(|i| row[i] >> 1);
             Unit::shared(&half).length_above(half).max(1)
@@ -81,12 +89,17 @@ impl PixelDepth {
         // The guard band's edge is where x equals w.
         let share =
             ((ahead as u64) << (P::FRACTION_BITS + P::SUBPIXEL_BITS - view.guard_bits)) / across as u64;
-        Self { share: share.min(1 << (P::FRACTION_BITS - 2)) as u32 }
+        Self { share: share.min(1 << (P::FRACTION_BITS - 2)) as u32, fixed: 0 }
+    }
+
+    /// For nearness as the depth buffer holds it.
+    pub fn stored<P: Precision>(self) -> Self {
+        Self { fixed: if P::FINE { self.fixed } else { (self.fixed + (1 << 13)) >> 14 }, ..self }
     }
 
     #[inline(always)]
     pub fn at<P: Precision>(self, nearness: i32) -> i32 {
-        P::times(nearness, self.share)
+        P::times(nearness, self.share) + self.fixed
     }
 }
 
@@ -151,7 +164,7 @@ impl Pose {
 pub(crate) struct Transform {
     /// With `P::MATRIX_BITS` fraction bits.
     pub rows: [Ints; 3],
-    offset: Ints,
+    pub offset: Ints,
     /// A unit of the result is 2^this.
     pub exponent: i32,
 }
@@ -202,6 +215,8 @@ pub(crate) struct Clipping {
     pub far: i32,
     /// Whether front faces are clockwise on the screen.
     pub clockwise: bool,
+    /// Set if the camera is orthographic.
+    pub flat: Option<Flat>,
     /// If set, every entry of the matrix is a 16-bit number shifted left by this, which is at most 16.
     pub short_shift: Option<u32>,
 }
@@ -235,22 +250,37 @@ impl Clipping {
 
     #[inline(never)]
     pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
+        if let Some(orthographic) = &view.orthographic {
+            return (orthographic.clipping)(view, orthographic, pose);
+        }
         let map =
             Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
-        let transform = Transform::new::<P>(&map, pose.reach_bits, i32::MIN);
-        let plane = |w: &Vector| {
-            if w.exponent > transform.exponent { 1 << 30 } else { w.in_units(transform.exponent)[0].max(1) }
-        };
-        let mut clipping = Self {
-            transform,
-            near: plane(&view.range[0]),
-            far: plane(&view.range[1]),
-            clockwise: view.mirrors != pose.mirrors,
-            short_shift: None,
-        };
+        let mut clipping =
+            Self::between_planes(view, pose, Transform::new::<P>(&map, pose.reach_bits, i32::MIN));
         if !P::FINE {
             clipping.shorten(pose.reach_bits);
         }
         clipping
+    }
+
+    #[inline(always)]
+    pub(super) fn between_planes(view: &View, pose: &Pose, transform: Transform) -> Self {
+        let plane = |w: &Vector| {
+            if w.exponent > transform.exponent { 1 << 30 } else { w.in_units(transform.exponent)[0].max(1) }
+        };
+        Self {
+            transform,
+            near: plane(&view.range[0]),
+            far: plane(&view.range[1]),
+            clockwise: view.mirrors != pose.mirrors,
+            flat: None,
+            short_shift: None,
+        }
+    }
+
+    /// What x and y are divided by at `w`: the guard band's edge.
+    #[inline(always)]
+    pub fn span(&self, w: i32) -> i32 {
+        self.flat.map_or(w, |flat| flat.span)
     }
 }

@@ -115,7 +115,8 @@ impl<'a, P: Precision> Gradients<'a, P> {
     /// Each corner's 1 / distance, scaled so that the largest has 29 bits.
     #[inline(always)]
     pub fn perspective(&self) -> Ints {
-        let nearness = each!(|i| self.corners[i].z as u32);
+        // With an orthographic camera, all are even and count alike.
+        let nearness = if self.corners[0].z & 1 == 0 { [1; 3] } else { each!(|i| self.corners[i].z as u32) };
         let zeros = leading_zeros(nearness[0] | nearness[1] | nearness[2]) % 32;
         each!(|i| ((nearness[i] << zeros) >> 3) as i32 | 1)
     }

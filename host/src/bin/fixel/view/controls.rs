@@ -42,6 +42,8 @@ impl Pose {
             let half = f64::from(home.fov.to_bits()) / 2_f64.powi(32) * std::f64::consts::PI;
             let fov = 2.0 * (half.tan() / ZOOM_PER_STEP.powf(self.zoom)).atan().to_degrees();
             camera.fov = Angle::degrees(fov.clamp(0.1, 170.0));
+            let zoomed = |height: fixel::math::Fx| height.to_num::<f64>() / ZOOM_PER_STEP.powf(self.zoom);
+            camera.orthographic = home.orthographic.map(|height| fixel::math::fx(zoomed(height).max(1e-4)));
         }
         camera
     }

@@ -1,0 +1,119 @@
+//! The orthographic camera.
+//!
+//! x and y are divided by a constant, the *span*, in place of w, and nearness falls evenly from the near
+//! plane to the far one. The eye is moved far back, so that cone culling and highlights, which look from
+//! it, need not know.
+
+use super::view::{Clipping, Pose, Transform, View};
+use crate::error::Value;
+use crate::math::scaled::{Affine, Vector};
+use crate::math::wide::leading_zeros;
+use crate::math::{Angle, Fx};
+use crate::precision::Divisor;
+use crate::scene::Camera;
+use crate::{Error, Fine, Precision};
+
+/// The eye stands 2^this times the view's height behind the camera.
+const SETBACK_BITS: i32 = 12;
+/// Nearness at the near plane.
+const NEAREST: i32 = (1 << 30) - (1 << 23);
+
+/// [`view`], where it is linked.
+pub(crate) type NewView = fn(&Camera, [u16; 2], u8) -> Result<View, Error>;
+
+/// What an orthographic [`View`] has besides.
+#[derive(Clone, Copy)]
+pub(crate) struct Orthographic {
+    pub clipping: fn(&View, &Self, &Pose) -> Clipping,
+    /// In clip space: from the eye's origin back to the camera's, and the span.
+    setback: Vector,
+    span: Vector,
+    near: Fx,
+    /// A raw step of distance changes nearness by 2^this.
+    step_bits: i32,
+    /// The change of nearness over a distance as long as a pixel is wide, and over 2% of the view's height.
+    pub pixel: i32,
+    pub jump: i32,
+}
+
+impl Orthographic {
+    /// The nearness at any distance ahead of the camera.
+    pub fn nearness_at(&self, distance: Fx) -> i64 {
+        let ahead = i64::from(distance.to_bits()) - i64::from(self.near.to_bits());
+        i64::from(NEAREST) - (ahead << (self.step_bits + 2) >> 2)
+    }
+}
+
+/// A [`Clipping`]'s constants, if the camera is orthographic.
+#[derive(Clone, Copy)]
+pub(crate) struct Flat {
+    pub span: i32,
+    /// From w to nearness.
+    up: u8,
+    down: u8,
+}
+
+impl Flat {
+    /// For a w that lies `ahead` of the near plane. It is even, which tells it from a nearness that
+    /// needs perspective correction.
+    #[inline(always)]
+    pub fn nearness(&self, ahead: i32) -> i32 {
+        let fall = (ahead as u32).wrapping_shl(self.up.into()).wrapping_shr(self.down.into());
+        (NEAREST - fall.min(NEAREST as u32 - 2) as i32) & !1
+    }
+}
+
+pub(crate) fn view<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Result<View, Error> {
+    let height = camera.orthographic.map_or(0, Fx::to_bits);
+    if height <= 0 {
+        return Err(Error::OutOfRange(Value::ViewHeight));
+    }
+    // With this lens w is half the distance, and the span is the w at which the picture is `height` high.
+    const FOV: Angle = Angle::degrees(60.0);
+    let mut view = View::new::<P>(&Camera { fov: FOV, ..*camera }, size, quarter_turns)?;
+    let cos = Angle::from_bits(FOV.to_bits() / 2).sin_cos_bits().1;
+    let span = Vector::new([0, 0, height], -17).times(&Vector::new([cos; 3], -30));
+
+    // Along the line of sight, which skewed axes make differ from the forward one.
+    let [right, down] = [0, 1].map(|axis| Vector::new(view.lens.rows[axis], 0));
+    let sight = Vector::new(right.cross(&down).direction().unwrap_or_default(), -30);
+    let mut ahead = sight.times(&Vector::new([height; 3], SETBACK_BITS - 16));
+    if view.lens.apply(&ahead).entries[2] < 0 {
+        ahead = ahead.negated();
+    }
+    view.origin = view.origin.plus(&ahead);
+
+    let range = camera.far.to_bits().abs_diff(camera.near.to_bits());
+    let step_bits = leading_zeros(range + (range >> 6)) as i32 - 2;
+    let share_of_height = |parts: u16| {
+        let share = Vector::new([Divisor::<Fine>::new(parts.max(1).into()).ratio(1); 3], -28);
+        let nearness = Vector::new([height; 3], step_bits).times(&share);
+        if nearness.exponent > -2 { 1 << 28 } else { nearness.in_units(0)[0].max(1) }
+    };
+    view.orthographic = Some(Orthographic {
+        clipping: clipping::<P>,
+        setback: view.lens.apply(&ahead).negated(),
+        span,
+        near: camera.near,
+        step_bits,
+        pixel: share_of_height(size[usize::from(quarter_turns.is_multiple_of(2))]),
+        jump: share_of_height(50),
+    });
+    Ok(view)
+}
+
+fn clipping<P: Precision>(view: &View, orthographic: &Orthographic, pose: &Pose) -> Clipping {
+    let map = Affine {
+        linear: view.lens.times(&pose.map.linear),
+        offset: view.lens.apply(&pose.map.offset).plus(&orthographic.setback),
+    };
+    let transform = Transform::new::<P>(&map, pose.reach_bits, orthographic.span.exponent + 2);
+    // A unit of w is two of distance, which has 16 fraction bits.
+    let by = transform.exponent + 17 + orthographic.step_bits;
+    let flat = Flat {
+        span: orthographic.span.in_units(transform.exponent)[2].max(1),
+        up: by.clamp(0, 31) as u8,
+        down: (-by).clamp(0, 31) as u8,
+    };
+    Clipping { flat: Some(flat), ..Clipping::between_planes(view, pose, transform) }
+}
