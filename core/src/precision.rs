@@ -5,7 +5,8 @@ use core::fmt::Debug;
 use bytemuck::Pod;
 
 use crate::math::wide::{
-    divide, dot_short, dot_wide, leading_zeros, mul_fraction, mul_half_fraction, mul_short, mul_wide,
+    divide, dot_short, dot_wide, few_leading_zeros, leading_zeros, mul_fraction, mul_half_fraction,
+    mul_short, mul_wide,
 };
 use crate::math::{Ints, curves, each, magnitude};
 
@@ -337,15 +338,9 @@ impl<P: Arithmetic> Divisor<P> {
     /// For a `divisor` in 1..2^30.
     #[inline(always)]
     pub fn new(divisor: i32) -> Self {
-        let zeros = leading_zeros(divisor as u32);
+        let zeros = few_leading_zeros(divisor as u32);
         let reciprocal = P::reciprocal((divisor as u32).wrapping_shl(zeros));
         Self { reciprocal, headroom: zeros.wrapping_sub(2), precision: core::marker::PhantomData }
-    }
-
-    /// `value / divisor` with 13 fraction bits, for a value up to a quarter of the divisor. Fast only.
-    #[inline(always)]
-    pub fn rough_ratio(self, value: i32) -> i32 {
-        (value.wrapping_shl(self.headroom) >> 14).wrapping_mul(self.reciprocal as i32) >> 18
     }
 
     /// `value / divisor` with 28 fraction bits, for a value up to twice the divisor.

@@ -60,6 +60,12 @@ pub(crate) fn leading_zeros(value: u32) -> u32 {
     if NARROW { narrow::leading_zeros(value) } else { value.leading_zeros() }
 }
 
+/// The same, for a value below 2^30 that is usually above 2^22.
+#[inline(always)]
+pub(crate) fn few_leading_zeros(value: u32) -> u32 {
+    if NARROW { narrow::few_leading_zeros(value) } else { value.leading_zeros() }
+}
+
 /// The largest denominator of [`small_ratio`].
 pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 512 };
 
@@ -131,22 +137,38 @@ mod narrow {
         high.wrapping_add(low >> 16)
     }
 
+    static LEADING_ZEROS: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = (byte as u32).leading_zeros() as u8;
+            byte += 1;
+        }
+        table
+    };
+
     #[inline(always)]
-    pub(super) fn leading_zeros(mut value: u32) -> u32 {
-        static OF_BYTE: [u8; 256] = {
-            let (mut table, mut byte) = ([0; 256], 0);
-            while byte < 256 {
-                table[byte] = (byte as u32).leading_zeros() as u8;
-                byte += 1;
-            }
-            table
-        };
-        let mut dropped = 0;
-        each!(|bits in 16, 8| if value >> bits != 0 {
-            value >>= bits;
-            dropped += bits as u32;
-        });
-        u32::from(OF_BYTE[value as usize & 255]) - dropped
+    pub(super) fn leading_zeros(value: u32) -> u32 {
+        let of_byte =
+            |dropped: u32| u32::from(LEADING_ZEROS[(value >> dropped) as usize % 256]).wrapping_sub(dropped);
+        match (value >> 16 != 0, value >> 24 != 0, value >> 8 != 0) {
+            (true, true, _) => of_byte(24),
+            (true, false, _) => of_byte(16),
+            (false, _, true) => of_byte(8),
+            (false, _, false) => of_byte(0),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn few_leading_zeros(value: u32) -> u32 {
+        #[cold]
+        #[inline(never)]
+        fn many(value: u32) -> u32 {
+            leading_zeros(value)
+        }
+        match LEADING_ZEROS.get(value as usize >> 22) {
+            Some(&zeros @ ..32) => u32::from(zeros) - 22,
+            _ => many(value),
+        }
     }
 
     pub(super) const DIVISORS: i32 = 256;
@@ -227,7 +249,10 @@ mod tests {
     #[test]
     fn narrow_leading_zeros_match_at_every_length() {
         for value in (0..32).flat_map(|bit| [1 << bit, (1 << bit) - 1, u32::MAX >> bit]) {
-            assert_eq!(narrow::leading_zeros(value), value.leading_zeros());
+            assert_eq!(
+                [narrow::leading_zeros(value), narrow::few_leading_zeros(value)],
+                [value.leading_zeros(); 2]
+            );
         }
     }
 

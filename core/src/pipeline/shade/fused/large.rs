@@ -1,10 +1,10 @@
-//! Triangles of any size: exact perspective at the ends of each segment of a span, and linear steps
-//! between them. One pass cuts runs into segments, and another colours them.
+//! Triangles of any size: exact values and slopes at the middle of each segment of a span, and
+//! linear steps from there. One pass cuts runs into segments, and another colours them.
 #![expect(unsafe_code, reason = "a bounds check per segment costs a textured room a fortieth")]
 
 use super::{Kernel, Words, pair};
-use crate::math::hint::keep_rolled;
-use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_wide};
+use crate::math::hint::{keep_rolled, settled};
+use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{each, magnitude};
 use crate::pipeline::Rect;
 use crate::pipeline::raster::{Gradients, Plane, ROWS_AT_ONCE, Runs, Triangle, visible_runs};
@@ -18,16 +18,8 @@ use bytemuck::Zeroable;
 const LONGEST_SEGMENT: usize = 32;
 /// The segments that are coloured in one pass.
 const SEGMENTS: usize = 16;
-
-/// 65,535 / n.
-static INVERSES: [u16; 2 * LONGEST_SEGMENT] = {
-    let (mut table, mut n) = ([0; 2 * LONGEST_SEGMENT], 1);
-    while n <= LONGEST_SEGMENT {
-        table[n] = (0xFFFF / n) as u16;
-        n += 1;
-    }
-    table
-};
+/// How far a lane may stray from its range. Every kernel's scale has room for it.
+const SLACK: i32 = 96;
 
 /// Pixels of one row whose values step evenly: at least one, and all within the band.
 #[derive(Clone, Copy, Zeroable)]
@@ -44,8 +36,6 @@ struct Linear {
     across: i32,
     down: i32,
     origin: i32,
-    /// At column 0 of the cursor's row.
-    in_row: i32,
 }
 
 impl Linear {
@@ -55,31 +45,13 @@ impl Linear {
             across: P::from_level(plane.dx),
             down: P::from_level(plane.dy),
             origin: P::from_level(plane.origin),
-            in_row: 0,
         }
     }
 
     #[inline(always)]
-    fn start_row(&mut self, row: i32) {
-        self.in_row = self.origin.wrapping_add(self.down.wrapping_mul(row));
+    fn at(&self, column: i32, row: i32) -> i32 {
+        self.origin.wrapping_add(self.down.wrapping_mul(row)).wrapping_add(self.across.wrapping_mul(column))
     }
-
-    #[inline(always)]
-    fn at(&self, column: i32) -> i32 {
-        self.in_row.wrapping_add(self.across.wrapping_mul(column))
-    }
-}
-
-/// The run that is being cut. It is kept in memory, where it takes no registers.
-#[derive(Clone, Copy, Zeroable)]
-struct Cursor {
-    row: i32,
-    /// The number of the row's first pixel.
-    row_at: i32,
-    /// The span's last column.
-    last: i32,
-    /// The segment that reaches this column is the run's last.
-    enough: i32,
 }
 
 /// One interpolated value: its difference from `base`, divided by distance, is linear on the screen.
@@ -87,22 +59,21 @@ struct Cursor {
 struct Value {
     rise: Linear,
     base: i32,
-    /// The least and the most that it is at a corner.
+    /// The least and the most that it may be: a little beyond what it is at the corners.
     limits: [i32; 2],
 }
 
 /// A triangle, ready to cut into segments.
 #[derive(Zeroable)]
 struct Perspective {
-    cursor: Cursor,
     nearness: Linear,
     least_nearness: i32,
     /// Texture coordinates differ from their base by less than 2^(28 - this).
     uv_shift: u32,
-    /// Pixels between exact points.
+    /// Rounds a shift by `uv_shift`.
+    uv_half: i32,
+    /// The pixels in a whole segment.
     segment: i32,
-    /// A sixth of the step of nearness; 0 where segments are too short to need it.
-    bow: i32,
     /// The texture coordinates, then the lanes.
     values: [Value; 8],
 }
@@ -153,7 +124,7 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     });
 }
 
-#[inline(always)]
+#[inline(never)]
 fn color<'a, K: Kernel<'a>>(
     kernel: &K,
     paint: &Paint<'_>,
@@ -216,44 +187,55 @@ fn cut<const TEXTURED: bool, const LANES: usize>(
 ) {
     let (Room { perspective, segments }, mut count) = (&mut *runs.room, 0);
     for run in runs.list {
-        let (row, mut start, end) =
-            (runs.first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
-        // The last segment ends on the span's last pixel: beyond it, the planes mean nothing.
-        let [mut column, after] = runs.spans[usize::from(run.row) % ROWS_AT_ONCE];
-        perspective.cursor =
-            Cursor { row, row_at: row * stride, last: after - 1, enough: end.min(after - 1) };
-        while column != start && column + perspective.segment <= start.min(after - 2) {
+        let (row, mut start) = (runs.first_row + i32::from(run.row), i32::from(run.start));
+        let span = &runs.spans[usize::from(run.row) % ROWS_AT_ONCE];
+        let mut column = span[0];
+        while column != start && column + perspective.segment <= start {
             column += perspective.segment;
             keep_rolled();
         }
         loop {
-            let free = &mut segments[count % SEGMENTS..];
-            let made = perspective.emit::<TEXTURED, LANES>(column, free).wrapping_sub(1) % SEGMENTS;
-            if column != start {
-                free[0].range[0] += start - column;
-                free[0].first = free[0].first.advanced(&free[0].step, start - column, TEXTURED, LANES);
-            }
-            let (Cursor { row_at, enough, .. }, last_made) =
-                (perspective.cursor, &mut segments[(count + made) % SEGMENTS]);
-            (count, start) = (count + made + 1, last_made.range[1] - row_at);
-            let done = start >= enough;
-            if done {
-                last_made.range[1] = row_at + end;
-            }
+            keep_rolled();
+            let (next, segment) =
+                ((column + perspective.segment).min(span[1]), &mut segments[count % SEGMENTS]);
+            let end = next.min(run.end.into());
+            segment.range = [row * stride + start, row * stride + end];
+            let middle = (column + next) >> 1;
+            let mut exact = Words::default();
+            perspective.tangent::<TEXTURED, LANES>(
+                [middle, row],
+                middle - column,
+                &mut exact,
+                &mut segment.step,
+            );
+            exact
+                .advanced(&segment.step, start - middle, TEXTURED, LANES)
+                .copy_to::<TEXTURED, LANES>(&mut segment.first);
+            count += 1;
             if count == SEGMENTS {
                 flush(segments);
                 count = 0;
             }
-            if done {
+            if end == i32::from(run.end) {
                 break;
             }
-            column = start;
+            (column, start) = (next, next);
         }
     }
     flush(segments.get(..count).unwrap_or_default());
 }
 
 impl Words {
+    #[inline(always)]
+    fn copy_to<const TEXTURED: bool, const LANES: usize>(&self, other: &mut Self) {
+        if TEXTURED {
+            other.uv = self.uv;
+        }
+        each!(|i| if 2 * i < LANES {
+            other.colors[i] = self.colors[i];
+        });
+    }
+
     #[inline(always)]
     fn set<const TEXTURED: bool, const LANES: usize>(&mut self, values: [i32; 8]) {
         if TEXTURED {
@@ -274,6 +256,7 @@ impl Perspective {
         let mut reach = 0;
         each!(|axis in 0, 1| each!(|i| reach |= magnitude(corners[i].uv[axis].wrapping_sub(corners[(i + 1) % 3].uv[axis]))));
         self.uv_shift = leading_zeros(reach | 1).max(4) - 4;
+        self.uv_half = 1 << self.uv_shift >> 1;
 
         // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the value's
         // change per pixel and the tilt is the relative change of nearness. Both are steepest at
@@ -288,8 +271,13 @@ impl Perspective {
             } else {
                 corners[i].lanes[(slot - 2).min(5)].into()
             });
-            (value.base, value.limits) =
-                (at[nearest], [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])]);
+            (value.base, value.limits) = (
+                at[nearest],
+                [
+                    at[0].min(at[1]).min(at[2]).wrapping_sub(SLACK),
+                    at[0].max(at[1]).max(at[2]).wrapping_add(SLACK),
+                ],
+            );
             let rises = each!(|i| at[i].wrapping_sub(value.base).wrapping_shl(if slot < 2 {
                 self.uv_shift + 2
             } else {
@@ -302,73 +290,58 @@ impl Perspective {
                 steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(side) << 5));
             }
         }
-        // Logarithms of the n² that each bound allows: a sixteenth of a tilt for light; and half a
-        // texel or, where texels are smaller than that, a sixteenth of a pixel. A third of that is
-        // taken back in `emit`.
+        // Logarithms of the n² that each bound allows: a sixteenth of a tilt for light, or an eighth
+        // without; and a third of a texel or, where texels are smaller than that, a 22nd of a pixel.
         let scale = logarithm(nearness[0]);
         let level = scale - logarithm(nearness_step);
         let slope = logarithm(steepest) - scale + (23 - self.uv_shift as i32) * OCTAVE;
-        let allowed = (2 * (level - 4 * OCTAVE)).min(level + OCTAVE - slope.min(3 * OCTAVE));
+        let allowed = (2 * (level - if lanes > 0 { 4 } else { 3 } * OCTAVE))
+            .min(level + OCTAVE / 2 - slope.min(3 * OCTAVE));
         static LENGTHS: [u8; 21] =
             [2, 2, 2, 2, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
         self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
-        self.bow = if self.segment > 2 { mul_fraction(nearness_step, 0x1_0000 / 6) } else { 0 };
     }
 
-    /// Fills `segments` from `column` on, until they have reached the cursor's `enough` or are all
-    /// filled. Returns how many were.
+    /// The values at a pixel, and their steps, for the pixels up to `reach` away on either side: the
+    /// texture coordinates if `TEXTURED`, and `LANES` lanes.
     #[inline(always)]
-    fn emit<const TEXTURED: bool, const LANES: usize>(
-        &mut self,
-        mut column: i32,
-        segments: &mut [Segment],
-    ) -> usize {
-        let row = self.cursor.row;
-        self.nearness.start_row(row);
+    fn tangent<const TEXTURED: bool, const LANES: usize>(
+        &self,
+        [column, row]: [i32; 2],
+        reach: i32,
+        exact: &mut Words,
+        step: &mut Words,
+    ) {
+        let divisor = Divisor::<Fast>::new(self.nearness.at(column, row).max(self.least_nearness));
+        let (mut values, mut steps) = ([0; 8], [0; 8]);
         each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| if if slot < 2 { TEXTURED } else { slot < 2 + LANES } {
-            self.values[slot].rise.start_row(row);
-        });
-        let (mut from, mut made) = (self.exact::<TEXTURED, LANES>(column).0, 0);
-        for segment in segments {
-            let next = (column + self.segment).min(self.cursor.last);
-            segment.range = [self.cursor.row_at + column, self.cursor.row_at + next];
-            keep_rolled();
-            let ((to, divisor), length) = (self.exact::<TEXTURED, LANES>(next), next - column);
-            let rises = each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| to[slot].wrapping_sub(from[slot]));
-            // The true coordinates bow away from a straight line by `rise · tilt / 4` at most. Moving
-            // the line by their mean distance lets a segment be half as long again.
-            let bow = divisor.rough_ratio(self.bow.wrapping_mul(length));
-            each!(|axis in 0, 1| from[axis] = from[axis].wrapping_add(rises[axis].wrapping_mul(bow) >> 13));
-            from[0] &= 0xFFFF;
-            segment.first.set::<TEXTURED, LANES>(from);
-            // Only the low 16 bits of a step count, so the product may wrap.
-            let inverse = i32::from(INVERSES[length as usize % INVERSES.len()]);
-            segment.step.set::<TEXTURED, LANES>(each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| {
- // Steps are rounded where drift would show: in a filter, or in two sums under a tone map.
- let half = if TEXTURED && (slot < 2 || LANES == 6) { 0x8000 } else { 0 };
- rises[slot].wrapping_mul(inverse).wrapping_add(half) >> 16 }));
-            (column, from, made) = (next, to, made + 1);
-            if next >= self.cursor.enough {
-                break;
+            let (value, shift) = (&self.values[slot], if slot < 2 { self.uv_shift } else { 12 });
+            let rise = divisor.ratio(value.rise.at(column, row));
+            // The slope of a quotient.
+            let slope = value.rise.across.wrapping_sub(mul_short(self.nearness.across, (rise >> 14) as i16 as i32) << 2);
+            values[slot] = value.base.wrapping_add(rise.wrapping_shr(shift));
+            steps[slot] = settled(divisor.ratio(slope).wrapping_add(if slot < 2 { self.uv_half } else { 1 << 11 }).wrapping_shr(shift));
+            if slot >= 2 {
+                let room = (values[slot] - value.limits[0]).min(value.limits[1] - values[slot]);
+                if steps[slot].abs() * reach > room {
+                    (values[slot], steps[slot]) = value.held(values[slot], steps[slot], reach);
+                }
             }
-        }
-        made
+        });
+        values[0] &= 0xFFFF;
+        exact.set::<TEXTURED, LANES>(values);
+        step.set::<TEXTURED, LANES>(steps);
     }
+}
 
-    /// The values at a pixel of the cursor's row: the texture coordinates if `TEXTURED`, and `LANES` lanes.
-    #[inline(always)]
-    fn exact<const TEXTURED: bool, const LANES: usize>(&self, column: i32) -> ([i32; 8], Divisor<Fast>) {
-        let divisor = Divisor::<Fast>::new(self.nearness.at(column).max(self.least_nearness));
-        let values = each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| {
-            let value = &self.values[slot];
-            let rise = divisor.ratio(value.rise.at(column));
-            match slot {
-                0 | 1 if TEXTURED => value.base.wrapping_add(rise.wrapping_shr(self.uv_shift)),
-                2.. if slot < 2 + LANES => (value.base + (rise >> 12)).max(value.limits[0]).min(value.limits[1]),
-                _ => 0,
-            }
-        });
-        (values, divisor)
+impl Value {
+    /// A lane and its step, changed so that `reach` steps either way stay within the limits.
+    #[cold]
+    #[inline(never)]
+    fn held(&self, lane: i32, step: i32, reach: i32) -> (i32, i32) {
+        let lane = lane.max(self.limits[0]).min(self.limits[1]);
+        let room = (lane - self.limits[0]).min(self.limits[1] - lane);
+        (lane, step.signum() * divide(room as u32, reach.max(1) as u32).0.min(step.unsigned_abs()) as i32)
     }
 }
 

@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use crate::asset::{TexelFormat, Texture};
 use crate::math::each;
-use crate::math::hint::pinned;
+use crate::math::hint::{opaque, pinned};
 use crate::math::wide::{NARROW, divide};
 use crate::pipeline::shade::texels::blend_spread;
 use crate::pixel::{SPREAD, spread};
@@ -64,7 +64,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
     fn locate(&self, uv: u32) -> (isize, i32, i32) {
         let x = i32::from(uv as i16) * i32::from(self.size as i16);
         let y = (uv as i32 >> 16) * (self.size as i32 >> 16);
-        (pinned(((y >> 16) * i32::from(self.stride) + (x >> 16)) as u32) as i32 as isize, x, y)
+        (opaque(((y >> 16) * i32::from(self.stride) + (x >> 16)) as u32) as i32 as isize, x, y)
     }
 
     /// The nearest RGB565 texels at two places, in one word. `None` for any other kind of sampler.
