@@ -94,7 +94,11 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
 ) {
     let (area, stride, mut fitted) = (target.area, target.width, false);
     visible_runs(triangle, target, &mut |gradients, runs, colors| {
-        let flush: &mut dyn FnMut(&[Segment]) = &mut |segments| color(kernel, paint, &area, segments, colors);
+        // Inlined into `cut`, the pixel loop would lose its registers.
+        let flush: &mut dyn FnMut(&[Segment]) = &mut core::convert::identity(
+            #[inline(never)]
+            |segments: &[Segment]| color(kernel, paint, &area, segments, colors),
+        );
         if const { !K::TEXTURED && K::COLORS == 0 } {
             for runs_now in runs.list.chunks(SEGMENTS) {
                 for (segment, run) in runs.room.segments.iter_mut().zip(runs_now) {
@@ -124,7 +128,7 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     });
 }
 
-#[inline(never)]
+#[inline(always)]
 fn color<'a, K: Kernel<'a>>(
     kernel: &K,
     paint: &Paint<'_>,
