@@ -263,8 +263,8 @@ impl Perspective {
         self.uv_half = 1 << self.uv_shift >> 1;
 
         // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the value's
-        // change per pixel and the tilt is the relative change of nearness. Both are steepest at
-        // the furthest corner.
+        // change per pixel and the tilt is the relative change of nearness. Both are a step over
+        // the nearness, so the largest step and the furthest corner bound them.
         let (nearness_step, mut steepest) = (self.nearness.across, 0);
         let sides = paint.material.texture.as_ref().map(|texture| texture.size());
         for slot in if sides.is_some() { 0 } else { 2 }..2 + lanes.min(6) {
@@ -290,8 +290,11 @@ impl Perspective {
             value.rise =
                 Linear::of(gradients.plane(each!(|i| (mul_wide(rises[i], nearness[i] << 2) >> 32) as i32)));
             if let Some(&side) = sides.as_ref().and_then(|sides| sides.get(slot)) {
-                let step = value.rise.across.wrapping_sub((mul_wide(rises[0], nearness_step) >> 30) as i32);
-                steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(side) << 5));
+                let steps = each!(|i| magnitude(
+                    value.rise.across.wrapping_sub((mul_wide(rises[i], nearness_step) >> 30) as i32)
+                ));
+                let step = steps[0].max(steps[1]).max(steps[2]);
+                steepest = steepest.max(mul_fraction(step as i32, u32::from(side) << 5));
             }
         }
         // Logarithms of the n² that each bound allows: a sixteenth of a tilt for light, or an eighth
