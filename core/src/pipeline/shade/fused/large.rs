@@ -305,7 +305,7 @@ impl Perspective {
         let allowed = (2 * (level - if lanes > 0 { 4 } else { 3 } * OCTAVE))
             .min(level + OCTAVE / 2 - slope.min(3 * OCTAVE));
         static LENGTHS: [u8; 21] =
-            [2, 2, 2, 2, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
+            [1, 1, 1, 1, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
         self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
     }
 
