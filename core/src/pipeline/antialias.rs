@@ -35,28 +35,40 @@ pub(super) fn draw<P: Precision>(
     let (color, sums) = color.split_at_mut(color.len().saturating_sub(SUM_LEN * area.pixels()));
     let look = Look { antialias: false, ..*plan.look };
     let mut sample = Plan { look: &look, ..*plan };
-    // Elsewhere, every sample is the background.
-    let (covered, reach) =
-        (plan.covered(&plan.with_margin(&area)), look.outline.map_or(0, |outline| outline.width));
-    let covered = covered.grown(reach.into(), reach.into()).intersection(&area);
+    let covered = plan.covered(&plan.with_margin(&area));
     for (number, shift) in SHIFTS.iter().enumerate() {
         sample.view.center =
             [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
         sample.draw(area, workspace, color, depth)?;
-        for y in covered.top..covered.bottom {
-            let start =
-                usize::from(y - area.top) * usize::from(area.width()) + usize::from(covered.left - area.left);
-            let row = sums.as_chunks_mut().0.get_mut(start..start + usize::from(covered.width()));
-            gather(color, start, row.unwrap_or_default(), plan.renderer.format.is_deep(), number);
-        }
+        gather(color, sums, [area, covered], &look, plan.renderer.format.is_deep(), number);
         keep_rolled();
     }
     Ok(())
 }
 
-/// Adds sample `number` to the sums of the pixels from `start` on. After the last, `color` has the mean.
+/// Adds sample `number` of `area` to the sums. After the last, `color` has the mean. Away from what is
+/// `covered`, every sample is the background, so nothing needs adding.
 #[inline(never)]
-fn gather(color: &mut [u16], start: usize, sums: &mut [[u16; SUM_LEN]], deep: bool, number: usize) {
+fn gather(
+    color: &mut [u16],
+    sums: &mut [u16],
+    [area, covered]: [Rect; 2],
+    look: &Look,
+    deep: bool,
+    number: usize,
+) {
+    let reach = look.outline.map_or(0, |outline| outline.width.into());
+    let covered = covered.grown(reach, reach).intersection(&area);
+    for y in covered.top..covered.bottom {
+        let start =
+            usize::from(y - area.top) * usize::from(area.width()) + usize::from(covered.left - area.left);
+        let row = sums.as_chunks_mut().0.get_mut(start..start + usize::from(covered.width()));
+        gather_row(color, start, row.unwrap_or_default(), deep, number);
+    }
+}
+
+#[inline(never)]
+fn gather_row(color: &mut [u16], start: usize, sums: &mut [[u16; SUM_LEN]], deep: bool, number: usize) {
     if deep {
         let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(color).as_chunks_mut::<3>().0;
         let widen = |[r, g, b]: [u8; 3]| u32::from(r) | u32::from(g) << 10 | u32::from(b) << 20;

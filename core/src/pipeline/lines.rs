@@ -87,6 +87,22 @@ fn draw_edges<P: Precision>(
 }
 
 impl Pen {
+    /// Whether the triangle with these clip-space corners shows its back.
+    #[inline(never)]
+    fn looks_away(&self, points: &[Ints; 3]) -> bool {
+        Matrix::new(points.map(|[x, y, w]| [x, y, self.clipping.span(w)]), 0).mirrors()
+            == self.clipping.clockwise
+    }
+
+    /// The colour of the line between two vertices.
+    #[inline(never)]
+    fn levels(&self, colors: &[[u8; 3]], ends: [usize; 2]) -> [u32; 3] {
+        let [one, other] = ends.map(|end| colors.get(end).unwrap_or(&[255; 3]));
+        each!(
+            |c| (u32::from(self.color[c]) * (u32::from(one[c]) + u32::from(other[c])) * 257 + 0x1_0100) >> 17
+        )
+    }
+
     #[inline(always)]
     fn draw_meshlet<P: Precision>(
         &self,
@@ -111,13 +127,7 @@ impl Pen {
                 keep_rolled();
             }
             let faces_away = || match is_cut {
-                true => {
-                    a != b
-                        && b != c
-                        && c != a
-                        && Matrix::new(points.map(|[x, y, w]| [x, y, self.clipping.span(w)]), 0).mirrors()
-                            == self.clipping.clockwise
-                }
+                true => a != b && b != c && c != a && self.looks_away(&points),
                 false => {
                     winds::<P>(each!(|i| &corners[indices[i]]), if self.clipping.clockwise { -1 } else { 1 })
                 }
@@ -140,11 +150,7 @@ impl Pen {
                 } else {
                     polygon.cut_line::<P>(points[from % 3], points[to % 3], &self.clipping, &self.screen)
                 };
-                let mut levels = self.color.map(u32::from);
-                if let (Some(one), Some(other)) = (colors.get(one), colors.get(other)) {
-                    let tinted = |c: usize| levels[c] * (u32::from(one[c]) + u32::from(other[c])) * 257;
-                    levels = each!(|c| (tinted(c) + 0x1_0100) >> 17);
-                }
+                let levels = self.levels(colors, [one, other]);
                 if let Some(ends) = ends {
                     self.stroke(ends, levels, target);
                 }

@@ -6,13 +6,13 @@
 use core::ops::Range;
 
 use super::geometry::view::PixelDepth;
-use super::target::{Target, put};
+use super::target::Target;
 use super::{Plan, Rect};
 use crate::Precision;
 use crate::math::hint::keep_rolled;
-use crate::math::magnitude;
 use crate::math::wide::mul_wide;
-use crate::pixel::dither;
+use crate::math::{each, magnitude};
+use crate::pixel::{dither, to_565};
 use crate::scene::Outline;
 
 /// Rounding can set neighbouring triangles this far apart in depth.
@@ -54,27 +54,12 @@ pub(super) fn ink<P: Precision, const CREASES: bool>(
             .orthographic
             .map_or(u32::MAX, |view| (view.jump >> if P::FINE { 0 } else { 14 }) as u32),
     };
-    let (levels, width) = (outline.color.to_rgb888().map(u32::from), usize::from(outline.width));
-    let (left, stride) = (usize::from(searched.left.saturating_sub(drawn.left)), finder.size[0]);
-    let mut stamp = |x: usize, y: usize| {
-        let from_middle = |step: usize| (2 * step + 1).abs_diff(width).pow(2);
-        for down in 0..width {
-            for across in 0..width {
-                let [x, y] = [x + across, y + down].map(|place| place.wrapping_sub(back.into()));
-                if x < stride
-                    && y < finder.size[1]
-                    && from_middle(across) + from_middle(down) <= width * width
-                {
-                    put(target.color, target.deep, y * stride + x, levels, dither::ROUND);
-                }
-                keep_rolled();
-            }
-        }
-    };
+    let left = usize::from(searched.left.saturating_sub(drawn.left));
+    let mut brush = Brush::new(outline, target.color, target.deep, finder.size[0]);
     for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
         let (columns, mut visit) = (left..left + usize::from(searched.width()), |x| {
             if finder.is_edge(x, y) {
-                stamp(x, y);
+                brush.stamp(x, y);
             }
         });
         match finder.pixel_depth.filter(|_| CREASES) {
@@ -84,6 +69,55 @@ pub(super) fn ink<P: Precision, const CREASES: bool>(
         };
     }
     drop_margin(area, target);
+}
+
+/// The pixels of a square whose centres lie in its circle.
+struct Brush<'a> {
+    color: &'a mut [u16],
+    deep: bool,
+    stride: usize,
+    width: usize,
+    levels: [u8; 3],
+    packed: u16,
+}
+
+impl<'a> Brush<'a> {
+    #[inline(never)]
+    fn new(outline: &Outline, color: &'a mut [u16], deep: bool, stride: usize) -> Self {
+        let levels = outline.color.to_rgb888();
+        let packed = to_565(levels.map(u32::from), dither::ROUND);
+        Self { color, deep, stride, width: outline.width.into(), levels, packed }
+    }
+
+    #[inline(never)]
+    fn stamp(&mut self, x: usize, y: usize) {
+        let (width, back) = (self.width, self.width / 2);
+        let from_middle = |step: usize| (2 * step + 1).abs_diff(width).pow(2);
+        for down in back.saturating_sub(y)..width {
+            let mut inset = 0;
+            while width > 3 && inset < back && from_middle(inset) + from_middle(down) > width * width {
+                inset += 1;
+                keep_rolled();
+            }
+            let row = (y + down - back) * self.stride;
+            let columns = (x + inset).saturating_sub(back)..(x + width - inset - back).min(self.stride);
+            let pixels = row + columns.start..row + columns.end;
+            if self.deep {
+                let all = bytemuck::must_cast_slice_mut::<u16, u8>(self.color).as_chunks_mut().0;
+                paint(all.get_mut(pixels), self.levels);
+            } else {
+                paint(self.color.get_mut(pixels), self.packed);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn paint<T: Copy>(pixels: Option<&mut [T]>, ink: T) {
+    for pixel in pixels.unwrap_or_default() {
+        *pixel = ink;
+        keep_rolled();
+    }
 }
 
 /// Finds edges in a target's depth.
@@ -175,46 +209,55 @@ impl<P: Precision> Finder<'_, P> {
     #[inline(never)]
     fn is_edge(&self, x: usize, y: usize) -> bool {
         let at = y * self.size[0] + x;
-        let along = |place: usize, len: usize, stride: usize| {
-            let sample = |offset: isize| {
-                let inside = place.wrapping_add_signed(offset) < len;
-                self.depths
-                    .get(at.wrapping_add_signed(offset * stride as isize))
-                    .filter(|_| inside)
-                    .map(nearness)
-            };
-            let (first, before, own, after) = (sample(-2), sample(-1)?, sample(0)?, sample(1));
-            if jumps(first, before, own, after, self.least_jump) {
-                return Some(());
-            }
-            folds([first?, before, own, after?, sample(2)?], self.pixel_depth?.at::<P>(own)).then_some(())
-        };
-        [(x, self.size[0], 1), (y, self.size[1], self.size[0])].into_iter().any(|(place, len, stride)| {
+        let unit = self.pixel_depth.zip(self.depths.get(at)).map(|(unit, own)| unit.at::<P>(nearness(own)));
+        let (mut place, mut len, mut stride) = (x, self.size[0], 1);
+        for _ in 0..2 {
             keep_rolled();
-            along(place, len, stride).is_some()
-        })
+            let line = each!(|i in 0, 1, 2, 3, 4| {
+                let depth = self.depths.get((at + i * stride).wrapping_sub(2 * stride));
+                depth.filter(|_| (place + i).wrapping_sub(2) < len).map_or(OUTSIDE, nearness)
+            });
+            if jumps(&line, self.least_jump, unit) || unit.is_some_and(|unit| folds(&line, unit)) {
+                return true;
+            }
+            (place, len, stride) = (y, self.size[1], self.size[0]);
+        }
+        false
     }
 }
 
-/// Whether the step from `before` to `own` is steeper than those on both sides of it, by 2% of nearness or `least`.
-/// The background has no depth for a slope to lead to.
+/// Stands for the nearness of a pixel beside the target.
+const OUTSIDE: i32 = -1;
+
+/// Whether the step to the middle one of five pixels is steeper than those on both sides of it: by 2% of
+/// nearness or by `least`, or by two of the `unit` of creases. No slope leads to the background.
 #[inline(always)]
-fn jumps(first: Option<i32>, before: i32, own: i32, after: Option<i32>, least: u32) -> bool {
-    if before == 0 || own == 0 {
-        return before != own;
+fn jumps(&[first, before, own, after, _]: &[i32; 5], least: u32, unit: Option<i32>) -> bool {
+    if before <= 0 || own <= 0 {
+        return before != own && before != OUTSIDE;
     }
     let (nearer, rising) = (own.max(before), own > before);
-    let slope = |from: i32, to: i32| if rising { to - from } else { from - to };
-    let explained =
-        first.map_or(0, |first| slope(first, before)).max(after.map_or(0, |after| slope(own, after)));
+    let slope = |from: i32, to: i32| {
+        if from | to < 0 {
+            0
+        } else if rising {
+            to - from
+        } else {
+            from - to
+        }
+    };
+    let explained = slope(first, before).max(slope(own, after)).max(0);
     let least = if least == u32::MAX { (nearer >> 8) * 5 + (nearer >> 11) } else { least as i32 };
-    slope(before, own) - explained.max(0) > least + NOISE
+    slope(before, own) - explained > unit.map_or(least, |unit| least.min(2 * unit)) + NOISE
 }
 
 /// Whether a surface turns by more than 37° at the middle one of five pixels. A slope of 45° changes
 /// nearness by `unit` from pixel to pixel.
-#[inline(always)]
-fn folds([a, b, c, d, e]: [i32; 5], unit: i32) -> bool {
+#[inline(never)]
+fn folds(&[a, b, c, d, e]: &[i32; 5], unit: i32) -> bool {
+    if a.min(c).min(e) <= 0 {
+        return false;
+    }
     let [first, second, third, last] = [b - a, c - b, d - c, e - d];
     let (bend, turn) = (second.abs_diff(third), first.abs_diff(last));
     // A fold between two pixels bends the line at both. The one that it bends more takes the ink.
@@ -222,7 +265,7 @@ fn folds([a, b, c, d, e]: [i32; 5], unit: i32) -> bool {
     // Across a jump, the slopes inside are far from those outside.
     let slack = turn / 4;
     let between = |slope: i32| slope.abs_diff(first).max(slope.abs_diff(last)) <= turn.saturating_add(slack);
-    if !(sharpest && turn > NOISE as u32 && c != 0 && between(second) && between(third) && a != 0 && e != 0) {
+    if !(sharpest && turn > NOISE as u32 && between(second) && between(third)) {
         return false;
     }
     let cosine = mul_wide(unit, unit) + mul_wide(first, last);

@@ -30,7 +30,8 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
                 let (x, y) = (x.wrapping_add_signed(step * across), y.wrapping_add_signed(step * down));
                 (x < world.width && y < world.height).then(|| closeness(x, y))
             });
-            jumps(world, line) || (creases && folds(line, world.pixel_size(closeness(x, y))))
+            let unit = creases.then(|| world.pixel_size(closeness(x, y)));
+            jumps(world, line, unit) || unit.is_some_and(|unit| folds(line, unit))
         })
     };
     let pixels = |rows: Range<usize>, columns| rows.flat_map(move |y| (0..columns).map(move |x| (x, y)));
@@ -49,12 +50,12 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
 }
 
 /// Whether depth jumps between the middle pixel and the one before it.
-fn jumps(world: &World, [a, b, c, d, _]: [Option<f64>; 5]) -> bool {
+fn jumps(world: &World, [a, b, c, d, _]: [Option<f64>; 5], unit: Option<f64>) -> bool {
     let (Some(b), Some(c)) = (b, c) else { return false };
     let beside = [a.map(|a| b - a), d.map(|d| d - c)].into_iter().flatten();
     let explained = beside.map(|slope| slope * (c - b).signum()).fold(0.0, f64::max);
-    (b == 0.0) != (c == 0.0)
-        || (c - b).abs() - explained > JUMP * world.camera.orthographic.unwrap_or(b.max(c))
+    let least = JUMP * world.camera.orthographic.unwrap_or(b.max(c));
+    (b == 0.0) != (c == 0.0) || (c - b).abs() - explained > unit.map_or(least, |unit| least.min(2.0 * unit))
 }
 
 /// Whether the surface folds at the middle pixel. `unit` is the step of a slope of 45°.

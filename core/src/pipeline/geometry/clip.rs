@@ -74,8 +74,21 @@ impl Polygon {
         screen: &Screen,
     ) -> Option<[Ints; 2]> {
         self.cut::<P>(&[from, to, to], clipping, screen);
-        let (points, weight) = (self.points().iter(), |point: &&Point| point[3]);
-        Some([points.clone().max_by_key(weight)?, points.min_by_key(weight)?].map(|end| each!(|i| end[i])))
+        self.ends()
+    }
+
+    /// The points with the most and the least of the first corner.
+    #[inline(never)]
+    fn ends(&self) -> Option<[Ints; 2]> {
+        let mut ends = [self.points().first()?; 2];
+        for point in self.points() {
+            keep_rolled();
+            ends = [
+                if point[3] > ends[0][3] { point } else { ends[0] },
+                if point[3] < ends[1][3] { point } else { ends[1] },
+            ];
+        }
+        Some(ends.map(|end| each!(|i| end[i])))
     }
 
     /// Keeps the part where `plane · (x, y, w, 1)` is not negative.

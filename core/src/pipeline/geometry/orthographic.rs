@@ -15,16 +15,20 @@ use crate::{Error, Fine, Precision};
 
 /// The eye stands 2^this times the view's height behind the camera.
 const SETBACK_BITS: i32 = 12;
+/// With this lens, w is half the distance.
+const FOV: Angle = Angle::degrees(60.0);
 /// Nearness at the near plane.
 const NEAREST: i32 = (1 << 30) - (1 << 23);
 
 /// [`view`], where it is linked.
 pub(crate) type NewView = fn(&Camera, [u16; 2], u8) -> Result<View, Error>;
 
+type NewClipping = fn(&View, &Orthographic, &Pose) -> Clipping;
+
 /// What an orthographic [`View`] has besides.
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
-    pub clipping: fn(&View, &Self, &Pose) -> Clipping,
+    pub clipping: NewClipping,
     /// In clip space: from the eye's origin back to the camera's, and the span.
     setback: Vector,
     span: Vector,
@@ -64,13 +68,19 @@ impl Flat {
 }
 
 pub(crate) fn view<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Result<View, Error> {
+    let mut view = View::new::<P>(&Camera { fov: FOV, ..*camera }, size, quarter_turns)?;
+    flatten(&mut view, camera, size[usize::from(quarter_turns.is_multiple_of(2))], clipping::<P>)?;
+    Ok(view)
+}
+
+/// Makes a view with [`FOV`], and `rows` pixels from bottom to top, parallel.
+#[inline(never)]
+fn flatten(view: &mut View, camera: &Camera, rows: u16, clipping: NewClipping) -> Result<(), Error> {
     let height = camera.orthographic.map_or(0, Fx::to_bits);
     if height <= 0 {
         return Err(Error::OutOfRange(Value::ViewHeight));
     }
-    // With this lens w is half the distance, and the span is the w at which the picture is `height` high.
-    const FOV: Angle = Angle::degrees(60.0);
-    let mut view = View::new::<P>(&Camera { fov: FOV, ..*camera }, size, quarter_turns)?;
+    // The w at which the picture is `height` high.
     let cos = Angle::from_bits(FOV.to_bits() / 2).sin_cos_bits().1;
     let span = Vector::new([0, 0, height], -17).times(&Vector::new([cos; 3], -30));
 
@@ -91,15 +101,15 @@ pub(crate) fn view<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns:
         if nearness.exponent > -2 { 1 << 28 } else { nearness.in_units(0)[0].max(1) }
     };
     view.orthographic = Some(Orthographic {
-        clipping: clipping::<P>,
+        clipping,
         setback: view.lens.apply(&ahead).negated(),
         span,
         near: camera.near,
         step_bits,
-        pixel: share_of_height(size[usize::from(quarter_turns.is_multiple_of(2))]),
+        pixel: share_of_height(rows),
         jump: share_of_height(50),
     });
-    Ok(view)
+    Ok(())
 }
 
 fn clipping<P: Precision>(view: &View, orthographic: &Orthographic, pose: &Pose) -> Clipping {

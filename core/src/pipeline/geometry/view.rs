@@ -77,8 +77,13 @@ pub(crate) struct PixelDepth {
 }
 
 impl PixelDepth {
-    #[inline(never)]
     pub fn of<P: Precision>(view: &View) -> Self {
+        Self::with_bits(view, P::FRACTION_BITS, view.guard_bits - P::SUBPIXEL_BITS)
+    }
+
+    /// The guard band reaches 2^`guard` pixels.
+    #[inline(never)]
+    fn with_bits(view: &View, fraction_bits: u32, guard: u32) -> Self {
         if let Some(orthographic) = &view.orthographic {
             return Self { share: 0, fixed: orthographic.pixel };
         }
@@ -87,9 +92,8 @@ impl PixelDepth {
             Unit::shared(&half).length_above(half).max(1)
         });
         // The guard band's edge is where x equals w.
-        let share =
-            ((ahead as u64) << (P::FRACTION_BITS + P::SUBPIXEL_BITS - view.guard_bits)) / across as u64;
-        Self { share: share.min(1 << (P::FRACTION_BITS - 2)) as u32, fixed: 0 }
+        let share = ((ahead as u64) << (fraction_bits - guard)) / across as u64;
+        Self { share: share.min(1 << (fraction_bits - 2)) as u32, fixed: 0 }
     }
 
     /// For nearness as the depth buffer holds it.
