@@ -157,7 +157,8 @@ fn apply_row<P: Precision>(
         let mut thresholds = thresholds.rotate_right(8 * x as u32);
         loop {
             keep_rolled();
-            colors[x] = fold(spread(colors[x]) * kept + added + (thresholds & 255) * 0x0020_0801);
+            let Some(color) = colors.get_mut(x) else { return };
+            *color = fold(spread(*color) * kept + added + (thresholds & 255) * 0x0020_0801);
             (x, thresholds) = (x + 1, thresholds.rotate_right(8));
             if !same(x) {
                 break;
