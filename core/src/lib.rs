@@ -19,6 +19,7 @@ mod pipeline;
 pub mod pixel;
 mod precision;
 pub mod scene;
+pub mod shader;
 
 pub use error::Error;
 pub use pipeline::{

@@ -51,6 +51,13 @@ pub(crate) fn keep_rolled() {
     }
 }
 
+/// Keeps the block around it behind its branch. Left alone, the compiler works out both sides of a
+/// choice in every turn of a loop, and then picks one.
+#[inline(always)]
+pub(crate) fn keep_branch() {
+    keep_rolled();
+}
+
 /// Keeps a desktop compiler from vectorising the loop around it. Plain loads beat its gathers.
 #[inline(always)]
 pub(crate) fn keep_scalar() {

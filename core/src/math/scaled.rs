@@ -36,6 +36,13 @@ pub(crate) fn shift(value: i32, by: i32) -> i32 {
     if by >= 0 { value << by.min(31) } else { value >> (-by).min(31) }
 }
 
+/// `value · 2^by`, or the nearest number that fits.
+#[inline(always)]
+pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
+    let most = i32::MAX >> by.clamp(0, 31);
+    shift(value.min(most).max(!most), by)
+}
+
 /// Shifts `entries` until the largest has 30 bits, and returns their new exponent.
 #[inline(never)]
 pub(crate) fn normalize(entries: &mut [i32], exponent: i32) -> i32 {

@@ -80,6 +80,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             linked: _,
             link: _,
             veil: _,
+            route: _,
             lines: _,
             orthographic: _,
             supersample: _,

@@ -28,7 +28,7 @@ pub struct Workspace<P: Precision> {
 
 pub(super) struct Geometry<P: Precision> {
     pub meshlet: MeshletRoom<P>,
-    lamps: P::PerLight<Lamp>,
+    pub lamps: P::PerLight<Lamp>,
 }
 
 /// Room for the meshlet that is being drawn.
@@ -56,10 +56,10 @@ impl<P: Precision> Default for Workspace<P> {
 }
 
 /// One object, ready to draw into one band.
-struct Pass<'a, P: Precision> {
+pub(super) struct Pass<'a, P: Precision> {
     clipping: Clipping,
     screen: Screen,
-    paint: Paint<'a>,
+    pub paint: Paint<'a>,
     program: Program<P>,
 }
 
@@ -73,6 +73,9 @@ pub(super) fn draw_object<P: Precision>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
+    if let Some((route, shader)) = plan.renderer.route.zip(object.material.active_shader()) {
+        return (route(shader)?.draw)(plan, index, extents, geometry, target);
+    }
     let pass = Pass::new(plan, index, object, geometry.lamps.as_mut(), target);
     let (pass, arrays) = (pass.as_ref()?, object.mesh.arrays::<P>());
     for (data, extent) in arrays.shares().zip(extents) {
@@ -86,7 +89,7 @@ pub(super) fn draw_object<P: Precision>(
 impl<'a, P: Precision> Pass<'a, P> {
     #[inline(never)]
     fn new(
-        plan: &Plan<'_, P>,
+        plan: &'a Plan<'_, P>,
         index: usize,
         object: &'a Object<'a>,
         lamps: &'a mut [Lamp],
@@ -95,19 +98,30 @@ impl<'a, P: Precision> Pass<'a, P> {
         // The plan has already found these free of errors.
         let pose = Pose::of(plan.objects, index, &plan.view);
         let pose = pose.as_ref().ok()?.as_ref()?;
-        let styles = Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format);
-        let program = (plan.renderer.link)(styles)?;
+        Some(Self::posed(plan, object, pose, plan.program(object)?, lamps, target))
+    }
+
+    #[inline(always)]
+    pub fn posed(
+        plan: &'a Plan<'_, P>,
+        object: &'a Object<'a>,
+        pose: &Pose,
+        (styles, program): (Styles, Program<P>),
+        lamps: &'a mut [Lamp],
+        target: &Target<'_, P>,
+    ) -> Self {
         let clipping = Clipping::new::<P>(&plan.view, pose);
 
         let (material, around) =
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
-        Some(Self {
+        Self {
             screen: Screen::new::<P>(&plan.view, &target.area, &clipping, plan.nearest_exponent),
             clipping,
             paint: Paint {
                 material,
                 mesh: &object.mesh,
+                camera: (plan.camera, [0; 3]),
                 lighting: (program.prepare)(&around, material, pose, program.scale, lamps),
                 aces: plan.look.tonemap == ToneMap::Aces,
                 dither: dithers(plan.look, plan.renderer.format),
@@ -117,11 +131,11 @@ impl<'a, P: Precision> Pass<'a, P> {
                 }),
             },
             program,
-        })
+        }
     }
 
     #[inline(always)]
-    fn draw_meshlet(
+    pub fn draw_meshlet(
         &self,
         data: &MeshletData<'_, P>,
         extent: &Extent,

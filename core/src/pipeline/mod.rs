@@ -23,6 +23,7 @@ mod draw;
 mod fog;
 mod frame;
 mod geometry;
+pub(crate) mod hooks;
 mod label;
 mod lines;
 mod memory;

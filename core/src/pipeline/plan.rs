@@ -4,8 +4,10 @@ use super::draw::draw_object;
 use super::geometry::cull::{Culler, Hidden};
 use super::geometry::view::{Pose, View};
 use super::shade::lighting::LightTotals;
+use super::styles::Program;
 use super::target::Target;
 use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
+use crate::asset::Slack;
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
 use crate::scene::{Camera, Cull, Light, Look, Object, Wireframe, extent_count};
@@ -85,7 +87,12 @@ impl<'a, P: Precision> Plan<'a, P> {
             let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else {
                 return Err(Error::TooSmall { buffer: Buffer::Extents, needed: extent_count(objects) });
             };
-            own.area = plan.cull(index, object, meshlets)?;
+            own.area = match renderer.route.zip(object.material.active_shader()) {
+                None => plan.cull(index, object, None, meshlets)?,
+                Some((route, shader)) => (route(shader)
+                    .ok_or(Error::WrongPrecision { object: index })?
+                    .cull)(&mut plan, index, object, meshlets)?,
+            };
         }
         if let Some(veil) = &renderer.veil {
             (veil.rank)(&plan, extents);
@@ -96,12 +103,21 @@ impl<'a, P: Precision> Plan<'a, P> {
 
     /// Fills the extents of an object's meshlets, and returns the area that holds them all.
     #[inline(always)]
-    fn cull(&mut self, index: usize, object: &Object<'_>, extents: &mut [Extent]) -> Result<Rect, Error> {
-        let (Some(pose), [_, ..]) = (Pose::of(self.objects, index, &self.view)?, &extents) else {
+    pub(super) fn cull(
+        &mut self,
+        index: usize,
+        object: &Object<'_>,
+        slack: Option<&Slack>,
+        extents: &mut [Extent],
+    ) -> Result<Rect, Error> {
+        let (Some(mut pose), [_, ..]) = (Pose::of(self.objects, index, &self.view)?, &extents) else {
             return Ok(Rect::EMPTY);
         };
         if object.mesh.is_fine() != P::FINE {
             return Err(Error::WrongPrecision { object: index });
+        }
+        if let Some(slack) = slack {
+            pose.coarsen(slack);
         }
         let wireframe = object.material.wireframe;
         let two_sided = object.material.cull == Cull::None || wireframe == Wireframe::All;
@@ -112,7 +128,8 @@ impl<'a, P: Precision> Plan<'a, P> {
         }
         let (mut area, before) = (Rect::EMPTY, self.counts);
         for (meshlet, extent) in object.mesh.arrays::<P>().meshlets.iter().zip(extents) {
-            let (found, counts) = (culler.extent::<P>(meshlet), &mut self.counts);
+            let widened = slack.map(|slack| slack.widened::<P>(meshlet));
+            let (found, counts) = (culler.extent::<P>(widened.as_ref().unwrap_or(meshlet)), &mut self.counts);
             let count = match found {
                 Ok(_) => &mut counts.drawn,
                 Err(Hidden::Behind) => &mut counts.behind,
@@ -133,6 +150,13 @@ impl<'a, P: Precision> Plan<'a, P> {
         }
         self.nearest_exponent = self.nearest_exponent.min(culler.nearest_exponent().unwrap_or(i32::MAX));
         Ok(area)
+    }
+
+    /// An object's styles, and the code that draws them.
+    #[inline(always)]
+    pub(super) fn program(&self, object: &Object<'_>) -> Option<(Styles, Program<P>)> {
+        let styles = Styles::of_object::<P>(object, &self.totals, self.look, self.renderer.format);
+        Some((styles, (self.renderer.link)(styles)?))
     }
 
     /// The whole picture.

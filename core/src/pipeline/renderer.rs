@@ -2,6 +2,7 @@
 
 use super::antialias::{self, Supersample};
 use super::geometry::orthographic::{self, NewView};
+use super::hooks::FindRoute;
 use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
 use super::shade::lighting::LightTotals;
@@ -11,6 +12,7 @@ use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
 use crate::scene::{Light, Look, Object, Outline, Scene, Wireframe};
+use crate::shader::Shader;
 use crate::{Error, Precision};
 
 /// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.
@@ -57,6 +59,7 @@ pub struct Renderer<P: Precision> {
     pub(super) orthographic: Option<NewView>,
     pub(super) lines: Option<DrawLines<P>>,
     pub(super) supersample: Option<Supersample<P>>,
+    pub(super) route: Option<FindRoute<P>>,
     pub(super) veil: Option<Veil<P>>,
     pub(super) pack: Option<Packer>,
 }
@@ -96,6 +99,11 @@ impl<P: Precision> Renderer<P> {
             },
             supersample: if const { Styles::from_bits(STYLES).contains(Styles::ANTIALIAS) } {
                 Some(antialias::draw)
+            } else {
+                None
+            },
+            route: if const { Styles::from_bits(STYLES).contains(Styles::SHADERS) } {
+                Some(Shader::route)
             } else {
                 None
             },
@@ -172,7 +180,7 @@ impl<P: Precision> Renderer<P> {
             let faces = Styles::of_object::<P>(object, totals, look, self.format);
             styles
                 | match object.material.wireframe {
-                    Wireframe::None => faces,
+                    Wireframe::None => faces.under(object.material.shader.as_ref()),
                     Wireframe::All => Styles::LINES,
                     Wireframe::Visible => faces | Styles::LINES,
                 }

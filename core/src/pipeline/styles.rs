@@ -5,6 +5,7 @@ use core::ops::BitOr;
 
 use super::geometry::view::Pose;
 use super::shade::fused::kernels::{self, Colored, Smooth, SmoothToned, Solid, Toned, White};
+use super::shade::fused::lit::{Lit, describe_and_map};
 use super::shade::fused::{self, samplers};
 use super::shade::lighting::{Lamp, LaneScale, LightTotals, Lighting, Surroundings};
 use super::shade::vertices::{self, LightCorners, LightFace};
@@ -15,6 +16,7 @@ use crate::math::each;
 use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
 use crate::scene::{Filter, Look, Material, Object, Shading, ToneMap, Wrap};
+use crate::shader::Shader;
 
 /// A set of pieces of drawing code.
 ///
@@ -80,6 +82,12 @@ pieces! {
     MIPMAPS = 21,
     /// Distance fog.
     FOG = 22,
+    /// The way in to your own shaders. Each brings its code along.
+    SHADERS = 23,
+    /// The kernel for light worked out at pixels.
+    LIT = 24,
+    /// The exact positions that it needs on large triangles under point and spot lights.
+    LIT_NEARBY = 25,
     /// Wireframes, lines and points.
     LINES = 26,
     /// Anti-aliasing.
@@ -102,7 +110,7 @@ impl Styles {
     pub const TEXTURED_GOURAUD: Self =
         Self::GOURAUD.with(Self::WHITE).with(Self::NEAREST).with(Self::DIRECT).with(Self::UNDITHERED);
 
-    /// The pieces that only `staged` draws, in a copy of their own.
+    /// The pieces that only `staged` draws.
     pub(crate) const EXTRAS: Self = Self::CUTOUT.with(Self::TRANSLUCENT).with(Self::MIPMAPS);
 
     /// The pieces in either.
@@ -136,6 +144,12 @@ impl Styles {
         if wanted { self } else { Self::NONE }
     }
 
+    /// What is left of an object's needs with this shader. One that colours has all of its own stages.
+    pub(crate) fn under(self, shader: Option<&Shader>) -> Self {
+        let kept = |shader: &Shader| if shader.colors { Self::TRANSLUCENT.0 } else { u32::MAX };
+        shader.map_or(self, |shader| Self(self.0 & kept(shader)) | Self::SHADERS)
+    }
+
     /// What the picture as a whole needs.
     pub(crate) fn of_picture(look: &Look, format: Format) -> Self {
         let outline = look.outline.map_or(Self::NONE, |outline| {
@@ -167,9 +181,13 @@ impl Styles {
             | material.texture.as_ref().map_or(Self::NONE, |texture| {
                 Self::CUTOUT.when(material.cutout) | Self::MIPMAPS.when(texture.has_mipmaps())
             });
-        if per_pixel {
-            return Self::PER_PIXEL | Self::FULL_LIGHTING | Self::STAGED | Self::FLAT.when(flat) | extras;
-        }
+        let lighting = if per_pixel {
+            Self::PER_PIXEL
+                | Self::FLAT.when(flat)
+                | Self::FULL_LIGHTING.when(shiny || points || material.shading == Shading::Toon)
+        } else {
+            lighting
+        };
         let fused_reads = |texture: &crate::asset::Texture<'_>| {
             texture.format() != TexelFormat::Rgba8888
                 && texture.size()[0].max(texture.size()[1]) <= samplers::LONGEST_SIDE
@@ -178,9 +196,13 @@ impl Styles {
         if P::FINE
             || format.is_deep()
             || extras != Self::NONE
+            || (per_pixel && mesh.has_colors())
             || !material.texture.as_ref().is_none_or(fused_reads)
         {
             return lighting | Self::STAGED | extras;
+        }
+        if per_pixel {
+            return lighting | Self::LIT | Self::LIT_NEARBY.when(points);
         }
 
         let dither = if dithers(look, format) { Self::DITHERED } else { Self::UNDITHERED };
@@ -271,8 +293,9 @@ impl<P: Precision> Program<P> {
     /// The program for an object's styles, out of those that are `LINKED`.
     pub fn link<const LINKED: u32>(needed: Styles) -> Option<Self> {
         let (scale, draw) = if P::FINE || needed.contains(Styles::STAGED) {
+            // A desktop has room for a second, quicker copy without the extras.
             first_linked!(needed;
-                STAGED => if const { LINKED & Styles::EXTRAS.0 != 0 } && needed.0 & Styles::EXTRAS.0 != 0 {
+                STAGED => if const { !staged::DESKTOP } || needed.0 & Styles::EXTRAS.0 != 0 {
                     (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<LINKED>> as DrawFaces<P>)
                 } else {
                     (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<0>> as DrawFaces<P>)
@@ -285,6 +308,7 @@ impl<P: Precision> Program<P> {
         const COLOR: Styles =
             Styles::SOLID.with(Styles::COLORED).with(Styles::TONED).with(Styles::GLOSSY).with(Styles::STAGED);
         let corners: Option<LightCorners<P>> = first_linked!(needed;
+            LIT => describe_and_map,
             PER_PIXEL => vertices::describe_corners,
             GOURAUD | FULL_LIGHTING => vertices::light_corners::<P, 3, true>,
             GOURAUD | WHITE => vertices::light_corners::<P, 1, false>,
@@ -309,6 +333,8 @@ impl<P: Precision> Program<P> {
 
     fn kernel<const LINKED: u32>(needed: Styles) -> Option<(&'static LaneScale, DrawFaces<P>)> {
         first_linked!(needed;
+            LIT | FULL_LIGHTING => kernel!(LaneScale::LIGHT, Lit<true, LINKED>),
+            LIT => kernel!(LaneScale::LIGHT, Lit<false, 0>),
             SOLID | UNDITHERED => kernel!(LaneScale::LIGHT, Solid<false>),
             SOLID | DITHERED => kernel!(LaneScale::LIGHT, Solid<true>),
             UNTEXTURED | COLORED | UNDITHERED => kernel!(kernels::CHANNEL_LANES, Smooth<false>),

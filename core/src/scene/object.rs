@@ -5,6 +5,7 @@ use crate::asset::{Mesh, Texture};
 use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::{Fx, Rotation, Vec3, fx};
 use crate::pixel::Color;
+use crate::shader::Shader;
 
 /// A mesh with one material, placed in the world or in its parent.
 ///
@@ -85,6 +86,8 @@ pub struct Material<'a> {
     pub cutout: bool,
     /// The steps of [`Shading::Toon`].
     pub toon: Toon,
+    /// Your own code. A wireframe ignores it.
+    pub shader: Option<Shader>,
 }
 
 /// How [`Shading::Toon`] divides light.
@@ -118,12 +121,17 @@ impl<'a> Material<'a> {
             opacity: Fx::ONE,
             cutout: false,
             toon: Toon::DEFAULT,
+            shader: None,
         }
     }
 
     /// A matt texture, otherwise with a scene file's defaults.
     pub const fn textured(texture: Texture<'a>) -> Self {
         Self { texture: Some(texture), ..Self::colored(Color::WHITE) }
+    }
+
+    pub(crate) fn active_shader(&self) -> Option<&Shader> {
+        self.shader.as_ref().filter(|_| self.wireframe == Wireframe::None)
     }
 
     pub(crate) fn is_translucent(&self) -> bool {

@@ -169,6 +169,7 @@ impl Placement {
                         wrap_of(surface, &object.model.parts[index], &texture)
                     }),
                     cull: surface.cull,
+                    shader: None,
                     opacity: fx(surface.opacity),
                     cutout: cutout.unwrap_or_default(),
                     toon: scene::Toon { steps: surface.toon_steps, shadow: color(surface.toon_shadow) },

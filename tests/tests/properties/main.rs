@@ -15,6 +15,7 @@ mod loading;
 mod looks;
 mod math;
 mod runner;
+mod shaders;
 mod shapes;
 mod sketch;
 mod texturing;

@@ -160,6 +160,7 @@ fn object<'a, Path>(
     let material = Material {
         opacity: opacity.map_or(default.opacity, fx),
         cutout: false,
+        shader: None,
         toon: Toon { steps, shadow: at.color("toon", Some(shadow), Color::BLACK)? },
         color: at.color("color", color, default.color)?,
         texture: image,

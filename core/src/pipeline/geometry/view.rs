@@ -4,7 +4,7 @@
 //! square of at least ±512 pixels that holds the picture. Only triangles that leave it are clipped.
 
 use super::orthographic::{Flat, Orthographic};
-use crate::asset::Mesh;
+use crate::asset::{Mesh, Slack};
 use crate::error::Value;
 use crate::math::hint::keep_rolled;
 use crate::math::scaled::{Affine, Matrix, Vector, shift};
@@ -145,6 +145,12 @@ impl Pose {
             (earlier, at) = (before, parent as usize);
         }
         Err(Error::BadParent { object: index })
+    }
+
+    /// Makes it the pose of the coarser grid that moved vertices are on.
+    pub fn coarsen(&mut self, slack: &Slack) {
+        self.map.linear.exponent += slack.halvings;
+        self.reach_bits = slack.reach_bits;
     }
 
     /// The grid's origin as seen from the eye, in the grid's own axes and units, to about 13 bits.

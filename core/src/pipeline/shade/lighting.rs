@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::accents::{Cone, Steps};
 use crate::asset::{MeshletData, widen};
 use crate::math::curves::power;
-use crate::math::hint::keep_rolled;
+use crate::math::hint::{keep_branch, keep_rolled};
 use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::wide::{mul_short, mul_wide};
 use crate::math::{Ints, dot, each};
@@ -313,6 +313,21 @@ impl<'a> Lighting<'a> {
         self.turn.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
     }
 
+    /// Whether any light is a point or a spot.
+    pub fn any_point(&self) -> bool {
+        self.lamps.iter().any(|lamp| lamp.is_point != 0)
+    }
+
+    /// All of the light at one point: at `position` or, with a meshlet's `base`, at that offset from it.
+    #[inline(never)]
+    pub fn at_point<P: Precision>(&self, normal: &Ints, position: &Ints, base: Option<&[i64; 3]>) -> Sums<1> {
+        let position = match base {
+            Some(base) if self.needs_position => self.place.apply::<P>(base, *position),
+            _ => *position,
+        };
+        self.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]))
+    }
+
     /// The light at N points with these unit normals and positions, in the first `CHANNELS`
     /// channels. With `FULL` off, it knows only the diffuse term of directional lights.
     ///
@@ -340,6 +355,7 @@ impl<'a> Lighting<'a> {
                     (falloff[i], falloff_shift[i]) = (unit.falloff, unit.falloff_shift);
                 }
                 if lamp.is_point == 2 {
+                    keep_branch();
                     for i in 0..N {
                         falloff[i] = (falloff[i] * lamp.cone.share::<P>(pick(&to_light, i))) >> 15;
                     }
@@ -354,6 +370,7 @@ impl<'a> Lighting<'a> {
                 continue;
             }
             if let Some(toon) = toon {
+                keep_branch();
                 for i in 0..N {
                     cosines[i] = toon.rounded_up(cosines[i]);
                     most_direct[i] = most_direct[i].max(if falloff[i] > 0 { cosines[i] } else { 0 });
@@ -391,6 +408,7 @@ impl<'a> Lighting<'a> {
             }
         }
         if let Some(toon) = toon.filter(|toon| toon.tints) {
+            keep_branch();
             each!(|c| for i in 0..N {
                 sums.diffuse[c][i] += toon.shadow(c, most_direct[i]);
             });
@@ -413,4 +431,10 @@ pub(crate) fn units<P: Precision, const N: usize>(vector: impl Fn(usize) -> Ints
         each!(|axis| units[axis][i] = direction[axis]);
     }
     units
+}
+
+/// Light times a fraction with 12 bits. It is held to 256, so that the product fits.
+#[inline(always)]
+pub(crate) fn tinted(light: i32, fraction: u32) -> i32 {
+    ((light.clamp(0, (1 << 20) - 1) as u32).wrapping_mul(fraction) >> LIGHT_BITS) as i32
 }

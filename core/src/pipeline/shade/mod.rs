@@ -16,12 +16,15 @@ use vertices::Patch;
 use super::geometry::Corners;
 use super::target::Target;
 use crate::asset::{Face, Mesh};
-use crate::scene::Material;
+use crate::scene::{Camera, Material};
 
 /// All that shading needs to know about one object.
 pub(crate) struct Paint<'a> {
     pub material: &'a Material<'a>,
     pub mesh: &'a Mesh<'a>,
+    /// For a fragment shader: the camera, and where it is in lighting space. An orthographic view's
+    /// eye lies far behind it.
+    pub camera: (&'a Camera, [i32; 3]),
     pub lighting: Lighting<'a>,
     pub aces: bool,
     pub dither: bool,

@@ -29,7 +29,7 @@ pub(crate) type LightFace<P> = fn(&Patch<'_, P>, Face, &mut Corners<P>);
 
 impl<P: Precision> Patch<'_, P> {
     /// What a signed value has added, to go in a lane.
-    const MIDDLE: i32 = 1 << (P::OFFSET_BITS + 1) >> P::FINE as u32;
+    pub const MIDDLE: i32 = 1 << (P::OFFSET_BITS + 1) >> P::FINE as u32;
 
     /// Readies a face's corners, if lighting is by the face.
     #[inline(always)]
@@ -81,10 +81,9 @@ impl<P: Precision> Patch<'_, P> {
     }
 
     /// All of the light.
-    #[inline(never)]
+    #[inline(always)]
     fn fully_lit(&self, normal: &Ints, offset: &Ints) -> Sums<1> {
-        let position = self.position(*offset);
-        self.paint.lighting.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]))
+        self.paint.lighting.at_point::<P>(normal, offset, Some(&self.base))
     }
 
     /// Writes light into a corner's lanes. Without a texture to multiply, one sum does for both.

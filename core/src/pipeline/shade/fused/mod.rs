@@ -6,11 +6,12 @@
 
 pub(crate) mod kernels;
 pub(crate) mod large;
+pub(crate) mod lit;
 pub(crate) mod samplers;
 mod small;
 
-use super::Paint;
 use super::vertices::Patch;
+use super::{DrawFaces, Paint};
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::hint::{keep_rolled, opaque};
@@ -36,7 +37,17 @@ pub(crate) trait Kernel<'a>: Copy {
     /// What stands in for it on a large triangle whose corners are lit alike.
     type Even: Kernel<'a>;
 
-    fn new(paint: &Paint<'a>) -> Option<Self>;
+    fn new(paint: &'a Paint<'a>) -> Option<Self>;
+
+    /// What draws its large triangles, if linear steps along their segments would show.
+    #[inline(always)]
+    fn general<P: Precision>(&self) -> Option<DrawFaces<P>> {
+        None
+    }
+
+    /// Takes the meshlet's centre in lighting space.
+    #[inline(always)]
+    fn place(&mut self, _base: &[i64; 3]) {}
 
     /// Takes what is constant across a triangle from the first three lanes of one of its corners.
     #[inline(always)]
@@ -67,12 +78,17 @@ pub(crate) fn draw<'a, P: Precision, K: Kernel<'a>>(
     target: &mut Target<'_, P>,
 ) {
     let Some(mut kernel) = K::new(patch.paint) else { return };
+    kernel.place(&patch.base);
     for &face in faces {
         keep_rolled();
         patch.light_face(face, corners);
         let triangle = Triangle::<P>::new(corners, face);
         kernel.start(triangle.corners[0].vectors()[0]);
         if !small::draw(&kernel, &triangle, patch.paint, target) {
+            if let Some(general) = kernel.general::<P>() {
+                general(patch, corners, &[face], target);
+                continue;
+            }
             let [a, b, c] = triangle.corners;
             match kernel.even([a.lanes[0].into(), b.lanes[0].into(), c.lanes[0].into()]) {
                 Some(even) => large::draw(&even, patch.paint, &Triangle { corners: [a, b, c] }, target),

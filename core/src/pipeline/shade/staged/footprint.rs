@@ -7,7 +7,6 @@ use crate::Precision;
 use crate::math::hint::keep_rolled;
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each, magnitude};
-use crate::pipeline::raster::Plane;
 
 /// The fraction bits of a level.
 pub(super) const LEVEL_BITS: u32 = 8;
@@ -20,14 +19,13 @@ pub(super) struct Footprint {
 }
 
 impl Footprint {
-    /// For a triangle with these weights and lanes of texture coordinates.
+    /// For a triangle with these steps of its weights, along x and y, and these lanes of texture coordinates.
     #[inline(never)]
-    pub fn new<P: Precision>(weights: &[Plane<P>; 3], uv: [Ints; 2], size: [u16; 2], uv_bits: u32) -> Self {
+    pub fn new(steps: &[Ints; 2], uv: [Ints; 2], size: [u16; 2], uv_bits: u32) -> Self {
         let (mut wide, mut all) = ([[0; 3]; 4], 0);
         for (index, lane) in wide.iter_mut().enumerate() {
             keep_rolled();
-            let [first, second, sum] =
-                each!(|k| P::from_level(if index < 2 { weights[k].dx } else { weights[k].dy }));
+            let [first, second, sum] = steps[index / 2];
             let ([_, a, b], side) = (uv[index % 2], i64::from(size[index % 2]));
             *lane =
                 [mul_wide(a, first).wrapping_add(mul_wide(b, second)), -mul_wide(a, sum), -mul_wide(b, sum)];

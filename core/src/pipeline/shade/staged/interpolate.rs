@@ -3,7 +3,7 @@
 use super::footprint::Footprint;
 use super::{BATCH, Batch, DESKTOP, GROUP, Job, Stages, lane};
 use crate::Precision;
-use crate::math::hint::vectorized;
+use crate::math::hint::{keep_branch, vectorized};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::Styles;
 use crate::pipeline::raster::{Gradients, Plane};
@@ -40,7 +40,7 @@ impl<P: Precision> Slopes<P> {
             _ => ([corners[2], corners[0], corners[1]], [0, nearness[1], 0]),
         };
         let mut lanes = [[0; 3]; lane::LEVEL];
-        each!(|axis in 0, 1| lanes[lane::UV + axis] = rises(each!(|i| order[i].uv[axis])));
+        each!(|axis in 0, 1| lanes[lane::UV + axis] = rises(each!(|i| order[i].uv[axis].wrapping_sub(job.paint.uv_offset[axis]))));
         let per_pixel = job.paint.per_pixel;
         let first = each!(|i| if per_pixel { patch.pixel_normal(order[i]) } else { order[i].vectors()[0] });
         each!(|axis| lanes[lane::FIRST + axis] = rises(each!(|i| first[i][axis])));
@@ -58,8 +58,14 @@ impl<P: Precision> Slopes<P> {
             .texture
             .as_ref()
             .filter(|texture| looks.contains(Styles::MIPMAPS) && !texture.level_starts.is_empty());
-        let footprint = mipmapped
-            .map(|texture| Footprint::new(&{ weights }, [lanes[0], lanes[1]], texture.size, texture.uv_bits));
+        let footprint = mipmapped.map(|texture| {
+            Footprint::new(
+                &each!(|y in 0, 1| each!(|k| P::from_level([weights[k].dx, weights[k].dy][y]))),
+                [lanes[0], lanes[1]],
+                texture.size,
+                texture.uv_bits,
+            )
+        });
         Self { weights, least_weight: nearness[0], lanes, footprint }
     }
 
@@ -70,7 +76,7 @@ impl<P: Precision> Slopes<P> {
             if DESKTOP {
                 group::<P, S>(self, job, batch, first)
             } else {
-                self.group(S::LOOKS, job, batch, 0)
+                self.group::<S>(job, batch, 0)
             }
             first += GROUP;
         }
@@ -78,7 +84,7 @@ impl<P: Precision> Slopes<P> {
 
     /// Each loop fills several lanes: a shorter one is unrolled, and then not vectorised.
     #[inline(always)]
-    fn group(&self, looks: Styles, job: &Job<'_>, batch: &mut Batch, first: usize) {
+    fn group<S: Stages>(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
         let (at, lanes, mut shares) = (first % BATCH, &mut batch.lanes, [[0; GROUP]; 2]);
         for i in 0..GROUP {
             let divisor = Divisor::<P>::new(batch.weights[2][at + i].max(self.least_weight));
@@ -87,11 +93,13 @@ impl<P: Precision> Slopes<P> {
                 shares[k][i] = share << 3 >> (31 - P::FRACTION_BITS);
             });
             // Skipping these would cost a desktop more than it saves.
-            if DESKTOP || job.texture.is_some() {
+            if DESKTOP || S::ALWAYS_UV || job.texture.is_some() {
+                keep_branch();
                 each!(|axis in 0, 1| lanes[lane::UV + axis][at + i] = self.wide(lane::UV + axis, &shares, i));
             }
         }
-        if let (true, Some(footprint)) = (looks.contains(Styles::MIPMAPS), &self.footprint) {
+        if let (true, Some(footprint)) = (S::LOOKS.contains(Styles::MIPMAPS), &self.footprint) {
+            keep_branch();
             for i in 0..GROUP {
                 let nearness = batch.weights[2][at + i].max(self.least_weight);
                 lanes[lane::LEVEL][at + i] = footprint.level::<P>([shares[0][i], shares[1][i]], nearness);
@@ -99,6 +107,7 @@ impl<P: Precision> Slopes<P> {
         }
         macro_rules! fill {
             ($first:expr, $blend:ident) => {
+                keep_branch();
                 for i in 0..GROUP {
                     each!(|axis| lanes[$first + axis][at + i] = self.$blend($first + axis, &shares, i));
                 }
@@ -134,6 +143,6 @@ impl<P: Precision> Slopes<P> {
 vectorized! {
 /// Inlined in a loop, it would spread every constant over a vector on the stack for each triangle.
 fn group<P: Precision, S: Stages>(slopes: &Slopes<P>, job: &Job<'_>, batch: &mut Batch, first: usize) {
-    slopes.group(S::LOOKS, job, batch, first);
+    slopes.group::<S>(job, batch, first);
 }
 }

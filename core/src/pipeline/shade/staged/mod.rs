@@ -4,6 +4,7 @@
 //! A desktop compiler vectorises those loops; on a microcontroller the batch is a single pixel.
 //! Every helper and closure must be inlined, or it is compiled for the narrowest vectors.
 
+pub(crate) mod custom;
 mod footprint;
 mod interpolate;
 mod late;
@@ -14,20 +15,19 @@ use interpolate::{SHORT_BITS, Slopes};
 use store::Canvas;
 
 use super::Paint;
-use super::lighting::{Sums, Vectors, units};
+use super::lighting::{Sums, Vectors, pick, tinted, units};
 use super::vertices::Patch;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, vectorized};
+use crate::math::hint::{keep_branch, keep_rolled, vectorized};
 use crate::pipeline::fog::Haze;
 use crate::pipeline::geometry::Corners;
 use crate::pipeline::raster::{Gradients, Run, Triangle, visible_runs};
 use crate::pipeline::target::Target;
 use crate::pipeline::{Rect, Styles};
-use crate::pixel::tone::LIGHT_BITS;
 
-const DESKTOP: bool = cfg!(target_pointer_width = "64");
+pub(crate) const DESKTOP: bool = cfg!(target_pointer_width = "64");
 /// Pixels that are shaded together.
 const BATCH: usize = if DESKTOP { 64 } else { 1 };
 /// Pixels of one triangle that are interpolated together. A last, short group spills over.
@@ -73,6 +73,14 @@ impl Batch {
         self.lanes[lane].first_chunk().unwrap_or(&[0; BATCH])
     }
 
+    #[inline(always)]
+    fn normals<P: Precision>(&self) -> Vectors<BATCH> {
+        units::<P, BATCH>(
+            #[inline(always)]
+            |i| each!(|axis| self.lanes[lane::FIRST + axis][i]),
+        )
+    }
+
     /// With 12 fraction bits.
     #[inline(always)]
     fn vertex_color(&self, channel: usize, i: usize) -> u32 {
@@ -89,6 +97,8 @@ impl Batch {
 pub(crate) trait Stages {
     /// Those of [`Styles::EXTRAS`], and fog, that it can draw.
     const LOOKS: Styles;
+    /// Whether it reads texture coordinates even without a texture.
+    const ALWAYS_UV: bool = false;
 
     /// The light that leaves each pixel of the batch, and how much of the pixel is not a hole.
     #[inline(always)]
@@ -257,16 +267,21 @@ fn standard_light<P: Precision>(
         }
     }
     let mut sums = if job.paint.per_pixel {
-        let normals = units::<P, BATCH>(
-            #[inline(always)]
-            |i| each!(|axis| batch.lanes[lane::FIRST + axis][i]),
-        );
-        job.paint.lighting.at::<P, BATCH, 3, true>(&normals, &batch.vectors(lane::SECOND))
+        let (lighting, normals, positions) =
+            (&job.paint.lighting, batch.normals::<P>(), batch.vectors(lane::SECOND));
+        if DESKTOP {
+            lighting.at::<P, BATCH, 3, true>(&normals, &positions)
+        } else {
+            let Sums { diffuse, added } =
+                lighting.at_point::<P>(&pick(&normals, 0), &pick(&positions, 0), None);
+            Sums { diffuse: each!(|c| [diffuse[c][0]; BATCH]), added: each!(|c| [added[c][0]; BATCH]) }
+        }
     } else {
         // Without a texture, the second lanes stay zero.
         Sums { diffuse: batch.vectors(lane::FIRST), added: batch.vectors(lane::SECOND) }
     };
     if job.colored {
+        keep_branch();
         each!(|c| for i in 0..BATCH {
             sums.diffuse[c][i] = tinted(sums.diffuse[c][i], batch.vertex_color(c, i));
         });
@@ -280,10 +295,4 @@ fn standard_light<P: Precision>(
         sums.diffuse[c][i] = sums.diffuse[c][i].wrapping_add(sums.added[c][i]);
     });
     (sums.diffuse, cover)
-}
-
-/// Light times a fraction with 12 bits. It is held to 256, so that the product fits.
-#[inline(always)]
-fn tinted(light: i32, fraction: u32) -> i32 {
-    ((light.clamp(0, (1 << 20) - 1) as u32).wrapping_mul(fraction) >> LIGHT_BITS) as i32
 }

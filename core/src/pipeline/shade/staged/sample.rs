@@ -4,7 +4,7 @@ use super::footprint::LEVEL_BITS;
 use crate::Precision;
 use crate::asset::{TexelFormat, Texture};
 use crate::math::each;
-use crate::math::hint::{keep_rolled, keep_scalar};
+use crate::math::hint::{keep_branch, keep_rolled, keep_scalar};
 use crate::pipeline::Styles;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::texels::{blend_deep, blend_spread, deep_channels, spread_channels};
@@ -78,6 +78,7 @@ impl<'a> Source<'a> {
             for i in 0..N {
                 let (gap, mut gain) = (ONE - found[3][i].clamp(LEAST_COVER, ONE), ONE);
                 if N > 1 || gap != 0 {
+                    keep_branch();
                     let square = (gap * gap) >> 12;
                     each!(|k| gain += (gain * [gap, square, (square * square) >> 12][k]) >> 12);
                     each!(|c| found[c][i] = ((found[c][i] * gain) >> 12).min(ONE));
@@ -153,10 +154,19 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn place<P: Precision>(&self, coordinate: i32, side: u32) -> u32 {
         let (side, half) = ((side << 16) as i32, i32::from(self.bilinear) << 15);
-        let held = if self.clamps { coordinate.min((1 << self.uv_bits) - 1).max(0) } else { coordinate };
-        let fraction = (held as u32).wrapping_shl(32 - self.uv_bits) >> (32 - P::FRACTION_BITS);
-        let place = P::times(side, fraction) - half;
-        (if self.clamps { place.min(side - (1 << 16)).max(0) } else { place + (side & (place >> 31)) }) as u32
+        let place = core::convert::identity(
+            #[inline(always)]
+            |coordinate: i32| {
+                let fraction = (coordinate as u32).wrapping_shl(32 - self.uv_bits) >> (32 - P::FRACTION_BITS);
+                P::times(side, fraction) - half
+            },
+        );
+        if self.clamps {
+            keep_branch();
+            return place(coordinate.min((1 << self.uv_bits) - 1).max(0)).min(side - (1 << 16)).max(0) as u32;
+        }
+        let place = place(coordinate);
+        (place + (side & (place >> 31))) as u32
     }
 
     #[inline(always)]
@@ -199,6 +209,7 @@ impl<'a> Source<'a> {
             )));
         }
         if holes {
+            keep_branch();
             // With the same weights as the colour.
             for i in 0..N {
                 let solid = each!(|row in 0, 1| each!(|k in 0, 1| u32::from(rows[row][i][k] != 0)));

@@ -4,7 +4,7 @@ use super::sample::LEAST_COVER;
 use super::{BATCH, Batch, Job};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::keep_scalar;
+use crate::math::hint::{keep_branch, keep_scalar};
 use crate::pipeline::Styles;
 use crate::pipeline::shade::lighting::Vectors;
 use crate::pipeline::target::put;
@@ -41,6 +41,7 @@ impl<P: Precision> Canvas<'_, P> {
         }
         let opacity = job.opacity.filter(|_| looks.contains(Styles::TRANSLUCENT));
         if let (Some(_), Some(haze), true) = (opacity, &job.haze, looks.contains(Styles::FOG)) {
+            keep_branch();
             for i in 0..BATCH {
                 let share = haze.share::<P>(P::depth(P::to_level(batch.depths[i])));
                 each!(|c| levels[c][i] = mix(levels[c][i], haze.color[c].into(), share));
@@ -48,6 +49,7 @@ impl<P: Precision> Canvas<'_, P> {
         }
         let late = job.is_late(looks);
         if job.deep && !late {
+            keep_branch();
             let pixels = self.deep_pixels();
             for i in 0..len {
                 if let Some(pixel) = pixels.get_mut(offsets[i] as usize) {
@@ -62,6 +64,7 @@ impl<P: Precision> Canvas<'_, P> {
                 continue;
             }
             if let Some(opacity) = opacity {
+                keep_branch();
                 let behind = match job.deep {
                     true => self.deep_pixels().get(at).copied(),
                     false => self.color.get(at).copied().map(from_565),
