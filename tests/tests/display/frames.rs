@@ -8,7 +8,7 @@ use fixel::{Counts, Error, Fast, Frame, Rect, Renderer, Styles, Workspace};
 
 use crate::{HeapScene, Panel, buffers, bytes_of, extents, fixture, places, scene, scratch, whole_bytes};
 
-/// Each format at an awkward size and a round one, with and without an outline.
+/// Each format at an awkward size and a round one, plain, with an outline, and with every finish.
 fn for_each_case(mut check: impl FnMut(&Renderer<Fast>, &HeapScene<'_>)) {
     let baked = fixture("room");
     let mut scene = scene(&baked);
@@ -18,6 +18,11 @@ fn for_each_case(mut check: impl FnMut(&Renderer<Fast>, &HeapScene<'_>)) {
             check(&Renderer::new(45, 37, format), &scene);
             check(&Renderer::new(48, 32, format), &scene);
         }
+    }
+    scene.look.antialias = true;
+    scene.look.outline = Some(Outline { width: 3, creases: true, ..Outline::DEFAULT });
+    for format in Format::ALL {
+        check(&Renderer::new(45, 37, format).with_room_for(Styles::ALL), &scene);
     }
 }
 

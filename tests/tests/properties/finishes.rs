@@ -176,6 +176,19 @@ fn orthographic_views_with_every_finish_match_the_reference() {
     matches_the_reference("a parallel view and finishes", fogged, [0.005, 0.001]);
 }
 
+#[test]
+fn a_label_finds_its_pixel_in_a_parallel_view() {
+    check(100, (0..64, 0..48, 0.2..900.0f64, any::<bool>()), |(x, y, distance, antialias)| {
+        let camera = fixel::scene::Camera { orthographic: Some(fx(6.0)), ..Default::default() };
+        let mut scene = fixel::scene::SceneOf::<0, 0>::new(camera, Default::default(), Default::default());
+        scene.look.antialias = antialias;
+        let renderer = Renderer::<Fast>::new(64, 48, Mode::FAST.format);
+        let point = Vec3::of((f64::from(x) - 31.5) / 8.0, (23.5 - f64::from(y)) / 8.0, -distance);
+        prop_assert_eq!(renderer.plan(&scene, &mut [])?.project(point), Some([x, y]));
+        Ok(())
+    });
+}
+
 /// A white rectangle that faces the camera, between two corners in pixels.
 fn card(size: [u16; 2], from: DVec2, to: DVec2) -> World {
     let (mut world, mut quad) = (empty_world(size, 45.0), Part::default());
