@@ -128,7 +128,7 @@ fn toon_light_comes_in_thirds() {
 #[test]
 fn textures_filter_and_wrap() {
     let mut world = world(vec![square(4.0, 0.0, Shading::Unlit)]);
-    let image = Image { width: 2, height: 1, pixels: vec![[0; 4], [80; 4]] };
+    let image = Image { width: 2, height: 1, pixels: vec![[0, 0, 0, 255], [80, 80, 80, 255]] };
     world.objects[0].surfaces[0].texture = Some(Arc::new(image));
     assert_eq!(reds(&world)[..8], [30, 10, 10, 30, 50, 70, 70, 50]);
     world.objects[0].surfaces[0].wrap = Wrap::Clamp;
