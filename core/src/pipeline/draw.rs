@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::geometry::clip::Polygon;
-use super::geometry::project::{Screen, Selection, winds};
+use super::geometry::project::{ProjectAll, Screen, Selection, winds};
 use super::geometry::view::{Clipping, Pose};
 use super::geometry::{AllCorners, CLIPPED, Corner};
 use super::shade::Paint;
@@ -59,6 +59,7 @@ impl<P: Precision> Default for Workspace<P> {
 pub(super) struct Pass<'a, P: Precision> {
     clipping: Clipping,
     screen: Screen,
+    project_all: ProjectAll<P>,
     pub paint: Paint<'a>,
     program: Program<P>,
 }
@@ -117,6 +118,10 @@ impl<'a, P: Precision> Pass<'a, P> {
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
         Self {
             screen: Screen::new::<P>(&plan.view, &target.area, &clipping, plan.nearest_exponent),
+            project_all: clipping
+                .flat
+                .and(plan.renderer.orthographic)
+                .map_or(Screen::project_all::<P, false>, |(_, project)| project),
             clipping,
             paint: Paint {
                 material,
@@ -154,7 +159,7 @@ impl<'a, P: Precision> Pass<'a, P> {
                 }
             }
             None => {
-                self.screen.project_all::<P>(&self.clipping, &base, offsets, corners);
+                (self.project_all)(&self.screen, &self.clipping, &base, offsets, corners);
                 Selection::pick::<P, { Selection::ANYWHERE }>
             }
         };

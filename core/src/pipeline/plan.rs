@@ -66,8 +66,11 @@ impl<'a, P: Precision> Plan<'a, P> {
         if missing != Styles::NONE {
             return Err(Error::StyleNotLinked(missing));
         }
-        let new_view =
-            if camera.orthographic.is_some() { renderer.orthographic } else { Some(View::new::<P> as _) };
+        let new_view = if camera.orthographic.is_some() {
+            renderer.orthographic.map(|(view, _)| view)
+        } else {
+            Some(View::new::<P> as _)
+        };
         let new_view = new_view.ok_or(Error::StyleNotLinked(Styles::ORTHOGRAPHIC))?;
         let view = new_view(camera, renderer.size, renderer.quarter_turns)?;
         let mut plan = Self {

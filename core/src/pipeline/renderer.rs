@@ -2,6 +2,7 @@
 
 use super::antialias::{self, Supersample};
 use super::geometry::orthographic::{self, NewView};
+use super::geometry::project::{ProjectAll, Screen};
 use super::hooks::FindRoute;
 use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
@@ -56,7 +57,7 @@ pub struct Renderer<P: Precision> {
     // Drawing code is reached only through these, so the linker drops what `linked` lacks.
     pub(super) link: fn(Styles) -> Option<Program<P>>,
     pub(super) ink: Option<Ink<P>>,
-    pub(super) orthographic: Option<NewView>,
+    pub(super) orthographic: Option<(NewView, ProjectAll<P>)>,
     pub(super) lines: Option<DrawLines<P>>,
     pub(super) supersample: Option<Supersample<P>>,
     pub(super) route: Option<FindRoute<P>>,
@@ -88,7 +89,7 @@ impl<P: Precision> Renderer<P> {
                 None
             },
             orthographic: if const { Styles::from_bits(STYLES).contains(Styles::ORTHOGRAPHIC) } {
-                Some(orthographic::view::<P>)
+                Some((orthographic::view::<P>, Screen::project_all::<P, true>))
             } else {
                 None
             },

@@ -8,7 +8,7 @@ use crate::math::hint::{keep_rolled, opaque, settled};
 use crate::math::wide::leading_zeros;
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
-use crate::precision::Divisor;
+use crate::precision::{Arithmetic, Divisor};
 use bytemuck::Zeroable;
 
 /// Bits of [`Corner::code`]. The low four are before and after the band, in x and then in y.
@@ -16,6 +16,10 @@ const NEAR: u8 = 16;
 const FAR: u8 = 32;
 /// It is outside the guard band, near or far, so it has no screen position.
 pub(crate) const CLIP: u8 = 128;
+
+/// [`Screen::project_all`].
+pub(crate) type ProjectAll<P> =
+    fn(&Screen, &Clipping, &[i64; 3], &[[<P as Arithmetic>::Offset; 3]], &mut Corners<P>);
 
 /// From clip space to one band.
 #[derive(Clone, Copy)]
@@ -68,12 +72,10 @@ impl Screen {
         (bits[0] | bits[1] | bits[2] | bits[3]) as u8
     }
 
-    /// The same for a point that cannot be projected.
+    /// The same for a point that cannot be projected, with the guard band's edge at `w`.
     #[inline(never)]
-    fn clip_code<P: Precision>(&self, x: i32, y: i32, w: i32, clipping: &Clipping) -> u8 {
-        let mut code =
-            CLIP | if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
-        let w = clipping.span(w);
+    fn clip_code<P: Precision>(&self, x: i32, y: i32, w: i32) -> u8 {
+        let mut code = CLIP;
         // In whole pixels and 16-bit coordinates, with slack for what those lose.
         let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
         let ([x, y, w], guard) =
@@ -87,9 +89,10 @@ impl Screen {
         code
     }
 
-    /// Projects those of a meshlet's vertices that can be, and gives all their codes.
+    /// Projects those of a meshlet's vertices that can be, and gives all their codes. With `ANY_CAMERA`
+    /// off, it knows only perspective.
     #[inline(never)]
-    pub fn project_all<P: Precision>(
+    pub fn project_all<P: Precision, const ANY_CAMERA: bool>(
         &self,
         clipping: &Clipping,
         base: &[i64; 3],
@@ -99,16 +102,20 @@ impl Screen {
         for (offset, corner) in offsets.iter().zip(corners) {
             keep_rolled();
             let point @ [x, y, w] = clipping.transform.apply::<P>(base, widen(offset));
-            let (span, across) = (clipping.span(w), (clipping.span(w) as u32).wrapping_mul(2));
+            let span = if ANY_CAMERA { clipping.span(w) } else { w };
+            let across = (span as u32).wrapping_mul(2);
             if w >= clipping.near
                 && w <= clipping.far
                 && (x + span) as u32 <= across
                 && (y + span) as u32 <= across
             {
-                let [x, y, z] = self.project_in::<P>(clipping, point);
+                let [x, y, z] =
+                    if ANY_CAMERA { self.project_in::<P>(clipping, point) } else { self.project::<P>(point) };
                 (corner.place, corner.z, corner.code) = (P::place(x, y), z, self.code::<P>(x, y));
             } else {
-                corner.code = self.clip_code::<P>(x, y, w, clipping);
+                let planes =
+                    if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
+                corner.code = planes | self.clip_code::<P>(x, y, span);
             }
         }
     }
