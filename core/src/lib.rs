@@ -3,6 +3,23 @@
 //! Describe a [`Scene`](scene::Scene), or read one from a baked [`Pack`](pack::Pack), and let a
 //! [`Renderer`] draw it band by band into buffers that you lend. The same scene gives the same bytes
 //! on every CPU and at every band height.
+//!
+//! | To | Start at |
+//! | --- | --- |
+//! | draw a model that a build script baked | [`include_pack!`] |
+//! | draw a mesh that is written in code | [`Renderer`], [`asset::MeshBuilder`] |
+//! | move things | [`scene::Object`], [`math::Rotation`], [`scene::Camera`] |
+//! | send only what changed | [`Changes`] |
+//! | write a shader | [`shader`] |
+//! | read OBJ and PNM files on the device | [`parse::load`] |
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `embedded-graphics` | drawing to any `DrawTarget`, and each band as one |
+//! | `micromath` | conversions of its vectors and quaternions |
+//! | `defmt` | `defmt::Format` for errors, counts and rectangles |
+//! | `json` | scene files, without a heap |
+//! | `schema`, `simd` | for hosts only: the JSON Schema, and wider vectors chosen at run time |
 #![cfg_attr(not(any(test, feature = "simd")), no_std)]
 
 #[cfg(target_endian = "big")]
