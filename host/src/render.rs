@@ -118,7 +118,9 @@ impl<P: Precision> Painter<P> {
             .max(1);
         // Enough bands to keep every thread busy, each small enough to stay in its core's cache.
         let shares = if threads == 1 { 1 } else { 2 * threads };
-        let fastest = height.div_ceil(shares).min(128 * 1024 / width).max(16).next_multiple_of(2);
+        // Many meshlets call for taller bands, as one that meets two is drawn twice.
+        let pixels = if pack.extent_count() > 256 { 192 * 1024 } else { 48 * 1024 };
+        let fastest = height.div_ceil(shares).min(pixels / width).max(16).next_multiple_of(2);
         let rows = options.band.map_or(fastest, |rows| if rows == 0 { height } else { rows }).min(height);
         let rows = rows.next_multiple_of(pack.format().cell().1.into());
         let threads = threads.min(height.div_ceil(rows));

@@ -26,6 +26,7 @@ use crate::pipeline::geometry::Corners;
 use crate::pipeline::raster::{Gradients, Run, Triangle, visible_runs};
 use crate::pipeline::target::Target;
 use crate::pipeline::{Rect, Styles};
+use crate::precision::Unit;
 
 pub(crate) const DESKTOP: bool = cfg!(target_pointer_width = "64");
 /// Pixels that are shaded together.
@@ -75,6 +76,15 @@ impl Batch {
 
     #[inline(always)]
     fn normals<P: Precision>(&self) -> Vectors<BATCH> {
+        // Across a floor or a wall they are all the same.
+        let (first, mut differences) = (each!(|axis| self.lanes[lane::FIRST + axis][0]), 0);
+        for i in 0..BATCH {
+            each!(|axis| differences |= self.lanes[lane::FIRST + axis][i] ^ first[axis]);
+        }
+        if DESKTOP && differences == 0 {
+            let normal = Unit::of::<P>(first).direction;
+            return each!(|axis| [normal[axis]; BATCH]);
+        }
         units::<P, BATCH>(
             #[inline(always)]
             |i| each!(|axis| self.lanes[lane::FIRST + axis][i]),

@@ -1,7 +1,7 @@
 //! From light to stored pixels.
 
 use super::sample::LEAST_COVER;
-use super::{BATCH, Batch, Job};
+use super::{BATCH, Batch, DESKTOP, Job};
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{keep_branch, keep_scalar};
@@ -34,10 +34,31 @@ impl<P: Precision> Canvas<'_, P> {
         light: &Vectors<BATCH>,
         cover: &[u32; BATCH],
     ) {
-        let (mut levels, len) = (tone_map(job.paint.aces, light), batch.len.min(BATCH));
+        let (aces, len, late) = (job.paint.aces, batch.len.min(BATCH), job.is_late(looks));
+        let mut levels = tone_steps(aces, light);
         let mut offsets = [0; BATCH];
         for i in 0..BATCH {
             offsets[i] = (batch.places[i] >> 16) * job.width + (batch.places[i] & 0xFFFF);
+        }
+        if DESKTOP && job.deep && !late {
+            // Looking the curve up here spares a pass through memory.
+            let pixels = self.deep_pixels();
+            macro_rules! store {
+                ($level:expr) => {
+                    for i in 0..len {
+                        if let Some(pixel) = pixels.get_mut(offsets[i] as usize) {
+                            *pixel = each!(|c| $level(levels[c][i]) as u8);
+                        }
+                    }
+                };
+            }
+            return if aces { store!(tone::aces) } else { store!(core::convert::identity) };
+        }
+        if aces {
+            for i in 0..BATCH {
+                keep_scalar();
+                each!(|c| levels[c][i] = tone::aces(levels[c][i]));
+            }
         }
         let opacity = job.opacity.filter(|_| looks.contains(Styles::TRANSLUCENT));
         if let (Some(_), Some(haze), true) = (opacity, &job.haze, looks.contains(Styles::FOG)) {
@@ -46,17 +67,6 @@ impl<P: Precision> Canvas<'_, P> {
                 let share = haze.share::<P>(P::depth(P::to_level(batch.depths[i])));
                 each!(|c| levels[c][i] = mix(levels[c][i], haze.color[c].into(), share));
             }
-        }
-        let late = job.is_late(looks);
-        if job.deep && !late {
-            keep_branch();
-            let pixels = self.deep_pixels();
-            for i in 0..len {
-                if let Some(pixel) = pixels.get_mut(offsets[i] as usize) {
-                    *pixel = each!(|c| levels[c][i] as u8);
-                }
-            }
-            return;
         }
         for i in 0..len {
             let (at, mut level) = (offsets[i] as usize, each!(|c| levels[c][i]));
@@ -78,7 +88,7 @@ impl<P: Precision> Canvas<'_, P> {
                 true => dither::thresholds(x + i32::from(job.area.left), y + i32::from(job.area.top)) & 255,
                 false => dither::ROUND,
             };
-            put(self.color, late && job.deep, at, level, threshold);
+            put(self.color, job.deep, at, level, threshold);
         }
     }
 
@@ -88,18 +98,14 @@ impl<P: Precision> Canvas<'_, P> {
     }
 }
 
-/// The 8-bit levels of light.
+/// The steps of the ACES curve or, without it, the 8-bit levels.
 #[inline(always)]
-fn tone_map(aces: bool, light: &Vectors<BATCH>) -> [[u32; BATCH]; 3] {
+fn tone_steps(aces: bool, light: &Vectors<BATCH>) -> [[u32; BATCH]; 3] {
     let mut levels = [[0; BATCH]; 3];
     if aces {
         each!(|c| for i in 0..BATCH {
             levels[c][i] = tone::aces_step(light[c][i].max(0) as u32);
         });
-        for i in 0..BATCH {
-            keep_scalar();
-            each!(|c| levels[c][i] = tone::aces(levels[c][i]));
-        }
     } else {
         each!(|c| for i in 0..BATCH {
             levels[c][i] = tone::clamped(light[c][i].max(0) as u32);
