@@ -291,7 +291,7 @@ impl Perspective {
                 Linear::of(gradients.plane(each!(|i| (mul_wide(rises[i], nearness[i] << 2) >> 32) as i32)));
             if let Some(&side) = sides.as_ref().and_then(|sides| sides.get(slot)) {
                 let steps = each!(|i| magnitude(
-                    value.rise.across.wrapping_sub((mul_wide(rises[i], nearness_step) >> 30) as i32)
+                    value.rise.across.wrapping_sub((rises[i] >> 16).wrapping_mul(nearness_step >> 14))
                 ));
                 let step = steps[0].max(steps[1]).max(steps[2]);
                 steepest = steepest.max(mul_fraction(step as i32, u32::from(side) << 5));

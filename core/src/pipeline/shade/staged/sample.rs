@@ -194,6 +194,11 @@ impl<'a> Source<'a> {
         }
         let rows = self.fetch::<N, 2, 2>(taps);
         let [across, up] = &taps.places;
+        // One pixel at a time, it pays to spot those that are all hole or all solid.
+        let solid_texels = || each!(|k in 0, 1, 2, 3| rows[k / 2][0][k % 2] != 0);
+        if N == 1 && holes && solid_texels() == [false; 4] {
+            return found;
+        }
         if deep {
             set!(|i| blend_deep(
                 each!(|k in 0, 1, 2, 3| rows[k / 2][i][k % 2]),
@@ -208,7 +213,9 @@ impl<'a> Source<'a> {
                 32
             )));
         }
-        if holes {
+        if N == 1 && holes && solid_texels() == [true; 4] {
+            found[3] = [ONE; N];
+        } else if holes {
             keep_branch();
             // With the same weights as the colour.
             for i in 0..N {
