@@ -4,6 +4,8 @@
 //! A desktop compiler vectorises those loops; on a microcontroller the batch is a single pixel.
 //! Every helper and closure must be inlined, or it is compiled for the narrowest vectors.
 
+#![allow(clippy::modulo_one, reason = "on a microcontroller a batch is one pixel")]
+
 pub(crate) mod custom;
 mod footprint;
 mod interpolate;
