@@ -9,9 +9,17 @@ use fixel_bench::{run, turntable};
 extern "C" fn reset() -> ! {
     run(|pack| {
         if pack.is_fine() {
-            turntable(pack, &Renderer::<Fine>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles()))
+            turntable(
+                pack,
+                &Renderer::<Fine>::new(pack.width(), pack.height(), pack.format())
+                    .with_room_for(pack.styles()),
+            )
         } else {
-            turntable(pack, &Renderer::<Fast>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles()))
+            turntable(
+                pack,
+                &Renderer::<Fast>::new(pack.width(), pack.height(), pack.format())
+                    .with_room_for(pack.styles()),
+            )
         }
     })
 }
