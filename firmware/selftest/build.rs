@@ -66,7 +66,7 @@ fn case(
     let path = Path::new(FIXTURES).join(fixture).with_extension("json");
     let outline = shading == Shading::Toon;
     let options =
-        LoadOptions { size: Some((64, 48)), shading: Some(shading), outline, ..LoadOptions::default() };
+        LoadOptions { size: Some((32, 48)), shading: Some(shading), outline, ..LoadOptions::default() };
     let mut world = World { precision, ..World::load(&path, &mut Importer::default(), options)? };
     // Small enough for all the packs to share 256 KB with the code.
     let mut options = BakeOptions {

@@ -1,5 +1,6 @@
 //! Frames, boiled down to a number. The build script runs this same file on the host.
 
+use fixel::asset::{Mesh, Texture};
 use fixel::math::{Angle, Rotation};
 use fixel::parse::{load::Storage, scene};
 use fixel::pixel::Format;
@@ -9,7 +10,7 @@ use fixel::{Error, Extent, Fast, Precision, Renderer, Scratch, Styles};
 /// The frames of each turntable.
 pub const FRAMES: u32 = 3;
 /// The pixels in a band, outline included. With the scratch and the stack, they fit 16 KB.
-const BAND_PIXELS: usize = 320;
+const BAND_PIXELS: usize = 160;
 const EXTENTS: usize = 40;
 
 /// FNV-1a.
@@ -54,18 +55,29 @@ pub fn borrowed<'s, 'a>(
     }
 }
 
-/// Apart from drawing, so that the two share their stack.
+/// Each step of loading is a function of its own, so that all share their stack with drawing.
 #[inline(never)]
-fn load(words: &mut [u32]) -> Option<(SceneOf<'_, 1, 2>, [u16; 2])> {
+fn load_assets(words: &mut [u32]) -> Option<(Mesh<'_>, Texture<'_>)> {
     let mut storage = Storage::new(words);
     let texture = storage.texture(include_bytes!("../../../fixtures/tiny/tiles.ppm")).ok()?;
-    let mesh = storage.mesh::<Fast>(include_bytes!("../../../fixtures/tiny/cube.obj")).ok()?;
-    let file = scene::parse::<1, 2, 16>(include_bytes!("../../../fixtures/tiny/scene.json")).ok()?;
-    let scene = file.to_scene(
-        |path| (path == "cube.obj").then_some(mesh),
-        |path| (path == "tiles.ppm").then_some(texture),
-    );
-    Some((scene.ok()?, file.size().map(|side| side as u16)))
+    Some((storage.mesh::<Fast>(include_bytes!("../../../fixtures/tiny/cube.obj")).ok()?, texture))
+}
+
+#[inline(never)]
+fn load_scene<'a>(
+    mesh: Mesh<'a>,
+    texture: Texture<'a>,
+    scene: &mut Option<SceneOf<'a, 1, 2>>,
+) -> Option<[u16; 2]> {
+    let file = scene::parse::<1, 2, 16>(include_bytes!("../../../fixtures/tiny/scene.json"));
+    let file = file.as_ref().ok()?;
+    *scene = file
+        .to_scene(
+            |path| (path == "cube.obj").then_some(mesh),
+            |path| (path == "tiles.ppm").then_some(texture),
+        )
+        .ok();
+    Some(file.size().map(|side| side as u16))
 }
 
 /// Parses a JSON scene, an OBJ and a PPM, and draws a turntable of them. `None` if a step fails.
@@ -73,12 +85,14 @@ pub fn parsed() -> Option<Hash> {
     const STYLES: u32 = Styles::TEXTURED_GOURAUD.without(Styles::UNDITHERED).with(Styles::DITHERED).bits();
 
     let mut words = [0; 400];
-    let (mut scene, [width, height]) = load(&mut words)?;
+    let ((mesh, texture), mut scene) = (load_assets(&mut words)?, None);
+    let [width, height] = load_scene(mesh, texture, &mut scene)?;
+    let scene = scene.as_mut()?;
     let (renderer, mut hash) =
         (Renderer::<Fast>::with_styles::<STYLES>(width, height, Format::Rgb565), Hash::EMPTY);
     for frame in 0..FRAMES {
         scene.objects[0].rotation = Rotation::about_y(Angle::of_turn(frame, FRAMES));
-        hash.draw(&renderer, &borrowed(&scene)).ok()?;
+        hash.draw(&renderer, &borrowed(scene)).ok()?;
     }
     Some(hash)
 }

@@ -35,12 +35,20 @@ pub fn baked<P: Precision, const STYLES: u32>(words: &[u32]) -> Option<Hash> {
 
 #[inline(never)]
 fn turntable<P: Precision>(pack: &Pack<'_>, renderer: &Renderer<P>) -> Option<Hash> {
-    let (mut scene, mut hash) = (SceneOf::<8, 3>::from_pack(pack).ok()?, Hash::EMPTY);
+    let (mut scene, mut hash) = (None, Hash::EMPTY);
+    read(pack, &mut scene);
+    let scene = scene.as_mut()?;
     for frame in 0..FRAMES {
         pack.turn(&mut scene.objects, Angle::of_turn(frame, FRAMES));
-        hash.draw(renderer, &borrowed(&scene)).ok()?;
+        hash.draw(renderer, &borrowed(scene)).ok()?;
     }
     Some(hash)
+}
+
+/// Apart from drawing, so that the copy it makes leaves the stack first.
+#[inline(never)]
+fn read<'a>(pack: &Pack<'a>, scene: &mut Option<SceneOf<'a, 8, 3>>) {
+    *scene = SceneOf::from_pack(pack).ok();
 }
 
 /// Runs the cases, reports and exits.
