@@ -19,7 +19,7 @@ use crate::math::each;
 use crate::math::hint::keep_rolled;
 use crate::scene::{Filter, Object, ToneMap};
 
-/// What drawing a band writes to, besides colour and depth: under 3 KB in [`Fast`](crate::Fast).
+/// What drawing a band writes to, besides colour and depth: under 4 KB in [`Fast`](crate::Fast).
 /// Each core or thread that draws needs its own.
 pub struct Workspace<P: Precision> {
     pub(super) geometry: Geometry<P>,

@@ -7,7 +7,6 @@ use super::Rect;
 use super::fog::Haze;
 use super::raster::strips::Strips;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
-use super::shade::fused::large::Room;
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::keep_rolled;
@@ -19,7 +18,7 @@ pub(crate) struct Rows {
     pub spans: [Span; ROWS_AT_ONCE],
     pub narrowed: [Span; ROWS_AT_ONCE],
     pub runs: [Run; 32],
-    pub segments: Room,
+
     pub strips: Strips,
 }
 

@@ -17,7 +17,7 @@ use micromath::{F32Ext, Quaternion};
 use super::model;
 
 /// A page across the whole panel would take 4 KB of colour and depth, so it is drawn in tiles.
-const TILE_WIDTH: u16 = 32;
+const TILE_WIDTH: u16 = 16;
 const TILE_PIXELS: usize = TILE_WIDTH as usize * 8;
 
 pub type Memory = fixel::Memory<model::Precision, { model::EXTENTS }, TILE_PIXELS, TILE_PIXELS>;

@@ -10,6 +10,7 @@ use embassy_stm32::i2c::{self, I2c};
 use embassy_stm32::rcc;
 use embassy_stm32::time::khz;
 use panic_halt as _;
+use ssd1306::mode::BasicMode;
 use ssd1306::prelude::*;
 use ssd1306::{I2CDisplayInterface, Ssd1306};
 
@@ -22,16 +23,7 @@ fn main() -> ! {
     // `entry` turns this into a safe `&'static mut` reference.
     static mut MEMORY: attitude::Memory = attitude::Memory::new();
 
-    let chip = embassy_stm32::init(clocks());
-    let mut speed = i2c::Config::default();
-    speed.frequency = khz(400);
-    let bus = I2CDisplayInterface::new(I2c::new_blocking(chip.I2C1, chip.PB8, chip.PB9, speed));
-    let mut panel = Ssd1306::new(bus, DisplaySize128x64, DisplayRotation::Rotate0);
-    // A module takes a moment to come out of its own reset.
-    cortex_m::asm::delay(CLOCK_HZ / 10);
-    panel.init().unwrap();
-
-    let (mut scene, mut step) = (model::scene().unwrap(), 0u32);
+    let (mut panel, mut scene, mut step) = (start_panel(), load_scene(), 0u32);
     loop {
         // Put your sensor's quaternion here.
         let orientation = attitude::simulated_flight(step);
@@ -44,6 +36,25 @@ fn main() -> ! {
         .unwrap();
         step = step.wrapping_add(1);
     }
+}
+
+/// Not inlined, like `load_scene`, so that its locals leave the stack before drawing starts.
+#[inline(never)]
+fn start_panel() -> Ssd1306<impl WriteOnlyDataCommand, DisplaySize128x64, BasicMode> {
+    let chip = embassy_stm32::init(clocks());
+    let mut speed = i2c::Config::default();
+    speed.frequency = khz(400);
+    let bus = I2CDisplayInterface::new(I2c::new_blocking(chip.I2C1, chip.PB8, chip.PB9, speed));
+    let mut panel = Ssd1306::new(bus, DisplaySize128x64, DisplayRotation::Rotate0);
+    // A module takes a moment to come out of its own reset.
+    cortex_m::asm::delay(CLOCK_HZ / 10);
+    panel.init().unwrap();
+    panel
+}
+
+#[inline(never)]
+fn load_scene() -> model::Scene {
+    model::scene().unwrap()
 }
 
 /// 96 MHz from the internal 16 MHz oscillator, so that any crystal or none will do.

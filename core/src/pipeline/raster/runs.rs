@@ -47,7 +47,8 @@ pub(crate) fn visible_runs<'c, P: Precision>(
     let gradients = Gradients::new(triangle, triangle.area());
     let (nearness, points) = (gradients.depth(), triangle.points());
     let outside = each!(|i| (points[i][0] >> P::SUBPIXEL_BITS) as u32 >= target.width as u32);
-    let Rows { spans, narrowed, runs, segments, .. } = &mut *target.rows;
+    let Rows { spans, narrowed, runs, strips } = &mut *target.rows;
+    let room: &mut Room = strips.lend();
     while !rows.is_empty() {
         let (first_row, count) = (rows.start, rows.len().min(ROWS_AT_ONCE));
         triangle.walk(first_row, &mut spans[..count]);
@@ -64,7 +65,7 @@ pub(crate) fn visible_runs<'c, P: Precision>(
         }
         let depths = target.depth.get_mut((first_row * target.width) as usize..).unwrap_or_default();
         test_depth(&nearness, first_row, tested, (depths, target.width), runs, &mut |list| {
-            shade(&gradients, &mut Runs { list, first_row, spans, room: segments }, target.color);
+            shade(&gradients, &mut Runs { list, first_row, spans, room }, target.color);
         });
         rows.start += count as i32;
     }

@@ -1,6 +1,6 @@
 //! The pixels of a [`Fast`] triangle under 63 pixels a side, with one addition an edge for each row.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::edges::ceil;
 use crate::Fast;
@@ -18,7 +18,8 @@ pub(crate) fn point(place: i32) -> [i32; 2] {
 }
 
 /// The pixels that a triangle covers in one row: at least one, and all within the band.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Strip {
     /// The first pixel's number.
     pub start: i32,
@@ -31,7 +32,8 @@ pub(crate) struct Strip {
 pub(crate) struct Strips {
     width: i32,
     height: i32,
-    list: [Strip; 64],
+    /// At most 64 are used. The rest is for [`Strips::lend`].
+    list: [Strip; 72],
 }
 
 impl Strips {
@@ -40,6 +42,12 @@ impl Strips {
 
     pub fn start_band(&mut self, width: i32, height: i32) {
         (self.width, self.height) = (width, height);
+    }
+
+    /// Its memory, for a triangle that is not drawn in strips.
+    #[inline(always)]
+    pub fn lend<T: Pod>(&mut self) -> &mut T {
+        bytemuck::must_cast_mut(&mut self.list)
     }
 
     /// The strips of the triangle with these places, which are in order and within [`Strips::LIMIT`].

@@ -13,7 +13,7 @@ use crate::pipeline::target::Target;
 use crate::pixel::dither;
 use crate::precision::Divisor;
 use crate::{Fast, Precision};
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 const LONGEST_SEGMENT: usize = 32;
 /// The segments that are coloured in one pass.
@@ -22,7 +22,8 @@ const SEGMENTS: usize = 16;
 const SLACK: i32 = 96;
 
 /// Pixels of one row whose values step evenly: at least one, and all within the band.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Segment {
     /// The numbers of its first pixel and of the one after its last.
     range: [i32; 2],
@@ -31,7 +32,8 @@ struct Segment {
 }
 
 /// A value that is linear on the screen.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Linear {
     across: i32,
     down: i32,
@@ -55,7 +57,8 @@ impl Linear {
 }
 
 /// One interpolated value: its difference from `base`, divided by distance, is linear on the screen.
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Value {
     rise: Linear,
     base: i32,
@@ -64,7 +67,8 @@ struct Value {
 }
 
 /// A triangle, ready to cut into segments.
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Perspective {
     nearness: Linear,
     least_nearness: i32,
@@ -79,10 +83,13 @@ struct Perspective {
 }
 
 /// What this module keeps of one triangle.
-#[derive(Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Room {
     perspective: Perspective,
     segments: [Segment; SEGMENTS],
+    /// Makes it as long as the strips that it overlays.
+    padding: u32,
 }
 
 #[inline(never)]
@@ -189,7 +196,7 @@ fn cut<const TEXTURED: bool, const LANES: usize>(
     stride: i32,
     flush: &mut dyn FnMut(&[Segment]),
 ) {
-    let (Room { perspective, segments }, mut count) = (&mut *runs.room, 0);
+    let (Room { perspective, segments, .. }, mut count) = (&mut *runs.room, 0);
     for run in runs.list {
         let (row, mut start) = (runs.first_row + i32::from(run.row), i32::from(run.start));
         let span = &runs.spans[usize::from(run.row) % ROWS_AT_ONCE];

@@ -100,7 +100,8 @@ pub(crate) fn draw<'a, P: Precision, K: Kernel<'a>>(
 
 /// A pixel's interpolated values, or their steps. Values that share a word disturb each other by
 /// at most their lowest bit.
-#[derive(Clone, Copy, Default, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 struct Words {
     uv: u32,
     colors: [u32; 3],
