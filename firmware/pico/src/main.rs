@@ -21,8 +21,8 @@ use rp2040_hal::fugit::RateExtU32;
 use rp2040_hal::gpio::{FunctionSpi, PinState, Pins};
 use rp2040_hal::{self as hal, Clock, pac};
 
-// Seven bands. Taller ones are faster, as fewer meshlets straddle them; these keep RAM under 64 KB.
-fixel::include_pack!(mod model, rows = 35);
+// Eight bands. Taller ones are faster, as fewer meshlets straddle them; these keep RAM under 64 KB.
+fixel::include_pack!(mod model, rows = 30);
 
 #[expect(unsafe_code, reason = "the boot ROM looks for this loader at the start of flash")]
 #[unsafe(link_section = ".boot2")]
