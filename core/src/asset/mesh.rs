@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::hint::keep_rolled;
+use crate::math::hint::{keep_rolled, rolled};
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, cross, each};
 use crate::precision::{Arithmetic, Stored};
@@ -78,10 +78,10 @@ impl Meshlet {
         i32::from(self.radius) << Self::radius_shift::<P>()
     }
 
-    /// Half of each side of its box, in 32nds of the radius.
+    /// Half of its box along `axis`, in 32nds of the radius.
     #[inline(always)]
-    pub fn half_sides(&self) -> Ints {
-        each!(|axis| i32::from(self.sides >> (5 * axis) & 31) + 1)
+    pub fn half_side(&self, axis: usize) -> i32 {
+        (i32::from(self.sides) >> (5 * axis) & 31) + 1
     }
 
     #[inline(always)]
@@ -159,6 +159,7 @@ impl Header {
                 size_of::<Face>() as u8,
             ]
         }
+        let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[usize::from(self.flags & Self::FINE)];
         let (count, needs) = match section {
             0 => (self.meshlets, 0),
             2 => (self.vertices, Self::NORMALS),
@@ -167,18 +168,15 @@ impl Header {
             5 => (self.triangles, 0),
             _ => (self.vertices, 0),
         };
-        let sizes = if self.flags & Self::FINE != 0 {
-            &const { sizes::<Fine>() }
-        } else {
-            &const { sizes::<Fast>() }
-        };
-        // Held far above any real mesh, so that a damaged count cannot overflow.
-        let count = if self.flags & needs == needs { count.min(1 << 27) } else { 0 };
-        count as usize * sizes.get(section).map_or(0, |&size| usize::from(size))
+        sizes.get(section).filter(|_| self.has(needs)).map_or(0, |&size| held(count) * usize::from(size))
+    }
+
+    fn has(&self, flags: u8) -> bool {
+        self.flags & flags == flags
     }
 
     pub fn words(&self) -> usize {
-        (0..6).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
+        rolled(6).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
     }
 }
 
@@ -210,53 +208,49 @@ impl<'a> Mesh<'a> {
     pub fn new(words: &'a [u32]) -> Result<Self, Error> {
         let header: &Header =
             words.first_chunk::<{ Header::WORDS }>().map(bytemuck::must_cast_ref).ok_or(Error::Damaged)?;
-        let mesh = Self { header, words, exponent: 0 }.doubled(header.exponent);
-        mesh.checked().ok_or(Error::Damaged)
+        let words = words.get(..header.words()).ok_or(Error::Damaged)?;
+        let mesh = Self { header, words, exponent: 0 };
+        mesh.check().map(|()| mesh.doubled(header.exponent)).ok_or(Error::Damaged)
     }
 
     /// Whatever passes cannot make the pipeline overflow.
     #[inline(never)]
-    fn checked(self) -> Option<Self> {
+    fn check(&self) -> Option<()> {
         let (header, fine) = (self.header, self.is_fine());
-        let mesh = Self { words: self.words.get(..header.words())?, ..self };
         let uv_bits_hold = if fine { (1..=30).contains(&header.uv_bits) } else { header.uv_bits == 16 };
-        if header.reach_bits > 29 || !uv_bits_hold {
-            return None;
-        }
-        let [meshlets, mut offsets, .., faces] = mesh.sections();
-        let (reach, mut faces) = (1u32 << header.reach_bits, cast::<Face>(faces));
-        let (bytes, most, radius_shift) = match fine {
-            true => (4, Fine::OFFSET_BITS, Meshlet::radius_shift::<Fine>()),
-            false => (2, Fast::OFFSET_BITS, Meshlet::radius_shift::<Fast>()),
+        (header.reach_bits <= 29 && uv_bits_hold).then_some(())?;
+        let mut rest = self.words.get(Header::WORDS..)?;
+        let mut last = rest.get(rest.len().checked_sub(header.size(5).div_ceil(4))?..)?;
+        let (meshlets, mut faces) =
+            (take::<Meshlet>(&mut rest, header.meshlets)?, take::<Face>(&mut last, header.triangles)?);
+        let mut halves = bytemuck::must_cast_slice::<u32, u16>(rest).get(..header.size(1) / 2)?;
+        let reach = 1u32 << header.reach_bits;
+        let (most, radius_shift) = match fine {
+            true => (1 << Fine::OFFSET_BITS, Meshlet::radius_shift::<Fine>()),
+            false => (1 << Fast::OFFSET_BITS, Meshlet::radius_shift::<Fast>()),
         };
-        for meshlet in cast::<Meshlet>(meshlets) {
+        for meshlet in meshlets {
             let (radius, vertices) = (i32::from(meshlet.radius) << radius_shift, meshlet.vertices());
-            let mut holds = vertices <= Self::MESHLET_VERTICES && radius as u32 <= 2 * reach;
-            holds &= meshlet.center.iter().all(|center| center.unsigned_abs() <= reach);
+            (vertices <= Self::MESHLET_VERTICES && radius as u32 <= 2 * reach).then_some(())?;
+            rolled(3).all(|axis| meshlet.center[axis].unsigned_abs() <= reach).then_some(())?;
             for face in faces.split_off(..meshlet.triangles())? {
-                let [a, b, c] = face.indices();
-                holds &= a.max(b).max(c) < vertices;
+                face.indices().iter().all(|&index| index < vertices).then_some(())?;
                 keep_rolled();
             }
             for _ in 0..vertices {
                 let mut spare = mul_wide(radius, radius);
-                for half_side in meshlet.half_sides() {
-                    let stored = offsets
-                        .split_off(..bytes)?
-                        .iter()
-                        .rfold(0, |value, &byte| value << 8 | i32::from(byte));
-                    let part = if fine { stored } else { (stored as i16).into() };
+                for axis in rolled(3) {
+                    // A part is one half, or two with the low one first.
+                    let stored = halves.split_off(..1 + usize::from(fine))?;
+                    let word = u32::from(*stored.last()?) << 16 | u32::from(*stored.first()?);
+                    let part = word as i32 >> if fine { 0 } else { 16 };
+                    let in_box = ((radius >> 5) + 1) as u32 * meshlet.half_side(axis) as u32;
                     spare -= mul_wide(part, part);
-                    (part.unsigned_abs()
-                        <= reach.min(1 << most).min(((radius >> 5) + 1) as u32 * half_side as u32)
-                        && spare >= 0)
-                        .then_some(())?;
-                    keep_rolled();
+                    (part.unsigned_abs() <= reach.min(most).min(in_box) && spare >= 0).then_some(())?;
                 }
             }
-            holds.then_some(())?;
         }
-        Some(mesh)
+        Some(())
     }
 
     /// The same mesh, `times` times doubled in size; a negative number halves it. No bits are lost.
@@ -287,17 +281,17 @@ impl<'a> Mesh<'a> {
 
     /// Whether it was built for [`Fine`].
     pub fn is_fine(&self) -> bool {
-        self.header.flags & Header::FINE != 0
+        self.header.has(Header::FINE)
     }
 
     /// Whether it has vertex normals. Without them it is lit face by face.
     pub fn has_normals(&self) -> bool {
-        self.header.flags & Header::NORMALS != 0
+        self.header.has(Header::NORMALS)
     }
 
     /// Whether it has vertex colours.
     pub fn has_colors(&self) -> bool {
-        self.header.flags & Header::COLORS != 0
+        self.header.has(Header::COLORS)
     }
 
     /// No coordinate is larger than this, in model units.
@@ -315,37 +309,39 @@ impl<'a> Mesh<'a> {
         self.header.uv_bits.into()
     }
 
-    /// The bytes of each array, in stored order.
-    #[inline(never)]
-    fn sections(&self) -> [&'a [u8]; 6] {
-        let mut rest = self.words.get(Header::WORDS..).unwrap_or_default();
-        let mut sections: [&[u8]; 6] = [&[]; 6];
-        for (number, section) in sections.iter_mut().enumerate() {
-            let size = self.header.size(number);
-            *section = bytemuck::must_cast_slice(rest).get(..size).unwrap_or_default();
-            rest = rest.get(size.div_ceil(4)..).unwrap_or_default();
-            keep_rolled();
-        }
-        sections
-    }
-
+    /// For a mesh that was built for `P`.
     #[inline(never)]
     pub(crate) fn arrays<P: Precision>(&self) -> MeshArrays<'a, P> {
-        let [meshlets, offsets, normals, uvs, colors, faces] = self.sections();
-        MeshArrays {
-            meshlets: cast(meshlets),
-            offsets: cast(offsets),
-            normals: cast(normals),
-            uvs: cast(uvs),
-            colors: cast(colors),
-            faces: cast(faces),
-        }
+        let empty =
+            MeshArrays { meshlets: &[], offsets: &[], normals: &[], uvs: &[], colors: &[], faces: &[] };
+        self.all_arrays().unwrap_or(empty)
+    }
+
+    #[inline(always)]
+    fn all_arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
+        let (header, rest) = (self.header, &mut self.words.get(Header::WORDS..)?);
+        Some(MeshArrays {
+            meshlets: take(rest, header.meshlets)?,
+            offsets: take(rest, header.vertices)?,
+            normals: if header.has(Header::NORMALS) { take(rest, header.vertices)? } else { &[] },
+            uvs: if header.has(Header::UVS) { take(rest, header.vertices)? } else { &[] },
+            colors: if header.has(Header::COLORS) { take(rest, header.vertices)? } else { &[] },
+            faces: take(rest, header.triangles)?,
+        })
     }
 }
 
+/// Holds a count far above any real mesh's, so that a damaged one cannot overflow.
+fn held(count: u32) -> usize {
+    count.min(1 << 27) as usize
+}
+
+/// Takes an array of `count` entries, and its padding, from the start of `words`.
 #[inline(always)]
-fn cast<T: Pod>(bytes: &[u8]) -> &[T] {
-    bytemuck::try_cast_slice(bytes).unwrap_or_default()
+fn take<'a, T: Pod>(words: &mut &'a [u32], count: u32) -> Option<&'a [T]> {
+    let size = held(count) * size_of::<T>();
+    let bytes: &[u8] = bytemuck::must_cast_slice(words.split_off(..size.div_ceil(4))?);
+    bytemuck::try_cast_slice(bytes.get(..size)?).ok()
 }
 
 impl<'a, P: Precision> MeshArrays<'a, P> {

@@ -3,6 +3,7 @@
 use core::ops::{Add, AddAssign, Neg, Sub};
 
 use super::Fx;
+use super::hint::rolled;
 use super::wide::mul_wide;
 
 /// An angle in 2^32 steps to the turn. Its arithmetic wraps round, so it can grow for ever.
@@ -33,17 +34,26 @@ impl Angle {
 
     /// `step` steps of a turn that has `steps` in all; zero if it has none.
     pub const fn of_turn(step: u32, steps: u32) -> Self {
-        // Long division, as a 64-bit one would link a kilobyte.
-        let (mut rest, mut turn, mut bit) = (0u64, 0u32, 0);
-        while steps != 0 && bit < 64 {
-            rest = rest << 1 | if bit < 32 { (step >> (31 - bit)) as u64 & 1 } else { 0 };
-            turn <<= 1;
-            if rest >= steps as u64 {
-                (rest, turn) = (rest - steps as u64, turn | 1);
-            }
-            bit += 1;
+        if steps == 0 {
+            return Self::ZERO;
         }
-        Self(turn)
+        // Long division, as the library's would link a kilobyte. First the whole turns go.
+        let (mut rest, mut multiple) = (step, steps);
+        while rest >= steps {
+            if multiple <= rest / 2 {
+                multiple *= 2;
+            } else {
+                (rest, multiple) = (rest - multiple, steps);
+            }
+        }
+        // The leading 1 leaves with the last bit's arrival.
+        let mut turn = 1u64;
+        while turn >> 32 == 0 {
+            let passes = rest >= steps - rest;
+            rest = if passes { rest - (steps - rest) } else { 2 * rest };
+            turn = 2 * turn + passes as u64;
+        }
+        Self(turn as u32)
     }
 
     /// From steps of 2^-32 turn.
@@ -77,7 +87,8 @@ fn sine(turn: u32) -> i32 {
     let x = within_half.min((1 << 31) - within_half) as i32;
     let times = |a, b| (mul_wide(a, b) >> 30) as i32;
     let square = times(x, x);
-    let size = times(SERIES.iter().fold(0, |sum, term| times(sum, square) + term), x).min(1 << 30);
+    let sum = rolled(SERIES.len()).fold(0, |sum, term| times(sum, square) + SERIES[term]);
+    let size = times(sum, x).min(1 << 30);
     if turn >> 31 == 0 { size } else { -size }
 }
 
@@ -134,7 +145,10 @@ mod tests {
         ] {
             assert!(angle.0.abs_diff(quarter) < 1 << 14, "{angle:?}");
         }
-        assert_eq!(Angle::of_turn(3, 8).0, 3 << 29);
+        let counts = [1, 3, 8, 1000, 1 << 31, u32::MAX - 1, u32::MAX];
+        for (step, steps) in counts.into_iter().flat_map(|step| counts.map(|steps| (step, steps))) {
+            assert_eq!(Angle::of_turn(step, steps).0, ((u64::from(step) << 32) / u64::from(steps)) as u32);
+        }
         assert_eq!(Angle::of_turn(3, 0), Angle::ZERO);
     }
 }

@@ -51,6 +51,17 @@ pub(crate) fn keep_rolled() {
     }
 }
 
+/// `0..count`, for a loop that stays rolled even though `count` is a small constant.
+#[inline(always)]
+pub(crate) fn rolled(count: usize) -> impl Iterator<Item = usize> {
+    let mut next = 0;
+    core::iter::from_fn(move || {
+        let index = Some(next).filter(|&next| next < count)?;
+        next = opaque(index as u32 + 1) as usize;
+        Some(index)
+    })
+}
+
 /// Keeps the block around it behind its branch. Left alone, the compiler works out both sides of a
 /// choice in every turn of a loop, and then picks one.
 #[inline(always)]

@@ -2,6 +2,7 @@
 
 use core::ops::Mul;
 
+use super::hint::rolled;
 use super::scaled::{Matrix, Vector, unit_length};
 use super::wide::mul_wide;
 use super::{Angle, Fx, Ints, Vec3, each};
@@ -72,11 +73,12 @@ impl Rotation {
     }
 
     /// From a quaternion `[w, x, y, z]` of raw integers at any common scale, as sensors give them.
-    pub fn from_quaternion_bits(mut quaternion: [i32; 4]) -> Self {
-        if !unit_length(&mut quaternion) {
+    pub fn from_quaternion_bits([w, x, y, z]: [i32; 4]) -> Self {
+        let mut parts = [[w, 0, 0], [x, y, z]];
+        if !unit_length(&mut parts) {
             return Self::IDENTITY;
         }
-        let [w, x, y, z] = quaternion;
+        let [[w, ..], [x, y, z]] = parts;
         let twice = |a, b, c, d| (product(a, b) + product(c, d)) * 2;
         let diagonal = |a, b| (ONE / 2 - product(a, a) - product(b, b)) * 2;
         Self {
@@ -121,18 +123,23 @@ impl Rotation {
         Self { axes: each!(|i| each!(|j| self.axes[j][i])) }
     }
 
-    #[inline(never)]
-    pub(crate) fn matrix(&self) -> Matrix {
-        Matrix::new(self.inverse().axes, -30)
+    /// The matrix that turns back: its rows are the axes.
+    pub(crate) fn inverse_matrix(&self) -> Matrix {
+        Matrix::new(self.axes, -30)
+    }
+
+    /// `== IDENTITY`, without the library's slow comparison of bytes.
+    pub(crate) fn is_identity(&self) -> bool {
+        rolled(9).all(|at| self.axes.as_flattened()[at] == if at % 4 == 0 { ONE } else { 0 })
     }
 
     /// `vector`, turned; rounded and saturating.
     #[inline(never)]
     fn turn(&self, vector: &Ints) -> Ints {
         let mut turned = [0; 3];
-        for (i, out) in turned.iter_mut().enumerate() {
-            let sum: i64 = (0..3).map(|j| mul_wide(self.axes[j][i], vector[j]) >> 2).sum();
-            *out = ((sum + (1 << 27)) >> 28).clamp(i32::MIN.into(), i32::MAX.into()) as i32;
+        for i in rolled(3) {
+            let sum = rolled(3).fold(1 << 27, |sum, j| sum + (mul_wide(self.axes[j][i], vector[j]) >> 2));
+            turned[i] = i32::try_from(sum >> 28).unwrap_or(if sum < 0 { i32::MIN } else { i32::MAX });
         }
         turned
     }

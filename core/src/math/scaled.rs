@@ -3,6 +3,7 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry just
 //! below 2^30, so none can overflow, and about 28 bits hold at any scale.
 
+use super::hint::rolled;
 use super::wide::{dot_wide, leading_zeros, mul_wide};
 use super::{Ints, Vec3, each, magnitude};
 
@@ -43,15 +44,22 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
     shift(value.min(most).max(!most), by)
 }
 
-/// Shifts `entries` until the largest has 30 bits, and returns their new exponent.
+/// Shifts `rows` until the largest entry has 30 bits, and returns their new exponent.
 #[inline(never)]
-pub(crate) fn normalize(entries: &mut [i32], exponent: i32) -> i32 {
-    let all = entries.iter().fold(0, |all, &entry| all | entry.unsigned_abs());
-    let by = leading_zeros(all) as i32 - 2;
-    for entry in entries {
-        *entry = shift(*entry, by);
+fn normalize(rows: &mut [Ints], exponent: i32) -> i32 {
+    let mut all = 0;
+    for [x, y, z] in rolled(rows.len()).map(|row| rows[row]) {
+        all |= x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs();
     }
-    if all == 0 { ZERO_EXPONENT } else { (exponent - by).max(ZERO_EXPONENT) }
+    if all == 0 {
+        return ZERO_EXPONENT;
+    }
+    let zeros = leading_zeros(all);
+    let (up, down) = (zeros.saturating_sub(2), 2u32.saturating_sub(zeros));
+    for row in rolled(rows.len()) {
+        rows[row] = each!(|i| rows[row][i] << up >> down);
+    }
+    (exponent + 2 - zeros as i32).max(ZERO_EXPONENT)
 }
 
 /// `a · b / 2^31`, which is below 2^31 for entries within ±2^30.
@@ -63,16 +71,20 @@ fn dot(a: &Ints, b: &Ints) -> i32 {
 /// `a × b / 2^31`.
 #[inline(never)]
 fn cross(a: &Ints, b: &Ints) -> Ints {
-    let mut result = [0; 3];
-    for (out, (i, j)) in result.iter_mut().zip([(1, 2), (2, 0), (0, 1)]) {
-        *out = dot(&[a[i % 3], -a[j % 3], 0], &[b[j % 3], b[i % 3], 0]);
-    }
-    result
+    let minor = |i: usize, j: usize| ((mul_wide(a[i], b[j]) + mul_wide(-a[j], b[i])) >> 31) as i32;
+    [minor(1, 2), minor(2, 0), minor(0, 1)]
+}
+
+/// `a · b / 2^30`, entry by entry.
+#[inline(never)]
+fn products(a: &Ints, b: &Ints) -> Ints {
+    each!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
 }
 
 impl Vector {
+    #[inline(never)]
     pub fn new(mut entries: Ints, exponent: i32) -> Self {
-        let exponent = normalize(&mut entries, exponent);
+        let exponent = normalize(core::slice::from_mut(&mut entries), exponent);
         Self { entries, exponent }
     }
 
@@ -101,8 +113,7 @@ impl Vector {
     /// Entry by entry.
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
-        let product = |i: usize| (mul_wide(self.entries[i], other.entries[i]) >> 30) as i32;
-        Self::new(each!(|i| product(i)), self.exponent + other.exponent + 30)
+        Self::new(products(&self.entries, &other.entries), self.exponent + other.exponent + 30)
     }
 
     pub fn cross(&self, other: &Self) -> Self {
@@ -112,22 +123,25 @@ impl Vector {
     /// The same direction at unit length, with 30 fraction bits; `None` for zero.
     pub fn direction(&self) -> Option<Ints> {
         let mut entries = self.entries;
-        unit_length(&mut entries).then_some(entries)
+        unit_length(core::slice::from_mut(&mut entries)).then_some(entries)
     }
 }
 
 impl From<Vec3> for Vector {
+    #[inline(never)]
     fn from(vector: Vec3) -> Self {
         Self::new(vector.to_bits(), -16)
     }
 }
 
-/// Scales up to four entries to unit length, with 30 fraction bits. False if all are zero.
+/// Scales a vector to unit length, with 30 fraction bits. At most four of its entries are other than
+/// zero. False if none is.
 #[inline(never)]
-pub(crate) fn unit_length(entries: &mut [i32]) -> bool {
-    if normalize(entries, 0) == ZERO_EXPONENT {
+pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
+    if normalize(rows, 0) == ZERO_EXPONENT {
         return false;
     }
+    let entries = rows.as_flattened_mut();
     // The square has 28 fraction bits and lies in 1/4..4; its inverse root has 29.
     let square = (entries.iter().map(|&entry| mul_wide(entry, entry)).sum::<i64>() >> 32) as i32;
     let mut inverse = if square < 1 << 28 { 700 << 20 } else { 350 << 20 };
@@ -142,16 +156,18 @@ pub(crate) fn unit_length(entries: &mut [i32]) -> bool {
 }
 
 impl Matrix {
+    #[inline(never)]
     pub fn new(mut rows: [Ints; 3], exponent: i32) -> Self {
-        let exponent = normalize(rows.as_flattened_mut(), exponent);
+        let exponent = normalize(&mut rows, exponent);
         Self { rows, exponent }
     }
 
-    pub fn diagonal(vector: &Vector) -> Self {
-        let [x, y, z] = vector.entries;
-        Self { rows: [[x, 0, 0], [0, y, 0], [0, 0, z]], exponent: vector.exponent }
+    /// The matrix that scales each axis by its factor, then applies `self`.
+    pub fn scaled(&self, factors: &Vector) -> Self {
+        Self::new(each!(|i| products(&self.rows[i], &factors.entries)), self.exponent + factors.exponent + 30)
     }
 
+    #[inline(never)]
     pub fn transposed(&self) -> Self {
         Self { rows: each!(|i| each!(|j| self.rows[j][i])), ..*self }
     }
@@ -190,10 +206,14 @@ impl Matrix {
     /// Whether it keeps angles, within about 1/2,000: it only turns, mirrors and scales evenly.
     #[inline(never)]
     pub fn keeps_angles(&self) -> bool {
-        let [a, b, c] = self.rows.map(|row| each!(|i| row[i] >> 16));
-        let square = super::dot(a, a);
-        let errors = [(b, b, square), (c, c, square), (a, b, 0), (b, c, 0), (c, a, 0)];
-        errors.iter().all(|&(p, q, due)| magnitude(super::dot(p, q) - due) < square as u32 >> 11)
+        let mut previous = each!(|i| self.rows[2][i] >> 16);
+        let square = super::dot(previous, previous);
+        rolled(3).all(|row| {
+            let row = each!(|i| self.rows[row][i] >> 16);
+            let errors = [super::dot(row, row) - square, super::dot(row, previous)];
+            previous = row;
+            magnitude(errors[0]).max(magnitude(errors[1])) < square as u32 >> 11
+        })
     }
 }
 
@@ -203,17 +223,14 @@ impl Affine {
         offset: Vector { entries: [0; 3], exponent: ZERO_EXPONENT },
     };
 
-    /// The map that adds `by`, then applies `self`.
-    pub fn shifted(&self, by: &Vector) -> Self {
-        Self { offset: if by.is_zero() { self.offset } else { self.apply(by) }, ..*self }
-    }
-
-    /// The map that applies `inner`, then `self`.
+    /// Makes it the map that applies itself, then `outer`.
     #[inline(never)]
-    pub fn after(&self, inner: &Self) -> Self {
-        Self { linear: self.linear.times(&inner.linear), offset: self.apply(&inner.offset) }
+    pub fn then(&mut self, outer: &Self) {
+        self.linear = outer.linear.times(&self.linear);
+        self.offset = outer.apply(&self.offset);
     }
 
+    #[inline(never)]
     pub fn apply(&self, point: &Vector) -> Vector {
         self.linear.apply(point).plus(&self.offset)
     }

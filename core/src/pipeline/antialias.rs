@@ -4,10 +4,10 @@
 //! puts the samples on a rotated grid, which gives a nearly level edge five shades instead of three.
 
 use super::{Plan, Rect, Workspace};
+use crate::Precision;
 use crate::math::hint::keep_rolled;
 use crate::pixel::{fold, spread};
 use crate::scene::Look;
-use crate::{Error, Precision};
 
 /// How far the picture is moved for each sample, in eighths of a pixel.
 const SHIFTS: [[i8; 2]; 4] = [[1, 3], [-3, 1], [3, -1], [-1, -3]];
@@ -16,34 +16,27 @@ const SHIFTS: [[i8; 2]; 4] = [[1, 3], [-3, 1], [3, -1], [-1, -3]];
 pub(super) const SUM_LEN: usize = 2;
 
 /// [`draw`], where it is linked.
-pub(super) type Supersample<P> = fn(
-    &Plan<'_, P>,
-    Rect,
-    &mut Workspace<P>,
-    &mut [u16],
-    &mut [<P as Precision>::Depth],
-) -> Result<(), Error>;
+pub(super) type Supersample<P> =
+    fn(&Plan<'_, P>, &Rect, &mut Workspace<P>, &mut [u16], &mut [<P as Precision>::Depth]);
 
 /// Leaves the pixels of `area` at the start of `color`. The end of it holds the sums.
 pub(super) fn draw<P: Precision>(
     plan: &Plan<'_, P>,
-    area: Rect,
+    &area: &Rect,
     workspace: &mut Workspace<P>,
     color: &mut [u16],
     depth: &mut [P::Depth],
-) -> Result<(), Error> {
+) {
     let (color, sums) = color.split_at_mut(color.len().saturating_sub(SUM_LEN * area.pixels()));
-    let look = Look { antialias: false, ..*plan.look };
-    let mut sample = Plan { look: &look, ..*plan };
+    let mut sample = Plan { ..*plan };
     let covered = plan.covered(&plan.with_margin(&area));
     for (number, shift) in SHIFTS.iter().enumerate() {
         sample.view.center =
             [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
-        sample.draw(area, workspace, color, depth)?;
-        gather(color, sums, [area, covered], &look, plan.renderer.format.is_deep(), number);
+        sample.draw_sample(&area, workspace, color, depth);
+        gather(color, sums, [area, covered], plan.look, plan.renderer.format.is_deep(), number);
         keep_rolled();
     }
-    Ok(())
 }
 
 /// Adds sample `number` of `area` to the sums. After the last, `color` has the mean. Away from what is

@@ -1,5 +1,7 @@
 //! Draws one object into one band, meshlet by meshlet.
 
+use core::mem::MaybeUninit;
+
 use bytemuck::Zeroable;
 
 use super::geometry::clip::Polygon;
@@ -8,7 +10,7 @@ use super::geometry::view::{Clipping, Pose};
 use super::geometry::{AllCorners, CLIPPED, Corner};
 use super::shade::Paint;
 use super::shade::fused::samplers;
-use super::shade::lighting::{Lamp, Surroundings};
+use super::shade::lighting::{Lamp, Parts, Surroundings};
 use super::shade::vertices::{Patch, map_texture};
 use super::styles::{Program, dithers};
 use super::target::{Rows, Target};
@@ -28,7 +30,14 @@ pub struct Workspace<P: Precision> {
 
 pub(super) struct Geometry<P: Precision> {
     pub meshlet: MeshletRoom<P>,
-    pub lamps: P::PerLight<Lamp>,
+    pub object: ObjectRoom<P>,
+}
+
+/// Room for the large parts of a [`Pass`], which would double the stack.
+pub(super) struct ObjectRoom<P: Precision> {
+    clipping: MaybeUninit<Clipping>,
+    lamps: P::PerLight<Lamp>,
+    lighting: Parts,
 }
 
 /// Room for the meshlet that is being drawn.
@@ -45,7 +54,8 @@ impl<P: Precision> Workspace<P> {
             bytemuck::zeroed()
         }
         let meshlet = MeshletRoom { corners: [zero::<Corner<P>>(); _], selection: zero(), polygon: zero() };
-        Self { geometry: Geometry { meshlet, lamps: zero() }, rows: zero() }
+        let object = ObjectRoom { clipping: MaybeUninit::zeroed(), lamps: zero(), lighting: zero() };
+        Self { geometry: Geometry { meshlet, object }, rows: zero() }
     }
 }
 
@@ -57,7 +67,7 @@ impl<P: Precision> Default for Workspace<P> {
 
 /// One object, ready to draw into one band.
 pub(super) struct Pass<'a, P: Precision> {
-    clipping: Clipping,
+    clipping: &'a Clipping,
     screen: Screen,
     project_all: ProjectAll<P>,
     pub paint: Paint<'a>,
@@ -77,7 +87,7 @@ pub(super) fn draw_object<P: Precision>(
     if let Some((route, shader)) = plan.renderer.route.zip(object.material.active_shader()) {
         return (route(shader)?.draw)(plan, index, extents, geometry, target);
     }
-    let pass = Pass::new(plan, index, object, geometry.lamps.as_mut(), target);
+    let pass = Pass::new(plan, index, object, &mut geometry.object, target);
     let (pass, arrays) = (pass.as_ref()?, object.mesh.arrays::<P>());
     for (data, extent) in arrays.shares().zip(extents) {
         if extent.area.meets(&target.area) {
@@ -93,13 +103,13 @@ impl<'a, P: Precision> Pass<'a, P> {
         plan: &'a Plan<'_, P>,
         index: usize,
         object: &'a Object<'a>,
-        lamps: &'a mut [Lamp],
+        room: &'a mut ObjectRoom<P>,
         target: &Target<'_, P>,
     ) -> Option<Self> {
         // The plan has already found these free of errors.
         let pose = Pose::of(plan.objects, index, &plan.view);
         let pose = pose.as_ref().ok()?.as_ref()?;
-        Some(Self::posed(plan, object, pose, plan.program(object)?, lamps, target))
+        Some(Self::posed(plan, object, pose, plan.program(object)?, room, target))
     }
 
     #[inline(always)]
@@ -108,16 +118,16 @@ impl<'a, P: Precision> Pass<'a, P> {
         object: &'a Object<'a>,
         pose: &Pose,
         (styles, program): (Styles, Program<P>),
-        lamps: &'a mut [Lamp],
+        room: &'a mut ObjectRoom<P>,
         target: &Target<'_, P>,
     ) -> Self {
-        let clipping = Clipping::new::<P>(&plan.view, pose);
+        let clipping = &*room.clipping.write(Clipping::new::<P>(&plan.view, pose));
 
         let (material, around) =
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
         Self {
-            screen: Screen::new::<P>(&plan.view, &target.area, &clipping, plan.nearest_exponent),
+            screen: Screen::new::<P>(&plan.view, &target.area, clipping, plan.nearest_exponent),
             project_all: clipping
                 .flat
                 .and(plan.renderer.orthographic)
@@ -127,7 +137,13 @@ impl<'a, P: Precision> Pass<'a, P> {
                 material,
                 mesh: &object.mesh,
                 camera: (plan.camera, [0; 3]),
-                lighting: (program.prepare)(&around, material, pose, program.scale, lamps),
+                lighting: (program.prepare)(
+                    &around,
+                    material,
+                    pose,
+                    program.scale,
+                    (room.lamps.as_mut(), &mut room.lighting),
+                ),
                 aces: plan.look.tonemap == ToneMap::Aces,
                 dither: dithers(plan.look, plan.renderer.format),
                 per_pixel: styles.contains(Styles::PER_PIXEL),
@@ -152,14 +168,14 @@ impl<'a, P: Precision> Pass<'a, P> {
         let corners = room.corners.first_chunk_mut()?;
         let pick = match self.clipping.short_shift.filter(|_| !P::FINE && extent.unclipped) {
             Some(shift) => {
-                self.screen.project_short::<P>(&self.clipping, shift, &base, offsets, corners);
+                self.screen.project_short::<P>(self.clipping, shift, &base, offsets, corners);
                 match target.area.top <= extent.area.top && extent.area.bottom <= target.area.bottom {
                     true => Selection::pick::<P, { Selection::WITHIN_ROWS }>,
                     false => Selection::pick::<P, { Selection::PAST_ROWS }>,
                 }
             }
             None => {
-                (self.project_all)(&self.screen, &self.clipping, &base, offsets, corners);
+                (self.project_all)(&self.screen, self.clipping, &base, offsets, corners);
                 Selection::pick::<P, { Selection::ANYWHERE }>
             }
         };
@@ -186,29 +202,23 @@ impl<'a, P: Precision> Pass<'a, P> {
             }
             (self.program.draw)(&patch, corners, room.selection.ready(), target);
             for &face in room.selection.cut() {
-                self.draw_cut(&patch, &base, (face, winding), &mut room.polygon, &mut room.corners, target);
+                self.draw_cut(&patch, (face, winding), &mut room.polygon, &mut room.corners, target);
             }
         }
         Some(())
     }
 
-    /// Clips a face, and draws what is left if it has the winding. `base` is the meshlet's centre in clip space.
+    /// Clips a face, and draws what is left if it has the winding.
     #[inline(never)]
     fn draw_cut(
         &self,
         patch: &Patch<'_, P>,
-        base: &[i64; 3],
         (face, winding): (Face, i32),
         polygon: &mut Polygon,
         corners: &mut AllCorners<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let mut points = [[0; 3]; 3];
-        for (point, index) in points.iter_mut().zip(face.indices()) {
-            *point = self.clipping.transform.apply::<P>(base, patch.data.offset(index));
-            keep_rolled();
-        }
-        polygon.cut::<P>(&points, &self.clipping, &self.screen);
+        polygon.cut_face(&patch.data, face, self.clipping, &self.screen);
         patch.light_face(face, corners.first_chunk_mut()?);
         let lit = Patch { face: None, ..*patch };
         for triangle in 0..polygon.triangles() {

@@ -146,7 +146,7 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
         Some(program) => (Styles::PER_PIXEL | Styles::STAGED, program),
         None => plan.program(object)?,
     };
-    let mut pass = Pass::posed(plan, object, &pose, code, geometry.lamps.as_mut(), target);
+    let mut pass = Pass::posed(plan, object, &pose, code, &mut geometry.object, target);
     let camera = Vector::from(plan.camera.position).plus(&plan.view.origin);
     pass.paint.camera.1 = camera.in_units(pass.paint.lighting.place.exponent);
     let (arrays, room, paint) = (object.mesh.arrays::<P>(), &mut geometry.meshlet, &pass.paint);

@@ -30,8 +30,8 @@ pub(super) type DrawLines<P> = fn(&Plan<'_, P>, &mut Geometry<P>, &mut Target<'_
 /// Draws every wireframe into a target that has just been cleared.
 pub(super) fn draw<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
     let (area, mut hid) = (target.area, false);
-    let shown = || plan.objects.iter().zip(plan.placed()).filter(|(_, (_, own, _))| own.area.meets(&area));
-    for (object, (index, _, extents)) in shown() {
+    let shown = || plan.placed().filter(|(_, _, own, _)| own.area.meets(&area));
+    for (index, object, _, extents) in shown() {
         if object.material.wireframe == Wireframe::Visible {
             draw_object(plan, index, extents, geometry, target);
             hid = true;
@@ -43,7 +43,7 @@ pub(super) fn draw<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>,
         target.clear(plan.look.background);
         target.depth = depth;
     }
-    for (object, (index, _, extents)) in shown() {
+    for (index, object, _, extents) in shown() {
         if object.material.wireframe != Wireframe::None {
             draw_edges(plan, index, extents, geometry, target);
         }

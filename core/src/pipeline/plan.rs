@@ -1,8 +1,8 @@
 //! What is settled once per frame, so that bands can be drawn in any order and on any core.
 
 use super::draw::draw_object;
-use super::geometry::cull::{Culler, Hidden};
-use super::geometry::view::{Pose, View};
+use super::geometry::cull::Culler;
+use super::geometry::view::{Clipping, Pose, View};
 use super::shade::lighting::LightTotals;
 use super::styles::Program;
 use super::target::Target;
@@ -10,6 +10,7 @@ use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
 use crate::asset::Slack;
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
+use crate::math::hint::keep_rolled;
 use crate::scene::{Camera, Cull, Light, Look, Object, Wireframe, extent_count};
 use crate::{Error, Precision};
 
@@ -46,6 +47,21 @@ pub struct Counts {
     pub drawn: usize,
 }
 
+impl Counts {
+    /// Adds an object's triangles, which are listed by their [`Fate`](super::geometry::cull::Fate).
+    fn add_object(&mut self, [mut behind, mut off_screen, mut back_facing, drawn]: [usize; 4]) {
+        // Facing is tested first, as it is cheapest. It is not why an object that is elsewhere is missing.
+        if drawn == 0 && behind + off_screen > 0 {
+            *(if off_screen > 0 { &mut off_screen } else { &mut behind }) +=
+                core::mem::take(&mut back_facing);
+        }
+        self.behind = self.behind.saturating_add(behind);
+        self.off_screen = self.off_screen.saturating_add(off_screen);
+        self.back_facing = self.back_facing.saturating_add(back_facing);
+        self.drawn = self.drawn.saturating_add(drawn);
+    }
+}
+
 impl<'a, P: Precision> Plan<'a, P> {
     #[inline(never)]
     pub(super) fn new(
@@ -55,47 +71,48 @@ impl<'a, P: Precision> Plan<'a, P> {
         lights: &'a [Light],
         extents: &'a mut [Extent],
     ) -> Result<Self, Error> {
+        let totals = LightTotals::of(lights);
+        let missing = renderer.styles_for(objects, &totals, (camera, look)).without(renderer.linked);
         if renderer.size.iter().any(|side| !(1..=P::MAX_SIDE).contains(side)) {
             return Err(Error::OutOfRange(Value::PictureSize));
-        }
-        let totals = LightTotals::of(lights);
-        if totals.lamps > P::MAX_LIGHTS {
+        } else if totals.lamps > P::MAX_LIGHTS {
             return Err(Error::OutOfRange(Value::LightCount));
-        }
-        let missing = renderer.styles_for(objects, &totals, look).without(renderer.linked);
-        if missing != Styles::NONE {
+        } else if missing != Styles::NONE {
             return Err(Error::StyleNotLinked(missing));
         }
-        let new_view = if camera.orthographic.is_some() {
-            renderer.orthographic.map(|(view, _)| view)
-        } else {
-            Some(View::new::<P> as _)
-        };
-        let new_view = new_view.ok_or(Error::StyleNotLinked(Styles::ORTHOGRAPHIC))?;
-        let view = new_view(camera, renderer.size, renderer.quarter_turns)?;
+        View::check(camera).map_err(Error::OutOfRange)?;
+        let needed = extent_count(objects);
+        if extents.len() < needed {
+            return Err(Error::TooSmall { buffer: Buffer::Extents, needed });
+        }
         let mut plan = Self {
             renderer,
             objects,
             lights,
             camera,
             look,
-            view,
+            view: View::new::<P>(camera, renderer.size, renderer.quarter_turns),
             totals,
             nearest_exponent: 1 << 20,
             extents: &[],
             counts: Counts::default(),
         };
+        if let (Some(_), Some((flatten, _))) = (camera.orthographic, renderer.orthographic) {
+            flatten(&mut plan.view, camera, renderer.size, renderer.quarter_turns);
+        }
         let mut rest = &mut *extents;
         for (index, object) in objects.iter().enumerate() {
             let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else {
-                return Err(Error::TooSmall { buffer: Buffer::Extents, needed: extent_count(objects) });
+                break;
             };
-            own.area = match renderer.route.zip(object.material.active_shader()) {
-                None => plan.cull(index, object, None, meshlets)?,
-                Some((route, shader)) => (route(shader)
-                    .ok_or(Error::WrongPrecision { object: index })?
-                    .cull)(&mut plan, index, object, meshlets)?,
+            let cull = match renderer.route.zip(object.material.active_shader()) {
+                None => |plan: &mut Plan<'_, P>, index, object: &Object<'_>, extents: &mut [Extent]| {
+                    plan.cull(index, object, None, extents)
+                },
+                Some((route, shader)) => route(shader).ok_or(Error::WrongPrecision { object: index })?.cull,
             };
+            own.area = cull(&mut plan, index, object, meshlets)?;
+            keep_rolled();
         }
         if let Some(veil) = &renderer.veil {
             (veil.rank)(&plan, extents);
@@ -113,7 +130,8 @@ impl<'a, P: Precision> Plan<'a, P> {
         slack: Option<&Slack>,
         extents: &mut [Extent],
     ) -> Result<Rect, Error> {
-        let (Some(mut pose), [_, ..]) = (Pose::of(self.objects, index, &self.view)?, &extents) else {
+        let mut pose = Pose::of(self.objects, index, &self.view);
+        let (Some(pose), [_, ..]) = (pose.as_mut().map_err(|error| *error)?, &extents) else {
             return Ok(Rect::EMPTY);
         };
         if object.mesh.is_fine() != P::FINE {
@@ -124,34 +142,22 @@ impl<'a, P: Precision> Plan<'a, P> {
         }
         let wireframe = object.material.wireframe;
         let two_sided = object.material.cull == Cull::None || wireframe == Wireframe::All;
-        let mut culler = Culler::new::<P>(&self.view, self.renderer.size, &pose, two_sided);
+        let mut clipping = Clipping::new::<P>(&self.view, pose);
+        let mut culler = Culler::new(&self.view, self.renderer.size, pose, &mut clipping, two_sided);
         if wireframe != Wireframe::None || self.look.antialias {
             // A line's pixels, and the samples, lie up to half a pixel aside.
             culler.slack += 1 << P::SUBPIXEL_BITS;
         }
-        let (mut area, before) = (Rect::EMPTY, self.counts);
+        let mut triangles = [0; 4];
         for (meshlet, extent) in object.mesh.arrays::<P>().meshlets.iter().zip(extents) {
             let widened = slack.map(|slack| slack.widened::<P>(meshlet));
-            let (found, counts) = (culler.extent::<P>(widened.as_ref().unwrap_or(meshlet)), &mut self.counts);
-            let count = match found {
-                Ok(_) => &mut counts.drawn,
-                Err(Hidden::Behind) => &mut counts.behind,
-                Err(Hidden::OffScreen) => &mut counts.off_screen,
-                Err(Hidden::BackFacing) => &mut counts.back_facing,
-            };
-            *count = count.saturating_add(meshlet.triangles());
-            *extent = found.unwrap_or(Extent::EMPTY);
-            area = area.union(&extent.area);
+            let fate = culler.place::<P>(widened.as_ref().unwrap_or(meshlet), extent);
+            triangles[fate as usize] += meshlet.triangles();
+            keep_rolled();
         }
-        // Facing is tested first, as it is cheapest. It is not why an object that is elsewhere is missing.
-        let counts = &mut self.counts;
-        let elsewhere =
-            if counts.off_screen > before.off_screen { &mut counts.off_screen } else { &mut counts.behind };
-        if area.is_empty() && (counts.back_facing - before.back_facing) < object.mesh.triangle_count() {
-            *elsewhere = elsewhere.saturating_add(counts.back_facing - before.back_facing);
-            counts.back_facing = before.back_facing;
-        }
-        self.nearest_exponent = self.nearest_exponent.min(culler.nearest_exponent().unwrap_or(i32::MAX));
+        self.counts.add_object(triangles);
+        let Some((area, nearest_exponent)) = culler.found() else { return Ok(Rect::EMPTY) };
+        self.nearest_exponent = self.nearest_exponent.min(nearest_exponent);
         Ok(area)
     }
 
@@ -173,6 +179,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     }
 
     /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.
+    #[inline(never)]
     pub(super) fn with_margin(&self, area: &Rect) -> Rect {
         let Some((before, after)) = self.look.outline.map(|outline| outline.margin()) else { return *area };
         area.grown(before, after).intersection(&self.area())
@@ -181,16 +188,16 @@ impl<'a, P: Precision> Plan<'a, P> {
     /// The part of `area` that objects may cover.
     #[inline(never)]
     pub(super) fn covered(&self, area: &Rect) -> Rect {
-        self.placed().fold(Rect::EMPTY, |all, (_, own, _)| all.union(&own.area.intersection(area)))
+        self.placed().fold(Rect::EMPTY, |all, (_, _, own, _)| all.union(&own.area.intersection(area)))
     }
 
-    /// Each object's index, its extent and its meshlets' extents.
+    /// Each object's index, itself, its extent and its meshlets' extents.
     #[inline(always)]
-    pub(super) fn placed(&self) -> impl Iterator<Item = (usize, &'a Extent, &'a [Extent])> {
+    pub(super) fn placed(&self) -> impl Iterator<Item = (usize, &'a Object<'a>, &'a Extent, &'a [Extent])> {
         let mut extents = self.extents;
         self.objects.iter().enumerate().map_while(move |(index, object)| {
             let (own, meshlets) = extents.split_off(..1 + object.mesh.meshlet_count())?.split_first()?;
-            Some((index, own, meshlets))
+            Some((index, object, own, meshlets))
         })
     }
 
@@ -206,7 +213,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     /// # Errors
     /// `area` leaves the picture or does not start on a [`Format::cell`](crate::pixel::Format::cell),
     /// or a buffer is shorter than [`Plan::buffer_lens`].
-    #[inline(never)]
+    #[inline]
     pub fn draw<'b>(
         &self,
         area: Rect,
@@ -214,44 +221,69 @@ impl<'a, P: Precision> Plan<'a, P> {
         color: &'b mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<Band<'b>, Error> {
-        let (format, drawn) = (self.renderer.format, self.with_margin(&area));
-        let (columns, rows) = format.cell();
+        let len = self.color_len_if_fits(&area, color.len(), depth.len())?;
+        let (renderer, color) = (self.renderer, color.get_mut(..len).unwrap_or_default());
+        match renderer.supersample.filter(|_| self.look.antialias) {
+            Some(supersample) => supersample(self, &area, workspace, color, depth),
+            None => self.draw_sample(&area, workspace, color, depth),
+        }
+        Ok(Band::new(area, renderer.format, self.look.dither, renderer.pack, color))
+    }
+
+    /// The entries of colour that `area` takes, if it can be drawn into buffers of these lengths.
+    #[inline(never)]
+    fn color_len_if_fits(&self, area: &Rect, color_len: usize, depth_len: usize) -> Result<usize, Error> {
+        let ((columns, rows), (colors, depths)) = (self.renderer.format.cell(), self.buffer_lens(*area));
         if area.is_empty()
-            || !self.area().holds(&area)
-            || area.left & (columns - 1) != 0
-            || area.top & (rows - 1) != 0
+            || !self.area().holds(area)
+            || area.left & (columns - 1) | area.top & (rows - 1) != 0
         {
-            return Err(Error::OutOfRange(Value::BandArea));
+            Err(Error::OutOfRange(Value::BandArea))
+        } else if color_len < colors {
+            Err(Error::TooSmall { buffer: Buffer::Color, needed: colors })
+        } else if depth_len < depths {
+            Err(Error::TooSmall { buffer: Buffer::Depth, needed: depths })
+        } else {
+            Ok(colors)
         }
-        let (colors, depths) = self.buffer_lens(area);
-        let color =
-            color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
-        let depth =
-            depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
-        if let (true, Some(supersample)) = (self.look.antialias, self.renderer.supersample) {
-            supersample(self, area, workspace, color, depth)?;
-            return Ok(Band::new(area, format, self.look.dither, self.renderer.pack, color));
-        }
-        let mut target =
-            Target::new(color, depth, format.is_deep(), drawn, self.renderer.size[0], &mut workspace.rows);
+    }
+
+    /// Draws `area` with one sample to a pixel, into buffers that are long enough.
+    #[inline(never)]
+    pub(super) fn draw_sample(
+        &self,
+        area: &Rect,
+        workspace: &mut Workspace<P>,
+        color: &mut [u16],
+        depth: &mut [P::Depth],
+    ) {
+        let (renderer, drawn) = (self.renderer, self.with_margin(area));
+        let Some(depth) = depth.get_mut(..drawn.pixels()) else { return };
+        let mut target = Target::new(
+            color,
+            depth,
+            renderer.format.is_deep(),
+            drawn,
+            renderer.size[0],
+            &mut workspace.rows,
+        );
         target.clear(self.look.background);
-        if let Some(lines) = self.renderer.lines {
+        if let Some(lines) = renderer.lines {
             lines(self, &mut workspace.geometry, &mut target);
         }
-        for (object, (index, own, meshlets)) in self.objects.iter().zip(self.placed()) {
-            if own.area.meets(&drawn)
-                && object.material.wireframe == Wireframe::None
-                && object.material.opacity >= Fx::ONE
+        for (index, Object { material, .. }, own, meshlets) in self.placed() {
+            if own.area.meets(&target.area)
+                && material.wireframe == Wireframe::None
+                && material.opacity >= Fx::ONE
             {
                 draw_object(self, index, meshlets, &mut workspace.geometry, &mut target);
             }
         }
-        if let Some(veil) = &self.renderer.veil {
+        if let Some(veil) = &renderer.veil {
             (veil.draw)(self, &mut workspace.geometry, &mut target);
         }
-        if let (Some(outline), Some(ink)) = (&self.look.outline, self.renderer.ink) {
-            ink(self, outline, &area, &mut target);
+        if let (Some(outline), Some(ink)) = (&self.look.outline, renderer.ink) {
+            ink(self, outline, area, &mut target);
         }
-        Ok(Band::new(area, format, self.look.dither, self.renderer.pack, color))
     }
 }

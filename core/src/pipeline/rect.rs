@@ -55,12 +55,17 @@ impl Rect {
         match (self.is_empty(), other.is_empty()) {
             (true, _) => *other,
             (_, true) => *self,
-            _ => Self {
-                left: self.left.min(other.left),
-                top: self.top.min(other.top),
-                right: self.right.max(other.right),
-                bottom: self.bottom.max(other.bottom),
-            },
+            _ => self.hull(other),
+        }
+    }
+
+    /// [`Rect::union`], with no care for empty rectangles.
+    pub(crate) fn hull(&self, other: &Self) -> Self {
+        Self {
+            left: self.left.min(other.left),
+            top: self.top.min(other.top),
+            right: self.right.max(other.right),
+            bottom: self.bottom.max(other.bottom),
         }
     }
 

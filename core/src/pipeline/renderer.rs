@@ -1,7 +1,7 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
 use super::antialias::{self, Supersample};
-use super::geometry::orthographic::{self, NewView};
+use super::geometry::orthographic::{self, Flatten};
 use super::geometry::project::{ProjectAll, Screen};
 use super::hooks::FindRoute;
 use super::lines::{self, DrawLines};
@@ -12,7 +12,7 @@ use super::veil::Veil;
 use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
-use crate::scene::{Light, Look, Object, Outline, Scene, Wireframe};
+use crate::scene::{Camera, Light, Look, Object, Outline, Scene, Wireframe};
 use crate::shader::Shader;
 use crate::{Error, Precision};
 
@@ -57,7 +57,7 @@ pub struct Renderer<P: Precision> {
     // Drawing code is reached only through these, so the linker drops what `linked` lacks.
     pub(super) link: fn(Styles) -> Option<Program<P>>,
     pub(super) ink: Option<Ink<P>>,
-    pub(super) orthographic: Option<(NewView, ProjectAll<P>)>,
+    pub(super) orthographic: Option<(Flatten, ProjectAll<P>)>,
     pub(super) lines: Option<DrawLines<P>>,
     pub(super) supersample: Option<Supersample<P>>,
     pub(super) route: Option<FindRoute<P>>,
@@ -89,7 +89,7 @@ impl<P: Precision> Renderer<P> {
                 None
             },
             orthographic: if const { Styles::from_bits(STYLES).contains(Styles::ORTHOGRAPHIC) } {
-                Some((orthographic::view::<P>, Screen::project_all::<P, true>))
+                Some((orthographic::flatten::<P>, Screen::project_all::<P, true>))
             } else {
                 None
             },
@@ -171,13 +171,19 @@ impl<P: Precision> Renderer<P> {
 
     /// The styles that `scene` needs.
     pub fn styles<'a>(&self, scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>) -> Styles {
-        scene.camera.orthographic.map_or(Styles::NONE, |_| Styles::ORTHOGRAPHIC)
-            | self.styles_for(scene.objects.as_ref(), &LightTotals::of(scene.lights.as_ref()), &scene.look)
+        let totals = LightTotals::of(scene.lights.as_ref());
+        self.styles_for(scene.objects.as_ref(), &totals, (&scene.camera, &scene.look))
     }
 
-    pub(super) fn styles_for(&self, objects: &[Object<'_>], totals: &LightTotals, look: &Look) -> Styles {
+    pub(super) fn styles_for(
+        &self,
+        objects: &[Object<'_>],
+        totals: &LightTotals,
+        (camera, look): (&Camera, &Look),
+    ) -> Styles {
+        let projection = camera.orthographic.map_or(Styles::NONE, |_| Styles::ORTHOGRAPHIC);
         let drawn = objects.iter().filter(|object| object.mesh.meshlet_count() > 0);
-        drawn.fold(Styles::of_picture(look, self.format), |styles, object| {
+        drawn.fold(Styles::of_picture(look, self.format) | projection, |styles, object| {
             let faces = Styles::of_object::<P>(object, totals, look, self.format);
             styles
                 | match object.material.wireframe {

@@ -7,7 +7,7 @@ use super::geometry::view::Pose;
 use super::shade::fused::kernels::{self, Colored, Smooth, SmoothToned, Solid, Toned, White};
 use super::shade::fused::lit::{Lit, describe_and_map};
 use super::shade::fused::{self, samplers};
-use super::shade::lighting::{Lamp, LaneScale, LightTotals, Lighting, Surroundings};
+use super::shade::lighting::{LaneScale, LightRoom, LightTotals, Lighting, Surroundings};
 use super::shade::vertices::{self, LightCorners, LightFace};
 use super::shade::{DrawFaces, staged};
 use crate::Precision;
@@ -265,7 +265,7 @@ impl Debug for Styles {
 }
 
 type PrepareLighting =
-    for<'a> fn(&Surroundings<'_>, &Material<'_>, &Pose, &'static LaneScale, &'a mut [Lamp]) -> Lighting<'a>;
+    for<'a> fn(&Surroundings<'_>, &Material<'_>, &Pose, &'static LaneScale, LightRoom<'a>) -> Lighting<'a>;
 
 /// The code that draws one object.
 pub(crate) struct Program<P: Precision> {

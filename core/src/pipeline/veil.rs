@@ -44,7 +44,7 @@ fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
         let mut view = plan.view;
         view.origin = Vector::from(plan.camera.position).negated();
         let Ok(Some(pose)) = Pose::of(plan.objects, index, &view) else { continue };
-        let to_view = plan.camera.rotation.matrix().transposed();
+        let to_view = plan.camera.rotation.inverse_matrix();
         let depth = |side: usize| {
             let shown = object.mesh.arrays::<P>().meshlets.iter().zip(&*meshlets);
             let center =
@@ -94,7 +94,7 @@ fn draw_layers<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, tar
     let mut last: Option<Layer> = None;
     loop {
         let mut next: Option<(Layer, &[Extent])> = None;
-        for (object, (index, own, meshlets)) in plan.objects.iter().zip(plan.placed()) {
+        for (index, object, own, meshlets) in plan.placed() {
             if !object.material.is_translucent() || !own.area.meets(&target.area) {
                 continue;
             }

@@ -11,6 +11,7 @@ pub use object::{Material, Object, Toon};
 pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
 use crate::math::Fx;
+use crate::math::hint::keep_rolled;
 use crate::pixel::Color;
 
 /// Everything in one picture. Change any field between frames.
@@ -48,7 +49,10 @@ impl<Objects, Lights> Scene<Objects, Lights> {
 }
 
 pub(crate) fn extent_count(objects: &[Object<'_>]) -> usize {
-    objects.iter().fold(0, |sum, object| sum.saturating_add(1 + object.mesh.meshlet_count()))
+    objects.iter().fold(0, |sum, object| {
+        keep_rolled();
+        sum.saturating_add(1 + object.mesh.meshlet_count())
+    })
 }
 
 /// The settings that apply to a whole picture.

@@ -2,7 +2,6 @@
 
 use super::{Cull, Filter, Shading, Wireframe, Wrap};
 use crate::asset::{Mesh, Texture};
-use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::{Fx, Rotation, Vec3, fx};
 use crate::pixel::Color;
 use crate::shader::Shader;
@@ -43,17 +42,6 @@ impl<'a> Object<'a> {
             parent: None,
             visible: true,
         }
-    }
-
-    /// From model space to its parent's, or the world. `None` if that changes nothing, so that the
-    /// parts of a model get exactly their parent's transform and meet without cracks.
-    #[inline(never)]
-    pub(crate) fn placement(&self) -> Option<Affine> {
-        if self.rotation == Rotation::IDENTITY && self.scale == Vec3::ONE && self.position == self.pivot {
-            return None;
-        }
-        let linear = self.rotation.matrix().times(&Matrix::diagonal(&self.scale.into()));
-        Some(Affine { linear, offset: self.position.into() }.shifted(&Vector::from(self.pivot).negated()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The meter's mailbox and memory, as `tools/meter/README.md` describes them.
 
+use core::hint::black_box;
 use core::mem::MaybeUninit;
 use core::{ptr, slice};
 
@@ -73,7 +74,7 @@ impl Ram {
 
     fn take<T>(&mut self, len: usize) -> &'static mut [MaybeUninit<T>] {
         let start = self.next.next_multiple_of(8);
-        self.next = start.saturating_add(len.saturating_mul(size_of::<T>()));
+        self.next = start + len.min(const { RAM.end / size_of::<T>() }) * size_of::<T>();
         if self.next > RAM.end {
             exit(2);
         }
@@ -95,10 +96,14 @@ impl Ram {
     /// # Safety
     /// Zeros must be a valid `T`.
     pub unsafe fn zeroed<T>(&mut self) -> &'static mut T {
+        const { assert!(align_of::<T>() >= 4) };
         let place = self.take::<T>(1).as_mut_ptr();
-        // SAFETY: it is room for one `T`, and the caller vouches for zeros.
+        // SAFETY: it is room for one `T`, which is whole words, and the caller vouches for zeros.
         unsafe {
-            place.write_bytes(0, 1);
+            // Word by word, as start-up code clears a static.
+            for word in 0..black_box(size_of::<T>() / 4) {
+                place.cast::<u32>().add(word).write_volatile(black_box(0));
+            }
             (*place).assume_init_mut()
         }
     }
@@ -112,7 +117,8 @@ impl Ram {
         let (slots, mut filled) = (self.take(len), 0);
         for (slot, item) in slots.iter_mut().zip(items) {
             slot.write(item?);
-            filled += 1;
+            // Keeps the loop from being unrolled.
+            filled = black_box(filled + 1);
         }
         // SAFETY: that many were written.
         Ok(unsafe { slots.get_unchecked_mut(..filled).assume_init_mut() })

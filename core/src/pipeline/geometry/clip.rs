@@ -3,8 +3,8 @@
 use super::AllCorners;
 use super::project::Screen;
 use super::view::Clipping;
-use crate::asset::Face;
-use crate::math::hint::keep_rolled;
+use crate::asset::{Face, MeshletData};
+use crate::math::hint::{keep_rolled, rolled};
 use crate::math::wide::{dot_wide, mul_wide};
 use crate::math::{Ints, each};
 use crate::precision::{Arithmetic, Divisor};
@@ -12,6 +12,8 @@ use crate::{Fine, Precision};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
 const MOST_CORNERS: usize = 10;
+/// Cutting reads the old points at one end of a ring, and adds the new ones at the other.
+const RING: usize = 16;
 const ONE: i32 = 1 << 29;
 
 /// A point of the uncut triangle: x, y and w, then the weights of its three corners, out of `ONE`.
@@ -20,49 +22,63 @@ type Point = [i32; 6];
 /// What is left of a triangle: a convex polygon.
 #[derive(bytemuck::Zeroable)]
 pub(crate) struct Polygon {
-    points: [Point; MOST_CORNERS],
+    ring: [Point; RING],
+    start: usize,
     len: usize,
+    /// The point that its fan of triangles starts from.
+    apex: usize,
 }
 
 impl Polygon {
-    fn push(&mut self, point: &Point) {
-        if let Some(slot) = self.points.get_mut(self.len) {
-            *slot = *point;
-            self.len += 1;
-        }
-    }
-
-    fn points(&self) -> &[Point] {
-        self.points.get(..self.len).unwrap_or_default()
+    #[inline(always)]
+    fn point(&self, number: usize) -> &Point {
+        &self.ring[(self.start + number) % RING]
     }
 
     /// Clips the triangle with these clip-space corners, and projects what is left.
     #[inline(never)]
     pub fn cut<P: Precision>(&mut self, corners: &[Ints; 3], clipping: &Clipping, screen: &Screen) {
-        self.len = 0;
-        for (i, &[x, y, w]) in corners.iter().enumerate() {
-            let [a, b, c] = each!(|j| if i == j { ONE } else { 0 });
-            self.push(&[x, y, w, a, b, c]);
+        (self.start, self.len) = (0, 3);
+        for i in rolled(3) {
+            let [x, y, w] = corners[i];
+            self.ring[i] = [x, y, w, 0, 0, 0];
+            self.ring[i][3 + i] = ONE;
         }
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
-        let (near, far) = (clipping.near, clipping.far);
-        let (w, span) = clipping.flat.map_or((1, 0), |flat| (0, flat.span));
-        for plane in &[
-            [0, 0, 1, -near],
-            [0, 0, -1, far],
-            [1, 0, w, span],
-            [-1, 0, w, span],
-            [0, 1, w, span],
-            [0, -1, w, span],
-        ] {
-            self.keep_inside(plane);
+        for plane in rolled(6) {
+            self.keep_inside(plane, clipping);
         }
-        for point in self.points.iter_mut().take(self.len) {
-            let w = point[2].max(near).min(far);
+        // The fan starts at the top, so that the order of the face's corners changes nothing.
+        let mut top = (i32::MAX, 0);
+        for number in 0..self.len {
+            keep_rolled();
+            let [x, y, z, ..] = &mut self.ring[(self.start + number) % RING];
+            let w = (*z).max(clipping.near).min(clipping.far);
             let span = clipping.span(w);
-            [point[0], point[1], point[2]] = screen
-                .project_in::<P>(clipping, [point[0].max(-span).min(span), point[1].max(-span).min(span), w]);
+            [*x, *y, *z] =
+                screen.project_in::<P>(clipping, [(*x).max(-span).min(span), (*y).max(-span).min(span), w]);
+            if (*y, *x) < top {
+                (self.apex, top) = (number, (*y, *x));
+            }
         }
+    }
+
+    /// [`Polygon::cut`] for a face of a meshlet.
+    #[inline(never)]
+    pub fn cut_face<P: Precision>(
+        &mut self,
+        data: &MeshletData<'_, P>,
+        face: Face,
+        clipping: &Clipping,
+        screen: &Screen,
+    ) {
+        let (indices, mut corners) = (face.indices(), [[0; 3]; 3]);
+        for i in rolled(3) {
+            let offset = data.offset(indices[i]);
+            corners[i] =
+                clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]));
+        }
+        self.cut::<P>(&corners, clipping, screen);
     }
 
     /// What is left of the line between two clip-space points: the x, y and z of its projected ends.
@@ -80,8 +96,8 @@ impl Polygon {
     /// The points with the most and the least of the first corner.
     #[inline(never)]
     fn ends(&self) -> Option<[Ints; 2]> {
-        let mut ends = [self.points().first()?; 2];
-        for point in self.points() {
+        let mut ends = [(self.len > 0).then(|| self.point(0))?; 2];
+        for point in (1..self.len).map(|number| self.point(number)) {
             keep_rolled();
             ends = [
                 if point[3] > ends[0][3] { point } else { ends[0] },
@@ -91,38 +107,46 @@ impl Polygon {
         Some(ends.map(|end| each!(|i| end[i])))
     }
 
-    /// Keeps the part where `plane · (x, y, w, 1)` is not negative.
+    /// Keeps the part that is inside a plane; see [`distance`].
     #[inline(never)]
-    fn keep_inside(&mut self, plane: &[i32; 4]) {
-        // Coordinates lie within ±3 · 2^28, so this fits.
-        let distance =
-            |point: &Point| point[0] * plane[0] + point[1] * plane[1] + point[2] * plane[2] + plane[3];
-        if self.points().iter().all(|point| distance(point) >= 0) {
-            return;
-        }
-        let whole = Self { ..*self };
-        self.len = 0;
-        let Some(mut previous) = whole.points().last() else { return };
-        for point in whole.points() {
-            let inside = distance(point) >= 0;
-            if inside != (distance(previous) >= 0) {
+    fn keep_inside(&mut self, plane: usize, clipping: &Clipping) {
+        let (first, end) = (self.start, self.start + self.len);
+        let mut previous = end.wrapping_sub(1) % RING;
+        let mut before = distance(&self.ring[previous], plane, clipping);
+        (self.start, self.len) = (end, 0);
+        for at in (first..end).map(|at| at % RING) {
+            let now = distance(&self.ring[at], plane, clipping);
+            if (now >= 0) != (before >= 0) {
                 // From the inner end, whichever way the edge runs.
-                let (from, to) = if inside { (point, previous) } else { (previous, point) };
-                let (part, total) = (distance(from), distance(from).abs_diff(distance(to)));
+                let (from, to, part) = if now >= 0 { (at, previous, now) } else { (previous, at, before) };
+                let total = now.abs_diff(before);
                 let excess = if total < 1 << 30 { 0 } else { 2 };
                 let divisor = Divisor::<Fine>::new((total >> excess) as i32);
-                let share = Fine::times(part >> excess << divisor.headroom, divisor.reciprocal);
-                let mut crossing = *from;
-                for (value, &end) in crossing.iter_mut().zip(to) {
-                    *value += ((mul_wide(end - *value, share) + (1 << 28)) >> 29) as i32;
-                    keep_rolled();
-                }
-                self.push(&crossing);
+                self.push_between(
+                    from,
+                    to,
+                    Fine::times(part >> excess << divisor.headroom, divisor.reciprocal),
+                );
             }
-            if inside {
-                self.push(point);
+            if now >= 0 && self.len < MOST_CORNERS {
+                // Entry by entry, which links no `memmove`.
+                self.ring[(end + self.len) % RING] = each!(|i in 0, 1, 2, 3, 4, 5| self.ring[at][i]);
+                self.len += 1;
             }
-            previous = point;
+            (previous, before) = (at, now);
+        }
+    }
+
+    /// Adds the point that lies `share`, out of `ONE`, of the way between two in the ring.
+    #[inline(always)]
+    fn push_between(&mut self, from: usize, to: usize, share: i32) {
+        if self.len < MOST_CORNERS {
+            for i in rolled(6) {
+                let (from, to) = (self.ring[from % RING][i], self.ring[to % RING][i]);
+                self.ring[(self.start + self.len) % RING][i] =
+                    from + ((mul_wide(to - from, share) + (1 << 28)) >> 29) as i32;
+            }
+            self.len += 1;
         }
     }
 
@@ -136,25 +160,14 @@ impl Polygon {
     #[inline(never)]
     pub fn emit<P: Precision>(&self, triangle: usize, face: Face, corners: &mut AllCorners<P>) {
         let Some((sources, made)) = corners.split_last_chunk_mut::<3>() else { return };
-        let (points, indices) = (self.points(), face.indices());
+        let indices = face.indices();
         let sources = each!(|i| &sources[indices[i]]);
-        // The fan starts at the top, so that the order of the face's corners changes nothing.
-        let (mut apex, mut top) = (0, (i32::MAX, 0));
-        for (at, point) in points.iter().enumerate() {
-            if (point[1], point[0]) < top {
-                (apex, top) = (at, (point[1], point[0]));
-            }
-            keep_rolled();
-        }
-        let mut at = apex;
-        for corner in made {
-            let Some([x, y, z, weights @ ..]) = points.get(at).or_else(|| points.get(at - points.len()))
-            else {
-                return;
-            };
-            at = at.max(apex + triangle) + 1;
+        for number in rolled(3) {
+            let (corner, at) =
+                (&mut made[number], self.apex + if number == 0 { 0 } else { triangle + number });
+            let [x, y, z, weights @ ..] = self.point(if at < self.len { at } else { at - self.len });
             (corner.place, corner.z) = (P::place(*x, *y), *z);
-            for i in 0..6 {
+            for i in rolled(6) {
                 corner.lanes[i] = P::lane(blend(weights, &each!(|j| sources[j].lanes[i].into())));
                 if i < 3 {
                     corner.color[i] = blend(weights, &each!(|j| sources[j].color[i].into())) as u8;
@@ -162,10 +175,20 @@ impl Polygon {
                 if i < 2 {
                     corner.uv[i] = blend(weights, &each!(|j| sources[j].uv[i]));
                 }
-                keep_rolled();
             }
         }
     }
+}
+
+/// How far a point lies inside plane number `plane`: near, far, then the guard band's left, right, top
+/// and bottom. Coordinates lie within ±3 · 2^28, so this fits.
+#[inline(never)]
+fn distance(&[x, y, w, ..]: &Point, plane: usize, clipping: &Clipping) -> i32 {
+    let (coordinate, least, most) = match plane / 2 {
+        0 => (w, clipping.near, clipping.far),
+        axis => (if axis == 1 { x } else { y }, -clipping.span(w), clipping.span(w)),
+    };
+    if plane.is_multiple_of(2) { coordinate - least } else { most - coordinate }
 }
 
 /// Measured from the least value, so that the result stays among the three whatever the weights add up to.

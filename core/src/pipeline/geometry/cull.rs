@@ -3,8 +3,8 @@
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::hint::keep_rolled;
-use crate::math::wide::{leading_zeros, mul_short, mul_wide};
+use crate::math::hint::{keep_rolled, rolled};
+use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Divisor, Unit};
@@ -26,18 +26,20 @@ impl Extent {
     pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, layer: 0 };
 }
 
-/// Why a meshlet cannot show.
-pub(crate) enum Hidden {
+/// What becomes of a meshlet.
+#[derive(Clone, Copy)]
+pub(crate) enum Fate {
     Behind,
     OffScreen,
     BackFacing,
+    Drawn,
 }
 
 /// Tests the meshlets of one object.
 pub(crate) struct Culler<'a> {
     view: &'a View,
     size: [u16; 2],
-    clipping: Clipping,
+    clipping: &'a Clipping,
     /// The most that a step on the grid moves each clip coordinate.
     stretch: Ints,
     /// For cone tests: the grid's origin from the eye, and the shift that takes the grid to the same
@@ -48,90 +50,93 @@ pub(crate) struct Culler<'a> {
     pub slack: i32,
     /// The least w of a meshlet that can show.
     nearest: i32,
+    /// Holds every meshlet that can show. It starts inside out.
+    area: Rect,
 }
 
 impl<'a> Culler<'a> {
-    #[inline(always)]
-    pub fn new<P: Precision>(view: &'a View, size: [u16; 2], pose: &Pose, two_sided: bool) -> Self {
-        let mut clipping = Clipping::new::<P>(view, pose);
+    #[inline(never)]
+    pub fn new(
+        view: &'a View,
+        size: [u16; 2],
+        pose: &Pose,
+        clipping: &'a mut Clipping,
+        two_sided: bool,
+    ) -> Self {
         if let Some(flat) = clipping.flat {
             // Everything lands as if it were at one distance. Near and far are left to the vertices.
             (clipping.transform.rows[2], clipping.transform.offset[2]) = ([0; 3], flat.span);
             (clipping.near, clipping.far) = (1, 1 << 30);
         }
-        let stretch = clipping.transform.rows.each_ref().map(|row| Unit::shared(row).length_above(*row));
-        let in_model = pose.seen_in_model().map(|origin| {
+        let mut stretch = [0; 3];
+        for i in rolled(3) {
+            let row = &clipping.transform.rows[i];
+            stretch[i] = Unit::shared(row).length_above(*row);
+        }
+        let in_model = pose.seen_in_model().as_ref().map(|origin| {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;
             (origin.in_units(shift), shift.min(31) as u32)
         });
-        Self { view, size, clipping, stretch, in_model, two_sided, slack: 4, nearest: i32::MAX }
+        let area = Rect { left: u16::MAX, top: u16::MAX, right: 0, bottom: 0 };
+        Self { view, size, clipping, stretch, in_model, two_sided, slack: 4, nearest: i32::MAX, area }
     }
 
-    #[inline(always)]
-    pub fn extent<P: Precision>(&mut self, meshlet: &Meshlet) -> Result<Extent, Hidden> {
+    /// Sets `extent` to where the meshlet can show.
+    #[inline(never)]
+    pub fn place<P: Precision>(&mut self, meshlet: &Meshlet, extent: &mut Extent) -> Fate {
+        *extent = Extent::EMPTY;
         let [front_shows, back_shows] = self.sides::<P>(meshlet);
         if !front_shows && !self.two_sided {
-            return Err(Hidden::BackFacing);
+            return Fate::BackFacing;
         }
-        let Clipping { transform, near, far, .. } = &self.clipping;
+        let Clipping { transform, near, far, .. } = self.clipping;
         let center = transform.point::<P>(&meshlet.center);
-        let sides = meshlet.half_sides();
-        let reach = |row: &Ints, stretch: i32| {
-            let along_sides = dot(each!(|axis| (magnitude(row[axis]) >> 5) as i32 + 1), sides);
-            // The extra steps cover the rounding of the sides.
-            (mul_wide(meshlet.radius::<P>() + 32, along_sides.min(stretch)) >> P::MATRIX_BITS) as i32 + 2
-        };
         let (depth_row, depth_stretch) = (&transform.rows[2], self.stretch[2]);
-        let depth = reach(depth_row, depth_stretch);
+        let depth = reach::<P>(meshlet, *depth_row, depth_stretch);
         let (front, back) = (center[2] - depth, center[2] + depth);
         if back < *near {
-            return Err(Hidden::Behind);
+            return Fate::Behind;
         }
         if front > *far {
-            return Err(Hidden::OffScreen);
+            return Fate::OffScreen;
         }
         let mut unclipped = front >= *near && back <= *far;
         let divisors = each!(|i in 0, 1| Divisor::<P>::new([center[2], front][i].max(*near)));
         let mut limits = [[0; 2]; 2];
-        for axis in 0..2 {
+        for axis in rolled(2) {
             keep_rolled();
             // The centre's place in the guard band, and how far the box reaches from the plane
             // through that place and the eye.
-            let guarded = center[axis].min(center[2]).max(-center[2]);
-            let place =
-                if center[2] >= *near { divisors[0].ratio(guarded) } else { center[axis].signum() << 28 };
-            let tilted = each!(|i| transform.rows[axis][i] - 2 * mul_short(depth_row[i], place >> 13));
-            let slack = depth_stretch >> 12;
-            let spread = reach(
-                &tilted,
-                self.stretch[axis] + 2 * mul_short(depth_stretch, (magnitude(place) >> 13) as i32) + slack,
-            ) + (depth >> 12);
             let outside = center[axis].abs() - center[2];
-            if outside > spread && place != 0 {
-                return Err(Hidden::OffScreen);
+            let place =
+                if outside > 0 { (center[axis] >> 31 | 1) << 28 } else { divisors[0].ratio(center[axis]) };
+            let tilted = each!(|i| transform.rows[axis][i] - 2 * mul_short(depth_row[i], place >> 13));
+            // Besides its share of the depth, a 4,096th covers rounding.
+            let stretch = self.stretch[axis] + 2 * mul_short(depth_stretch, (magnitude(place) >> 13) as i32);
+            let spread = reach::<P>(meshlet, tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
+            if outside > spread {
+                return Fate::OffScreen;
             }
-            let half = if front >= *near && outside <= 0 && spread <= 2 * front {
-                divisors[1].ratio(spread)
-            } else {
-                1 << 30
-            };
+            let bounded = front >= *near && outside <= 0 && spread <= 2 * front;
+            let half = if bounded { divisors[1].ratio(spread) } else { 1 << 30 };
             let half = half + (half >> 13) + (1 << 14);
             unclipped &= magnitude(place) as i32 + half < 1 << 28;
-            each!(|end in 0, 1| {
-                let outwards = 2 * end as i32 - 1;
-                let from_center = (place + outwards * half) >> (28 - self.view.guard_bits);
-                let pixel = ((self.view.center[axis] + from_center + self.slack * outwards) >> P::SUBPIXEL_BITS) + 1;
-                limits[axis][end] = pixel.max(0).min(self.size[axis].into()) as u16;
-
-            });
+            let guard_bits = if P::FINE { self.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
+            let pixel = |place: i32, slack: i32| {
+                ((self.view.center[axis] + (place >> (28 - guard_bits)) + slack) >> P::SUBPIXEL_BITS) + 1
+            };
+            let start = pixel(place - half, -self.slack).max(0);
+            let end = pixel(place + half, self.slack).min(self.size[axis].into());
+            if start >= end {
+                return Fate::OffScreen;
+            }
+            limits[axis] = [start as u16, end as u16];
         }
         let [[left, right], [top, bottom]] = limits;
         let area = Rect { left, top, right, bottom };
-        if area.is_empty() {
-            return Err(Hidden::OffScreen);
-        }
-        self.nearest = self.nearest.min(front.max(*near));
-        Ok(Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped, layer: 0 })
+        (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
+        *extent = Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped, layer: 0 };
+        Fate::Drawn
     }
 
     /// Whether the eye can see the front of any face, and the back of any.
@@ -148,9 +153,27 @@ impl<'a> Culler<'a> {
         [!one_sided || along < 0, !one_sided || along > 0]
     }
 
-    /// The largest `n` such that everything that can show has a w above 2^n, with 1/128 to spare.
-    pub fn nearest_exponent(&self) -> Option<i32> {
+    /// If anything can show: the area that holds it all, and the largest `n` such that it all has a w
+    /// above 2^n, with 1/128 to spare.
+    pub fn found(&self) -> Option<(Rect, i32)> {
         let twice = (self.nearest != i32::MAX).then(|| 2 * self.nearest as u32)?;
-        Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent)
+        Some((
+            self.area,
+            30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent,
+        ))
     }
+}
+
+/// How far from its centre's a meshlet takes the coordinate that `row` gives. `stretch` is at least the
+/// row's length.
+#[inline(always)]
+fn reach<P: Precision>(meshlet: &Meshlet, row: Ints, stretch: i32) -> i32 {
+    let step =
+        dot(each!(|axis| (magnitude(row[axis]) >> 5) as i32 + 1), each!(|axis| meshlet.half_side(axis)))
+            .min(stretch);
+    // In either precision, the radius has 16 bits below the matrix's point. 32 more steps of the grid
+    // cover the rounding of the sides.
+    mul_fraction(step, meshlet.radius::<P>() as u32 >> (P::MATRIX_BITS - 16))
+        + (step >> (P::MATRIX_BITS - 5))
+        + 3
 }

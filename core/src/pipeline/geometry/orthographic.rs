@@ -5,23 +5,20 @@
 //! it, need not know.
 
 use super::view::{Clipping, Pose, Transform, View};
-use crate::error::Value;
 use crate::math::scaled::{Affine, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
 use crate::precision::Divisor;
 use crate::scene::Camera;
-use crate::{Error, Fine, Precision};
+use crate::{Fine, Precision};
 
 /// The eye stands 2^this times the view's height behind the camera.
 const SETBACK_BITS: i32 = 12;
-/// With this lens, w is half the distance.
-const FOV: Angle = Angle::degrees(60.0);
 /// Nearness at the near plane.
 const NEAREST: i32 = (1 << 30) - (1 << 23);
 
-/// [`view`], where it is linked.
-pub(crate) type NewView = fn(&Camera, [u16; 2], u8) -> Result<View, Error>;
+/// [`flatten`], where it is linked.
+pub(crate) type Flatten = fn(&mut View, &Camera, [u16; 2], u8);
 
 type NewClipping = fn(&View, &Orthographic, &Pose) -> Clipping;
 
@@ -41,6 +38,9 @@ pub(crate) struct Orthographic {
 }
 
 impl Orthographic {
+    /// With this lens, w is half the distance.
+    pub const FOV: Angle = Angle::degrees(60.0);
+
     /// The nearness at any distance ahead of the camera.
     pub fn nearness_at(&self, distance: Fx) -> i64 {
         let ahead = i64::from(distance.to_bits()) - i64::from(self.near.to_bits());
@@ -67,21 +67,17 @@ impl Flat {
     }
 }
 
-pub(crate) fn view<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Result<View, Error> {
-    let mut view = View::new::<P>(&Camera { fov: FOV, ..*camera }, size, quarter_turns)?;
-    flatten(&mut view, camera, size[usize::from(quarter_turns.is_multiple_of(2))], clipping::<P>)?;
-    Ok(view)
+/// Makes an orthographic camera's view parallel. The other arguments are those of [`View::new`].
+pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
+    flatten_rows(view, camera, size[usize::from(quarter_turns.is_multiple_of(2))], clipping::<P>);
 }
 
-/// Makes a view with [`FOV`], and `rows` pixels from bottom to top, parallel.
+/// The picture has `rows` pixels from bottom to top.
 #[inline(never)]
-fn flatten(view: &mut View, camera: &Camera, rows: u16, clipping: NewClipping) -> Result<(), Error> {
+fn flatten_rows(view: &mut View, camera: &Camera, rows: u16, clipping: NewClipping) {
     let height = camera.orthographic.map_or(0, Fx::to_bits);
-    if height <= 0 {
-        return Err(Error::OutOfRange(Value::ViewHeight));
-    }
     // The w at which the picture is `height` high.
-    let cos = Angle::from_bits(FOV.to_bits() / 2).sin_cos_bits().1;
+    let cos = Angle::from_bits(Orthographic::FOV.to_bits() / 2).sin_cos_bits().1;
     let span = Vector::new([0, 0, height], -17).times(&Vector::new([cos; 3], -30));
 
     // Along the line of sight, which skewed axes make differ from the forward one.
@@ -109,7 +105,6 @@ fn flatten(view: &mut View, camera: &Camera, rows: u16, clipping: NewClipping) -
         pixel: share_of_height(rows),
         jump: share_of_height(50),
     });
-    Ok(())
 }
 
 fn clipping<P: Precision>(view: &View, orthographic: &Orthographic, pose: &Pose) -> Clipping {

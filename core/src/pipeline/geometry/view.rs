@@ -4,12 +4,12 @@
 //! square of at least ±512 pixels that holds the picture. Only triangles that leave it are clipped.
 
 use super::orthographic::{Flat, Orthographic};
-use crate::asset::{Mesh, Slack};
+use crate::asset::Slack;
 use crate::error::Value;
-use crate::math::hint::keep_rolled;
-use crate::math::scaled::{Affine, Matrix, Vector, shift};
-use crate::math::wide::{dot_wide, leading_zeros, mul_wide};
-use crate::math::{Angle, Ints, dot, each, magnitude};
+use crate::math::hint::{rolled, settled};
+use crate::math::scaled::{Affine, Matrix, Vector};
+use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide};
+use crate::math::{Angle, Fx, Ints, Vec3, dot, each, magnitude};
 use crate::precision::{Divisor, Unit};
 use crate::scene::{Camera, Object};
 use crate::{Error, Fast, Precision};
@@ -21,7 +21,7 @@ pub(crate) struct View {
     pub lens: Matrix,
     /// The world's origin, seen from the eye.
     pub origin: Vector,
-    /// w at the near and far planes, in the first entry.
+    /// w at the near and far planes, in every entry.
     range: [Vector; 2],
     /// The picture's centre, in sub-pixels from the centre of its first pixel.
     pub center: [i32; 2],
@@ -32,38 +32,45 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// `size` is the panel's, and the picture is turned clockwise on it by `quarter_turns`.
-    #[inline(never)]
-    pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Result<Self, Error> {
+    /// Whether the camera's values are in range.
+    pub fn check(camera: &Camera) -> Result<(), Value> {
         const FOV: [u32; 2] = [Angle::degrees(0.01).to_bits(), Angle::degrees(179.99).to_bits()];
-        if !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
-            return Err(Error::OutOfRange(Value::FieldOfView));
+        if camera.orthographic.is_none() && !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
+            Err(Value::FieldOfView)
+        } else if camera.near.to_bits() <= 0 || camera.far.to_bits() <= camera.near.to_bits() {
+            Err(Value::ClipRange)
+        } else if camera.orthographic.is_some_and(|height| height.to_bits() <= 0) {
+            Err(Value::ViewHeight)
+        } else {
+            Ok(())
         }
-        let (near, far) = (camera.near.to_bits(), camera.far.to_bits());
-        if near <= 0 || far <= near {
-            return Err(Error::OutOfRange(Value::ClipRange));
-        }
+    }
+
+    /// For a camera that passes [`View::check`]. `size` is the panel's, and the picture is turned clockwise
+    /// on it by `quarter_turns`. An orthographic camera's view needs flattening afterwards.
+    #[inline(never)]
+    pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Self {
+        let fov = if camera.orthographic.is_some() { Orthographic::FOV } else { camera.fov };
         let longest = u32::from(size[0].max(size[1])).max(1024);
         let guard = if P::FINE { 31 - leading_zeros(longest - 1) } else { 9 };
         // w is the distance times sin(fov / 2), which spares dividing x and y by it.
-        let (sin, cos) = Angle::from_bits(camera.fov.to_bits() / 2).sin_cos_bits();
+        let (sin, cos) = Angle::from_bits(fov.to_bits() / 2).sin_cos_bits();
         let height = i32::from(size[usize::from(quarter_turns.is_multiple_of(2))]);
         let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
-        let mut rows = [[focal, 0, 0], [0, -focal, 0], [0, 0, -sin]];
-        for _ in 0..quarter_turns % 4 {
-            rows = [each!(|i| -rows[1][i]), rows[0], rows[2]];
-        }
-        let lens = Matrix::new(rows, -30).times(&camera.rotation.matrix().transposed());
-        let sin = Vector::new([sin, 0, 0], -30);
-        Ok(Self {
-            lens,
+        let focal = if quarter_turns & 2 == 0 { focal } else { -focal };
+        let (upright, sideways) = if quarter_turns & 1 == 0 { (focal, 0) } else { (0, focal) };
+        let lens = Matrix::new([[upright, sideways, 0], [sideways, -upright, 0], [0, 0, -sin]], -30);
+        let (to_view, sin) = (camera.rotation.inverse_matrix(), Vector::new([sin; 3], -30));
+        let w_at = |distance: Fx| Vector::new([distance.to_bits(); 3], -16).times(&sin);
+        Self {
+            lens: lens.times(&to_view),
             origin: Vector::from(camera.position).negated(),
-            range: [near, far].map(|distance| Vector::new([distance, 0, 0], -16).times(&sin)),
+            range: [w_at(camera.near), w_at(camera.far)],
             center: size.map(|side| (i32::from(side) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
-            mirrors: camera.rotation.matrix().mirrors(),
+            mirrors: to_view.mirrors(),
             orthographic: None,
-        })
+        }
     }
 }
 
@@ -120,29 +127,28 @@ impl Pose {
     /// The pose of object number `index`; `None` if it is hidden.
     #[inline(never)]
     pub fn of(objects: &[Object<'_>], index: usize, view: &View) -> Result<Option<Self>, Error> {
-        let (mut map, mut mirrors, mut mesh) = (None::<Affine>, false, &Mesh::EMPTY);
-        let (mut earlier, mut at) = (objects, index);
-        for generation in 0..=Self::MOST_ANCESTORS {
-            let Some((before, [object, ..])) = earlier.split_at_checked(at) else { break };
+        let Some(own) = objects.get(index) else { return Err(Error::BadParent { object: index }) };
+        let (mut map, mut moved, mut mirrors) = (Affine::IDENTITY, false, false);
+        let (mut object, mut at) = (own, index);
+        for _ in 0..=Self::MOST_ANCESTORS {
             if !object.visible {
                 return Ok(None);
             }
-            if generation == 0 {
-                mesh = &object.mesh;
-            }
-            if let Some(placement) = object.placement() {
-                // Asked factor by factor, as a thin scale would round the determinant to zero.
-                let [x, y, z] = object.scale.to_bits();
-                mirrors ^= object.rotation.matrix().mirrors() != (x ^ y ^ z < 0);
-                map = Some(map.map_or(placement, |inner| placement.after(&inner)));
+            // Skipping gives the parts of a model exactly their parent's map, so they meet without cracks.
+            if !object.rotation.is_identity() || object.scale != Vec3::ONE || object.position != object.pivot
+            {
+                let placement = placement(object, &mut mirrors);
+                if core::mem::replace(&mut moved, true) { map.then(&placement) } else { map = placement }
             }
             let Some(parent) = object.parent else {
-                let mut map = map.unwrap_or(Affine::IDENTITY);
-                map.linear.exponent += i32::from(mesh.exponent);
+                map.linear.exponent += i32::from(own.mesh.exponent);
                 map.offset = map.offset.plus(&view.origin);
-                return Ok(Some(Self { map, reach_bits: mesh.reach_bits(), mirrors }));
+                return Ok(Some(Self { map, reach_bits: own.mesh.reach_bits(), mirrors }));
             };
-            (earlier, at) = (before, parent as usize);
+            let Some(earlier) = objects.get(parent as usize).filter(|_| (parent as usize) < at) else {
+                break;
+            };
+            (object, at) = (earlier, parent as usize);
         }
         Err(Error::BadParent { object: index })
     }
@@ -169,8 +175,22 @@ impl Pose {
     }
 }
 
+/// From an object's model space to its parent's, or the world. `mirrors` is flipped if it mirrors.
+#[inline(never)]
+fn placement(object: &Object<'_>, mirrors: &mut bool) -> Affine {
+    let (turn, scale) = (object.rotation.inverse_matrix().transposed(), object.scale.to_bits());
+    // Asked factor by factor, as a thin scale would round the determinant to zero.
+    *mirrors ^= turn.mirrors() != (scale[0] ^ scale[1] ^ scale[2] < 0);
+    let mut map = Affine { linear: turn.scaled(&object.scale.into()), offset: object.position.into() };
+    let pivot = Vector::from(object.pivot);
+    if !pivot.is_zero() {
+        map.offset = map.apply(&pivot.negated());
+    }
+    map
+}
+
 /// An affine map from a mesh's grid to integers within ±2^29.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(crate) struct Transform {
     /// With `P::MATRIX_BITS` fraction bits.
     pub rows: [Ints; 3],
@@ -189,24 +209,28 @@ impl Transform {
         let fraction = P::MATRIX_BITS as i32;
         let linear = map.linear.exponent + 4 + reach_bits.max(fraction - 4);
         let exponent = linear.max(map.offset.exponent + 2).max(least_exponent);
-        let mut rows = map.linear.rows;
-        for entry in rows.as_flattened_mut() {
-            *entry = shift(*entry, map.linear.exponent + fraction - exponent);
-        }
+        // At least 0, by the choice of `linear`.
+        let by = (exponent - map.linear.exponent - fraction).min(31);
+        let rows = each!(|i| each!(|j| map.linear.rows[i][j] >> by));
         Self { rows, offset: map.offset.in_units(exponent), exponent }
     }
 
     /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
-        let half = 1 << (P::MATRIX_BITS - 1);
-        each!(|i| (i64::from(self.offset[i]) << P::MATRIX_BITS) + half + dot_wide(self.rows[i], *center))
+        each!(|i| if NARROW && !P::FINE {
+            narrow_base(&self.rows[i], center, self.offset[i])
+        } else {
+            (i64::from(self.offset[i]) << P::MATRIX_BITS)
+                + (1 << (P::MATRIX_BITS - 1))
+                + dot_wide(self.rows[i], *center)
+        })
     }
 
-    /// Where `center` lands.
+    /// Where `point` lands.
     #[inline(always)]
-    pub fn point<P: Precision>(&self, center: &Ints) -> Ints {
-        let base = self.base::<P>(center);
+    pub fn point<P: Precision>(&self, point: &Ints) -> Ints {
+        let base = self.base::<P>(point);
         each!(|i| (base[i] >> P::MATRIX_BITS) as i32)
     }
 
@@ -215,6 +239,20 @@ impl Transform {
     pub fn apply<P: Precision>(&self, base: &[i64; 3], offset: Ints) -> Ints {
         each!(|i| P::transform(base[i], self.rows[i], offset))
     }
+}
+
+/// `(offset + 1/2) · 2^16 + row · point`, from 32-bit products. As it has only 48 bits, no carries are needed.
+#[inline(never)]
+fn narrow_base(row: &Ints, point: &Ints, offset: i32) -> i64 {
+    let (mut whole, mut fraction) = (offset, 1 << 15);
+    each!(|i| {
+        let (entry, part) = (settled(row[i]), point[i]);
+        let low = (entry as u32 & 0xFFFF) * (part as u32 & 0xFFFF);
+        let high = (entry >> 16).wrapping_mul(part).wrapping_add((entry & 0xFFFF) * (part >> 16));
+        whole = settled(whole.wrapping_add(high).wrapping_add((low >> 16) as i32));
+        fraction += low & 0xFFFF;
+    });
+    (i64::from(whole) << 16) + i64::from(fraction)
 }
 
 /// From a mesh's grid to clip space.
@@ -236,20 +274,18 @@ impl Clipping {
     /// vertex by more than 1/32 of a pixel.
     #[inline(always)]
     fn shorten(&mut self, reach_bits: i32) {
-        let entries = self.transform.rows.as_flattened();
-        let shift =
-            17u32.saturating_sub(leading_zeros(entries.iter().fold(0, |all, &entry| all | magnitude(entry))));
-        // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
-        let depth: u32 = self.transform.rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
-        let allowed =
-            crate::math::scaled::shift(self.transform.offset[2], 2 - reach_bits.max(2)) - depth as i32;
         let mut rows = self.transform.rows;
-        for row in &mut rows {
+        let all = rolled(9).fold(0, |all, at| all | magnitude(rows.as_flattened()[at]));
+        let shift = 17u32.saturating_sub(leading_zeros(all));
+        // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
+        let depth: u32 = rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
+        let allowed = (self.transform.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth as i32;
+        for row in rolled(3) {
             let mut error = 0;
-            for entry in row {
+            for column in rolled(3) {
+                let entry = &mut rows[row][column];
                 let rounded = (*entry + (1 << shift >> 1)) >> shift << shift;
                 (error, *entry) = (error + (rounded - *entry).abs(), rounded);
-                keep_rolled();
             }
             if error > allowed {
                 return;
@@ -276,7 +312,8 @@ impl Clipping {
     #[inline(always)]
     pub(super) fn between_planes(view: &View, pose: &Pose, transform: Transform) -> Self {
         let plane = |w: &Vector| {
-            if w.exponent > transform.exponent { 1 << 30 } else { w.in_units(transform.exponent)[0].max(1) }
+            let by = transform.exponent - w.exponent;
+            if by < 0 { 1 << 30 } else { (w.entries[0] >> by.min(31)).max(1) }
         };
         Self {
             transform,

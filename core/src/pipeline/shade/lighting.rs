@@ -5,8 +5,8 @@ use bytemuck::{Pod, Zeroable};
 use super::accents::{Cone, Steps};
 use crate::asset::{MeshletData, widen};
 use crate::math::curves::power;
-use crate::math::hint::{keep_branch, keep_rolled};
-use crate::math::scaled::{Affine, Matrix, Vector};
+use crate::math::hint::{keep_branch, keep_rolled, rolled};
+use crate::math::scaled::{Affine, Vector};
 use crate::math::wide::{mul_short, mul_wide};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
@@ -42,7 +42,7 @@ impl LightTotals {
             };
             let bits = color.bits();
             *sum = each!(|i| sum[i].saturating_add(bits[i]));
-            totals.any_colored |= bits != [bits[0]; 3];
+            totals.any_colored |= bits[0] != bits[1] || bits[0] != bits[2];
         }
         totals
     }
@@ -136,14 +136,25 @@ pub(crate) struct Lighting<'a> {
     emissive: Ints,
     pub scale: &'static LaneScale,
     /// Takes normals to the world's axes, if lighting space has those.
-    turn: Option<[Ints; 3]>,
+    turn: Option<&'a [Ints; 3]>,
     /// From the mesh's grid to lighting space, if `needs_position`.
-    pub place: Transform,
+    pub place: &'a Transform,
     pub needs_position: bool,
     /// The exponent of highlights, if there are any.
     shininess: Option<i32>,
-    toon: Option<Steps>,
+    toon: Option<&'a Steps>,
 }
+
+/// Room for the large parts of a [`Lighting`], besides its lamps.
+#[derive(Zeroable)]
+pub(crate) struct Parts {
+    turn: [Ints; 3],
+    place: Transform,
+    toon: Steps,
+}
+
+/// What a [`Lighting`] borrows, to spare the stack.
+pub(crate) type LightRoom<'a> = (&'a mut [Lamp], &'a mut Parts);
 
 /// Light at N points, channel by channel: `albedo · diffuse + added` reaches the eye. The
 /// material's colour is already in `diffuse`.
@@ -170,7 +181,7 @@ impl<'a> Lighting<'a> {
         material: &Material<'_>,
         pose: &Pose,
         scale: &'static LaneScale,
-        room: &'a mut [Lamp],
+        (room, Parts { turn, place, toon }): LightRoom<'a>,
     ) -> Self {
         let gain = Vector::new(scale.gain, 0);
         let scaled = |color: &Color| Vector::new(color.bits(), -16).times(&gain);
@@ -182,7 +193,7 @@ impl<'a> Lighting<'a> {
             emissive: [0; 3],
             scale,
             turn: None,
-            place: Transform::NOTHING,
+            place: &Transform::NOTHING,
             needs_position: false,
             shininess: None,
             toon: None,
@@ -198,17 +209,18 @@ impl<'a> Lighting<'a> {
         let any_point = FULL && around.totals.any_point;
         lighting.shininess = shiny.then_some(material.shininess.to_bits());
         if FULL && material.shading == Shading::Toon {
-            lighting.toon = Some(Steps::new(
-                material,
-                whole(albedo.times(&Vector::new(material.toon.shadow.bits(), -16))),
-            ));
+            *toon = Steps::new(material, whole(albedo.times(&Vector::new(material.toon.shadow.bits(), -16))));
+            lighting.toon = Some(toon);
         }
         lighting.needs_position = shiny || any_point;
 
         let in_model = !P::FINE && !any_point && pose.map.linear.keeps_angles();
         if !in_model {
-            let Matrix { rows, .. } = pose.map.linear.cofactors();
-            lighting.turn = Some(if pose.mirrors { rows.map(|row| each!(|i| -row[i])) } else { rows });
+            *turn = pose.map.linear.cofactors().rows;
+            if pose.mirrors {
+                rolled(3).for_each(|row| turn[row] = each!(|i| -turn[row][i]));
+            }
+            lighting.turn = Some(turn);
         }
         let from_eye = |position| Vector::from(position).plus(&around.view.origin);
         if lighting.needs_position {
@@ -222,8 +234,8 @@ impl<'a> Lighting<'a> {
                 .then(|| pose.seen_in_model())
                 .flatten()
                 .map(|offset| Affine { offset, ..Affine::IDENTITY });
-            lighting.place =
-                Transform::new::<P>(in_grid.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
+            *place = Transform::new::<P>(in_grid.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
+            lighting.place = place;
         }
 
         let specular = shiny.then(|| scaled(&material.specular));
@@ -310,7 +322,7 @@ impl<'a> Lighting<'a> {
                 each!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
             if P::FINE { Unit::of::<P>(turned) } else { Unit::shared(&turned) }.direction
         }
-        self.turn.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
+        self.turn.map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
     }
 
     /// Whether any light is a point or a spot.
@@ -342,7 +354,7 @@ impl<'a> Lighting<'a> {
             Sums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
         let shininess = self.shininess.filter(|_| FULL);
         let mut to_eye: Option<Vectors<N>> = None;
-        let (toon, mut most_direct) = (self.toon.as_ref().filter(|_| FULL), [0; N]);
+        let (toon, mut most_direct) = (self.toon.filter(|_| FULL), [0; N]);
         for lamp in self.lamps {
             keep_rolled();
             let mut to_light = each!(|axis| [lamp.toward[axis]; N]);
