@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let mut words = [0; 4096];
     let mut storage = Storage::new(&mut words);
     let texture = storage.texture(TILES).unwrap();
-    for mesh in [storage.mesh::<Fast>(file), storage.mesh::<Fine>(file)].into_iter().flatten() {
+    let meshes = [storage.mesh::<Fast>(file), storage.mesh::<Fine>(file), storage.lines::<Fast>(file)];
+    for mesh in meshes.into_iter().flatten() {
         show(mesh, texture, file.len());
     }
 });

@@ -54,6 +54,7 @@ fn read_pack() -> Result<(), Error> {
 fn read_files() {
     let mut storage = Storage::new(any());
     black_box((storage.mesh::<Fast>(any()).ok(), storage.mesh::<Fine>(any()).ok()));
+    black_box(storage.lines::<Fast>(any()).ok());
     black_box(any::<fixel::asset::Shape>().build::<Fast>(any(), any()).ok());
     black_box((storage.texture(any()).ok(), storage.deep_texture(any()).ok()));
 }

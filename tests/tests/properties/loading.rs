@@ -24,11 +24,10 @@ fn assert_looks_like_the_reference(model: &str, text: &str) {
     let path = folder.path().join("scene.json");
     let world = World::load(&path, &mut Importer::default(), LoadOptions::default()).unwrap();
 
-    let (file, mut words) = (scene::parse::<2, 3, 16>(text.as_bytes()).unwrap(), [u32::MAX; 800]);
-    let mut storage = Storage::new(&mut words);
-    let texture = storage.deep_texture(TILES.as_bytes()).unwrap();
-    let mesh = storage.mesh::<Fine>(model.as_bytes()).unwrap();
-    let Scene { camera, objects, lights, look } = file.to_scene(|_| Some(mesh), |_| Some(texture)).unwrap();
+    let (file, mut words) = (scene::parse::<2, 3, 16>(text.as_bytes()).unwrap(), [u32::MAX; 1200]);
+    let mut files = [("cube.obj", model.as_bytes()), ("tiles.ppm", TILES.as_bytes())];
+    let Scene { camera, objects, lights, look } =
+        file.load::<Fine>(&mut files, &mut Storage::new(&mut words)).unwrap();
     let canvas = Mode::FINE.canvas(file.size().map(|side| side as u16));
     let scene = Scene { camera, objects: objects.to_vec(), lights: lights.to_vec(), look };
     let (picture, expected) = (canvas.draw(&scene, canvas.area()).unwrap(), Expected::of(&world));
@@ -71,6 +70,35 @@ fn every_key_and_default_means_what_it_does_on_the_host() {
     ] {
         assert_looks_like_the_reference(CUBE, &scene_with(changes));
     }
+}
+
+#[test]
+fn shapes_and_lines_look_as_on_the_host() {
+    let kite = "v 0 3 0\nv -3 0 0\nv 0 -3 1\nv 3 0 0\nv nan 0 0\nv 0 0 3\nl 1 2 3 4 1 3\nl 2 4 5 1\np 5 6\n";
+    let lined =
+        json!({"object": [{"path": "cube.obj", "lines": true, "rotation": [0, 20, 0], "scale": 0.9}]});
+    assert_looks_like_the_reference(kite, &scene_with(json!({})));
+    assert_looks_like_the_reference(&format!("{kite}v 2 2 -1\nf 1 4 7\n"), &scene_with(lined));
+    let shapes = json!({"object": [{"shape": "cube", "texture": "tiles.ppm", "scale": 2},
+        {"shape": "cylinder", "segments": 6, "position": [2, 0, 0]}]});
+    assert_looks_like_the_reference(CUBE, &scene_with(shapes));
+}
+
+#[test]
+fn objects_share_what_they_load_and_errors_name_the_key() {
+    let textured = json!({"path": "cube.obj", "texture": "tiles.ppm", "render": {"mipmaps": true}});
+    let file =
+        scene::parse::<2, 2, 16>(scene_with(json!({"object": [textured, textured]})).as_bytes()).unwrap();
+    let (mut files, mut words) = ([("cube.obj", CUBE.as_bytes()), ("tiles.ppm", TILES.as_bytes())], [0; 512]);
+    let scene = file.load::<Fast>(&mut files, &mut Storage::new(&mut words)).unwrap();
+    let [one, other] =
+        [0, 1].map(|index| (scene.objects[index].mesh, scene.objects[index].material.texture.unwrap()));
+    assert!(std::ptr::eq(one.0.words(), other.0.words()) && std::ptr::eq(one.1.words(), other.1.words()));
+    assert!(one.1.has_mipmaps());
+
+    files[1].1 = b"P2 2 1 9\n1\n10";
+    let error = file.load::<Fast>(&mut files, &mut Storage::new(&mut [0; 512])).unwrap_err();
+    assert!(error.to_string().starts_with("object[0].texture: line 3: "), "{error}");
 }
 
 #[test]

@@ -23,6 +23,15 @@ const UNDEFINED: i32 = -1;
 /// A [`Vertex`] as words: position, normal, texture coordinate, then colour.
 type VertexWords = [i32; 9];
 
+/// Which statements make the mesh.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Elements {
+    /// `f`.
+    Faces,
+    /// `l` and `p`.
+    Lines,
+}
+
 /// What the first reading finds.
 #[derive(Default)]
 struct Survey {
@@ -43,15 +52,22 @@ struct List<'a, T> {
 
 /// Builds the mesh at the start of `words`, and returns its length.
 #[inline(never)]
-pub(super) fn build<P: Precision>(obj: &[u8], words: &mut [u32]) -> Result<usize, Error> {
-    let (survey, full) = (Survey::of(obj)?, whole_file(ErrorKind::StorageFull));
+pub(super) fn build<P: Precision>(obj: &[u8], elements: Elements, words: &mut [u32]) -> Result<usize, Error> {
+    let (survey, full) = (Survey::of(obj, elements)?, whole_file(ErrorKind::StorageFull));
+    if survey.triangles == 0 {
+        return Err(whole_file(ErrorKind::NoFaces));
+    }
     let mut rest = &mut *words;
     let triangles = rest.split_off_mut(..survey.triangles.saturating_mul(3)).ok_or(full)?;
     let attribute_words = survey.attributes.iter().fold(0, |sum: usize, &count| sum.saturating_add(count));
     let vertex_words = rest.len().checked_sub(attribute_words.saturating_mul(4)).ok_or(full)?;
     let (vertices, attributes) = rest.split_at_mut_checked(vertex_words).ok_or(full)?;
     let (mut triangles, mut vertices) = (List::new(triangles.as_chunks_mut().0), List::new(rows(vertices)));
-    Attributes::gather(obj, &survey, rows(attributes))?.assemble(obj, &mut vertices, &mut triangles)?;
+    let attributes = Attributes::gather(obj, &survey, rows(attributes))?;
+    match elements {
+        Elements::Faces => attributes.assemble(obj, &mut vertices, &mut triangles),
+        Elements::Lines => attributes.assemble_lines(obj, &mut vertices, &mut triangles),
+    }?;
     if triangles.len == 0 {
         return Err(whole_file(ErrorKind::NoFaces));
     }
@@ -117,8 +133,8 @@ fn read(
 }
 
 impl Survey {
-    fn of(obj: &[u8]) -> Result<Self, Error> {
-        let mut survey = Self::default();
+    fn of(obj: &[u8], elements: Elements) -> Result<Self, Error> {
+        let (mut survey, faces) = (Self::default(), elements == Elements::Faces);
         read(obj, &mut |statement| {
             match statement {
                 Statement::Vertex { color, .. } => {
@@ -128,7 +144,9 @@ impl Survey {
                 Statement::UndefinedVertex => survey.attributes[0] += 1,
                 Statement::Uv(_) => survey.attributes[1] += 1,
                 Statement::Normal(_) => survey.attributes[2] += 1,
-                Statement::Face(corners) => survey.triangles += corners.skip(2).count(),
+                Statement::Face(corners) if faces => survey.triangles += corners.skip(2).count(),
+                Statement::Line(corners) if !faces => survey.triangles += corners.skip(1).count(),
+                Statement::Points(corners) if !faces => survey.triangles += corners.count(),
                 _ => {}
             }
             Ok(())
@@ -205,6 +223,32 @@ impl<'a> Attributes<'a> {
                     _ => _ = triangles.push([first, previous, index])?,
                 }
                 previous = index;
+            }
+            Ok(())
+        })
+    }
+
+    /// A line is the triangle `[a, b, b]`, and a point `[a, a, a]`.
+    fn assemble_lines(
+        &self,
+        obj: &[u8],
+        vertices: &mut List<'_, VertexWords>,
+        triangles: &mut List<'_, [u32; 3]>,
+    ) -> Result<(), Error> {
+        read(obj, &mut |statement| {
+            let joined = matches!(statement, Statement::Line(_));
+            let (Statement::Line(corners) | Statement::Points(corners)) = statement else { return Ok(()) };
+            let mut previous = None;
+            for corner in corners {
+                let [x, y, z, color] = self.get(0, Some(corner.map_err(|error| error.kind)?.position));
+                // A scanner's gaps are no points.
+                let end = (color != UNDEFINED)
+                    .then(|| vertices.weld([x, y, z, 0, 0, 0, 0, 0, color]))
+                    .transpose()?;
+                if let Some((from, to)) = if joined { previous } else { end }.zip(end) {
+                    triangles.push([from, to, to])?;
+                }
+                previous = end;
             }
             Ok(())
         })

@@ -1,7 +1,7 @@
 //! From files to something drawable, on the device: no heap and no bake.
 //!
 //! A [`Storage`] turns OBJ and PNM bytes into meshes and textures. With the `json` feature, a parsed
-//! scene file's `to_scene` puts them together. `docs/loading.md` says how this differs from a bake.
+//! scene file's `load` does so for all that it names. `docs/loading.md` says how this differs from a bake.
 //!
 //! ```
 //! use fixel::Fast;
@@ -17,9 +17,15 @@
 //! # Ok::<(), fixel::parse::Error>(())
 //! ```
 
+#[cfg(feature = "json")]
+mod files;
 mod mesh;
 #[cfg(feature = "json")]
 mod scene;
+
+#[cfg(feature = "json")]
+pub use files::{Files, LoadError};
+use mesh::Elements;
 
 use super::{Error, ErrorKind, pnm};
 use crate::Precision;
@@ -51,8 +57,18 @@ impl<'a> Storage<'a> {
     /// # Errors
     /// The file has a fault or no faces, a number is out of range, or the storage is too small.
     pub fn mesh<P: Precision>(&mut self, obj: &[u8]) -> Result<Mesh<'a>, Error> {
-        let len = mesh::build::<P>(obj, self.unused)?;
-        Mesh::new(self.take(len)).map_err(|_| whole_file(ErrorKind::StorageFull))
+        let len = mesh::build::<P>(obj, Elements::Faces, self.unused)?;
+        self.take_mesh(len)
+    }
+
+    /// Reads the lines and points of an OBJ file as one mesh, to be drawn with
+    /// [`Wireframe::All`](crate::scene::Wireframe::All).
+    ///
+    /// # Errors
+    /// As for [`Storage::mesh`], with each line or point in place of a triangle.
+    pub fn lines<P: Precision>(&mut self, obj: &[u8]) -> Result<Mesh<'a>, Error> {
+        let len = mesh::build::<P>(obj, Elements::Lines, self.unused)?;
+        self.take_mesh(len)
     }
 
     /// Reads a PNM image as an RGB565 texture, the kind for a panel.
@@ -60,9 +76,7 @@ impl<'a> Storage<'a> {
     /// # Errors
     /// The file has a fault, a side is above [`Texture::MAX_SIDE`], or the storage is too small.
     pub fn texture(&mut self, pnm: &[u8]) -> Result<Texture<'a>, Error> {
-        self.image(pnm, TexelFormat::Rgb565, |size, pixels, words| {
-            Texture::build(size, pixels, words).is_ok()
-        })
+        self.build_texture(pnm).and_then(|len| self.take_texture(len))
     }
 
     /// As [`Storage::texture`], but keeps eight bits a channel in twice the room.
@@ -70,6 +84,17 @@ impl<'a> Storage<'a> {
     /// # Errors
     /// As for [`Storage::texture`].
     pub fn deep_texture(&mut self, pnm: &[u8]) -> Result<Texture<'a>, Error> {
+        self.build_deep_texture(pnm).and_then(|len| self.take_texture(len))
+    }
+
+    /// Leaves the texture at the start of the unused words, and returns its length.
+    fn build_texture(&mut self, pnm: &[u8]) -> Result<usize, Error> {
+        self.image(pnm, TexelFormat::Rgb565, |size, pixels, words| {
+            Texture::build(size, pixels, words).is_ok()
+        })
+    }
+
+    fn build_deep_texture(&mut self, pnm: &[u8]) -> Result<usize, Error> {
         self.image(pnm, TexelFormat::Rgba8888, |size, pixels, words| {
             Texture::build_deep(size, pixels.map(|[r, g, b]| [r, g, b, 255]), words).is_ok()
         })
@@ -80,7 +105,7 @@ impl<'a> Storage<'a> {
         pnm: &[u8],
         format: TexelFormat,
         build: impl FnOnce([u16; 2], &mut dyn Iterator<Item = [u8; 3]>, &mut [u32]) -> bool,
-    ) -> Result<Texture<'a>, Error> {
+    ) -> Result<usize, Error> {
         let (reader, mut fault) = (pnm::Reader::new(pnm)?, whole_file(ErrorKind::StorageFull));
         let size @ [width, height] = [reader.width(), reader.height()];
         if width.max(height) > Texture::MAX_SIDE {
@@ -90,7 +115,15 @@ impl<'a> Storage<'a> {
         if !build(size, &mut pixels, self.unused) {
             return Err(fault);
         }
-        Texture::new(self.take(Texture::words_needed(format, width, height))).map_err(|_| fault)
+        Ok(Texture::words_needed(format, width, height))
+    }
+
+    fn take_mesh(&mut self, len: usize) -> Result<Mesh<'a>, Error> {
+        Mesh::new(self.take(len)).map_err(|_| whole_file(ErrorKind::StorageFull))
+    }
+
+    fn take_texture(&mut self, len: usize) -> Result<Texture<'a>, Error> {
+        Texture::new(self.take(len)).map_err(|_| whole_file(ErrorKind::StorageFull))
     }
 
     fn take(&mut self, len: usize) -> &'a [u32] {

@@ -12,7 +12,8 @@ use crate::scene::{Camera, Fog, Light, Look, Material, Object, Outline, Scene, S
 type Vector = [f64; 3];
 
 impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<OBJECTS, LIGHTS, PATH> {
-    /// The scene that this file describes. `mesh` and `texture` look up the paths that it names.
+    /// As [`load`](Self::load), for meshes and textures that you have made yourself. `mesh` and `texture`
+    /// look up the paths that the file names. It cannot give shapes or lines.
     ///
     /// ```
     /// use fixel::parse::{load::Storage, scene};
@@ -36,17 +37,11 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
         mut mesh: impl FnMut(&str) -> Option<Mesh<'a>>,
         mut texture: impl FnMut(&str) -> Option<Texture<'a>>,
     ) -> Result<SceneOf<'a, OBJECTS, LIGHTS>, Fault> {
-        let style = self.render.unwrap_or_default();
-        let mut scene: SceneOf<'a, OBJECTS, LIGHTS> = Scene {
-            camera: Camera::DEFAULT,
-            objects: Default::default(),
-            lights: Default::default(),
-            look: look(&style)?,
-        };
+        let (style, mut scene) = (self.render.unwrap_or_default(), self.empty_scene()?);
         for (index, entry) in self.object.iter().enumerate() {
             let at = Section::Object(index);
             if entry.shape.is_some() || entry.lines == Some(true) {
-                return Err(at.fault(if entry.shape.is_some() { "shape" } else { "lines" }, "needs a bake"));
+                return Err(at.fault(if entry.shape.is_some() { "shape" } else { "lines" }, "needs `load`"));
             }
             let mesh = mesh(&entry.path).ok_or(at.fault("path", NOT_FOUND))?;
             let texture =
@@ -54,6 +49,21 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
             // Both lists have the same capacity.
             _ = scene.objects.push(object(at, entry, &style, mesh, texture.transpose()?)?);
         }
+        self.add_camera_and_lights(&mut scene)?;
+        Ok(scene)
+    }
+
+    #[inline(always)]
+    pub(super) fn empty_scene<'a>(&self) -> Result<SceneOf<'a, OBJECTS, LIGHTS>, Fault> {
+        let look = look(&self.render.unwrap_or_default())?;
+        Ok(Scene { camera: Camera::DEFAULT, objects: Default::default(), lights: Default::default(), look })
+    }
+
+    #[inline(always)]
+    pub(super) fn add_camera_and_lights(
+        &self,
+        scene: &mut SceneOf<'_, OBJECTS, LIGHTS>,
+    ) -> Result<(), Fault> {
         let missing = Section::Top.fault("camera", "is needed on a device; `fixel init` writes one");
         scene.camera = camera(self.camera.as_ref().ok_or(missing)?, &scene.objects)?;
 
@@ -66,11 +76,11 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
                 Section::Top.fault("light", "is missing, and there is no room for the two default lights");
             scene.lights.push(light(Section::Light(index), entry)?).map_err(|_| no_room)?;
         }
-        Ok(scene)
+        Ok(())
     }
 }
 
-const NOT_FOUND: &str = "names a file that was not found";
+pub(super) const NOT_FOUND: &str = "names a file that was not found";
 /// A [`Rotation`]'s 1.
 const AXIS_UNIT: f64 = (1 << 30) as f64;
 
@@ -114,7 +124,7 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
     })
 }
 
-fn object<'a, Path>(
+pub(super) fn object<'a, Path>(
     at: Section,
     entry: &ObjectEntry<Path>,
     style: &SceneStyle,
@@ -256,7 +266,7 @@ fn light(at: Section, entry: &LightEntry) -> Result<Light, Fault> {
 }
 
 impl Section {
-    fn fault(self, key: &'static str, problem: &'static str) -> Fault {
+    pub(super) fn fault(self, key: &'static str, problem: &'static str) -> Fault {
         Fault { section: self, key, problem }
     }
 
