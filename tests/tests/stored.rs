@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use fixel::{Fast, Renderer, Styles};
 use fixel_host::bake::Baked;
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
 use fixel_host::reference;
-use fixel_host::render::{Player, RenderOptions, to_rgb};
+use fixel_host::render::{Player, RenderOptions, scene_of, to_rgb};
 use fixel_host::world::{LoadOptions, World};
 
 #[test]
@@ -28,5 +29,17 @@ fn stored_packs_draw_their_stored_scene() {
             let share = Difference::between(&picture, &expected).unwrap().share_over(levels);
             assert!(share < 0.01, "v{version}/{name}: {share}");
         }
+    }
+}
+
+/// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
+#[test]
+fn stored_packs_name_all_the_code_that_they_need() {
+    for name in ["gouraud", "flat", "phong", "textured"] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/stored/v1/{name}.fxl"));
+        let baked = Baked::from_bytes(&fs::read(path).unwrap()).unwrap();
+        let pack = baked.pack();
+        let renderer = Renderer::<Fast>::new(pack.width(), pack.height(), pack.format());
+        assert_eq!(renderer.styles(&scene_of(&pack).unwrap()).without(pack.styles()), Styles::NONE, "{name}");
     }
 }
