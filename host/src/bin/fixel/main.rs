@@ -9,6 +9,7 @@ mod input;
 mod pack;
 mod render;
 mod terminal;
+#[cfg(feature = "view")]
 mod view;
 
 use std::process::ExitCode;
@@ -21,6 +22,7 @@ use fixel_host::Result;
 #[command(name = "fixel", version, max_term_width = 100, after_help = EXAMPLES)]
 enum Command {
     Render(render::Args),
+    #[cfg(feature = "view")]
     View(view::Args),
     Init(init::Args),
     Bake(bake::Args),
@@ -28,7 +30,7 @@ enum Command {
     Compare(compare::Args),
     Bench(bench::Args),
     /// Print a tab-completion script for a shell
-    #[command(after_help = "Example:\n  source <(fixel completions bash)")]
+    #[command(after_help = COMPLETING)]
     Completions {
         /// The shell to write it for
         shell: clap_complete::Shell,
@@ -44,6 +46,12 @@ Examples:
 
 Exit status: 0 on success, 1 if `compare` finds a limit exceeded, 2 on any error.";
 
+const COMPLETING: &str = "\
+Add one of these to your shell's start-up file:
+  source <(fixel completions bash)
+  source <(fixel completions zsh)      after compinit
+  fixel completions fish | source";
+
 fn main() -> ExitCode {
     run(Command::parse()).unwrap_or_else(|error| {
         terminal::say("error", error);
@@ -55,6 +63,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<ExitCode> {
     match command {
         Command::Render(args) => render::run(&args),
+        #[cfg(feature = "view")]
         Command::View(args) => view::run(&args),
         Command::Bake(args) => bake::run(&args),
         Command::Bench(args) => bench::run(&args),
