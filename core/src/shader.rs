@@ -2,7 +2,26 @@
 //!
 //! Each is a type without state, compiled into its own copy of the pipeline's loops. What changes
 //! between frames goes in [`Shader::params`], so every band agrees and [`Changes`](crate::Changes)
-//! sees it. `docs/shaders.md` has examples.
+//! sees it. `docs/shaders.md` is the manual.
+//!
+//! ```
+//! use fixel::math::{Vec3, fx};
+//! use fixel::pixel::Color;
+//! use fixel::scene::Material;
+//! use fixel::shader::{Fragment, FragmentShader, Shader};
+//! use fixel::{Fast, Precision};
+//!
+//! struct Normals;
+//!
+//! impl FragmentShader for Normals {
+//!     fn color<P: Precision>(fragment: &Fragment<'_, P>) -> Color {
+//!         let Vec3 { x, y, z } = (fragment.normal() + Vec3::ONE) * fx(0.5);
+//!         Color::new(x, y, z)
+//!     }
+//! }
+//!
+//! let material = Material { shader: Some(Shader::fragment::<Fast, Normals>()), ..Material::default() };
+//! ```
 
 use core::any::Any;
 use core::fmt::{self, Debug};

@@ -7,13 +7,12 @@
 //! ```
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{env, fs};
 
 pub use fixel::pixel::Format;
 pub use fixel::scene::Shading;
 
-use crate::bake::{BakeOptions, Baked, Report, bake};
+use crate::bake::{BakeOptions, Baked, Report, bake, fit};
 use crate::import::Importer;
 pub use crate::world::Axis;
 use crate::world::{LoadOptions, World, is_scene};
@@ -23,6 +22,7 @@ use crate::{Error, Result};
 const PIXELS_PER_TRIANGLE: usize = 8;
 /// To fit the flash, nothing is reduced further than this.
 const FEWEST_TRIANGLES: usize = 500;
+const FEWEST_TRIANGLES_AN_OBJECT: usize = 12;
 const SHORTEST_TEXTURE_SIDE: usize = 32;
 
 /// What to bake, and for which display.
@@ -36,6 +36,7 @@ pub struct Bake {
     variable: Option<String>,
     load: LoadOptions,
     options: BakeOptions,
+    rows: u16,
 }
 
 /// A pack, and what its user should know.
@@ -53,12 +54,13 @@ impl Bake {
     /// `input` is a scene file or a model, by its path from the crate's folder. `size` is the picture's
     /// width and height, which replace a scene file's.
     pub fn new(input: impl Into<PathBuf>, [width, height]: [u32; 2], format: Format) -> Self {
-        let monochrome = matches!(format, Format::Gray8 | Format::Gray4 | Format::Mono | Format::MonoPages);
+        let monochrome = format.is_gray();
         Self {
             input: input.into(),
             variable: None,
             load: LoadOptions { size: Some((width, height)), monochrome, ..LoadOptions::default() },
             options: BakeOptions { format, ..BakeOptions::default() },
+            rows: Report::BAND_ROWS,
         }
     }
 
@@ -109,7 +111,12 @@ impl Bake {
         self
     }
 
-    /// Fails if drawing in 16-row bands takes more bytes of RAM than this.
+    /// The height of a band, here and in `include_pack!`. Lower bands take less RAM and more time.
+    pub fn rows(self, rows: u16) -> Self {
+        Self { rows, ..self }
+    }
+
+    /// Fails if the scene and the buffers for drawing take more bytes of RAM than this. The stack comes on top.
     pub fn ram(mut self, bytes: usize) -> Self {
         self.options.ram_budget = Some(bytes);
         self
@@ -122,6 +129,7 @@ impl Bake {
         if let Some(variable) = &self.variable {
             tell_cargo("rerun-if-env-changed", variable);
         }
+        tell_cargo("rustc-env", &format!("FIXEL_ROWS_{name}={}", self.rows));
         files.iter().for_each(|file| tell_cargo("rerun-if-changed", &file.to_string_lossy()));
         warnings.iter().for_each(|warning| tell_cargo("warning", warning));
         let saved = baked.and_then(|baked| {
@@ -143,52 +151,53 @@ impl Bake {
         let world = World::load(&input, &mut importer, self.load);
         let mut warnings = importer.warnings().to_vec();
         let baked = world.and_then(|world| {
-            let (baked, reductions) = self.fitted(&world, is_scene(&input))?;
+            let (baked, reductions) = self.fitted(world, is_scene(&input))?;
             warnings.extend(reductions.iter().map(|what| Error::in_file(&input, what).to_string()));
             Ok(baked)
         });
-        let baked =
-            baked.map_err(|error| Error { file: error.file.or_else(|| Some(input.clone())), ..error });
+        let baked = baked.map_err(|error| error.or_in_file(&input));
         let others = importer.files().iter().filter(|&file| *file != input).cloned();
         Outcome { baked, warnings, files: others.chain([input.clone()]).collect() }
     }
 
     /// The pack, and the reductions that nobody asked for.
-    fn fitted(&self, world: &World, is_scene: bool) -> Result<(Baked, Vec<String>)> {
-        let (asked, full) = (self.options, Detail::of(world));
+    fn fitted(&self, mut world: World, is_scene: bool) -> Result<(Baked, Vec<String>)> {
+        let (asked, full, least) = (self.options, Detail::of(&world), Detail::least(&world));
         let shown = Detail {
-            triangles: (world.width * world.height / PIXELS_PER_TRIANGLE).max(FEWEST_TRIANGLES),
+            triangles: (world.width * world.height / PIXELS_PER_TRIANGLE).max(least.triangles),
             texture_side: world.width.max(world.height).next_power_of_two(),
         };
         let mut detail = if is_scene { full } else { full.min(shown) };
         loop {
-            let options = BakeOptions {
+            // Each try starts from the one before, so that only the first pays for a large input.
+            let limits = BakeOptions {
                 max_triangles: asked.max_triangles.or(Some(detail.triangles)),
                 max_texture_side: asked.max_texture_side.or(Some(detail.texture_side)),
-                flash_budget: None,
-                ram_budget: None,
-                ..asked
+                ..BakeOptions::default()
             };
-            let baked = bake(world, &options)?;
+            world = fit(&world, &limits)?.into_owned();
+            let baked = bake(
+                &world,
+                &BakeOptions { format: asked.format, palette: asked.palette, ..BakeOptions::default() },
+            )?;
             let fits = asked.flash_budget.is_none_or(|budget| baked.bytes().len() <= budget);
-            match self.less(detail, shown, &baked)?.filter(|_| !fits) {
+            match self.less(detail, shown, least, &baked)?.filter(|_| !fits) {
                 Some(less) => detail = less,
                 None => {
-                    let report = Report::of(&baked.pack())?;
-                    report.check(&asked)?;
-                    return Ok((baked, self.reductions(full, detail, &report)));
+                    Report::in_bands(&baked.pack(), self.rows)?.check(&asked)?;
+                    return Ok((baked, self.reductions(full, detail, Detail::of(&world))));
                 }
             }
         }
     }
 
     /// The next detail to try: what the picture can show, then half of what takes most of `baked`.
-    fn less(&self, detail: Detail, shown: Detail, baked: &Baked) -> Result<Option<Detail>> {
+    fn less(&self, detail: Detail, shown: Detail, least: Detail, baked: &Baked) -> Result<Option<Detail>> {
         let meshes: foldhash::HashMap<_, _> = (crate::render::scene_of(&baked.pack())?.objects.iter())
             .map(|object| (object.mesh.words().as_ptr(), size_of_val(object.mesh.words())))
             .collect();
-        let fewer = Detail { triangles: (detail.triangles / 2).max(FEWEST_TRIANGLES), ..detail };
-        let smaller = Detail { texture_side: (detail.texture_side / 2).max(SHORTEST_TEXTURE_SIDE), ..detail };
+        let fewer = Detail { triangles: (detail.triangles / 2).max(least.triangles), ..detail };
+        let smaller = Detail { texture_side: (detail.texture_side / 2).max(least.texture_side), ..detail };
         let mostly_meshes = 2 * meshes.values().sum::<usize>() > baked.bytes().len();
         let steps = if mostly_meshes { [shown, fewer, smaller] } else { [shown, smaller, fewer] };
         Ok(steps.into_iter().map(|step| step.min(detail)).find(|step| {
@@ -197,15 +206,17 @@ impl Bake {
         }))
     }
 
-    fn reductions(&self, full: Detail, kept: Detail, report: &Report) -> Vec<String> {
+    fn reductions(&self, full: Detail, limit: Detail, kept: Detail) -> Vec<String> {
         let mut said = Vec::new();
-        if self.options.max_triangles.is_none() && kept.triangles < full.triangles {
+        if self.options.max_triangles.is_none() && limit.triangles < full.triangles {
             said.push(format!(
                 "simplified from {} to {} triangles; `.max_triangles({})` in build.rs sets the limit",
-                full.triangles, report.triangles, kept.triangles
+                full.triangles, kept.triangles, limit.triangles
             ));
         }
-        if self.options.max_texture_side.is_none() && kept.texture_side < full.texture_side {
+        // Swatches end up at a size of their own, and lose nothing.
+        let was_shrunk = limit.texture_side < full.texture_side && kept.texture_side == limit.texture_side;
+        if self.options.max_texture_side.is_none() && was_shrunk {
             said.push(format!(
                 "textures shrunk from {} to {1} texels a side; `.max_texture({1})` in build.rs sets the limit",
                 full.texture_side, kept.texture_side
@@ -225,12 +236,16 @@ struct Detail {
 
 impl Detail {
     fn of(world: &World) -> Self {
-        let surfaces = world.objects.iter().flat_map(|object| &object.surfaces);
-        let textures = surfaces.filter_map(|surface| surface.texture.as_ref().map(Arc::as_ref));
         Self {
-            triangles: world.objects.iter().map(|object| object.model.triangle_count()).sum(),
-            texture_side: textures.map(|image| image.width.max(image.height)).max().unwrap_or(1),
+            triangles: world.triangle_count(),
+            texture_side: world.textures().map(|image| image.longer_side()).max().unwrap_or(1),
         }
+    }
+
+    /// Lines and points cannot be simplified, so they come on top.
+    fn least(world: &World) -> Self {
+        let faces = FEWEST_TRIANGLES.max(FEWEST_TRIANGLES_AN_OBJECT * world.objects.len());
+        Self { triangles: faces + world.line_count(), texture_side: SHORTEST_TEXTURE_SIDE }
     }
 
     fn min(self, other: Self) -> Self {

@@ -32,6 +32,12 @@ impl Error {
     pub fn at_line(file: &Path, line: usize, cause: impl Display) -> Self {
         Self { line: Some(line), ..Self::in_file(file, cause) }
     }
+
+    /// Blames `file`, unless another is blamed already.
+    #[must_use]
+    pub fn or_in_file(self, file: &Path) -> Self {
+        Self { file: self.file.or_else(|| Some(file.to_owned())), ..self }
+    }
 }
 
 impl Display for Error {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fixel::scene::Wrap;
+use fixel::scene::{Filter, Wrap};
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position};
@@ -17,8 +17,7 @@ pub struct Model {
 impl Model {
     /// The lowest and the highest corner of the box around the model.
     pub fn bounds(&self) -> [DVec3; 2] {
-        let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        self.positions().fold(empty, |[min, max], position| [min.min(position), max.max(position)])
+        bounds(self.positions())
     }
 
     /// The area of all triangles.
@@ -29,6 +28,11 @@ impl Model {
     /// The number of triangles in all parts.
     pub fn triangle_count(&self) -> usize {
         self.parts.iter().map(|part| part.triangles.len()).sum()
+    }
+
+    /// How many of those are lines or points.
+    pub(crate) fn line_count(&self) -> usize {
+        self.parts.iter().filter(|part| part.is_lines).map(|part| part.triangles.len()).sum()
     }
 
     /// Whether no back face can be seen from outside, so that culling them is safe: every shell is
@@ -107,6 +111,17 @@ pub struct Part {
     pub is_lines: bool,
 }
 
+impl Part {
+    pub(crate) fn bounds(&self) -> [DVec3; 2] {
+        bounds(self.positions.iter().copied())
+    }
+}
+
+fn bounds(positions: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
+    let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+    positions.fold(empty, |[min, max], position| [min.min(position), max.max(position)])
+}
+
 /// A surface as its model file describes it.
 #[derive(Clone, Debug)]
 pub struct Material {
@@ -124,6 +139,8 @@ pub struct Material {
     pub texture: Option<Arc<Image>>,
     /// What the texture shows outside 0..1.
     pub wrap: Wrap,
+    /// How the texture is read, unless a scene says.
+    pub filter: Filter,
 }
 
 impl Default for Material {
@@ -136,6 +153,7 @@ impl Default for Material {
             opacity: 1.0,
             texture: None,
             wrap: Wrap::Repeat,
+            filter: Filter::Bilinear,
         }
     }
 }
@@ -149,4 +167,16 @@ pub struct Image {
     pub height: usize,
     /// Rows from the top down.
     pub pixels: Vec<[u8; 4]>,
+}
+
+impl Image {
+    pub(crate) fn longer_side(&self) -> usize {
+        self.width.max(self.height)
+    }
+
+    /// The nearest texel, with the image repeated.
+    pub(crate) fn texel_at(&self, uv: Vec2) -> [u8; 4] {
+        let texel = |at: f32, side: usize| ((at.rem_euclid(1.0) * side as f32) as usize).min(side - 1);
+        self.pixels[texel(-uv.y, self.height) * self.width + texel(uv.x, self.width)]
+    }
 }

@@ -104,6 +104,15 @@ impl<'a> Texture<'a> {
 
     /// Builds an RGB565 texture at the start of `storage`, from pixels in rows from the top down.
     ///
+    /// ```
+    /// use fixel::asset::{TexelFormat, Texture};
+    ///
+    /// let mut storage = [0; Texture::words_needed(TexelFormat::Rgb565, 2, 2)];
+    /// let checks = Texture::build([2, 2], [[255; 3], [0; 3], [0; 3], [255; 3]], &mut storage)?;
+    /// assert_eq!(checks.size(), [2, 2]);
+    /// # Ok::<(), fixel::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// A side is out of range, there are too few pixels, or `storage` is too small.
     pub fn build(

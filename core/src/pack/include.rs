@@ -5,11 +5,21 @@ use crate::{Error, Fast, Fine, Precision};
 
 /// Puts a pack in flash, and makes a module with all that drawing it takes.
 ///
-/// ```ignore
+/// ```
+/// # #[cfg(any())]
 /// fixel::include_pack!(mod ship);
+/// # fixel::include_pack!(mod ship = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/stored/v1/gouraud.fxl"));
 ///
-/// let (mut scene, mut memory) = (ship::scene()?, ship::Memory::new());
-/// ship::RENDERER.draw(&scene, &mut memory, &mut display)?;
+/// fn main() -> Result<(), fixel::Error> {
+///     let (scene, mut memory) = (ship::scene()?, ship::Memory::new());
+///     // With the `embedded-graphics` feature: ship::RENDERER.draw(&scene, &mut memory, &mut display)
+///     let mut frame = ship::RENDERER.frame(&scene, &mut memory.scratch)?;
+///     while let Some(band) = frame.next_band(&mut memory.color, &mut memory.depth)? {
+///         let (area, bytes) = (band.area(), band.into_bytes()); // send these to the panel
+///     }
+///     assert!(frame.plan().counts().drawn > 0);
+///     Ok(())
+/// }
 /// ```
 ///
 /// The pack is the one that the build script saved under the module's name. `mod ship = "ship.fxl"` takes
@@ -18,7 +28,7 @@ use crate::{Error, Fast, Fine, Precision};
 ///
 /// | Option | Default | |
 /// | --- | --- | --- |
-/// | `rows` | 16 | the height of a band |
+/// | `rows` | the build script's, or 16 | the height of a band |
 /// | `styles` | none | [`Styles`](crate::Styles) to link besides the pack's, for looks that the program sets |
 ///
 /// | In the module | |
@@ -40,7 +50,11 @@ macro_rules! include_pack {
                 stringify!($name),
                 ".fxl"
             )
-            $(, rows = $rows)? $(, styles = $styles)?
+            , rows = [
+                $($rows,)?
+                $crate::pack::include::rows(option_env!(concat!("FIXEL_ROWS_", stringify!($name))))
+            ][0]
+            $(, styles = $styles)?
         );
     };
     ($visibility:vis mod $name:ident = $path:expr $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
@@ -53,7 +67,7 @@ macro_rules! include_pack {
             const PACK_BYTES: &[u8] = include_bytes!($path);
             static PACK_WORDS: [u32; PACK_BYTES.len() / 4] =
                 $crate::pack::include::words::<{ PACK_BYTES.len() / 4 * 4 }, _>(PACK_BYTES);
-            const BAND_ROWS: u16 = [$($rows,)? 16][0];
+            const BAND_ROWS: u16 = [$($rows,)? $crate::pack::include::rows(None)][0];
             const LINKED_STYLES: u32 = PACK.styles()$(.with($styles))?.bits();
             const _: () = assert!(BAND_ROWS > 0, "a band needs at least one row");
 
@@ -108,6 +122,16 @@ impl Choice for IsFine<false> {
 
 impl Choice for IsFine<true> {
     type Precision = Fine;
+}
+
+/// The height of a band, from what the build script `asked` for.
+pub const fn rows(asked: Option<&str>) -> u16 {
+    if let Some(digits) = asked
+        && let Ok(rows) = u16::from_str_radix(digits, 10)
+    {
+        return rows;
+    }
+    16
 }
 
 /// The first `BYTES` bytes as words, which unlike included bytes are aligned.

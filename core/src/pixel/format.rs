@@ -81,6 +81,11 @@ impl Format {
         matches!(self, Self::Rgb888 | Self::Gray8)
     }
 
+    /// Whether it has no colour: only greys, or black and white.
+    pub const fn is_gray(self) -> bool {
+        matches!(self, Self::Gray8 | Self::Gray4 | Self::Mono | Self::MonoPages)
+    }
+
     /// Whether packing drops levels, and so does the dithering.
     pub(crate) const fn dithers_when_packed(self) -> bool {
         matches!(self, Self::Gray4 | Self::Mono | Self::MonoPages)

@@ -17,6 +17,25 @@ use crate::pixel::Color;
 /// Everything in one picture. Change any field between frames.
 ///
 /// `Objects` and `Lights` are any lists: arrays, slices, `heapless` or heap vectors.
+///
+/// ```
+/// use fixel::math::{Angle, Rotation, Vec3, fx};
+/// use fixel::pixel::Color;
+/// use fixel::scene::{Camera, Light, Material, Object, Scene, Shading};
+///
+/// let mut storage = [0; 96];
+/// let cube = fixel::asset::Shape::Cube.build::<fixel::Fast>(1, &mut storage)?;
+/// let red = Material { shading: Shading::Flat, ..Material::colored(Color::of(1.0, 0.2, 0.2)) };
+/// let moon = Object { parent: Some(0), position: Vec3::X, scale: Vec3::ONE * fx(0.25), ..Object::new(cube, red) };
+/// let sun = Light::Directional { direction: Vec3::of(1.0, -2.0, -1.0), color: Color::WHITE };
+/// let mut scene = Scene::new(Camera::DEFAULT, [Object::new(cube, red), moon], [sun]);
+///
+/// // Before each frame. The moon goes round with its parent.
+/// scene.objects[0].rotation = Rotation::about_y(Angle::degrees(30.0));
+/// scene.camera.orbit(Vec3::ZERO, fx(5.0), Angle::ZERO, Angle::degrees(20.0));
+/// assert_eq!(scene.extent_count(), 4);
+/// # Ok::<(), fixel::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Scene<Objects, Lights> {
     /// Where the picture is taken from.

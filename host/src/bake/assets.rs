@@ -69,8 +69,8 @@ impl Assets {
             assets.rounding.grids.push(model.grid);
             for (surface, part) in object.surfaces.iter().zip(&model.parts) {
                 let Some(image) = &surface.texture else { continue };
-                let side = image.width.max(image.height).min(options.max_texture_side.unwrap_or(usize::MAX));
-                assets.rounding.texels = assets.rounding.texels.max(part.uv_error * side as f64);
+                assets.rounding.texels =
+                    assets.rounding.texels.max(part.uv_error * image.longer_side() as f64);
                 if let Entry::Vacant(entry) = assets.textures.entry(texture_key(image, surface)) {
                     entry.insert((
                         assets.words.len(),
@@ -101,9 +101,6 @@ fn encode_texture(
     options: &BakeOptions,
     words: &mut Vec<u32>,
 ) -> Result<bool> {
-    let too_large = options.max_texture_side.filter(|&most| image.width.max(image.height) > most);
-    let shrunk = too_large.map(|most| reduce::shrink(image, most));
-    let image = shrunk.as_ref().unwrap_or(image);
     let size = [image.width, image.height].map(|side| u16::try_from(side).unwrap_or(0));
     let opaque = |[r, g, b, _]: [u8; 4]| [r, g, b];
     let format = if options.format.is_deep() { TexelFormat::Rgba8888 } else { TexelFormat::Rgb565 };
@@ -115,21 +112,15 @@ fn encode_texture(
         .map(|format| Texture::words_needed_with_mipmaps(format, size[0], size[1]));
     words.resize(start + room[0].max(room[1]), 0);
     let (storage, pixels) = (&mut words[start..], image.pixels.iter().map(|&pixel| keyed(pixel, format)));
-    let texture = match options.palette {
-        Some(bits) => {
-            // Holes get one entry, and no other alpha gets any.
-            let pixels = pixels.map(|[r, g, b, alpha]| [r, g, b, if holes { alpha } else { 255 }]).collect();
-            let (palette, indices) = reduce::palettize(&Image { pixels, ..*image }, 1 << bits);
-            Texture::build_indexed(
-                size,
-                &palette
-                    .into_iter()
-                    .map(|entry| opaque(keyed(entry, TexelFormat::Rgb565)))
-                    .collect::<Vec<_>>(),
-                indices,
-                storage,
-            )
-        }
+    // Only a swatch is left with more colours than the palette has, and it stays as it is.
+    let indexed = options.palette.and_then(|bits| reduce::exact_palette(pixels.clone(), 1 << bits));
+    let texture = match indexed {
+        Some((palette, indices)) => Texture::build_indexed(
+            size,
+            &palette.into_iter().map(|entry| opaque(keyed(entry, TexelFormat::Rgb565))).collect::<Vec<_>>(),
+            indices,
+            storage,
+        ),
         None if format == TexelFormat::Rgba8888 => Texture::build_deep(size, pixels, storage),
         None => Texture::build(size, pixels.map(opaque), storage),
     };

@@ -3,22 +3,20 @@
 mod assets;
 mod choose;
 mod cluster;
+mod fit;
 mod meshes;
 mod placement;
 mod report;
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use assets::Assets;
+pub(crate) use fit::fit;
 use fixel::pixel::Format;
 use fixel::{Fast, Fine, Precision, Renderer};
 use placement::Placement;
 pub use report::Report;
 
-use crate::model::Model;
+use crate::Result;
 use crate::world::{self, World};
-use crate::{Error, Result, reduce};
 
 /// What a pack is for, and what it may take.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +25,7 @@ pub struct BakeOptions {
     pub format: Format,
     /// Simplifies the models to at most this many triangles in the whole scene.
     pub max_triangles: Option<usize>,
-    /// Shrinks textures to at most this many texels a side.
+    /// Shrinks textures to at most this many texels a side. Faces that take one colour from a texture keep it.
     pub max_texture_side: Option<usize>,
     /// Stores textures as palette indices of this many bits: 8 or 4.
     pub palette: Option<u8>,
@@ -71,10 +69,7 @@ impl Baked {
 /// # Errors
 /// An option or a value in the scene is out of range, or the pack exceeds a budget.
 pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
-    if options.palette.is_some_and(|bits| bits != 4 && bits != 8) {
-        return Err(Error::new("a palette has 4 or 8 bits"));
-    }
-    let world = simplified(world, options.max_triangles)?;
+    let world = fit(world, options)?;
     let baked = match world.precision {
         world::Precision::Fast => bake_in::<Fast>(&world, options)?.0,
         world::Precision::Fine => bake_in::<Fine>(&world, options)?.0,
@@ -84,40 +79,6 @@ pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
         Report::of(&baked.pack())?.check(options)?;
     }
     Ok(baked)
-}
-
-/// `world`, with every model given the same share of its triangles.
-fn simplified(world: &World, budget: Option<usize>) -> Result<Cow<'_, World>> {
-    let total: usize = world.objects.iter().map(|object| object.model.triangle_count()).sum();
-    let Some(budget) = budget.filter(|&budget| budget < total) else { return Ok(Cow::Borrowed(world)) };
-    if world.objects.iter().flat_map(|object| &object.model.parts).any(|part| part.is_lines) {
-        return Err(Error::new(format_args!(
-            "lines and points cannot be simplified: with them the scene has {total} triangles, and the budget is {budget}"
-        )));
-    }
-    let (mut world, mut done) = (world.clone(), foldhash::HashMap::<*const Model, _>::default());
-    for object in &mut world.objects {
-        let (model, parts) = done.entry(Arc::as_ptr(&object.model)).or_insert_with(|| {
-            // Parts may be dropped, so each carries its number through in its material.
-            let mut model = Model::clone(&object.model);
-            model
-                .parts
-                .iter_mut()
-                .zip(0u32..)
-                .for_each(|(part, number)| part.material.shininess = number.into());
-            let model = reduce::simplify(&model, model.triangle_count() * budget / total);
-            let parts: Vec<usize> = model.parts.iter().map(|part| part.material.shininess as usize).collect();
-            (Arc::new(model), parts)
-        });
-        if model.triangle_count() == 0 {
-            return Err(Error::new(format_args!(
-                "a budget of {budget} triangles leaves an object with none"
-            )));
-        }
-        object.surfaces = parts.iter().map(|&part| object.surfaces[part].clone()).collect();
-        object.model = Arc::clone(model);
-    }
-    Ok(Cow::Owned(world))
 }
 
 /// Also returns how much the assets were rounded, which decides whether the precision will do.

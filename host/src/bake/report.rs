@@ -28,19 +28,32 @@ pub struct Report {
     pub triangles: usize,
     /// Each thing that takes flash and its bytes, the largest first.
     pub flash: Vec<(String, usize)>,
-    /// The same for RAM, drawing in bands of [`Report::BAND_ROWS`]. The stack is not counted.
+    /// The same for RAM, drawing in bands of `rows`. The stack is not counted.
     pub ram: Vec<(String, usize)>,
+    /// The band height that RAM is counted for.
+    pub rows: u16,
 }
 
 impl Report {
-    /// The band height that RAM is counted for.
+    /// The band height of [`fixel::include_pack!`], unless it is told another.
     pub const BAND_ROWS: u16 = 16;
 
-    /// Describes any pack.
+    /// Describes any pack, drawn in bands of [`Report::BAND_ROWS`].
     ///
     /// # Errors
     /// It is damaged.
     pub fn of(pack: &Pack<'_>) -> Result<Self> {
+        Self::in_bands(pack, Self::BAND_ROWS)
+    }
+
+    /// Describes any pack, drawn in bands of `rows`.
+    ///
+    /// # Errors
+    /// It is damaged, or `rows` is 0.
+    pub fn in_bands(pack: &Pack<'_>, rows: u16) -> Result<Self> {
+        if rows == 0 {
+            return Err(Error::new("a band needs at least one row"));
+        }
         let scene = crate::render::scene_of(pack)?;
         let (mut seen, mut flash) = (foldhash::HashSet::default(), Vec::new());
         for (number, object) in scene.objects.iter().enumerate() {
@@ -73,7 +86,7 @@ impl Report {
             "camera, lights and objects".into(),
             size_of_val(pack.words()).saturating_sub(total(&flash)),
         ));
-        let mut ram = if pack.is_fine() { ram::<Fine>(pack) } else { ram::<Fast>(pack) };
+        let mut ram = if pack.is_fine() { ram::<Fine>(pack, rows) } else { ram::<Fast>(pack, rows) };
         for list in [&mut flash, &mut ram] {
             list.sort_by_key(|(_, bytes)| std::cmp::Reverse(*bytes));
         }
@@ -86,6 +99,7 @@ impl Report {
             triangles: scene.objects.iter().map(|object| object.mesh.triangle_count()).sum(),
             flash,
             ram,
+            rows,
         })
     }
 
@@ -94,12 +108,16 @@ impl Report {
         total(&self.flash)
     }
 
-    /// The RAM for drawing in bands of [`Report::BAND_ROWS`].
+    /// The RAM for drawing in bands of `rows`, without the stack.
     pub fn ram_bytes(&self) -> usize {
         total(&self.ram)
     }
 
-    pub(crate) fn check(&self, options: &BakeOptions) -> Result<()> {
+    /// Holds it against the budgets of `options`.
+    ///
+    /// # Errors
+    /// One is exceeded. The error lists what takes the space.
+    pub fn check(&self, options: &BakeOptions) -> Result<()> {
         let budgets = [
             (
                 "flash",
@@ -107,7 +125,12 @@ impl Report {
                 &self.flash,
                 "Allow fewer triangles, smaller textures or a palette.",
             ),
-            ("RAM", options.ram_budget, &self.ram, "Use a narrower picture, or draw it in lower bands."),
+            (
+                "RAM",
+                options.ram_budget,
+                &self.ram,
+                "Draw it in lower bands: `.rows(n)` in a build script, or `--rows N`.",
+            ),
         ];
         for (memory, budget, list, advice) in budgets {
             if let Some(budget) = budget.filter(|&budget| total(list) > budget) {
@@ -125,14 +148,14 @@ fn total(list: &[(String, usize)]) -> usize {
 }
 
 /// Sizes are this computer's, whose pointers are no smaller than a chip's.
-fn ram<P: Precision>(pack: &Pack<'_>) -> Vec<(String, usize)> {
+fn ram<P: Precision>(pack: &Pack<'_>, rows: u16) -> Vec<(String, usize)> {
     let renderer =
         Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
     let scene = pack.object_count() * size_of::<fixel::scene::Object<'_>>()
         + pack.light_count() * size_of::<fixel::scene::Light>();
     vec![
-        ("colour band".into(), renderer.color_len(Report::BAND_ROWS) * size_of::<u16>()),
-        ("depth band".into(), renderer.depth_len(Report::BAND_ROWS) * size_of::<P::Depth>()),
+        ("colour band".into(), renderer.color_len(rows) * size_of::<u16>()),
+        ("depth band".into(), renderer.depth_len(rows) * size_of::<P::Depth>()),
         ("scratch".into(), size_of::<Workspace<P>>() + pack.extent_count() * size_of::<Extent>()),
         ("scene".into(), scene),
     ]
@@ -173,9 +196,9 @@ impl Display for Report {
         write!(f, "flash: {} bytes\n{}", self.flash_bytes(), Items(&self.flash))?;
         write!(
             f,
-            "RAM: {} bytes in {}-row bands, and stack\n{}",
+            "RAM: {} bytes in {}-row bands, besides the stack\n{}",
             self.ram_bytes(),
-            Self::BAND_ROWS,
+            self.rows,
             Items(&self.ram)
         )
     }

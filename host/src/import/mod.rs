@@ -1,5 +1,6 @@
 //! Reads model and image files.
 
+mod glass;
 mod gltf;
 mod image;
 mod locate;
@@ -33,6 +34,17 @@ pub const MAX_COORDINATE: f64 = 1e30;
 pub const MAX_FILE_BYTES: u64 = 1 << 31;
 
 /// Reads each file once, and remembers what it read and what it had to make do without.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("sail.obj");
+/// std::fs::write(&path, "mtllib lost.mtl\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 1 2 3 4\n")?;
+/// let mut importer = fixel_host::import::Importer::default();
+/// let model = importer.model(&path)?;
+/// assert_eq!((model.triangle_count(), model.area()), (2, 2.0));
+/// assert!(importer.warnings()[0].contains("lost.mtl"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Importer {
     /// By path, and whether lines are kept beside faces.
@@ -78,6 +90,7 @@ impl Importer {
         };
         let lines = soup.take_lines();
         let mut model = soup.into_model();
+        glass::blend_panes(&mut model);
         if with_lines || model.parts.is_empty() {
             model.parts.extend(lines);
         }
@@ -133,7 +146,7 @@ impl Importer {
         })
     }
 
-    fn warn(&mut self, warning: Error) {
+    pub(crate) fn warn(&mut self, warning: Error) {
         self.warnings.insert(warning.to_string());
     }
 }

@@ -205,8 +205,8 @@ impl Definition {
             // Without its map, `Ke` would light up the whole surface.
             emissive: if self.has_emissive_map { DVec3::ZERO } else { self.emissive },
             opacity: opacity.filter(|&opacity| opacity > 0.0).map_or(1.0, |opacity| opacity.min(1.0)),
-            texture: None,
             wrap: self.wrap,
+            ..default
         }
     }
 }

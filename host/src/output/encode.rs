@@ -1,11 +1,12 @@
 //! The picture formats. Each takes RGB888 rows from the top down.
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 
 use quantette::deps::palette::cast::from_component_slice;
 use quantette::{ImageRef, Pipeline};
+
+use crate::reduce::exact_palette;
 
 /// How long one turn of a GIF takes, in hundredths of a second.
 const TURN: u32 = 400;
@@ -43,7 +44,11 @@ pub(super) fn gif_frame(
     frames: u32,
     rgb: &[u8],
 ) -> io::Result<()> {
-    let (palette, indices) = exact_palette(rgb).map_or_else(|| nearest_palette([width, height], rgb), Ok)?;
+    // Previews of grey panels have few enough colours to keep.
+    let (palette, indices) = match exact_palette(rgb.as_chunks::<3>().0.iter().copied(), 256) {
+        Some((palette, indices)) => (palette.into_flattened(), indices),
+        None => nearest_palette([width, height], rgb)?,
+    };
     let mut frame = gif::Frame::from_palette_pixels(width, height, indices, palette, None);
     // Browsers slow down anything under 2, and a few frames should not become a slide show.
     frame.delay = (TURN / frames.max(1)).clamp(2, 25) as u16;
@@ -52,20 +57,6 @@ pub(super) fn gif_frame(
 
 pub(super) fn gif_end(encoder: Gif) -> io::Result<()> {
     encoder.into_inner().map_err(io::Error::other)?.flush()
-}
-
-/// The palette and indices of a picture with at most 256 colours, as previews of grey panels have.
-fn exact_palette(rgb: &[u8]) -> Option<(Vec<u8>, Vec<u8>)> {
-    let (mut palette, mut index_of) = (Vec::new(), HashMap::new());
-    let indices = rgb.as_chunks::<3>().0.iter().map(|color| {
-        let index = index_of.entry(color).or_insert_with(|| {
-            palette.extend(color);
-            palette.len() / 3 - 1
-        });
-        u8::try_from(*index).ok()
-    });
-    let indices = indices.collect::<Option<_>>()?;
-    Some((palette, indices))
 }
 
 /// Without error diffusion, whose noise would crawl from frame to frame.

@@ -41,7 +41,7 @@ impl Face {
         self.corners.into_iter().find(|corner| corner.place == place)
     }
 
-    fn is_collapsed(&self) -> bool {
+    pub fn is_collapsed(&self) -> bool {
         let [a, b, c] = self.corners.map(|corner| corner.place);
         a == b || b == c || c == a
     }

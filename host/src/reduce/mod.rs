@@ -5,7 +5,11 @@ mod palette;
 mod quadric;
 mod shrink;
 mod simplify;
+mod swatch;
 
+pub(crate) use palette::exact_palette;
 pub use palette::palettize;
 pub use shrink::shrink;
 pub use simplify::simplify;
+pub(crate) use simplify::simplify_parts;
+pub(crate) use swatch::{Swatches, split_swatches};

@@ -1,4 +1,8 @@
 //! Chooses a palette, alpha included: splits along the greatest variance, then refines by k-means.
+//!
+//! The `quantette` crate has no alpha, and every firmware's build script would have to compile it.
+
+use std::hash::Hash;
 
 use foldhash::HashMap;
 use glam::DVec4;
@@ -38,17 +42,21 @@ impl Cluster {
 /// one fully transparent entry. There is no dithering, which a magnified texture would show as noise.
 pub fn palettize(image: &Image, colors: usize) -> (Vec<[u8; 4]>, Vec<u8>) {
     let colors = colors.clamp(2, 256);
-    exact(image, colors).unwrap_or_else(|| approximate(image, colors))
+    exact_palette(image.pixels.iter().copied(), colors).unwrap_or_else(|| approximate(image, colors))
 }
 
-fn exact(image: &Image, colors: usize) -> Option<(Vec<[u8; 4]>, Vec<u8>)> {
+/// The distinct `pixels` and the index of each, unless there are more than `colors` or an `Index` can count.
+pub(crate) fn exact_palette<Pixel: Copy + Eq + Hash, Index: TryFrom<usize>>(
+    pixels: impl Iterator<Item = Pixel>,
+    colors: usize,
+) -> Option<(Vec<Pixel>, Vec<Index>)> {
     let (mut palette, mut index_of) = (Vec::new(), HashMap::default());
-    let indices = image.pixels.iter().map(|&pixel| {
+    let indices = pixels.map(|pixel| {
         let index = *index_of.entry(pixel).or_insert_with(|| {
             palette.push(pixel);
             palette.len() - 1
         });
-        (index < colors).then_some(index as u8)
+        index.try_into().ok().filter(|_| index < colors)
     });
     let indices = indices.collect::<Option<_>>()?;
     Some((palette, indices))

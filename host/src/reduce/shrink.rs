@@ -7,7 +7,7 @@ use crate::model::Image;
 /// Each new pixel is the mean of the area that it covers. The colour of transparent pixels does not
 /// bleed into their neighbours.
 pub fn shrink(image: &Image, max_side: usize) -> Image {
-    let (longest, max_side) = (image.width.max(image.height), max_side.max(1));
+    let (longest, max_side) = (image.longer_side(), max_side.max(1));
     if longest <= max_side {
         return image.clone();
     }

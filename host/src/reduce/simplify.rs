@@ -27,18 +27,31 @@ struct Vertex {
 ///
 /// Vertices stay on the original surface. Borders, seams and the lines between materials hold their
 /// course where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
-/// is too small to earn a triangle is left out.
+/// is too small to earn a triangle is left out. Lines and points are kept, besides the budget.
 pub fn simplify(model: &Model, triangle_budget: usize) -> Model {
+    simplify_parts(model, triangle_budget).0
+}
+
+/// As [`simplify`], with the number that each part had in `model`.
+pub(crate) fn simplify_parts(model: &Model, triangle_budget: usize) -> (Model, Vec<usize>) {
     let budget = triangle_budget.max(1);
-    if model.triangle_count() <= budget {
-        return model.clone();
+    if model.triangle_count() - model.line_count() <= budget {
+        return (model.clone(), (0..model.parts.len()).collect());
     }
     let vertices: Vec<_> = model.parts.iter().enumerate().flat_map(vertices).collect();
     let [min, max] = model.bounds();
     let size = min.distance(max);
     let points: Vec<_> = model.positions().map(|position| (position - min.midpoint(max)) / size).collect();
     let faces = collapse(faces(model, &vertices), &points, &attributes(model, &vertices, size), budget);
-    assemble(model, &vertices, &faces)
+    let mut simplified = assemble(model, &vertices, &faces);
+    // Faces keep their order, which is that of their parts.
+    let mut numbers: Vec<_> = faces.iter().map(|face| face.part as usize).collect();
+    numbers.dedup();
+    for (number, lines) in model.parts.iter().enumerate().filter(|(_, part)| part.is_lines) {
+        simplified.parts.push(lines.clone());
+        numbers.push(number);
+    }
+    (simplified, numbers)
 }
 
 fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
@@ -68,7 +81,7 @@ fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
             is_flat: a.abs_diff_eq(b, 1e-4) && a.abs_diff_eq(c, 1e-4),
         }
     };
-    model.triangles().map(face).collect()
+    model.triangles().map(face).filter(|face| !face.is_collapsed()).collect()
 }
 
 fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> {

@@ -90,9 +90,7 @@ fn weigh(part: &Part, surface: &Surface, corners: &[u32; 3]) -> (f64, f64) {
     }
     if let Some(image) = &surface.texture {
         let uv = corners.iter().filter_map(|&corner| part.uvs.get(corner)).sum::<glam::Vec2>() / 3.0;
-        let texel = |at: f32, side: usize| ((at.rem_euclid(1.0) * side as f32) as usize).min(side - 1);
-        let [red, green, blue, _] =
-            image.pixels[texel(-uv.y, image.height) * image.width + texel(uv.x, image.width)];
+        let [red, green, blue, _] = image.texel_at(uv);
         albedo *= DVec3::new(red.into(), green.into(), blue.into()) / 255.0;
     }
     let [a, b, c] = corners.map(|corner| part.positions[corner]);

@@ -1,6 +1,7 @@
 //! Loads a scene file, or makes up a scene for a bare model.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use fixel::parse::scene::{Axis, OutlineEntry, SceneStyle, Section, Whole};
 use fixel::scene::{Cull, Shading, ToneMap};
@@ -80,6 +81,8 @@ fn read_scene(
     let mut scene = source.parse()?;
     options.apply(&mut scene)?;
     let folder = path.parent().unwrap_or(Path::new(""));
+    // Objects that share a model share its upright copy too, and so its flash.
+    let mut uprights = foldhash::HashMap::default();
     let objects = scene.object.iter().enumerate().map(|(index, entry)| {
         // Scenes travel between Windows and other systems, and / works on all of them.
         let file = |name: &str| folder.join(name.replace('\\', "/"));
@@ -98,8 +101,14 @@ fn read_scene(
             (None, _) => importer.model(&file(&entry.path)),
         };
         let model = model.map_err(|error| blame("path", &entry.path, error))?;
+        let upright = uprights.entry((Arc::as_ptr(&model), entry.up.map(|up| up as u8)));
+        let model = upright.or_insert_with(|| resolve::upright(model, entry.up)).clone();
         let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
         let texture = entry.texture.as_deref().map(image).transpose()?;
+        if texture.is_some() && model.parts.iter().all(|part| part.uvs.is_empty()) {
+            let problem = "has a texture but no texture coordinates, so it shows one colour";
+            importer.warn(Error::in_file(path, format!("object[{index}] {problem}")));
+        }
         Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))
     });
     let objects = objects.collect::<Result<_>>()?;
@@ -130,7 +139,7 @@ fn stage(
     options.apply(&mut scene)?;
     let size = scene.size();
     let style = scene.render.get_or_insert_default();
-    let objects = vec![resolve::place(model, &scene.object[0], None, style)];
+    let objects = vec![resolve::place(resolve::upright(model, options.up), &scene.object[0], None, style)];
     style.background = Some(framing::background(&objects[0], options.outline, options.monochrome));
     let camera = framing::camera(&objects, size);
     [scene.width, scene.height] = size.map(|side| Some(Whole(side)));

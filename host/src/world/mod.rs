@@ -45,6 +45,20 @@ pub struct World {
 }
 
 impl World {
+    /// The triangles of all objects. A line or a point counts as one.
+    pub fn triangle_count(&self) -> usize {
+        self.objects.iter().map(|object| object.model.triangle_count()).sum()
+    }
+
+    pub(crate) fn line_count(&self) -> usize {
+        self.objects.iter().map(|object| object.model.line_count()).sum()
+    }
+
+    /// The texture of each surface that has one.
+    pub(crate) fn textures(&self) -> impl Iterator<Item = &Arc<Image>> {
+        self.objects.iter().flat_map(|object| &object.surfaces).filter_map(|surface| surface.texture.as_ref())
+    }
+
     /// The units that one pixel spans at `distance` from the eye.
     pub(crate) fn pixel_size(&self, distance: f64) -> f64 {
         let spread = || 2.0 * distance * (self.camera.fov.to_radians() / 2.0).tan();

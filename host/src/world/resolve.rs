@@ -80,14 +80,30 @@ fn light(entry: &LightEntry) -> Light {
     }
 }
 
-/// `model` and `texture` are the files that `entry` names.
+/// `model`, stood upright. The mesh itself is turned, so that the turntable's axis is its real vertical.
+pub(super) fn upright(mut model: Arc<Model>, up: Option<Axis>) -> Arc<Model> {
+    if let Some(turn) = turn_upright(up) {
+        for part in &mut Arc::make_mut(&mut model).parts {
+            part.positions.iter_mut().for_each(|position| *position = turn * *position);
+            part.normals.iter_mut().for_each(|normal| *normal = turn.as_mat3() * *normal);
+        }
+    }
+    model
+}
+
+fn turn_upright(up: Option<Axis>) -> Option<DMat3> {
+    up.filter(|&up| up != Axis::Y).map(|up| DMat3::from_cols_array_2d(&up.upright()))
+}
+
+/// `model`, which is [`upright`] already, and `texture` are the files that `entry` names.
 pub(super) fn place(
-    mut model: Arc<Model>,
+    model: Arc<Model>,
     entry: &ObjectEntry,
     texture: Option<Arc<Image>>,
     scene_style: &SceneStyle,
 ) -> Object {
-    let (shading, filter, cull) = entry.style(scene_style);
+    let (shading, _, cull) = entry.style(scene_style);
+    let filter = entry.render.and_then(|style| style.filter).or(scene_style.filter);
     let (toon_steps, toon_shadow) = entry.toon(scene_style);
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
@@ -109,21 +125,12 @@ pub(super) fn place(
             toon_shadow: toon_shadow.0.into(),
             wireframe,
             shading: if is_solid { shading } else { Shading::Unlit },
-            filter,
+            filter: filter.unwrap_or(material.filter),
             cull,
         }
     });
     let surfaces = surfaces.collect();
-    let mut pivot = vector(entry.pivot);
-    if let Some(up) = entry.up.filter(|&up| up != Axis::Y) {
-        let turn = DMat3::from_cols_array_2d(&up.upright());
-        // The mesh itself is turned, so that the turntable's axis is the model's real vertical.
-        pivot = turn * pivot;
-        for part in &mut Arc::make_mut(&mut model).parts {
-            part.positions.iter_mut().for_each(|position| *position = turn * *position);
-            part.normals.iter_mut().for_each(|normal| *normal = turn.as_mat3() * *normal);
-        }
-    }
+    let pivot = turn_upright(entry.up).unwrap_or(DMat3::IDENTITY) * vector(entry.pivot);
     let axes =
         axes([entry.u, entry.v, entry.n]).map(|[u, v, n]| DMat3::from_cols(u, v, n)).unwrap_or_else(|| {
             let [x, y, z] = entry.rotation.unwrap_or_default().map(f64::to_radians);

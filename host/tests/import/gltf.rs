@@ -1,6 +1,9 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use fixel::scene::Filter;
+use fixel_host::import::Importer;
 use fixel_host::model::Model;
+use fixel_host::world::{LoadOptions, World};
 use glam::{DVec3, Vec2, Vec3};
 use image::ImageFormat;
 use serde_json::{Value, json};
@@ -127,13 +130,39 @@ fn linear_colours_become_srgb() {
 
 #[test]
 fn the_alpha_mode_decides_what_alpha_means() {
-    for (mode, alphas, opacity) in
-        [("OPAQUE", [255, 255], 1.0), ("MASK", [0, 255], 1.0), ("BLEND", [100, 200], 0.8)]
-    {
-        let material =
-            import(|document| document["materials"][0]["alphaMode"] = json!(mode)).parts.remove(0).material;
+    for (mode, given, alphas, opacity) in [
+        ("OPAQUE", [100, 200], [255, 255], 1.0),
+        ("MASK", [100, 200], [0, 255], 1.0),
+        ("BLEND", [100, 255], [100, 255], 0.8),
+        // Glass, which would all be a hole.
+        ("BLEND", [102, 102], [255, 255], 0.32),
+    ] {
+        let image = encode(&given.map(|alpha| [9, 9, 9, alpha]), ImageFormat::Png);
+        let mut model = import(|document| {
+            document["materials"][0]["alphaMode"] = json!(mode);
+            document["images"][0]["uri"] = json!(data_uri(&image));
+        });
+        let material = model.parts.remove(0).material;
         assert_eq!(material.texture.unwrap().pixels, alphas.map(|alpha| [9, 9, 9, alpha]), "{mode}");
         assert_eq!(material.opacity as f32, opacity, "{mode}");
+    }
+}
+
+#[test]
+fn pixel_art_stays_sharp_unless_the_scene_says_otherwise() {
+    let folder = Folder::new();
+    folder.write(
+        "a.gltf",
+        edited(|document| {
+            document["samplers"] = json!([{"magFilter": 9728}]);
+            document["textures"][0]["sampler"] = json!(0);
+        }),
+    );
+    for (style, filter) in [(json!({}), Filter::Nearest), (json!({"filter": "bilinear"}), Filter::Bilinear)] {
+        let scene =
+            folder.write("a.json", json!({"object": [{"path": "a.gltf"}], "render": style}).to_string());
+        let world = World::load(&scene, &mut Importer::default(), LoadOptions::default()).unwrap();
+        assert_eq!(world.objects[0].surfaces[0].filter, filter);
     }
 }
 

@@ -55,6 +55,13 @@ fn a_scene_is_reduced_only_to_fit_the_flash() {
     }
 }
 
+#[test]
+fn lower_bands_fit_less_ram() {
+    let wide = || Bake::new(in_repository("fixtures/tiny/cube.obj"), [400, 240], Format::Mono).ram(16 * 1024);
+    assert!(wide().run().baked.unwrap_err().cause.contains("`.rows("));
+    wide().rows(4).run().baked.unwrap();
+}
+
 fn names(bake: &Bake) -> Vec<String> {
     let name = |path: &Path| path.file_name().unwrap().to_string_lossy().into_owned();
     let mut names: Vec<_> = bake.run().files.iter().map(|path| name(path)).collect();

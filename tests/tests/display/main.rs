@@ -3,6 +3,7 @@
 mod build;
 mod changes;
 mod esp32c6;
+mod fitting;
 mod formats;
 mod frames;
 mod graphics;

@@ -230,7 +230,7 @@ pub struct SceneStyle {
     /// Where lighting is worked out. Default: phong.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shading: Option<Shading>,
-    /// How textures are read. Default: bilinear.
+    /// How textures are read. Default: the model's, else bilinear.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub filter: Option<Filter>,
     /// Which faces are left out. Default: back.

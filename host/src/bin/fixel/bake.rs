@@ -27,9 +27,13 @@ pub struct Args {
     /// Fail, and say what takes the space, if the pack is larger than this, such as 256K
     #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
     flash: Option<usize>,
-    /// Fail if drawing needs more RAM than this
+    /// Fail if drawing needs more RAM than this, besides the stack
     #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
     ram: Option<usize>,
+    /// The band height to count RAM for, as in `include_pack!(mod ship = "ship.fxl", rows = 8)`
+    #[arg(long, default_value_t = Report::BAND_ROWS, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(help_heading = "Fitting a chip")]
+    rows: u16,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -38,9 +42,10 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let mut inputs = Vec::new();
     let world = args.pack.world(&args.input, &mut inputs)?;
-    let options = BakeOptions { flash_budget: args.flash, ram_budget: args.ram, ..args.pack.options() };
-    let baked = bake(&world, &options).map_err(blame(&args.input))?;
-    let report = Report::of(&baked.pack())?;
+    let baked = bake(&world, &args.pack.options()).map_err(blame(&args.input))?;
+    let report = Report::in_bands(&baked.pack(), args.rows)?;
+    let budgets = BakeOptions { flash_budget: args.flash, ram_budget: args.ram, ..BakeOptions::default() };
+    report.check(&budgets).map_err(blame(&args.input))?;
     Staged::with_bytes(&args.output, &inputs, baked.bytes())?.replace()?;
     terminal::print(report)
 }

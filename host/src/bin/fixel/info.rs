@@ -78,7 +78,7 @@ fn scene(path: &Path) -> Result<Facts> {
         ("width", json!(world.width)),
         ("height", json!(world.height)),
         ("objects", json!(world.objects.len())),
-        ("triangles", json!(world.objects.iter().map(|object| object.model.triangle_count()).sum::<usize>())),
+        ("triangles", json!(world.triangle_count())),
         ("lights", json!(world.lights.len())),
         ("near", json!(world.camera.near)),
         ("far", json!(world.camera.far)),

@@ -60,13 +60,6 @@ pub fn load(path: &Path, options: LoadOptions, files: &mut Vec<PathBuf>) -> Resu
     terminal::warn_of(&importer);
     files.push(path.into());
     files.extend_from_slice(importer.files());
-    for (index, object) in world.iter().flat_map(|world| world.objects.iter().enumerate()) {
-        let mut parts = object.model.parts.iter().zip(&object.surfaces);
-        if parts.all(|(part, surface)| part.uvs.is_empty() && surface.texture.is_some()) {
-            let problem = "has a texture but no texture coordinates, so it shows one colour";
-            terminal::say("warning", format!("{}: object[{index}] {problem}", path.display()));
-        }
-    }
     world
 }
 

@@ -80,7 +80,7 @@ pub fn label(pack: &Pack) -> String {
 
 /// Names `path` in an error that names no file yet.
 pub fn blame(path: &Path) -> impl Fn(Error) -> Error {
-    move |error| Error { file: error.file.or_else(|| Some(path.into())), ..error }
+    move |error| error.or_in_file(path)
 }
 
 impl PackArgs {
@@ -89,8 +89,7 @@ impl PackArgs {
         if is_pack(path) {
             return Err(Error::in_file(path, "this needs the scene or model that the pack was baked from"));
         }
-        let monochrome =
-            matches!(self.format, Some(Format::Gray8 | Format::Gray4 | Format::Mono | Format::MonoPages));
+        let monochrome = self.format.is_some_and(Format::is_gray);
         input::load(path, LoadOptions { monochrome, ..self.scene.options() }, files)
     }
 

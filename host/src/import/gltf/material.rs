@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use fixel::scene::Wrap;
+use fixel::scene::{Filter, Wrap};
 use foldhash::HashMap;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 use gltf::Document;
 use gltf::material::AlphaMode;
-use gltf::texture::{Info, WrappingMode};
+use gltf::texture::{Info, MagFilter, WrappingMode};
 
 use super::buffers::{Buffers, Resource};
 use crate::Result;
@@ -98,6 +98,9 @@ impl<'a> Materials<'a> {
                 uv_transform *= Affine2::from_scale_angle_translation(scale, -own.rotation(), offset);
             }
             let sampler = info.texture().sampler();
+            if sampler.mag_filter() == Some(MagFilter::Nearest) {
+                material.filter = Filter::Nearest;
+            }
             let modes = [sampler.wrap_s(), sampler.wrap_t()];
             if modes == [WrappingMode::ClampToEdge; 2] {
                 material.wrap = Wrap::Clamp;
