@@ -205,6 +205,7 @@ impl<'a> Mesh<'a> {
     ///
     /// # Errors
     /// [`Error::Damaged`].
+    #[inline(never)]
     pub fn new(words: &'a [u32]) -> Result<Self, Error> {
         let header: &Header =
             words.first_chunk::<{ Header::WORDS }>().map(bytemuck::must_cast_ref).ok_or(Error::Damaged)?;

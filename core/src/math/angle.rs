@@ -2,9 +2,9 @@
 
 use core::ops::{Add, AddAssign, Neg, Sub};
 
-use super::Fx;
 use super::hint::rolled;
 use super::wide::mul_wide;
+use super::{Fx, fraction};
 
 /// An angle in 2^32 steps to the turn. Its arithmetic wraps round, so it can grow for ever.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Angle {
         if steps == 0 {
             return Self::ZERO;
         }
-        // Long division, as the library's would link a kilobyte. First the whole turns go.
+        // The whole turns go without `%`, which would link the library's division.
         let (mut rest, mut multiple) = (step, steps);
         while rest >= steps {
             if multiple <= rest / 2 {
@@ -46,14 +46,7 @@ impl Angle {
                 (rest, multiple) = (rest - multiple, steps);
             }
         }
-        // The leading 1 leaves with the last bit's arrival.
-        let mut turn = 1u64;
-        while turn >> 32 == 0 {
-            let passes = rest >= steps - rest;
-            rest = if passes { rest - (steps - rest) } else { 2 * rest };
-            turn = 2 * turn + passes as u64;
-        }
-        Self(turn as u32)
+        Self(fraction(rest, steps))
     }
 
     /// From steps of 2^-32 turn.

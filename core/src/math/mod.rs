@@ -48,6 +48,19 @@ pub(crate) fn cross(a: Ints, b: Ints) -> Ints {
         .wrapping_sub(a[(i + 2) % 3].wrapping_mul(b[(i + 1) % 3])))
 }
 
+/// `part / whole` with 32 fraction bits, rounded down, for a `part` below `whole`. Long division: slow,
+/// but exact and short.
+#[inline(never)]
+pub(crate) const fn fraction(part: u32, whole: u32) -> u32 {
+    let (mut rest, mut quotient, mut bit) = (part, 0, 1 << 31);
+    while rest != 0 && bit != 0 {
+        let lack = whole - rest;
+        (rest, quotient) = if rest >= lack { (rest - lack, quotient | bit) } else { (2 * rest, quotient) };
+        bit >>= 1;
+    }
+    quotient
+}
+
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.
 #[inline(always)]
 pub(crate) fn magnitude(value: i32) -> u32 {

@@ -151,6 +151,7 @@ fn product(a: i32, b: i32) -> i32 {
 
 impl Mul for Rotation {
     type Output = Self;
+    #[inline(never)]
     fn mul(self, first: Self) -> Self {
         Self { axes: each!(|i| self.turn(&first.axes[i])) }
     }

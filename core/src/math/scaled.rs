@@ -7,6 +7,13 @@ use super::hint::rolled;
 use super::wide::{dot_wide, leading_zeros, mul_wide};
 use super::{Ints, Vec3, each, magnitude};
 
+/// One value above zero, `entry · 2^exponent`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Length {
+    entry: i32,
+    pub exponent: i32,
+}
+
 /// Three values, each `entries[i] · 2^exponent`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vector {
@@ -79,6 +86,25 @@ fn cross(a: &Ints, b: &Ints) -> Ints {
 #[inline(never)]
 fn products(a: &Ints, b: &Ints) -> Ints {
     each!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
+}
+
+impl Length {
+    /// `a · b · 2^exponent`.
+    #[inline(never)]
+    pub fn product(a: i32, b: i32, exponent: i32) -> Self {
+        let product = Vector::new([a; 3], exponent).times(&Vector::new([b; 3], 0));
+        Self { entry: product.entries[0], exponent: product.exponent }
+    }
+
+    /// In units of `2^exponent`, and held to 1..=2^30.
+    #[inline(never)]
+    pub fn in_units(self, exponent: i32) -> i32 {
+        if exponent < self.exponent {
+            1 << 30
+        } else {
+            (self.entry >> (exponent - self.exponent).min(31)).max(1)
+        }
+    }
 }
 
 impl Vector {

@@ -89,7 +89,7 @@ impl<P: Precision> Renderer<P> {
                 None
             },
             orthographic: if const { Styles::from_bits(STYLES).contains(Styles::ORTHOGRAPHIC) } {
-                Some((orthographic::flatten::<P>, Screen::project_all::<P, true>))
+                Some((orthographic::flatten, Screen::project_all::<P, true>))
             } else {
                 None
             },

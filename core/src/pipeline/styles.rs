@@ -13,6 +13,7 @@ use super::shade::{DrawFaces, staged};
 use crate::Precision;
 use crate::asset::TexelFormat;
 use crate::math::each;
+use crate::math::hint::rolled;
 use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
 use crate::scene::{Filter, Look, Material, Object, Shading, ToneMap, Wrap};
@@ -237,16 +238,13 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
 
 /// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
-    let (color, specular, emissive) =
-        (material.color.bits(), material.specular.bits(), material.emissive.bits());
-    let peaks = each!(|c| match material.shading {
-        Shading::Unlit => i64::from(color[c]),
-        _ => {
-            let diffuse = mul_wide(color[c], totals.ambient[c].saturating_add(totals.directional[c]));
-            ((diffuse + mul_wide(specular[c], totals.directional[c])) >> 16) + i64::from(emissive[c])
-        }
-    });
-    peaks.iter().all(|&peak| peak <= 0x1_0040)
+    let colors = [material.color.bits(), material.specular.bits(), material.emissive.bits()];
+    rolled(3).all(|c| {
+        let [color, specular, emissive] = each!(|i| colors[i][c]);
+        let diffuse = mul_wide(color, totals.ambient[c].saturating_add(totals.directional[c]));
+        let lit = ((diffuse + mul_wide(specular, totals.directional[c])) >> 16) + i64::from(emissive);
+        (if material.shading == Shading::Unlit { color.into() } else { lit }) <= 0x1_0040
+    })
 }
 
 impl BitOr for Styles {

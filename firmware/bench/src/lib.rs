@@ -42,10 +42,10 @@ pub fn turntable<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> 
         let plan = renderer.plan(scene, extents);
         let plan = plan.as_ref().map_err(|error| *error)?;
         let mut area = Rect { bottom: 0, ..plan.area() };
-        while area.bottom < pack.height() {
+        while area.bottom < plan.area().bottom {
             area = Rect {
                 top: area.bottom,
-                bottom: area.bottom.saturating_add(rows).min(pack.height()),
+                bottom: area.bottom.saturating_add(rows).min(plan.area().bottom),
                 ..area
             };
             meter::emit(plan.draw(area, workspace, color, depth)?.into_bytes());

@@ -115,7 +115,8 @@ impl Ram {
         items: impl Iterator<Item = Result<T, E>>,
     ) -> Result<&'static mut [T], E> {
         let (slots, mut filled) = (self.take(len), 0);
-        for (slot, item) in slots.iter_mut().zip(items) {
+        for item in items {
+            let Some(slot) = slots.get_mut(filled) else { break };
             slot.write(item?);
             // Keeps the loop from being unrolled.
             filled = black_box(filled + 1);

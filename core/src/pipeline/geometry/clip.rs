@@ -3,12 +3,11 @@
 use super::AllCorners;
 use super::project::Screen;
 use super::view::Clipping;
+use crate::Precision;
 use crate::asset::{Face, MeshletData};
 use crate::math::hint::{keep_rolled, rolled};
 use crate::math::wide::{dot_wide, mul_wide};
-use crate::math::{Ints, each};
-use crate::precision::{Arithmetic, Divisor};
-use crate::{Fine, Precision};
+use crate::math::{Ints, each, fraction};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
 const MOST_CORNERS: usize = 10;
@@ -35,15 +34,19 @@ impl Polygon {
         &self.ring[(self.start + number) % RING]
     }
 
-    /// Clips the triangle with these clip-space corners, and projects what is left.
-    #[inline(never)]
-    pub fn cut<P: Precision>(&mut self, corners: &[Ints; 3], clipping: &Clipping, screen: &Screen) {
+    /// Makes it the triangle with these clip-space corners.
+    #[inline(always)]
+    fn set(&mut self, corner: impl Fn(usize) -> Ints) {
         (self.start, self.len) = (0, 3);
         for i in rolled(3) {
-            let [x, y, w] = corners[i];
-            self.ring[i] = [x, y, w, 0, 0, 0];
-            self.ring[i][3 + i] = ONE;
+            let ([x, y, w], [a, b, c]) = (corner(i), each!(|j| i32::from(i == j) * ONE));
+            self.ring[i] = [x, y, w, a, b, c];
         }
+    }
+
+    /// Clips the triangle that was set, and projects what is left.
+    #[inline(never)]
+    fn cut<P: Precision>(&mut self, clipping: &Clipping, screen: &Screen) {
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
         for plane in rolled(6) {
             self.keep_inside(plane, clipping);
@@ -52,18 +55,15 @@ impl Polygon {
         let mut top = (i32::MAX, 0);
         for number in 0..self.len {
             keep_rolled();
-            let [x, y, z, ..] = &mut self.ring[(self.start + number) % RING];
-            let w = (*z).max(clipping.near).min(clipping.far);
-            let span = clipping.span(w);
-            [*x, *y, *z] =
-                screen.project_in::<P>(clipping, [(*x).max(-span).min(span), (*y).max(-span).min(span), w]);
-            if (*y, *x) < top {
-                (self.apex, top) = (number, (*y, *x));
+            let point = &mut self.ring[(self.start + number) % RING];
+            project::<P>(point, clipping, screen);
+            if (point[1], point[0]) < top {
+                (self.apex, top) = (number, (point[1], point[0]));
             }
         }
     }
 
-    /// [`Polygon::cut`] for a face of a meshlet.
+    /// Makes it what is left of a face, projected.
     #[inline(never)]
     pub fn cut_face<P: Precision>(
         &mut self,
@@ -72,13 +72,12 @@ impl Polygon {
         clipping: &Clipping,
         screen: &Screen,
     ) {
-        let (indices, mut corners) = (face.indices(), [[0; 3]; 3]);
-        for i in rolled(3) {
-            let offset = data.offset(indices[i]);
-            corners[i] =
-                clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]));
-        }
-        self.cut::<P>(&corners, clipping, screen);
+        self.set(|i| {
+            keep_rolled();
+            let offset = data.offset(face.indices()[i]);
+            clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]))
+        });
+        self.cut::<P>(clipping, screen);
     }
 
     /// What is left of the line between two clip-space points: the x, y and z of its projected ends.
@@ -89,7 +88,8 @@ impl Polygon {
         clipping: &Clipping,
         screen: &Screen,
     ) -> Option<[Ints; 2]> {
-        self.cut::<P>(&[from, to, to], clipping, screen);
+        self.set(|i| if i == 0 { from } else { to });
+        self.cut::<P>(clipping, screen);
         self.ends()
     }
 
@@ -119,14 +119,7 @@ impl Polygon {
             if (now >= 0) != (before >= 0) {
                 // From the inner end, whichever way the edge runs.
                 let (from, to, part) = if now >= 0 { (at, previous, now) } else { (previous, at, before) };
-                let total = now.abs_diff(before);
-                let excess = if total < 1 << 30 { 0 } else { 2 };
-                let divisor = Divisor::<Fine>::new((total >> excess) as i32);
-                self.push_between(
-                    from,
-                    to,
-                    Fine::times(part >> excess << divisor.headroom, divisor.reciprocal),
-                );
+                self.push_between(from, to, (fraction(part as u32, now.abs_diff(before)) >> 3) as i32);
             }
             if now >= 0 && self.len < MOST_CORNERS {
                 // Entry by entry, which links no `memmove`.
@@ -178,6 +171,14 @@ impl Polygon {
             }
         }
     }
+}
+
+/// Replaces a point's x, y and w, which rounding may have left just outside, by a corner's x, y and z.
+#[inline(never)]
+fn project<P: Precision>([x, y, z, ..]: &mut Point, clipping: &Clipping, screen: &Screen) {
+    let w = (*z).max(clipping.near).min(clipping.far);
+    let held = |value: i32| value.max(-clipping.span(w)).min(clipping.span(w));
+    [*x, *y, *z] = screen.project_in::<P>(clipping, [held(*x), held(*y), w]);
 }
 
 /// How far a point lies inside plane number `plane`: near, far, then the guard band's left, right, top

@@ -4,13 +4,13 @@
 //! plane to the far one. The eye is moved far back, so that cone culling and highlights, which look from
 //! it, need not know.
 
-use super::view::{Clipping, Pose, Transform, View};
-use crate::math::scaled::{Affine, Vector};
+use super::view::View;
+use crate::Fine;
+use crate::math::scaled::{Length, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
 use crate::precision::Divisor;
 use crate::scene::Camera;
-use crate::{Fine, Precision};
 
 /// The eye stands 2^this times the view's height behind the camera.
 const SETBACK_BITS: i32 = 12;
@@ -20,15 +20,14 @@ const NEAREST: i32 = (1 << 30) - (1 << 23);
 /// [`flatten`], where it is linked.
 pub(crate) type Flatten = fn(&mut View, &Camera, [u16; 2], u8);
 
-type NewClipping = fn(&View, &Orthographic, &Pose) -> Clipping;
-
 /// What an orthographic [`View`] has besides.
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
-    pub clipping: NewClipping,
+    /// [`flat`], which only a program with this camera links.
+    pub flat: fn(&Self, i32) -> Flat,
     /// In clip space: from the eye's origin back to the camera's, and the span.
-    setback: Vector,
-    span: Vector,
+    pub setback: Vector,
+    pub span: Length,
     near: Fx,
     /// A raw step of distance changes nearness by 2^this.
     step_bits: i32,
@@ -68,17 +67,12 @@ impl Flat {
 }
 
 /// Makes an orthographic camera's view parallel. The other arguments are those of [`View::new`].
-pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
-    flatten_rows(view, camera, size[usize::from(quarter_turns.is_multiple_of(2))], clipping::<P>);
-}
-
-/// The picture has `rows` pixels from bottom to top.
-#[inline(never)]
-fn flatten_rows(view: &mut View, camera: &Camera, rows: u16, clipping: NewClipping) {
+pub(crate) fn flatten(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
+    let rows = size[usize::from(quarter_turns.is_multiple_of(2))];
     let height = camera.orthographic.map_or(0, Fx::to_bits);
     // The w at which the picture is `height` high.
     let cos = Angle::from_bits(Orthographic::FOV.to_bits() / 2).sin_cos_bits().1;
-    let span = Vector::new([0, 0, height], -17).times(&Vector::new([cos; 3], -30));
+    let span = Length::product(height, cos, -47);
 
     // Along the line of sight, which skewed axes make differ from the forward one.
     let [right, down] = [0, 1].map(|axis| Vector::new(view.lens.rows[axis], 0));
@@ -92,12 +86,11 @@ fn flatten_rows(view: &mut View, camera: &Camera, rows: u16, clipping: NewClippi
     let range = camera.far.to_bits().abs_diff(camera.near.to_bits());
     let step_bits = leading_zeros(range + (range >> 6)) as i32 - 2;
     let share_of_height = |parts: u16| {
-        let share = Vector::new([Divisor::<Fine>::new(parts.max(1).into()).ratio(1); 3], -28);
-        let nearness = Vector::new([height; 3], step_bits).times(&share);
-        if nearness.exponent > -2 { 1 << 28 } else { nearness.in_units(0)[0].max(1) }
+        let share = Divisor::<Fine>::new(parts.max(1).into()).ratio(1);
+        Length::product(height, share, step_bits - 28).in_units(0).min(1 << 28)
     };
     view.orthographic = Some(Orthographic {
-        clipping,
+        flat,
         setback: view.lens.apply(&ahead).negated(),
         span,
         near: camera.near,
@@ -107,18 +100,13 @@ fn flatten_rows(view: &mut View, camera: &Camera, rows: u16, clipping: NewClippi
     });
 }
 
-fn clipping<P: Precision>(view: &View, orthographic: &Orthographic, pose: &Pose) -> Clipping {
-    let map = Affine {
-        linear: view.lens.times(&pose.map.linear),
-        offset: view.lens.apply(&pose.map.offset).plus(&orthographic.setback),
-    };
-    let transform = Transform::new::<P>(&map, pose.reach_bits, orthographic.span.exponent + 2);
+/// For a clip space whose unit is 2^`exponent`.
+fn flat(orthographic: &Orthographic, exponent: i32) -> Flat {
     // A unit of w is two of distance, which has 16 fraction bits.
-    let by = transform.exponent + 17 + orthographic.step_bits;
-    let flat = Flat {
-        span: orthographic.span.in_units(transform.exponent)[2].max(1),
+    let by = exponent + 17 + orthographic.step_bits;
+    Flat {
+        span: orthographic.span.in_units(exponent),
         up: by.clamp(0, 31) as u8,
         down: (-by).clamp(0, 31) as u8,
-    };
-    Clipping { flat: Some(flat), ..Clipping::between_planes(view, pose, transform) }
+    }
 }

@@ -7,7 +7,7 @@ use super::orthographic::{Flat, Orthographic};
 use crate::asset::Slack;
 use crate::error::Value;
 use crate::math::hint::{rolled, settled};
-use crate::math::scaled::{Affine, Matrix, Vector};
+use crate::math::scaled::{Affine, Length, Matrix, Vector};
 use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide};
 use crate::math::{Angle, Fx, Ints, Vec3, dot, each, magnitude};
 use crate::precision::{Divisor, Unit};
@@ -21,8 +21,8 @@ pub(crate) struct View {
     pub lens: Matrix,
     /// The world's origin, seen from the eye.
     pub origin: Vector,
-    /// w at the near and far planes, in every entry.
-    range: [Vector; 2],
+    /// w at the near and far planes.
+    range: [Length; 2],
     /// The picture's centre, in sub-pixels from the centre of its first pixel.
     pub center: [i32; 2],
     /// The guard band reaches 2^this sub-pixels from the centre.
@@ -60,8 +60,8 @@ impl View {
         let focal = if quarter_turns & 2 == 0 { focal } else { -focal };
         let (upright, sideways) = if quarter_turns & 1 == 0 { (focal, 0) } else { (0, focal) };
         let lens = Matrix::new([[upright, sideways, 0], [sideways, -upright, 0], [0, 0, -sin]], -30);
-        let (to_view, sin) = (camera.rotation.inverse_matrix(), Vector::new([sin; 3], -30));
-        let w_at = |distance: Fx| Vector::new([distance.to_bits(); 3], -16).times(&sin);
+        let to_view = camera.rotation.inverse_matrix();
+        let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
             lens: lens.times(&to_view),
             origin: Vector::from(camera.position).negated(),
@@ -215,6 +215,31 @@ impl Transform {
         Self { rows, offset: map.offset.in_units(exponent), exponent }
     }
 
+    /// Rounds the matrix to 16 bits, which is quicker, if the mesh is so far away that this moves no
+    /// vertex by more than 1/32 of a pixel. Returns the [`Clipping::short_shift`].
+    #[inline(never)]
+    fn shorten(&mut self, reach_bits: i32) -> Option<u32> {
+        let mut rows = self.rows;
+        let all = rolled(9).fold(0, |all, at| all | magnitude(rows.as_flattened()[at]));
+        let shift = 17u32.saturating_sub(leading_zeros(all));
+        // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
+        let depth: u32 = rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
+        let allowed = (self.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth as i32;
+        for row in rolled(3) {
+            let mut error = 0;
+            for column in rolled(3) {
+                let entry = &mut rows[row][column];
+                let rounded = (*entry + (1 << shift >> 1)) >> shift << shift;
+                (error, *entry) = (error + (rounded - *entry).abs(), rounded);
+            }
+            if error > allowed {
+                return None;
+            }
+        }
+        self.rows = rows;
+        Some(shift)
+    }
+
     /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
@@ -270,59 +295,20 @@ pub(crate) struct Clipping {
 }
 
 impl Clipping {
-    /// Rounds the matrix to 16 bits, which is quicker, if the mesh is so far away that this moves no
-    /// vertex by more than 1/32 of a pixel.
-    #[inline(always)]
-    fn shorten(&mut self, reach_bits: i32) {
-        let mut rows = self.transform.rows;
-        let all = rolled(9).fold(0, |all, at| all | magnitude(rows.as_flattened()[at]));
-        let shift = 17u32.saturating_sub(leading_zeros(all));
-        // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
-        let depth: u32 = rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
-        let allowed = (self.transform.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth as i32;
-        for row in rolled(3) {
-            let mut error = 0;
-            for column in rolled(3) {
-                let entry = &mut rows[row][column];
-                let rounded = (*entry + (1 << shift >> 1)) >> shift << shift;
-                (error, *entry) = (error + (rounded - *entry).abs(), rounded);
-            }
-            if error > allowed {
-                return;
-            }
-        }
-        (self.transform.rows, self.short_shift) = (rows, Some(shift));
-    }
-
     #[inline(never)]
     pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
-        if let Some(orthographic) = &view.orthographic {
-            return (orthographic.clipping)(view, orthographic, pose);
-        }
-        let map =
+        let mut map =
             Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
-        let mut clipping =
-            Self::between_planes(view, pose, Transform::new::<P>(&map, pose.reach_bits, i32::MIN));
-        if !P::FINE {
-            clipping.shorten(pose.reach_bits);
-        }
-        clipping
-    }
-
-    #[inline(always)]
-    pub(super) fn between_planes(view: &View, pose: &Pose, transform: Transform) -> Self {
-        let plane = |w: &Vector| {
-            let by = transform.exponent - w.exponent;
-            if by < 0 { 1 << 30 } else { (w.entries[0] >> by.min(31)).max(1) }
-        };
-        Self {
-            transform,
-            near: plane(&view.range[0]),
-            far: plane(&view.range[1]),
-            clockwise: view.mirrors != pose.mirrors,
-            flat: None,
-            short_shift: None,
-        }
+        let orthographic = view.orthographic.as_ref();
+        let least_exponent = orthographic.map_or(i32::MIN, |orthographic| {
+            map.offset = map.offset.plus(&orthographic.setback);
+            orthographic.span.exponent + 2
+        });
+        let mut transform = Transform::new::<P>(&map, pose.reach_bits, least_exponent);
+        let flat = orthographic.map(|orthographic| (orthographic.flat)(orthographic, transform.exponent));
+        let [near, far] = each!(|i in 0, 1| view.range[i].in_units(transform.exponent));
+        let short_shift = if P::FINE || flat.is_some() { None } else { transform.shorten(pose.reach_bits) };
+        Self { transform, near, far, clockwise: view.mirrors != pose.mirrors, flat, short_shift }
     }
 
     /// What x and y are divided by at `w`: the guard band's edge.
