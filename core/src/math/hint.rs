@@ -57,7 +57,7 @@ pub(crate) fn rolled(count: usize) -> impl Iterator<Item = usize> {
     let mut next = 0;
     core::iter::from_fn(move || {
         let index = Some(next).filter(|&next| next < count)?;
-        next = opaque(index as u32 + 1) as usize;
+        next = if count == 1 { 1 } else { opaque(index as u32 + 1) as usize };
         Some(index)
     })
 }

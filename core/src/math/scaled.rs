@@ -52,7 +52,7 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
 }
 
 /// Shifts `rows` until the largest entry has 30 bits, and returns their new exponent.
-#[inline(never)]
+#[inline(always)]
 fn normalize(rows: &mut [Ints], exponent: i32) -> i32 {
     let mut all = 0;
     for [x, y, z] in rolled(rows.len()).map(|row| rows[row]) {
@@ -121,10 +121,6 @@ impl Vector {
         each!(|i| self.entries[i] >> by)
     }
 
-    pub fn is_zero(&self) -> bool {
-        self.exponent == ZERO_EXPONENT
-    }
-
     #[inline(never)]
     pub fn plus(&self, other: &Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
@@ -189,6 +185,7 @@ impl Matrix {
     }
 
     /// The matrix that scales each axis by its factor, then applies `self`.
+    #[inline(never)]
     pub fn scaled(&self, factors: &Vector) -> Self {
         Self::new(each!(|i| products(&self.rows[i], &factors.entries)), self.exponent + factors.exponent + 30)
     }

@@ -5,20 +5,19 @@ use core::mem::MaybeUninit;
 use bytemuck::Zeroable;
 
 use super::geometry::clip::Polygon;
-use super::geometry::project::{ProjectAll, Screen, Selection, winds};
+use super::geometry::project::{ProjectAll, Screen, Selection};
 use super::geometry::view::{Clipping, Pose};
-use super::geometry::{AllCorners, CLIPPED, Corner};
+use super::geometry::{AllCorners, CLIPPED, Corner, Corners};
 use super::shade::Paint;
 use super::shade::fused::samplers;
 use super::shade::lighting::{Lamp, Parts, Surroundings};
 use super::shade::vertices::{Patch, map_texture};
 use super::styles::{Program, dithers};
 use super::target::{Rows, Target};
-use super::{Extent, Plan, Styles};
+use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::each;
-use crate::math::hint::keep_rolled;
+use crate::math::hint::rolled;
 use crate::scene::{Filter, Object, ToneMap};
 
 /// What drawing a band writes to, besides colour and depth: under 4 KB in [`Fast`](crate::Fast).
@@ -65,6 +64,9 @@ impl<P: Precision> Default for Workspace<P> {
     }
 }
 
+/// [`Selection::pick`].
+type Pick<P> = fn(&mut Selection, &[Face], i32, &Screen, &Corners<P>);
+
 /// One object, ready to draw into one band.
 pub(super) struct Pass<'a, P: Precision> {
     clipping: &'a Clipping,
@@ -87,11 +89,16 @@ pub(super) fn draw_object<P: Precision>(
     if let Some((route, shader)) = plan.renderer.route.zip(object.material.active_shader()) {
         return (route(shader)?.draw)(plan, index, extents, geometry, target);
     }
-    let pass = Pass::new(plan, index, object, &mut geometry.object, target);
-    let (pass, arrays) = (pass.as_ref()?, object.mesh.arrays::<P>());
+    let pass = {
+        // The plan has already found this free of errors.
+        let pose = Pose::of(plan.objects, index, &plan.view);
+        Pass::new(plan, object, pose.as_ref().ok()?.as_ref()?, &mut geometry.object, target)
+    };
+    let pass = pass.as_ref()?;
+    let arrays = object.mesh.arrays::<P>();
     for (data, extent) in arrays.shares().zip(extents) {
         if extent.area.meets(&target.area) {
-            pass.draw_meshlet(&data, extent, &mut geometry.meshlet, target);
+            pass.draw_meshlet(data, extent, &mut geometry.meshlet, target);
         }
     }
     Some(())
@@ -101,14 +108,11 @@ impl<'a, P: Precision> Pass<'a, P> {
     #[inline(never)]
     fn new(
         plan: &'a Plan<'_, P>,
-        index: usize,
         object: &'a Object<'a>,
+        pose: &Pose,
         room: &'a mut ObjectRoom<P>,
         target: &Target<'_, P>,
     ) -> Option<Self> {
-        // The plan has already found these free of errors.
-        let pose = Pose::of(plan.objects, index, &plan.view);
-        let pose = pose.as_ref().ok()?.as_ref()?;
         Some(Self::posed(plan, object, pose, plan.program(object)?, room, target))
     }
 
@@ -158,75 +162,86 @@ impl<'a, P: Precision> Pass<'a, P> {
     #[inline(always)]
     pub fn draw_meshlet(
         &self,
-        data: &MeshletData<'_, P>,
+        data: MeshletData<'_, P>,
         extent: &Extent,
         room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let (center, lighting) = (&data.meshlet.center, &self.paint.lighting);
-        let (base, offsets) = (self.clipping.transform.base::<P>(center), data.of(data.arrays.offsets));
-        let corners = room.corners.first_chunk_mut()?;
-        let pick = match self.clipping.short_shift.filter(|_| !P::FINE && extent.unclipped) {
-            Some(shift) => {
-                self.screen.project_short::<P>(self.clipping, shift, &base, offsets, corners);
-                match target.area.top <= extent.area.top && extent.area.bottom <= target.area.bottom {
-                    true => Selection::pick::<P, { Selection::WITHIN_ROWS }>,
-                    false => Selection::pick::<P, { Selection::PAST_ROWS }>,
-                }
-            }
-            None => {
-                (self.project_all)(&self.screen, self.clipping, &base, offsets, corners);
-                Selection::pick::<P, { Selection::ANYWHERE }>
-            }
-        };
-        let mut mapped = self.paint.material.texture.is_none();
-        for (shows, sign) in extent.sides.into_iter().zip([1, -1]) {
-            keep_rolled();
-            if !shows || sign == target.skipped_side {
+        let mut patch = Patch { paint: &self.paint, data, base: [0; 3], sign: 0, face: self.program.face };
+        let pick = self.project(&patch.data, extent, &target.area, room.corners.first_chunk_mut()?);
+        for (side, sign) in rolled(2).map(|side| (side, 1 - 2 * side as i32)) {
+            if !extent.sides[side] || sign == target.skipped_side {
                 continue;
             }
             let (corners, winding) =
                 (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
-            pick(&mut room.selection, data.faces(), winding, &self.screen, corners);
+            pick(&mut room.selection, patch.data.faces(), winding, &self.screen, corners);
             if room.selection.corners == 0 {
                 continue;
             }
-            if !core::mem::replace(&mut mapped, true) {
-                map_texture(&self.paint, data, corners);
+            // What both sides share waits for the first that shows.
+            if core::mem::replace(&mut patch.sign, sign) == 0 {
+                if self.paint.material.texture.is_some() {
+                    map_texture(&self.paint, &patch.data, corners);
+                }
+                if self.paint.lighting.needs_position {
+                    patch.base = self.paint.lighting.place.base::<P>(&patch.data.meshlet.center);
+                }
             }
-            let lit_base = if lighting.needs_position { lighting.place.base::<P>(center) } else { [0; 3] };
-            let patch =
-                Patch { paint: &self.paint, data: *data, base: lit_base, sign, face: self.program.face };
             if let Some(light) = self.program.corners {
                 light(&patch, room.selection.corners, corners);
             }
             (self.program.draw)(&patch, corners, room.selection.ready(), target);
-            for &face in room.selection.cut() {
-                self.draw_cut(&patch, (face, winding), &mut room.polygon, &mut room.corners, target);
+            if !room.selection.cut().is_empty() {
+                self.draw_cut(&mut patch, winding, room, target);
             }
         }
         Some(())
     }
 
-    /// Clips a face, and draws what is left if it has the winding.
+    /// Projects a meshlet's vertices, and returns the way to pick from its faces.
+    #[inline(always)]
+    fn project(
+        &self,
+        data: &MeshletData<'_, P>,
+        extent: &Extent,
+        area: &Rect,
+        corners: &mut Corners<P>,
+    ) -> Pick<P> {
+        let (base, offsets) =
+            (&self.clipping.transform.base::<P>(&data.meshlet.center), data.of(data.arrays.offsets));
+        let Some(shift) = self.clipping.short_shift.filter(|_| !P::FINE && extent.unclipped) else {
+            (self.project_all)(&self.screen, self.clipping, base, offsets, corners);
+            return Selection::pick::<P, { Selection::ANYWHERE }>;
+        };
+        self.screen.project_short::<P>(self.clipping, shift, base, offsets, corners);
+        match area.top <= extent.area.top && extent.area.bottom <= area.bottom {
+            true => Selection::pick::<P, { Selection::WITHIN_ROWS }>,
+            false => Selection::pick::<P, { Selection::PAST_ROWS }>,
+        }
+    }
+
+    /// Clips the selected faces that need it, and draws what is left with the winding.
     #[inline(never)]
     fn draw_cut(
         &self,
-        patch: &Patch<'_, P>,
-        (face, winding): (Face, i32),
-        polygon: &mut Polygon,
-        corners: &mut AllCorners<P>,
+        patch: &mut Patch<'_, P>,
+        winding: i32,
+        room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        polygon.cut_face(&patch.data, face, self.clipping, &self.screen);
-        patch.light_face(face, corners.first_chunk_mut()?);
-        let lit = Patch { face: None, ..*patch };
-        for triangle in 0..polygon.triangles() {
-            polygon.emit(triangle, face, corners);
-            let (corners, indices) = (corners.last_chunk_mut()?, CLIPPED.indices());
-            if winds::<P>(each!(|i| &corners[indices[i]]), winding) {
-                (self.program.draw)(&lit, corners, &[CLIPPED], target);
+        let MeshletRoom { corners, selection, polygon } = room;
+        for &face in selection.cut() {
+            polygon.cut_face(&patch.data, face, self.clipping, &self.screen);
+            patch.light_face(face, corners.first_chunk_mut()?);
+            // Its pieces are lit already.
+            patch.face = None;
+            for triangle in 0..polygon.triangles() {
+                if polygon.emit(triangle, face, winding, corners) {
+                    (self.program.draw)(patch, corners.last_chunk_mut()?, &[CLIPPED], target);
+                }
             }
+            patch.face = self.program.face;
         }
         Some(())
     }

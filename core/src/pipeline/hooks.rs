@@ -155,7 +155,7 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
             continue;
         }
         if !MOVES {
-            pass.draw_meshlet(&data, extent, room, target);
+            pass.draw_meshlet(data, extent, room, target);
             continue;
         }
         let corners = room.corners.first_chunk_mut()?;
@@ -167,7 +167,7 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
             H::vertex::<P>(&mut point);
             [point.position, point.normal]
         });
-        pass.draw_meshlet(&moved.arrays(&data).shares().next()?, extent, room, target);
+        pass.draw_meshlet(moved.arrays(&data).shares().next()?, extent, room, target);
     }
     Some(())
 }

@@ -5,7 +5,7 @@ use super::geometry::cull::Culler;
 use super::geometry::view::{Clipping, Pose, View};
 use super::shade::lighting::LightTotals;
 use super::styles::Program;
-use super::target::Target;
+use super::target::{Rows, Target};
 use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
 use crate::asset::Slack;
 use crate::error::{Buffer, Value};
@@ -248,6 +248,22 @@ impl<'a, P: Precision> Plan<'a, P> {
         }
     }
 
+    /// The target for `area`, with nothing but the background.
+    #[inline(never)]
+    fn cleared<'b>(
+        &self,
+        area: &Rect,
+        rows: &'b mut Rows,
+        color: &'b mut [u16],
+        depth: &'b mut [P::Depth],
+    ) -> Target<'b, P> {
+        let (renderer, drawn) = (self.renderer, self.with_margin(area));
+        let depth = depth.get_mut(..drawn.pixels()).unwrap_or_default();
+        let mut target = Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
+        target.clear(self.look.background);
+        target
+    }
+
     /// Draws `area` with one sample to a pixel, into buffers that are long enough.
     #[inline(never)]
     pub(super) fn draw_sample(
@@ -257,17 +273,8 @@ impl<'a, P: Precision> Plan<'a, P> {
         color: &mut [u16],
         depth: &mut [P::Depth],
     ) {
-        let (renderer, drawn) = (self.renderer, self.with_margin(area));
-        let Some(depth) = depth.get_mut(..drawn.pixels()) else { return };
-        let mut target = Target::new(
-            color,
-            depth,
-            renderer.format.is_deep(),
-            drawn,
-            renderer.size[0],
-            &mut workspace.rows,
-        );
-        target.clear(self.look.background);
+        let renderer = self.renderer;
+        let mut target = self.cleared(area, &mut workspace.rows, color, depth);
         if let Some(lines) = renderer.lines {
             lines(self, &mut workspace.geometry, &mut target);
         }

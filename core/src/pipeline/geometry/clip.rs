@@ -1,7 +1,7 @@
 //! Cuts a triangle to the guard band and to the near and far planes.
 
 use super::AllCorners;
-use super::project::Screen;
+use super::project::{Screen, winds};
 use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
@@ -149,10 +149,16 @@ impl Polygon {
     }
 
     /// Puts one triangle of the fan in the corners of [`CLIPPED`](super::CLIPPED), with values
-    /// blended from `face`'s.
+    /// blended from `face`'s. False if it lacks the `winding`, and so is not to be drawn.
     #[inline(never)]
-    pub fn emit<P: Precision>(&self, triangle: usize, face: Face, corners: &mut AllCorners<P>) {
-        let Some((sources, made)) = corners.split_last_chunk_mut::<3>() else { return };
+    pub fn emit<P: Precision>(
+        &self,
+        triangle: usize,
+        face: Face,
+        winding: i32,
+        corners: &mut AllCorners<P>,
+    ) -> bool {
+        let Some((sources, made)) = corners.split_last_chunk_mut::<3>() else { return false };
         let indices = face.indices();
         let sources = each!(|i| &sources[indices[i]]);
         for number in rolled(3) {
@@ -170,6 +176,7 @@ impl Polygon {
                 }
             }
         }
+        winds::<P>(made.each_ref(), winding)
     }
 }
 

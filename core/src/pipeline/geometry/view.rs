@@ -178,13 +178,15 @@ impl Pose {
 /// From an object's model space to its parent's, or the world. `mirrors` is flipped if it mirrors.
 #[inline(never)]
 fn placement(object: &Object<'_>, mirrors: &mut bool) -> Affine {
-    let (turn, scale) = (object.rotation.inverse_matrix().transposed(), object.scale.to_bits());
+    let linear = object.rotation.inverse_matrix().transposed();
+    let (mut map, [x, y, z]) = (Affine { linear, offset: object.position.into() }, object.scale.to_bits());
     // Asked factor by factor, as a thin scale would round the determinant to zero.
-    *mirrors ^= turn.mirrors() != (scale[0] ^ scale[1] ^ scale[2] < 0);
-    let mut map = Affine { linear: turn.scaled(&object.scale.into()), offset: object.position.into() };
-    let pivot = Vector::from(object.pivot);
-    if !pivot.is_zero() {
-        map.offset = map.apply(&pivot.negated());
+    *mirrors ^= map.linear.mirrors() != (x ^ y ^ z < 0);
+    if object.scale != Vec3::ONE {
+        map.linear = map.linear.scaled(&object.scale.into());
+    }
+    if object.pivot != Vec3::ZERO {
+        map.offset = map.apply(&Vector::from(object.pivot).negated());
     }
     map
 }
