@@ -138,7 +138,7 @@ impl Rotation {
     fn turn(&self, vector: &Ints) -> Ints {
         let mut turned = [0; 3];
         for i in rolled(3) {
-            let sum = rolled(3).fold(1 << 27, |sum, j| sum + (mul_wide(self.axes[j][i], vector[j]) >> 2));
+            let sum = (0..3).fold(1 << 27, |sum, j| sum + (mul_wide(self.axes[j][i], vector[j]) >> 2));
             turned[i] = i32::try_from(sum >> 28).unwrap_or(if sum < 0 { i32::MIN } else { i32::MAX });
         }
         turned

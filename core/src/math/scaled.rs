@@ -1,7 +1,7 @@
 //! Vectors and matrices that share one binary exponent.
 //!
-//! They carry the work that is done once per object. Every operation leaves the largest entry just
-//! below 2^30, so none can overflow, and about 28 bits hold at any scale.
+//! They carry the work that is done once per object. Every operation leaves the largest entry
+//! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
 use super::hint::rolled;
 use super::wide::{dot_wide, leading_zeros, mul_wide};
@@ -54,19 +54,16 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
 /// Shifts `rows` until the largest entry has 30 bits, and returns their new exponent.
 #[inline(always)]
 fn normalize(rows: &mut [Ints], exponent: i32) -> i32 {
-    let mut all = 0;
+    let (mut any, mut sizes) = (0, 0);
     for [x, y, z] in rolled(rows.len()).map(|row| rows[row]) {
-        all |= x.unsigned_abs() | y.unsigned_abs() | z.unsigned_abs();
+        (any, sizes) = (any | x | y | z, sizes | magnitude(x) | magnitude(y) | magnitude(z));
     }
-    if all == 0 {
-        return ZERO_EXPONENT;
-    }
-    let zeros = leading_zeros(all);
-    let (up, down) = (zeros.saturating_sub(2), 2u32.saturating_sub(zeros));
+    // At least 1, as no magnitude has the top bit.
+    let zeros = leading_zeros(sizes);
     for row in rolled(rows.len()) {
-        rows[row] = each!(|i| rows[row][i] << up >> down);
+        rows[row] = each!(|i| rows[row][i] << (zeros - 1) >> 1);
     }
-    (exponent + 2 - zeros as i32).max(ZERO_EXPONENT)
+    if any == 0 { ZERO_EXPONENT } else { (exponent + 2 - zeros as i32).max(ZERO_EXPONENT) }
 }
 
 /// `a · b / 2^31`, which is below 2^31 for entries within ±2^30.

@@ -36,7 +36,7 @@ pub(crate) struct Target<'a, P: Precision> {
     pub picture: [i32; 2],
     pub rows: &'a mut Rows,
     /// While translucent layers are drawn: the fog on them, and 1 to leave out fronts or -1 for backs.
-    pub haze: Option<Haze>,
+    pub haze: Option<&'a Haze>,
     pub skipped_side: i32,
 }
 

@@ -74,15 +74,15 @@ fn draw<P: Precision, const LINKED: u32>(
     geometry: &mut Geometry<P>,
     target: &mut Target<'_, P>,
 ) {
-    if const { Styles::from_bits(LINKED).contains(Styles::FOG) }
-        && let Some(fog) = &plan.look.fog
-    {
-        let haze = Haze::new(plan, fog);
+    let fog =
+        if const { Styles::from_bits(LINKED).contains(Styles::FOG) } { plan.look.fog.as_ref() } else { None };
+    let haze = fog.map(|fog| Haze::new(plan, fog));
+    if let Some(haze) = &haze {
         haze.apply(plan, target);
-        target.haze = Some(haze);
     }
     if const { Styles::from_bits(LINKED).contains(Styles::TRANSLUCENT) } {
-        draw_layers(plan, geometry, target);
+        let (color, depth, rows) = (&mut *target.color, &mut *target.depth, &mut *target.rows);
+        draw_layers(plan, geometry, &mut Target { color, depth, rows, haze: haze.as_ref(), ..*target });
     }
 }
 

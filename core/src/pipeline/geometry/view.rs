@@ -217,23 +217,18 @@ impl Transform {
         Self { rows, offset: map.offset.in_units(exponent), exponent }
     }
 
-    /// Rounds the matrix to 16 bits, which is quicker, if the mesh is so far away that this moves no
-    /// vertex by more than 1/32 of a pixel. Returns the [`Clipping::short_shift`].
+    /// Rounds `shift` bits off the matrix, which is quicker, if the mesh is so far away that this moves no
+    /// vertex by more than 1/32 of a pixel. Returns `shift` if so.
     #[inline(never)]
-    fn shorten(&mut self, reach_bits: i32) -> Option<u32> {
+    fn shorten(&mut self, shift: u32, reach_bits: i32) -> Option<u32> {
         let mut rows = self.rows;
-        let all = rolled(9).fold(0, |all, at| all | magnitude(rows.as_flattened()[at]));
-        let shift = 17u32.saturating_sub(leading_zeros(all));
         // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
         let depth: u32 = rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
         let allowed = (self.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth as i32;
         for row in rolled(3) {
-            let mut error = 0;
-            for column in rolled(3) {
-                let entry = &mut rows[row][column];
-                let rounded = (*entry + (1 << shift >> 1)) >> shift << shift;
-                (error, *entry) = (error + (rounded - *entry).abs(), rounded);
-            }
+            let rounded = each!(|i| (rows[row][i] + (1 << shift >> 1)) >> shift << shift);
+            let error: i32 = (0..3).map(|i| (rounded[i] - rows[row][i]).abs()).sum();
+            rows[row] = rounded;
             if error > allowed {
                 return None;
             }
@@ -309,7 +304,10 @@ impl Clipping {
         let mut transform = Transform::new::<P>(&map, pose.reach_bits, least_exponent);
         let flat = orthographic.map(|orthographic| (orthographic.flat)(orthographic, transform.exponent));
         let [near, far] = each!(|i in 0, 1| view.range[i].in_units(transform.exponent));
-        let short_shift = if P::FINE || flat.is_some() { None } else { transform.shorten(pose.reach_bits) };
+        // The map's entries had 30 bits, and 15 are to be left.
+        let shift = (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - transform.exponent).max(0) as u32;
+        let short_shift =
+            if P::FINE || flat.is_some() { None } else { transform.shorten(shift, pose.reach_bits) };
         Self { transform, near, far, clockwise: view.mirrors != pose.mirrors, flat, short_shift }
     }
 
@@ -317,5 +315,29 @@ impl Clipping {
     #[inline(always)]
     pub fn span(&self, w: i32) -> i32 {
         self.flat.map_or(w, |flat| flat.span)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::array::uniform3;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn a_narrow_base_is_exact(
+            row in uniform3(-(1 << 30)..=1 << 30),
+            point in uniform3(-(1 << 30)..=1 << 30),
+            bits in 12..=30,
+            offset in -(1 << 28)..=1 << 28,
+        ) {
+            // As in a transform, the longer the reach, the smaller the entries.
+            let row = row.map(|entry: i32| entry >> (bits - 12));
+            let point = point.map(|part: i32| part >> (30 - bits));
+            let transform = Transform { rows: [row; 3], offset: [offset; 3], exponent: 0 };
+            prop_assert_eq!(narrow_base(&row, &point, offset), transform.base::<Fast>(&point)[0]);
+        }
     }
 }

@@ -168,7 +168,7 @@ pub(crate) fn draw<P: Precision, S: Stages>(
         colored: paint.per_pixel && paint.mesh.has_colors(),
         cutout: material.cutout && texture.is_some(),
         opacity: material.is_translucent().then(|| (material.opacity.to_bits().max(0) as u32 + 128) >> 8),
-        haze: target.haze,
+        haze: target.haze.copied(),
         texture,
     };
     let mut batch = Batch::EMPTY;
