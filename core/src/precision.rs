@@ -5,7 +5,7 @@ use core::fmt::Debug;
 use bytemuck::Pod;
 
 use crate::math::wide::{
-    divide, dot_short, dot_wide, few_leading_zeros, leading_zeros, mul_fraction, mul_half_fraction,
+    NARROW, divide, dot_short, dot_wide, few_leading_zeros, leading_zeros, mul_fraction, mul_half_fraction,
     mul_short, mul_wide,
 };
 use crate::math::{Ints, curves, each, magnitude};
@@ -338,9 +338,14 @@ impl<P: Arithmetic> Divisor<P> {
     /// For a `divisor` in 1..2^30.
     #[inline(always)]
     pub fn new(divisor: i32) -> Self {
-        let zeros = few_leading_zeros(divisor as u32);
-        let reciprocal = P::reciprocal((divisor as u32).wrapping_shl(zeros));
-        Self { reciprocal, headroom: zeros.wrapping_sub(2), precision: core::marker::PhantomData }
+        // The second form tells the compiler that the count is a valid shift.
+        let headroom = if NARROW {
+            few_leading_zeros(divisor as u32).wrapping_sub(2)
+        } else {
+            (divisor << 2 | 1).leading_zeros()
+        };
+        let reciprocal = P::reciprocal((divisor as u32).wrapping_shl(headroom) << 2);
+        Self { reciprocal, headroom, precision: core::marker::PhantomData }
     }
 
     /// `value / divisor` with 28 fraction bits, for a value up to twice the divisor.

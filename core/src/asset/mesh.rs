@@ -103,7 +103,7 @@ impl Meshlet {
 }
 
 /// Three 5-bit indices into a meshlet's vertices, counter-clockwise from the front.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Face(u16);
 
@@ -116,6 +116,13 @@ impl Face {
     pub fn indices(self) -> [usize; 3] {
         each!(|i| usize::from(self.0) >> (5 * i) & 31)
     }
+
+    /// A bit for each of its vertices, from the highest bit down.
+    #[inline(always)]
+    pub fn mask(self) -> u32 {
+        let bits = each!(|i| (1u32 << 31).rotate_right(u32::from(self.0) >> (5 * i)));
+        bits[0] | bits[1] | bits[2]
+    }
 }
 
 /// A mesh's arrays. Those that it lacks are empty.
@@ -126,6 +133,8 @@ pub(crate) struct MeshArrays<'a, P: Precision> {
     pub uvs: &'a [[P::Uv; 2]],
     pub colors: &'a [[u8; 3]],
     pub faces: &'a [Face],
+    /// In 127ths.
+    pub face_normals: &'a [[i8; 3]],
 }
 
 /// One meshlet's share of the arrays.
@@ -143,12 +152,15 @@ impl Header {
     pub const NORMALS: u8 = 2;
     pub const UVS: u8 = 4;
     pub const COLORS: u8 = 8;
+    pub const FACE_NORMALS: u8 = 16;
+    /// The number of arrays.
+    pub const SECTIONS: usize = 7;
 
     /// The bytes in array number `section`, which is padded to whole words. The arrays hold
-    /// meshlets, offsets, normals, texture coordinates, colours and faces.
+    /// meshlets, offsets, normals, texture coordinates, colours, faces and the faces' normals.
     #[inline(never)]
     pub fn size(&self, section: usize) -> usize {
-        const fn sizes<P: Precision>() -> [u8; 6] {
+        const fn sizes<P: Precision>() -> [u8; Header::SECTIONS] {
             let (offset, normal, uv) = (size_of::<P::Offset>(), size_of::<P::Normal>(), size_of::<P::Uv>());
             [
                 size_of::<Meshlet>() as u8,
@@ -157,6 +169,7 @@ impl Header {
                 2 * uv as u8,
                 3,
                 size_of::<Face>() as u8,
+                3,
             ]
         }
         let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[usize::from(self.flags & Self::FINE)];
@@ -166,6 +179,7 @@ impl Header {
             3 => (self.vertices, Self::UVS),
             4 => (self.vertices, Self::COLORS),
             5 => (self.triangles, 0),
+            6 => (self.triangles, Self::FACE_NORMALS),
             _ => (self.vertices, 0),
         };
         sizes.get(section).filter(|_| self.has(needs)).map_or(0, |&size| held(count) * usize::from(size))
@@ -176,7 +190,7 @@ impl Header {
     }
 
     pub fn words(&self) -> usize {
-        rolled(6).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
+        rolled(Self::SECTIONS).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
     }
 }
 
@@ -221,7 +235,8 @@ impl<'a> Mesh<'a> {
         let uv_bits_hold = if fine { (1..=30).contains(&header.uv_bits) } else { header.uv_bits == 16 };
         (header.reach_bits <= 29 && uv_bits_hold).then_some(())?;
         let mut rest = self.words.get(Header::WORDS..)?;
-        let mut last = rest.get(rest.len().checked_sub(header.size(5).div_ceil(4))?..)?;
+        let mut last =
+            rest.get(rest.len().checked_sub(header.size(5).div_ceil(4) + header.size(6).div_ceil(4))?..)?;
         let (meshlets, mut faces) =
             (take::<Meshlet>(&mut rest, header.meshlets)?, take::<Face>(&mut last, header.triangles)?);
         let mut halves = bytemuck::must_cast_slice::<u32, u16>(rest).get(..header.size(1) / 2)?;
@@ -313,8 +328,15 @@ impl<'a> Mesh<'a> {
     /// For a mesh that was built for `P`.
     #[inline(never)]
     pub(crate) fn arrays<P: Precision>(&self) -> MeshArrays<'a, P> {
-        let empty =
-            MeshArrays { meshlets: &[], offsets: &[], normals: &[], uvs: &[], colors: &[], faces: &[] };
+        let empty = MeshArrays {
+            meshlets: &[],
+            offsets: &[],
+            normals: &[],
+            uvs: &[],
+            colors: &[],
+            faces: &[],
+            face_normals: &[],
+        };
         self.all_arrays().unwrap_or(empty)
     }
 
@@ -328,6 +350,7 @@ impl<'a> Mesh<'a> {
             uvs: if header.has(Header::UVS) { take(rest, header.vertices)? } else { &[] },
             colors: if header.has(Header::COLORS) { take(rest, header.vertices)? } else { &[] },
             faces: take(rest, header.triangles)?,
+            face_normals: if header.has(Header::FACE_NORMALS) { take(rest, header.triangles)? } else { &[] },
         })
     }
 }
@@ -365,12 +388,15 @@ impl<'a, P: Precision> MeshletData<'a, P> {
             .unwrap_or_default()
     }
 
+    /// The meshlet's part of one of the mesh's arrays of faces.
+    #[inline(always)]
+    pub fn of_faces<T>(&self, all: &'a [T]) -> &'a [T] {
+        all.get(self.first_face..self.first_face.wrapping_add(self.meshlet.triangles())).unwrap_or_default()
+    }
+
     #[inline(always)]
     pub fn faces(&self) -> &'a [Face] {
-        self.arrays
-            .faces
-            .get(self.first_face..self.first_face.wrapping_add(self.meshlet.triangles()))
-            .unwrap_or_default()
+        self.of_faces(self.arrays.faces)
     }
 
     #[inline(always)]

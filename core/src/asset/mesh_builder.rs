@@ -7,7 +7,7 @@ use crate::error::{Buffer, Value};
 use crate::math::wide::dot_wide;
 use crate::math::{Fx, Ints, Vec3, dot, each};
 use crate::precision::{Stored, Unit};
-use crate::{Error, Precision};
+use crate::{Error, Fast, Precision};
 
 /// A corner of one or more triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::AnyBitPattern)]
@@ -76,6 +76,7 @@ pub struct MeshBuilder<'a> {
     breaks: &'a [u32],
     grid: Option<Grid>,
     uv_bits: u8,
+    face_normals: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +102,13 @@ struct Patch {
 impl<'a> MeshBuilder<'a> {
     /// Triangles are counter-clockwise from the front.
     pub fn new(vertices: &'a [Vertex], triangles: &'a [[u32; 3]]) -> Self {
-        Self { source: Source::Lists(vertices, triangles), breaks: &[], grid: None, uv_bits: 16 }
+        Self {
+            source: Source::Lists(vertices, triangles),
+            breaks: &[],
+            grid: None,
+            uv_bits: 16,
+            face_normals: false,
+        }
     }
 
     pub(super) fn generated(generator: &'a dyn Generator) -> Self {
@@ -127,6 +134,13 @@ impl<'a> MeshBuilder<'a> {
         Self { uv_bits, ..self }
     }
 
+    /// Stores each face's normal, in 3 bytes. Flat shading without a texture then takes about a tenth less
+    /// time in [`Fast`](crate::Fast).
+    #[must_use]
+    pub fn with_face_normals(self, face_normals: bool) -> Self {
+        Self { face_normals, ..self }
+    }
+
     /// The grid that this mesh needs.
     ///
     /// # Errors
@@ -143,6 +157,7 @@ impl<'a> MeshBuilder<'a> {
         let (mut header, grid) = self.survey()?;
         let step_bits = grid.step_bits::<P>();
         header.flags |= if P::FINE { Header::FINE } else { 0 };
+        header.flags |= if self.face_normals && !P::FINE { Header::FACE_NORMALS } else { 0 };
         header.uv_bits = if P::FINE { self.uv_bits } else { 16 };
         header.reach_bits = (bits_to_hold(grid.reach) - step_bits) as u8;
         header.exponent = step_bits - 16;
@@ -277,14 +292,19 @@ fn fit_uvs(bounds: [(i32, i32); 2]) -> ([i32; 2], i32) {
     (base(shift), shift)
 }
 
+/// A component of a unit vector, as a normal stores it.
+fn stored<P: Precision>(part: i32) -> i32 {
+    (part + P::NORMAL_FACTOR / 2).div_euclid(P::NORMAL_FACTOR)
+}
+
 fn narrow<T: Stored>(value: i32) -> T {
     T::try_from(value).unwrap_or_default()
 }
 
 impl Patch {
     /// Appends this meshlet.
-    fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; 6]) {
-        let [meshlets, offsets, normals, uvs, colors, triangles] = arrays;
+    fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; Header::SECTIONS]) {
+        let [meshlets, offsets, normals, uvs, colors, triangles, face_normals] = arrays;
         let on_grid = |vertex: &Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
         let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
         let offset_of = |vertex: &Vertex| {
@@ -302,8 +322,7 @@ impl Patch {
             reach = each!(|axis| offset[axis].unsigned_abs().max(reach[axis]));
             offsets.push::<[P::Offset; 3]>(offset.map(narrow));
             let normal = Unit::shared(&vertex.normal.to_bits()).direction;
-            let stored = |part: i32| (part + P::NORMAL_FACTOR / 2).div_euclid(P::NORMAL_FACTOR);
-            normals.push::<[P::Normal; 3]>(normal.map(stored).map(narrow));
+            normals.push::<[P::Normal; 3]>(normal.map(stored::<P>).map(narrow));
             uvs.push::<[P::Uv; 2]>(
                 [0, 1].map(|i| narrow(round_off(from_base(vertex.uv[i].to_bits(), i), uv_shift))),
             );
@@ -315,6 +334,7 @@ impl Patch {
         let mut faces = [[0; 3]; Mesh::MESHLET_TRIANGLES];
         for (face, triangle) in faces.iter_mut().zip(&self.triangles) {
             *face = Unit::shared(&face_normal::<P>(triangle.map(corner))).direction.map(|part| part as i16);
+            face_normals.push(face.map(|part| stored::<Fast>(part.into()) as i8));
         }
         let (cone_axis, cone_sine) =
             cone(faces.iter().filter(|&&face| face != [0; 3]).map(|face| face.map(i32::from)));
@@ -338,7 +358,14 @@ impl Patch {
 /// The axis and sine of a cone that holds these unit normals, as a [`Meshlet`] stores them.
 fn cone(normals: impl Iterator<Item = Ints> + Clone) -> ([i8; 3], u8) {
     let sum = normals.clone().fold([0; 3], |sum: Ints, normal| each!(|i| sum[i] + normal[i]));
-    let axis = Unit::shared(&sum).direction.map(|part| (part + 64).div_euclid(129));
+    let mut best @ (_, mut mean) = (i32::MIN, Unit::shared(&sum).direction);
+    // Ever shorter steps towards the furthest normal close in on the narrowest cone.
+    for step in 0..16 {
+        let furthest = normals.clone().min_by_key(|&normal| dot(normal, mean)).unwrap_or(mean);
+        best = best.max((dot(furthest, mean), mean));
+        mean = Unit::shared(&each!(|i| mean[i] * (4 + 2 * step) + furthest[i])).direction;
+    }
+    let axis = best.1.map(stored::<Fast>);
     let direction = Unit::shared(&axis).direction;
     // A little is taken off for the rounding of both unit vectors.
     let cosine = normals.map(|normal| (dot(normal, direction) >> 14) - 4).min().unwrap_or(0).min(1 << 14);

@@ -101,6 +101,7 @@ impl<P: Precision> Moved<P> {
             uvs: data.of(data.arrays.uvs),
             colors: data.of(data.arrays.colors),
             faces: data.faces(),
+            face_normals: &[],
         }
     }
 }

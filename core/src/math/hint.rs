@@ -1,8 +1,5 @@
 //! Hints that keep the compiler from making a Cortex-M's inner loops worse. None changes a result.
-#![cfg_attr(
-    target_arch = "arm",
-    expect(unsafe_code, reason = "empty assembly; frames take a third longer without")
-)]
+#![expect(unsafe_code, reason = "empty assembly and pointers; frames take half as long again without")]
 
 /// `value`, in a register, with the compiler knowing nothing about it.
 ///
@@ -93,3 +90,96 @@ macro_rules! vectorized {
     };
 }
 pub(crate) use vectorized;
+
+/// Stores `value` now, so that it takes no register until [`parked`] fetches it.
+#[inline(always)]
+pub(crate) fn park<T: Copy>(place: &mut T, value: T) {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: a reference is valid to write to.
+    unsafe {
+        core::ptr::write_volatile(place, value);
+    }
+    #[cfg(not(target_arch = "arm"))]
+    {
+        *place = value;
+    }
+}
+
+/// Loads a value here, and no earlier. On Cortex-M4 a load that follows another takes half as long.
+#[inline(always)]
+pub(crate) fn parked<T: Copy>(place: &T) -> T {
+    #[cfg(target_arch = "arm")]
+    // SAFETY: a reference is valid to read.
+    return unsafe { core::ptr::read_volatile(place) };
+    #[cfg(not(target_arch = "arm"))]
+    *place
+}
+
+/// [`settled`] for several values at once: all are worked out before any is used. That keeps loads together.
+macro_rules! together {
+    (@slot $value:expr) => { "{} " };
+    ($($value:expr),+) => {
+        #[cfg(all(target_arch = "arm", target_has_atomic = "32"))]
+        #[allow(unsafe_code, unused_unsafe, reason = "empty assembly")]
+        // SAFETY: there is no instruction.
+        unsafe {
+            core::arch::asm!(concat!("/* ", $($crate::math::hint::together!(@slot $value),)+ "*/"), $(inout(reg) $value,)+ options(nostack, preserves_flags));
+        }
+        $(let _ = &mut $value;)+
+    };
+}
+pub(crate) use together;
+
+/// [`opaque`] for an address, which is then worked out once and in the plainest way.
+#[inline(always)]
+pub(crate) fn opaque_address<T>(address: *const T) -> *mut T {
+    #[cfg(target_arch = "arm")]
+    let mut address = address;
+    #[cfg(target_arch = "arm")]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!("/* {0} */", inout(reg) address, options(nostack, preserves_flags));
+    }
+    address.cast_mut()
+}
+
+/// [`opaque_address`] for a reference.
+#[inline(always)]
+pub(crate) fn opaque_ref<T>(place: &T) -> &T {
+    // SAFETY: the address is unchanged.
+    unsafe { &*opaque_address(place) }
+}
+
+/// [`opaque_address`] for a slice.
+#[inline(always)]
+pub(crate) fn opaque_slice<T>(place: &mut [T]) -> &mut [T] {
+    // SAFETY: the address is unchanged.
+    unsafe { core::slice::from_raw_parts_mut(opaque_address(place.as_mut_ptr()), place.len()) }
+}
+
+/// `zip` and `for_each`, with two registers for the loop in place of the compiler's three or four.
+#[inline(always)]
+pub(crate) fn pairwise<A, B>(from: &[A], to: &mut [B], mut visit: impl FnMut(&A, &mut B)) {
+    let (count, mut from, mut to) = (from.len().min(to.len()), from.as_ptr(), to.as_mut_ptr());
+    let end = to.wrapping_add(count);
+    if count == 0 {
+        return;
+    }
+    while {
+        // SAFETY: both slices have `count` items.
+        unsafe { visit(&*from, &mut *to) };
+        (from, to) = (opaque_address(from.wrapping_add(1)), opaque_address(to.wrapping_add(1)));
+        to != parked(&end)
+    } {}
+}
+
+/// `iter_mut` and `for_each`, with no register for a count.
+#[inline(always)]
+pub(crate) fn for_each_mut<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
+    let core::ops::Range { start: mut at, end } = items.as_mut_ptr_range();
+    while at != end {
+        // SAFETY: it is one of the items.
+        visit(unsafe { &mut *at });
+        at = opaque_address(at.wrapping_add(1));
+    }
+}

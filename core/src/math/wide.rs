@@ -67,7 +67,7 @@ pub(crate) fn few_leading_zeros(value: u32) -> u32 {
 }
 
 /// The largest denominator of [`small_ratio`].
-pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 512 };
+pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 724 };
 
 /// `numerator · 2^20 / denominator`, less than 1 off, for a numerator within ±2,047. `None` unless the
 /// denominator is from 1 to [`SMALL_DIVISORS`]. The last bit differs between CPUs, and callers must
@@ -171,7 +171,7 @@ mod narrow {
         }
     }
 
-    pub(super) const DIVISORS: i32 = 256;
+    pub(super) const DIVISORS: i32 = 512;
 
     #[inline(always)]
     pub(super) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {

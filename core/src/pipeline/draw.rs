@@ -176,7 +176,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             let (corners, winding) =
                 (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
             pick(&mut room.selection, patch.data.faces(), winding, &self.screen, corners);
-            if room.selection.corners == 0 {
+            if room.selection.is_empty() {
                 continue;
             }
             // What both sides share waits for the first that shows.
@@ -189,7 +189,7 @@ impl<'a, P: Precision> Pass<'a, P> {
                 }
             }
             if let Some(light) = self.program.corners {
-                light(&patch, room.selection.corners, corners);
+                light(&patch, &room.selection, corners);
             }
             (self.program.draw)(&patch, corners, room.selection.ready(), target);
             if !room.selection.cut().is_empty() {
@@ -210,7 +210,8 @@ impl<'a, P: Precision> Pass<'a, P> {
     ) -> Pick<P> {
         let (base, offsets) =
             (&self.clipping.transform.base::<P>(&data.meshlet.center), data.of(data.arrays.offsets));
-        let Some(shift) = self.clipping.short_shift.filter(|_| !P::FINE && extent.unclipped) else {
+        let shift = self.clipping.short_shift.filter(|&shift| self.screen.takes_short(shift));
+        let Some(shift) = shift.filter(|_| !P::FINE && extent.unclipped) else {
             (self.project_all)(&self.screen, self.clipping, base, offsets, corners);
             return Selection::pick::<P, { Selection::ANYWHERE }>;
         };

@@ -39,9 +39,7 @@ pub(super) fn draw<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>,
     }
     if hid {
         // Only the faces' depth is wanted.
-        let depth = core::mem::take(&mut target.depth);
-        target.clear(plan.look.background);
-        target.depth = depth;
+        target.clear_color(plan.look.background);
     }
     for (index, object, _, extents) in shown() {
         if object.material.wireframe != Wireframe::None {

@@ -260,7 +260,10 @@ impl<'a, P: Precision> Plan<'a, P> {
         let (renderer, drawn) = (self.renderer, self.with_margin(area));
         let depth = depth.get_mut(..drawn.pixels()).unwrap_or_default();
         let mut target = Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
-        target.clear(self.look.background);
+        // An outline and fog read all of the depth.
+        let reads_all = self.look.outline.is_some() || self.look.fog.is_some();
+        target.clear_depth(&if reads_all { drawn } else { self.covered(&drawn) });
+        target.clear_color(self.look.background);
         target
     }
 

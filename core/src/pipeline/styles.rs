@@ -333,8 +333,8 @@ impl<P: Precision> Program<P> {
         first_linked!(needed;
             LIT | FULL_LIGHTING => kernel!(LaneScale::LIGHT, Lit<true, LINKED>),
             LIT => kernel!(LaneScale::LIGHT, Lit<false, 0>),
-            SOLID | UNDITHERED => kernel!(LaneScale::LIGHT, Solid<false>),
-            SOLID | DITHERED => kernel!(LaneScale::LIGHT, Solid<true>),
+            SOLID | UNDITHERED => kernel!(kernels::SOLID_LANES, Solid<false>),
+            SOLID | DITHERED => kernel!(kernels::SOLID_LANES, Solid<true>),
             UNTEXTURED | COLORED | UNDITHERED => kernel!(kernels::CHANNEL_LANES, Smooth<false>),
             UNTEXTURED | COLORED | DITHERED => kernel!(kernels::CHANNEL_LANES, Smooth<true>),
             UNTEXTURED | TONED => kernel!(kernels::TONED_LANES, SmoothToned),

@@ -5,11 +5,13 @@ use bytemuck::Zeroable;
 
 use super::Rect;
 use super::fog::Haze;
-use super::raster::strips::Strips;
+use super::raster::cover::Cover;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
+use super::shade::fused::large::Room;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::keep_rolled;
+use crate::math::hint::{keep_rolled, settled};
+use crate::math::wide::NARROW;
 use crate::pixel::{Color, dither, to_565};
 
 /// Where one triangle's rows are kept between passes.
@@ -18,8 +20,8 @@ pub(crate) struct Rows {
     pub spans: [Span; ROWS_AT_ONCE],
     pub narrowed: [Span; ROWS_AT_ONCE],
     pub runs: [Run; 32],
-
-    pub strips: Strips,
+    pub room: Room,
+    pub cover: Cover,
 }
 
 /// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing, (0, 0) is the area's first pixel.
@@ -51,7 +53,6 @@ impl<'a, P: Precision> Target<'a, P> {
         rows: &'a mut Rows,
     ) -> Self {
         let (left, width, height) = (i32::from(area.left), area.width().into(), area.height().into());
-        rows.strips.start_band(width, height);
         Self {
             color,
             depth,
@@ -66,8 +67,18 @@ impl<'a, P: Precision> Target<'a, P> {
         }
     }
 
-    pub fn clear(&mut self, background: Color) {
-        fill(bytemuck::must_cast_slice_mut(self.depth), 0);
+    /// Clears the depth of the rows of `within`, which is empty or part of the area.
+    pub fn clear_depth(&mut self, within: &Rect) {
+        let at = |row: u16| usize::from(row.saturating_sub(self.area.top)) * self.width as usize;
+        fill(
+            bytemuck::must_cast_slice_mut(
+                self.depth.get_mut(at(within.top)..at(within.bottom)).unwrap_or_default(),
+            ),
+            0,
+        );
+    }
+
+    pub fn clear_color(&mut self, background: Color) {
         let pixel = background.to_rgb888();
         if !self.deep {
             return fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
@@ -113,28 +124,33 @@ fn fill(slice: &mut [u16], value: u16) {
         keep_rolled();
     }
     let word = u32::from(value) * 0x1_0001;
-    for block in blocks {
-        let mut at = block.as_mut_ptr().cast::<u32>();
-        // SAFETY: sixteen times four words are the block.
-        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, word) });
+    let mut words = [word; 4];
+    // Or it copies the word to four registers for every block.
+    if NARROW {
+        words = each!(|_i in 0, 1, 2, 3| settled(word as i32) as u32);
+    }
+    let mut at = blocks.as_mut_ptr().cast::<u32>();
+    for _ in 0..blocks.len() {
+        // SAFETY: sixteen times four words are a block.
+        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, words) });
     }
 }
 
 /// Writes four words at `at`, and returns their end. Cortex-M0 is fastest with one instruction for
 /// all four, and Cortex-M4 with one for each, but the compiler would pick neither.
 #[inline(always)]
-unsafe fn store_four(mut at: *mut u32, word: u32) -> *mut u32 {
+unsafe fn store_four(mut at: *mut u32, words: [u32; 4]) -> *mut u32 {
     // SAFETY: the caller vouches for the four words.
     unsafe {
         #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
         core::arch::asm!(
             "stmia {at}!, {{r0-r3}}",
-            at = inout(reg) at, in("r0") word, in("r1") word, in("r2") word, in("r3") word,
+            at = inout(reg) at, in("r0") words[0], in("r1") words[1], in("r2") words[2], in("r3") words[3],
             options(nostack, preserves_flags)
         );
         #[cfg(not(all(target_arch = "arm", not(target_has_atomic = "32"))))]
-        each!(|_i in 0, 1, 2, 3| {
-            at.write_volatile(word);
+        each!(|i in 0, 1, 2, 3| {
+            at.write_volatile(words[i]);
             at = at.add(1);
         });
     }

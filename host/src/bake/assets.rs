@@ -49,6 +49,7 @@ impl Assets {
                 .or_insert_with(|| vec![Needs::default(); object.surfaces.len()]);
             for (needs, surface) in parts.iter_mut().zip(&object.surfaces) {
                 needs.normals |= !matches!(surface.shading, Shading::Flat | Shading::Unlit);
+                needs.face_normals |= surface.shading == Shading::Flat && surface.texture.is_none();
                 needs.uvs |= surface.texture.is_some();
             }
         }

@@ -15,6 +15,7 @@ use crate::topology::first_equal;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
     pub normals: bool,
+    pub face_normals: bool,
     pub uvs: bool,
 }
 
@@ -48,11 +49,15 @@ struct Source {
     triangles: Vec<[u32; 3]>,
     breaks: Vec<u32>,
     uv_bits: u8,
+    face_normals: bool,
 }
 
 impl Source {
     fn builder(&self) -> MeshBuilder<'_> {
-        MeshBuilder::new(&self.vertices, &self.triangles).with_breaks(&self.breaks).with_uv_bits(self.uv_bits)
+        MeshBuilder::new(&self.vertices, &self.triangles)
+            .with_breaks(&self.breaks)
+            .with_uv_bits(self.uv_bits)
+            .with_face_normals(self.face_normals)
     }
 
     /// Fast meshes keep 16 bits of the texture coordinates' span in each meshlet, and 20 of their size.
@@ -148,5 +153,5 @@ fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
     let (triangles, breaks) = cluster(&vertices, &places, &triangles);
-    Source { vertices, triangles, breaks, uv_bits }
+    Source { vertices, triangles, breaks, uv_bits, face_normals: needs.face_normals }
 }

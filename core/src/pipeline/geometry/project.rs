@@ -4,9 +4,9 @@ use super::view::{Clipping, View};
 use super::{Corner, Corners};
 use crate::Precision;
 use crate::asset::{Face, widen};
-use crate::math::hint::{keep_rolled, opaque, settled};
-use crate::math::wide::leading_zeros;
-use crate::math::{Ints, dot, each, magnitude};
+use crate::math::hint::{keep_rolled, opaque, pairwise, parked, settled, together};
+use crate::math::wide::{NARROW, leading_zeros, mul_short, mul_wide};
+use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Arithmetic, Divisor};
 use bytemuck::Zeroable;
@@ -47,12 +47,13 @@ impl Screen {
     /// The x, y and z of a [`Corner`], for a point in the guard band between near and far.
     #[inline(always)]
     pub fn project<P: Precision>(&self, [x, y, w]: Ints) -> Ints {
-        let divisor = Divisor::<P>::new(w);
-        let dropped = 28 - if P::FINE { self.guard_bits } else { 14 };
+        let (divisor, dropped) = (Divisor::<P>::new(w), 28 - if P::FINE { self.guard_bits } else { 14 });
         let place = each!(|axis in 0, 1| self.center[axis] + ((divisor.ratio([x, y][axis]) + (1 << (dropped - 1))) >> dropped));
-        let nearness = if P::FINE { divisor.reciprocal >> 1 } else { divisor.reciprocal << 14 };
-        let nearness = nearness >> (self.depth_shift - divisor.headroom as i32).clamp(0, 31);
-        [place[0], place[1], nearness as i32 | 1]
+        [
+            place[0],
+            place[1],
+            nearness(divisor, (self.depth_shift - divisor.headroom as i32).clamp(0, 31) as u32),
+        ]
     }
 
     /// As [`Screen::project`], for either kind of camera.
@@ -120,7 +121,14 @@ impl Screen {
         }
     }
 
-    /// Projects with 32-bit products and no codes, for a meshlet that needs no clipping and a matrix with a `shift`.
+    /// Whether [`Screen::project_short`] can take a matrix with this shift.
+    #[inline(always)]
+    pub fn takes_short(&self, shift: u32) -> bool {
+        self.depth_shift < 32 && (NARROW || shift <= 14)
+    }
+
+    /// Projects with 32-bit products and no codes, for a [`Fast`](crate::Fast) meshlet that needs no
+    /// clipping and a matrix with a `shift`. The result is [`Screen::project_all`]'s exactly.
     #[inline(never)]
     pub fn project_short<P: Precision>(
         &self,
@@ -130,18 +138,88 @@ impl Screen {
         offsets: &[[P::Offset; 3]],
         corners: &mut Corners<P>,
     ) {
-        // Only the fractions of the base go into the sums, so the result is the long transform's exactly.
-        let rows = each!(|i| each!(|j| clipping.transform.rows[i][j].wrapping_shr(shift)));
-        let bases = each!(|i| [(base[i] >> 16) as i32, (base[i] as i32 & 0xFFFF).wrapping_shr(shift)]);
-        let (dropped, screen) = (16u32.wrapping_sub(shift) % 32, *self);
-        for (offset, corner) in offsets.iter().zip(corners) {
-            keep_rolled();
-            let offset = widen(offset);
-            let point =
-                each!(|i| settled(bases[i][0] + (bases[i][1].wrapping_add(dot(rows[i], offset)) >> dropped)));
-            let [x, y, z] = screen.project::<P>(point);
-            (corner.place, corner.z) = (P::place(x, y), z);
+        let transform = ShortTransform::new(&clipping.transform.rows, shift, base);
+        // The centre with a stored x's bias, raised so that the shift rounds.
+        let center = each!(|axis in 0, 1| ((self.center[axis] + [0x8000, 0][axis]) << 14) + (1 << 13));
+        let constants = [center[0], center[1], self.depth_shift];
+        pairwise(
+            offsets,
+            corners,
+            #[inline(always)]
+            |offset, corner| {
+                let offset = each!(|i| parked(&offset[i]).into());
+                let point = if NARROW {
+                    each!(|i| settled(transform.row(i, offset)))
+                } else {
+                    transform.apply(offset)
+                };
+                let divisor = Divisor::<P>::new(point[2]);
+                let held = (!NARROW).then(|| each!(|i| parked(&constants[i])));
+                let constant = |i: usize| held.map_or_else(|| parked(&constants[i]), |held| held[i]);
+                let [x, y] =
+                    each!(|axis in 0, 1| settled(divisor.ratio(point[axis]).wrapping_add(constant(axis))));
+                corner.place = P::place((x as u32 >> 14) as i32 - 0x8000, opaque((y >> 14) as u32) as i32);
+                corner.z = nearness(divisor, (constant(2) as u32).wrapping_sub(divisor.headroom));
+            },
+        );
+    }
+}
+
+/// A [`Corner::z`] under perspective.
+#[inline(always)]
+fn nearness<P: Precision>(w: Divisor<P>, shift: u32) -> i32 {
+    if P::FINE { w.reciprocal >> 1 } else { w.reciprocal << 14 }.wrapping_shr(shift) as i32 | 1
+}
+
+/// A matrix of 16-bit entries, and a meshlet's centre. Only the centre's fractions go into the sums.
+struct ShortTransform {
+    /// Row by row: two to a word on a CPU that multiplies by either half.
+    entries: [i32; if NARROW { 9 } else { 5 }],
+    fractions: Ints,
+    wholes: Ints,
+    /// The fraction bits of a sum or, on a CPU with long multiplies, 2^32 over what they divide by.
+    scale: u32,
+}
+
+impl ShortTransform {
+    #[inline(always)]
+    fn new(rows: &[Ints; 3], shift: u32, base: &[i64; 3]) -> Self {
+        let entry = |at: usize| rows.as_flattened()[at.min(8)].wrapping_shr(shift);
+        Self {
+            entries: core::array::from_fn(
+                #[inline(always)]
+                |at| if NARROW { entry(at) } else { entry(2 * at) & 0xFFFF | entry(2 * at + 1) << 16 },
+            ),
+            fractions: each!(|i| (base[i] as i32 & 0xFFFF).wrapping_shr(shift)),
+            wholes: each!(|i| (base[i] >> 16) as i32),
+            scale: if NARROW { 16u32.wrapping_sub(shift) % 32 } else { 0x1_0000u32.wrapping_shl(shift) },
         }
+    }
+
+    /// One coordinate, on a CPU without long multiplies.
+    #[inline(always)]
+    fn row(&self, i: usize, offset: Ints) -> i32 {
+        let mut sum = parked(&self.fractions[i]);
+        each!(|j| sum = settled(
+            sum.wrapping_add(offset[j].wrapping_mul(parked(&self.entries[(3 * i + j) % self.entries.len()])))
+        ));
+        settled(sum.wrapping_shr(self.scale)).wrapping_add(parked(&self.wholes[i]))
+    }
+
+    /// All three, on any other.
+    #[inline(always)]
+    fn apply(&self, offset: Ints) -> Ints {
+        let (mut sums, mut words) =
+            (each!(|i| parked(&self.fractions[i])), each!(|at in 0, 1, 2, 3, 4| parked(&self.entries[at])));
+        together!(sums[0], sums[1], sums[2], words[4]);
+        let entry = |at: usize| {
+            if at.is_multiple_of(2) { (words[at / 2] as i16).into() } else { words[at / 2] >> 16 }
+        };
+        each!(|i| each!(
+            |j| sums[i] = settled(sums[i].wrapping_add(offset[j].wrapping_mul(entry(3 * i + j))))
+        ));
+        let (wholes, scale) = (each!(|i| parked(&self.wholes[i])), parked(&self.scale) as i32);
+        each!(|i| settled(wholes[i].wrapping_add((mul_wide(sums[i], scale) >> 32) as i32)))
     }
 }
 
@@ -150,6 +228,24 @@ impl Screen {
 pub(crate) fn winds<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
     let area = doubled_area::<P>(each!(|i| corners[i].place));
     if P::FINE { area * i64::from(sign) > 0 } else { (area as i32).wrapping_mul(sign) > 0 }
+}
+
+/// [`winds`], for corners that are not on the guard band's edge, so that their places can be subtracted whole.
+#[inline(always)]
+fn winds_within<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
+    if P::FINE {
+        return winds::<P>(corners, sign);
+    }
+    let [a, b, c]: Ints = each!(|i| bytemuck::try_cast(corners[i].place).unwrap_or(0));
+    let (b, c) = (b.wrapping_sub(a), c.wrapping_sub(a));
+    let product = |place: i32, other: i32| match NARROW {
+        true => {
+            settled((place.wrapping_sub((place as i16).into()) >> 16).wrapping_mul((other as i16).into()))
+        }
+        // Both of these are too large by the same amount: the two x multiplied.
+        false => mul_short(place, (other as i16).into()),
+    };
+    product(c, b).wrapping_sub(product(b, c)).wrapping_mul(sign) > 0
 }
 
 /// In sub-pixels; positive if the places run clockwise.
@@ -166,8 +262,6 @@ pub(crate) struct Selection {
     faces: [Face; 64],
     ready: usize,
     first_cut: usize,
-    /// A bit for each corner that they use.
-    pub corners: u32,
 }
 
 impl Selection {
@@ -186,39 +280,53 @@ impl Selection {
         screen: &Screen,
         corners: &Corners<P>,
     ) {
-        let last_row = screen.ends[1];
+        let rows = each!(|end in 0, 1| P::place(-0x8000, [0, screen.ends[1] + 1][end]));
         let mut ready = 0;
         self.first_cut = self.faces.len();
         for &face in faces {
-            let indices = face.indices();
-            let [a, b, c] = each!(|i| &corners[indices[i]]);
-            if REACH == Self::PAST_ROWS && {
-                let y = each!(|i| P::coordinates([a, b, c][i].place)[1]);
-                (y[0] & y[1] & y[2]) | ((last_row - y[0]) & (last_row - y[1]) & (last_row - y[2])) < 0
-            } {
-                continue;
+            if NARROW || REACH != Self::WITHIN_ROWS {
+                keep_rolled();
             }
-            if REACH == Self::ANYWHERE && a.code & b.code & c.code & !CLIP != 0 {
+            let indices = face.indices();
+            let corners @ [a, b, c] = each!(|i| &corners[indices[i]]);
+            let misses = match REACH {
+                Self::WITHIN_ROWS => false,
+                Self::PAST_ROWS if a.place < rows[0] => b.place < rows[0] && c.place < rows[0],
+                Self::PAST_ROWS => a.place >= rows[1] && b.place >= rows[1] && c.place >= rows[1],
+                _ => a.code & b.code & c.code & !CLIP != 0,
+            };
+            if misses {
                 continue;
             }
             if REACH == Self::ANYWHERE && (a.code | b.code | c.code) & CLIP != 0 {
                 self.first_cut = self.first_cut.wrapping_sub(1);
                 self.faces[self.first_cut % 64] = face;
-            } else if winds::<P>([a, b, c], sign) {
+            } else if if REACH == Self::ANYWHERE {
+                winds::<P>(corners, sign)
+            } else {
+                winds_within::<P>(corners, sign)
+            } {
                 self.faces[ready % 64] = face;
                 ready += 1;
             }
         }
         self.ready = ready;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ready == 0 && self.first_cut == self.faces.len()
+    }
+
+    /// A bit for each corner that its faces use, from the highest bit down.
+    #[inline(never)]
+    pub fn corners(&self) -> u32 {
         let mut used = 0;
-        for faces in [self.ready(), self.cut()].into_iter().take(if REACH == Self::ANYWHERE { 2 } else { 1 })
-        {
+        for faces in [self.ready(), self.cut()] {
             for face in faces {
-                let indices = face.indices();
-                used = opaque(used | 1 << indices[0] | 1 << indices[1] | 1 << indices[2]);
+                used = opaque(used | face.mask());
             }
         }
-        self.corners = used;
+        used
     }
 
     pub fn ready(&self) -> &[Face] {

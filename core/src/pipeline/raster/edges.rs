@@ -6,7 +6,7 @@ use super::Span;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::keep_rolled;
+use crate::math::hint::{keep_rolled, opaque_ref};
 use crate::pipeline::geometry::project::doubled_area;
 use crate::pipeline::geometry::{Corner, Corners};
 
@@ -29,17 +29,32 @@ pub(super) fn ceil<P: Precision>(position: i32) -> i32 {
 impl<'a, P: Precision> Triangle<'a, P> {
     #[inline(always)]
     pub fn new(corners: &'a Corners<P>, face: Face) -> Self {
+        Self::sorting(corners, face, |triangle, _| triangle)
+    }
+
+    /// Hands the triangle and its corners' places to `then`. Each of the six orders gets its own copy of
+    /// that, which spares moving the corners about.
+    #[inline(always)]
+    pub fn sorting<T>(
+        corners: &'a Corners<P>,
+        face: Face,
+        mut then: impl FnMut(Self, [P::Place; 3]) -> T,
+    ) -> T {
         let indices = face.indices();
-        let [a, b, c] = each!(|i| &corners[indices[i]]);
-        let corners = match (a.place < b.place, b.place < c.place, a.place < c.place) {
-            (true, true, _) => [a, b, c],
-            (true, false, true) => [a, c, b],
-            (true, false, false) => [c, a, b],
-            (false, true, true) => [b, a, c],
-            (false, true, false) => [b, c, a],
-            (false, false, _) => [c, b, a],
-        };
-        Self { corners }
+        let corners = each!(|i| &corners[indices[i]]);
+        let corners = each!(|i| opaque_ref(corners[i]));
+        let places @ [a, b, c] = each!(|i| corners[i].place);
+        macro_rules! in_order {
+            ($($i:literal),*) => { then(Self { corners: [$(corners[$i]),*] }, [$(places[$i]),*]) };
+        }
+        match (a < b, b < c, a < c) {
+            (true, true, _) => in_order!(0, 1, 2),
+            (true, false, true) => in_order!(0, 2, 1),
+            (true, false, false) => in_order!(2, 0, 1),
+            (false, true, true) => in_order!(1, 0, 2),
+            (false, true, false) => in_order!(1, 2, 0),
+            (false, false, _) => in_order!(2, 1, 0),
+        }
     }
 
     #[inline(always)]

@@ -3,10 +3,10 @@
 //! A pixel is covered if its centre is inside the triangle, or on a top or left edge. Coverage is
 //! exact, so triangles that share an edge draw each pixel along it once.
 
+pub(crate) mod cover;
 mod edges;
 mod planes;
 mod runs;
-pub(crate) mod strips;
 
 pub(crate) use edges::Triangle;
 pub(crate) use planes::{Gradients, Plane};

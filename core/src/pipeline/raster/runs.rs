@@ -47,8 +47,7 @@ pub(crate) fn visible_runs<'c, P: Precision>(
     let gradients = Gradients::new(triangle, triangle.area());
     let (nearness, points) = (gradients.depth(), triangle.points());
     let outside = each!(|i| (points[i][0] >> P::SUBPIXEL_BITS) as u32 >= target.width as u32);
-    let Rows { spans, narrowed, runs, strips } = &mut *target.rows;
-    let room: &mut Room = strips.lend();
+    let Rows { spans, narrowed, runs, room, .. } = &mut *target.rows;
     while !rows.is_empty() {
         let (first_row, count) = (rows.start, rows.len().min(ROWS_AT_ONCE));
         triangle.walk(first_row, &mut spans[..count]);

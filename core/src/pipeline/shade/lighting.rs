@@ -3,10 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::accents::{Cone, Steps};
-use crate::asset::{MeshletData, widen};
+use super::sun::{Glint, Sun};
+use crate::asset::MeshletData;
 use crate::math::curves::power;
-use crate::math::hint::{keep_branch, keep_rolled, rolled};
-use crate::math::scaled::{Affine, Vector};
+use crate::math::hint::{keep_branch, keep_rolled, opaque, parked, rolled, settled, together};
+use crate::math::scaled::{Affine, Vector, saturating_shift};
 use crate::math::wide::{mul_short, mul_wide};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
@@ -80,13 +81,18 @@ impl Tint {
         }
     }
 
+    /// Its brightest channel is below 2^this times white.
+    fn doublings(&self, scale: &LaneScale) -> i32 {
+        let peak = self.channels.iter().fold(1, |peak, &channel| peak.max(u32::from(channel)));
+        (peak | 1).ilog2() as i32 + 16
+            - i32::from(self.shift)
+            - ((scale.gain[0] as u32 * 9 / 8) | 1).ilog2() as i32
+    }
+
     /// The distance between unit vectors, in 2^-14, at which a highlight of this colour has faded to
     /// 1/128. With d for that distance, it falls faster than e^(-shininess · d² / 2).
     fn glint_chord(&self, scale: &LaneScale, shininess: i32) -> i32 {
-        let peak = self.channels.iter().fold(1, |peak, &channel| peak.max(u32::from(channel)));
-        let above_one = (peak | 1).ilog2() as i32 + 16
-            - i32::from(self.shift)
-            - ((scale.gain[0] as u32 * 9 / 8) | 1).ilog2() as i32;
+        let above_one = self.doublings(scale);
         // Times 2 · ln 2, with 16 fraction bits.
         let (wanted, shininess) = ((above_one + 7).clamp(0, 32) * 90_853, shininess.clamp(1, 1 << 29));
         if wanted >= 2 * shininess {
@@ -133,7 +139,7 @@ pub(crate) struct Lamp {
 pub(crate) struct Lighting<'a> {
     lamps: &'a [Lamp],
     ambient: Ints,
-    emissive: Ints,
+    pub emissive: Ints,
     pub scale: &'static LaneScale,
     /// Takes normals to the world's axes, if lighting space has those.
     turn: Option<&'a [Ints; 3]>,
@@ -141,8 +147,10 @@ pub(crate) struct Lighting<'a> {
     pub place: &'a Transform,
     pub needs_position: bool,
     /// The exponent of highlights, if there are any.
-    shininess: Option<i32>,
+    pub shininess: Option<i32>,
     toon: Option<&'a Steps>,
+    /// The same lighting, if it is that simple.
+    pub sun: Option<&'a Sun>,
 }
 
 /// Room for the large parts of a [`Lighting`], besides its lamps.
@@ -151,6 +159,7 @@ pub(crate) struct Parts {
     turn: [Ints; 3],
     place: Transform,
     toon: Steps,
+    sun: Sun,
 }
 
 /// What a [`Lighting`] borrows, to spare the stack.
@@ -181,7 +190,7 @@ impl<'a> Lighting<'a> {
         material: &Material<'_>,
         pose: &Pose,
         scale: &'static LaneScale,
-        (room, Parts { turn, place, toon }): LightRoom<'a>,
+        (room, Parts { turn, place, toon, sun }): LightRoom<'a>,
     ) -> Self {
         let gain = Vector::new(scale.gain, 0);
         let scaled = |color: &Color| Vector::new(color.bits(), -16).times(&gain);
@@ -197,6 +206,7 @@ impl<'a> Lighting<'a> {
             needs_position: false,
             shininess: None,
             toon: None,
+            sun: None,
         };
         if material.shading == Shading::Unlit {
             return lighting;
@@ -274,13 +284,38 @@ impl<'a> Lighting<'a> {
             count += 1;
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
+        if let ([lamp], true, None) = (lighting.lamps, in_model, lighting.toon) {
+            let mut peak = 0;
+            for c in rolled(3) {
+                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c], lighting.emissive[c]);
+                sun.shade[c] =
+                    (shade + if material.texture.is_none() { emissive } else { 0 }).wrapping_shl(15);
+                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15);
+                sun.glint[c] = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
+                peak = peak.max(shade + emissive + sun.gain[c] + sun.glint[c]);
+            }
+            sun.toward = lamp.toward;
+            if shiny {
+                let (exponent, doublings) =
+                    ((material.shininess.to_bits() >> 16).max(0) + 1, lamp.specular.doublings(scale));
+                sun.sharpness = saturating_shift(exponent, 2 * doublings).saturating_add(1);
+            }
+            lighting.sun = (peak <= P::LANE_LIMIT).then_some(sun);
+        }
         lighting
     }
 
     /// The vertices of a meshlet, as a mask, that may need more than the diffuse term of directional
-    /// lights. `center` is the meshlet's in lighting space, and `sign` is -1 for its back.
+    /// lights. `center` is the meshlet's in lighting space, and `sign` is -1 for its back. `glint` gets the
+    /// last lamp's, where that is known.
     #[inline(never)]
-    pub fn needs_more<P: Precision>(&self, data: &MeshletData<'_, P>, center: &Ints, sign: i32) -> u32 {
+    pub fn needs_more<P: Precision>(
+        &self,
+        data: &MeshletData<'_, P>,
+        center: &Ints,
+        sign: i32,
+        glint: &mut Option<Glint>,
+    ) -> u32 {
         if self.turn.is_some() {
             return u32::MAX;
         }
@@ -301,14 +336,23 @@ impl<'a> Lighting<'a> {
                 return u32::MAX;
             }
             // No vertex whose normal is further than this from the halfway vector has a highlight.
-            let chord = lamp.glint_chord + (Divisor::<P>::new(length - spread).ratio(spread) >> 14) + 128;
+            let swing = Divisor::<P>::new(length - spread).ratio(spread) >> 14;
+            let chord = lamp.glint_chord + swing + 128;
+            *glint = Some(Glint { from_eye: from_eye.direction, halfway, length, distance, swing });
             let least = ((1 << 28) - chord.min(1 << 15).pow(2) / 2) / P::NORMAL_FACTOR;
-            let (halfway, mut bit) = (each!(|axis| halfway[axis] * sign), 1);
-            for normal in data.of(data.arrays.normals) {
-                mask |= if dot(widen(normal), halfway) > least { bit } else { 0 };
-                bit <<= 1;
-                keep_rolled();
+            let (away, normals, mut near) = (
+                each!(|axis| opaque((halfway[axis] * -sign) as u32) as i32),
+                data.of(data.arrays.normals),
+                0u32,
+            );
+            for normal in normals {
+                let mut spare = least;
+                let mut normal: Ints = each!(|axis| parked(&normal[axis]).into());
+                together!(normal[0], normal[1], normal[2]);
+                each!(|axis| spare = settled(spare + normal[axis] * away[axis]));
+                near = near << 1 | spare as u32 >> 31;
             }
+            mask |= near.unbounded_shl(32 - normals.len() as u32);
         }
         mask
     }
@@ -406,11 +450,10 @@ impl<'a> Lighting<'a> {
             let halfway = units::<P, N>(|i| each!(|axis| to_light[axis][i] + to_eye[axis][i]));
             let mut highlights = [0; N];
             for i in 0..N {
-                // |n - h|² / 2 is 1 - n·h, and keeps more bits of it.
-                let gap = each!(|axis| normals[axis][i] - halfway[axis][i]);
+                let gap = highlight_gap(pick(normals, i), pick(&halfway, i));
                 let highlight = match toon {
-                    Some(toon) => toon.highlight(dot(gap, gap) as u32),
-                    None => power(dot(gap, gap) as u32, shininess),
+                    Some(toon) => toon.highlight(gap),
+                    None => power(gap, shininess),
                 };
                 highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
             }
@@ -427,6 +470,13 @@ impl<'a> Lighting<'a> {
         }
         sums
     }
+}
+
+/// 1 - n·h for two unit vectors, with 29 fraction bits. It is |n - h|² / 2, which keeps more of them.
+#[inline(always)]
+pub(super) fn highlight_gap(normal: Ints, halfway: Ints) -> u32 {
+    let gap = each!(|axis| normal[axis] - halfway[axis]);
+    dot(gap, gap) as u32
 }
 
 #[inline(always)]

@@ -6,6 +6,7 @@ mod accents;
 pub(crate) mod fused;
 pub(crate) mod lighting;
 pub(crate) mod staged;
+mod sun;
 mod texels;
 pub(crate) mod vertices;
 

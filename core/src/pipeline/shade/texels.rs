@@ -1,34 +1,38 @@
 //! Blending of texels, shared by the fused and the staged paths.
 
 use crate::math::each;
-use crate::math::hint::{pinned, settled};
+use crate::math::hint::{opaque, settled};
 use crate::math::wide::NARROW;
-use crate::pixel::HALF;
 
-/// `fraction · whole`, rounded, for a fraction with 16 bits and a whole below 64.
+/// The weights of the lower pair of texels, then of the upper, for fractions with 16 bits. Folding in the
+/// `light`, which is 32 for 1, spares a multiplication: they add up to it exactly.
 #[inline(always)]
-fn share(fraction: u32, whole: u32) -> u32 {
-    // The low half of `HALF` rounds, and where it is in a register already, adding it is free.
-    if NARROW {
-        (fraction * whole + (HALF & 0xFFFF)) >> 16
-    } else {
-        (fraction * whole + pinned(HALF)) >> 16 & 63
-    }
+pub(super) fn weights(across: u32, up: u32, light: u32) -> [[u32; 2]; 2] {
+    let split = |fraction: u32, whole: u32| {
+        // Both round alike, and the first needs no constant.
+        let share = if NARROW {
+            (opaque((fraction * whole) >> 15) + 1) >> 1
+        } else {
+            (fraction * whole + 0x8000) >> 16
+        };
+        let share = settled(share as i32) as u32;
+        [settled((whole - share) as i32) as u32, share]
+    };
+    let rows = split(up, light);
+    each!(|i in 0, 1| split(across, rows[i]))
 }
 
-/// The bilinear blend of four spread colours, times `light`, which is 32 for 1. The result has five
-/// fraction bits in each channel. `row` gives the lower pair, then the upper; the fractions have 16 bits.
+/// `sum` plus four spread colours by their [`weights`], which gives each channel five fraction bits.
+/// `texel` takes a row and a column.
 #[inline(always)]
-pub(super) fn blend_spread(row: impl Fn(usize) -> [u32; 2], across: u32, up: u32, light: u32) -> u32 {
-    // Folding the light into the weights spares a second multiplication. They add up to it exactly.
-    let upper = settled(share(up, light) as i32) as u32;
-    let mut sum = 0u32;
-    each!(|i in 0, 1| {
-        let weight = if i == 0 { light - upper } else { upper };
-        let (share, [left, right]) = (share(across, weight), row(i));
-        sum = sum.wrapping_add(left.wrapping_mul(weight - share)).wrapping_add(right.wrapping_mul(share));
-        sum = settled(sum as i32) as u32;
-    });
+pub(super) fn blend_spread(
+    weights: [[u32; 2]; 2],
+    mut sum: u32,
+    mut texel: impl FnMut(usize, usize) -> u32,
+) -> u32 {
+    each!(|i in 0, 1| each!(|j in 0, 1| {
+        sum = settled(sum.wrapping_add(texel(i, j).wrapping_mul(weights[i][j])) as i32) as u32;
+    }));
     sum
 }
 

@@ -2,11 +2,13 @@
 
 use super::Paint;
 use super::lighting::{Sums, pick};
+use super::sun::{Sun, SunlitFaces};
 use crate::Precision;
 use crate::asset::{Face, MeshletData, face_normal, widen};
-use crate::math::hint::{keep_rolled, opaque};
+use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked};
 use crate::math::wide::mul_fraction;
 use crate::math::{Ints, each};
+use crate::pipeline::geometry::project::Selection;
 use crate::pipeline::geometry::{Corner, Corners};
 use crate::precision::Unit;
 
@@ -22,12 +24,12 @@ pub(crate) struct Patch<'a, P: Precision> {
     pub face: Option<LightFace<P>>,
 }
 
-/// Lights the corners that have a bit in the mask.
-pub(crate) type LightCorners<P> = fn(&Patch<'_, P>, u32, &mut Corners<P>);
+/// Lights at least the corners that the selected faces use.
+pub(crate) type LightCorners<P> = fn(&Patch<'_, P>, &Selection, &mut Corners<P>);
 /// Lights one face, into the lanes of its corners.
 pub(crate) type LightFace<P> = fn(&Patch<'_, P>, Face, &mut Corners<P>);
 
-impl<P: Precision> Patch<'_, P> {
+impl<'a, P: Precision> Patch<'a, P> {
     /// What a signed value has added, to go in a lane.
     pub const MIDDLE: i32 = 1 << (P::OFFSET_BITS + 1) >> P::FINE as u32;
 
@@ -37,6 +39,20 @@ impl<P: Precision> Patch<'_, P> {
         if let Some(light) = self.face {
             light(self, face, corners);
         }
+    }
+
+    /// The sun, if it alone decides the light.
+    #[inline(always)]
+    fn sun(&self) -> Option<&'a Sun> {
+        self.paint.lighting.sun.filter(|_| !P::FINE && self.data.arrays.colors.is_empty())
+    }
+
+    /// What lights its faces, if lighting is by the face and the sun's diffuse light is all there is.
+    #[inline(always)]
+    pub fn sunlit_faces(&self) -> Option<SunlitFaces<'a>> {
+        let sun = self.sun().filter(|_| self.face.is_some() && self.paint.lighting.shininess.is_none())?;
+        let (white, data) = (&self.paint.lighting.scale.gain, &self.data);
+        SunlitFaces::new(sun, white, data.faces(), data.of_faces(data.arrays.face_normals), self.sign)
     }
 
     /// The normal of a corner that is lit per pixel.
@@ -49,6 +65,12 @@ impl<P: Precision> Patch<'_, P> {
     #[inline(always)]
     pub fn pixel_position(&self, corner: &Corner<P>) -> Ints {
         self.position(each!(|i| corner.vectors()[1][i] - Self::MIDDLE))
+    }
+
+    /// The meshlet's centre in lighting space.
+    #[inline(always)]
+    fn center(&self) -> Ints {
+        each!(|i| (self.base[i] >> P::MATRIX_BITS) as i32)
     }
 
     #[inline(always)]
@@ -121,11 +143,15 @@ pub(crate) fn map_texture<P: Precision>(
 ) {
     let (base, shift) = data.meshlet.uv_base_and_shift();
     let (base, uvs) = (each!(|i in 0, 1| base[i].wrapping_add(paint.uv_offset[i])), data.of(data.arrays.uvs));
-    for (uv, corner) in uvs.iter().zip(&mut *corners) {
-        corner.uv =
-            each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]).wrapping_mul(1 << shift)));
-        keep_rolled();
-    }
+    pairwise(
+        uvs,
+        corners,
+        #[inline(always)]
+        |uv, corner| {
+            let uv: [i32; 2] = each!(|i in 0, 1| parked(&uv[i]).into());
+            each!(|i in 0, 1| park(&mut corner.uv[i], base[i].wrapping_add(uv[i].wrapping_mul(opaque(1 << shift) as i32))));
+        },
+    );
     if uvs.is_empty() {
         for corner in corners {
             corner.uv = base;
@@ -137,6 +163,85 @@ pub(crate) fn map_texture<P: Precision>(
 /// Gouraud shading, and unlit. With `FULL` off, there are no point lights or highlights.
 pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: bool>(
     patch: &Patch<'_, P>,
+    selection: &Selection,
+    corners: &mut Corners<P>,
+) {
+    let (lighting, data) = (&patch.paint.lighting, &patch.data);
+    let Some(sun) = patch.sun() else {
+        return light_generally::<P, CHANNELS, FULL>(patch, selection.corners(), corners);
+    };
+    sun.light_corners::<P, CHANNELS>(data.of(data.arrays.normals), patch.sign, corners);
+    if CHANNELS == 3 && patch.paint.material.texture.is_some() {
+        let added = each!(|c| P::lane(lighting.emissive[c] + lighting.scale.bias[c]));
+        for corner in corners.iter_mut() {
+            each!(|c| corner.lanes[3 + c] = added[c]);
+            keep_rolled();
+        }
+    }
+    if FULL && let Some(shininess) = lighting.shininess {
+        add_glints(patch, sun, shininess, selection, corners);
+    }
+}
+
+#[inline(never)]
+fn add_glints<P: Precision>(
+    patch: &Patch<'_, P>,
+    sun: &Sun,
+    shininess: i32,
+    selection: &Selection,
+    corners: &mut Corners<P>,
+) {
+    let (lighting, data, center) = (&patch.paint.lighting, &patch.data, patch.center());
+    let mut glint = None;
+    let wanted = lighting.needs_more(data, &center, patch.sign, &mut glint);
+    if wanted == 0 {
+        return;
+    }
+    let Some(glint) = glint.filter(|glint| glint.is_linear_enough(sun.sharpness)) else {
+        return light_fully::<P, 3>(patch, wanted & selection.corners(), corners);
+    };
+    let (normals, offsets) = (data.of(data.arrays.normals), data.of(data.arrays.offsets));
+    let (first, factor) =
+        (if patch.paint.material.texture.is_some() { 3 } else { 0 }, P::NORMAL_FACTOR * patch.sign);
+    // Lighting space has the mesh's axes, so it only scales an offset.
+    let turn = glint.turn(lighting.place.rows[0][0]);
+    for_each_bit(
+        wanted,
+        #[inline(always)]
+        |vertex| {
+            let (Some(normal), Some(offset)) = (normals.get(vertex), offsets.get(vertex)) else { return };
+            let normal = each!(|i| widen(normal)[i] * factor);
+            sun.add_glint(
+                normal,
+                || glint.halfway_at(widen(offset), turn),
+                shininess,
+                first,
+                &mut corners[vertex],
+            );
+        },
+    );
+}
+
+#[inline(never)]
+fn light_fully<P: Precision, const CHANNELS: usize>(
+    patch: &Patch<'_, P>,
+    wanted: u32,
+    corners: &mut Corners<P>,
+) {
+    let (data, colors) = (&patch.data, patch.data.of(patch.data.arrays.colors));
+    for_each_bit(
+        wanted,
+        #[inline(always)]
+        |vertex| {
+            let sums = patch.fully_lit(&patch.facing(data.normal(vertex)), &data.offset(vertex));
+            patch.store::<CHANNELS>(&sums, colors.get(vertex), &mut corners[vertex].lanes);
+        },
+    );
+}
+
+#[inline(never)]
+fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
+    patch: &Patch<'_, P>,
     mut wanted: u32,
     corners: &mut Corners<P>,
 ) {
@@ -144,8 +249,7 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
     let (normals, colors) = (data.of(data.arrays.normals), data.of(data.arrays.colors));
     let (mut costly, factor) = (0, opaque((P::NORMAL_FACTOR * patch.sign) as u32) as i32);
     if FULL {
-        let center = each!(|i| (patch.base[i] >> P::MATRIX_BITS) as i32);
-        costly = wanted & patch.paint.lighting.needs_more(data, &center, patch.sign);
+        costly = wanted & patch.paint.lighting.needs_more(data, &patch.center(), patch.sign, &mut None);
         wanted &= !costly;
     }
     for_each_bit(
@@ -161,14 +265,9 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
             );
         },
     );
-    for_each_bit(
-        costly,
-        #[inline(always)]
-        |vertex| {
-            let sums = patch.fully_lit(&patch.facing(data.normal(vertex)), &data.offset(vertex));
-            patch.store::<CHANNELS>(&sums, colors.get(vertex), &mut corners[vertex].lanes);
-        },
-    );
+    if FULL {
+        light_fully::<P, CHANNELS>(patch, costly, corners);
+    }
 }
 
 #[inline(always)]
@@ -176,13 +275,14 @@ fn for_each_bit(mut mask: u32, mut visit: impl FnMut(usize)) {
     let mut bit = 0;
     while mask != 0 {
         if crate::math::wide::NARROW {
-            if mask & 1 != 0 {
+            if mask >> 31 != 0 {
                 visit(bit % 32);
             }
-            (mask, bit) = (mask >> 1, bit + 1);
+            (mask, bit) = (mask << 1, bit + 1);
         } else {
-            visit(mask.trailing_zeros() as usize % 32);
-            mask &= mask - 1;
+            let bit = mask.leading_zeros() % 32;
+            mask ^= 1 << 31 >> bit;
+            visit(bit as usize);
         }
         keep_rolled();
     }
@@ -213,10 +313,14 @@ pub(crate) fn light_face<P: Precision, const FULL: bool>(
 }
 
 /// For lighting per pixel: the lanes get the normal and the offset.
-pub(crate) fn describe_corners<P: Precision>(patch: &Patch<'_, P>, wanted: u32, corners: &mut Corners<P>) {
+pub(crate) fn describe_corners<P: Precision>(
+    patch: &Patch<'_, P>,
+    selection: &Selection,
+    corners: &mut Corners<P>,
+) {
     let data = &patch.data;
     for_each_bit(
-        wanted,
+        selection.corners(),
         #[inline(always)]
         |vertex| {
             let (corner, vectors) =

@@ -1,14 +1,17 @@
 //! The kernels, and the scale of the lanes that each reads.
 
+use core::hint::cold_path;
+
 use super::Kernel;
 use super::samplers::Sampler;
-use crate::math::hint::pinned;
+use crate::math::hint::{keep_branch, opaque, parked, pinned, settled};
+use crate::math::wide::NARROW;
 use crate::math::{Ints, each};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::lighting::LaneScale;
 use crate::pipeline::shade::texels::spread_channels;
 use crate::pixel::tone::{self, LIGHT_BITS};
-use crate::pixel::{HALF, SPREAD, dither, fold, to_565};
+use crate::pixel::{dither, fold, to_565};
 
 /// Light from 0 to 1 in steps of `step`, raised by half a step: dropping the fraction rounds it.
 const fn rounding(steps: Ints, step: Ints) -> LaneScale {
@@ -21,6 +24,8 @@ const fn rounding(steps: Ints, step: Ints) -> LaneScale {
 
 /// For [`Smooth`]: each channel of RGB565 is the top of its lane.
 pub(crate) const CHANNEL_LANES: LaneScale = rounding([31, 63, 31], [2048, 1024, 2048]);
+/// For [`Solid`]: each channel of RGB565 with 7 fraction bits, and room for 8 times as much.
+pub(crate) const SOLID_LANES: LaneScale = rounding([31, 63, 31], [128; 3]);
 /// For [`White`]: 32 steps, with 10 fraction bits.
 pub(crate) const FACTOR_LANES: LaneScale = rounding([32; 3], [1024; 3]);
 /// For [`Colored`]: 15 fraction bits, with room for errors at both ends.
@@ -47,11 +52,11 @@ fn level(aces: bool, light: u32) -> u32 {
     if aces { tone::aces(tone::aces_step(light)) } else { tone::clamped(light) }
 }
 
-/// One colour to a triangle. Its lanes are plain light.
+/// One colour to a triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Solid<const DITHER: bool> {
     aces: bool,
-    /// Spread, with five fraction bits; without dither, plain RGB565.
+    /// Spread, with five fraction bits; without dither, RGB565 in both halves.
     color: u32,
 }
 
@@ -68,14 +73,32 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     }
 
     #[inline(always)]
-    fn start(&mut self, light: Ints) {
-        let fraction = |c: usize| {
-            let light = light[c] as u32;
-            if self.aces { (level(true, light) * 4113) >> 8 } else { light.min(1 << LIGHT_BITS) }
-        };
-        let channel = |c: usize, top: u32| (fraction(c) * top) >> (LIGHT_BITS - 5);
-        let product = channel(0, 31) << 11 | channel(1, 63) << 21 | channel(2, 31);
-        self.color = if DITHER { product } else { round_spread(product, dither::ROUND).into() };
+    fn start(&mut self, mut lanes: Ints) {
+        let LaneScale { gain, bias } = SOLID_LANES;
+        if self.aces {
+            cold_path();
+            keep_branch();
+            lanes = each!(|c| {
+                let light = ((lanes[c] - bias[c]).max(0) as u32 * ((1 << 27) / gain[c] as u32)) >> 15;
+                ((level(true, light) * (gain[c] as u32 * 257) + 0x8000) >> 16) as i32 + bias[c]
+            });
+        }
+        if DITHER {
+            let [r, g, b] = each!(|c| ((lanes[c] - bias[c]).clamp(0, gain[c]) >> 2) as u32);
+            self.color = r << 11 | g << 21 | b;
+        } else {
+            let [r, g, b] = each!(|c| pinned(if NARROW {
+                (lanes[c] >> 7).min(gain[c] >> 7)
+            } else {
+                (pinned(lanes[c] as u32) as i32 >> 7).clamp(0, gain[c] >> 7)
+            } as u32));
+            self.color = opaque((r << 11 | g << 5 | b) * 0x1_0001);
+        }
+    }
+
+    #[inline(always)]
+    fn two_pixels(&self, _next_uv: impl FnMut() -> u32) -> Option<u32> {
+        (!DITHER).then_some(self.color)
     }
 
     #[inline(always)]
@@ -86,7 +109,10 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
 
 /// Blended colours from 0 to 1.
 #[derive(Clone, Copy)]
-pub(crate) struct Smooth<const DITHER: bool>;
+pub(crate) struct Smooth<const DITHER: bool> {
+    /// The top bits of green and red, which are the halves of one word.
+    mask: u32,
+}
 
 impl<const DITHER: bool> Kernel<'_> for Smooth<DITHER> {
     const TEXTURED: bool = false;
@@ -97,13 +123,17 @@ impl<const DITHER: bool> Kernel<'_> for Smooth<DITHER> {
 
     #[inline(always)]
     fn new(_paint: &Paint<'_>) -> Option<Self> {
-        Some(Self)
+        Some(Self { mask: pinned(0xFC00_F800) })
     }
 
     #[inline(always)]
     fn pixel(&self, _uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
-        let channel = |lane: u32, step_bits: u32| dithered::<DITHER>(lane, step_bits, threshold) >> step_bits;
-        (channel(r, 11) << 11 | channel(g, 10) << 5 | channel(b, 11)) as u16
+        let [r, g, b] = each!(|c| dithered::<DITHER>([r, g, b][c], [11, 10, 11][c], threshold));
+        if DITHER || NARROW {
+            return (r & 0xF800 | g >> 10 << 5 | b >> 11) as u16;
+        }
+        let both = (g << 16 | r) & self.mask;
+        (both | both >> 21 | b >> 11) as u16
     }
 }
 
@@ -159,17 +189,13 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     #[inline(always)]
     fn even(&self, light: Ints) -> Option<Self::Even> {
         let [a, b, c] = each!(|i| light[i] as u32 >> 10);
-        (!DITHER && a == b && b == c).then_some(EvenWhite {
-            sampler: self.0,
-            light: a % 64,
-            mask: pinned(SPREAD),
-            half: pinned(HALF),
-        })
+        (!DITHER && a == b && b == c).then_some(EvenWhite { sampler: self.0, light: a % 64 })
     }
 
     #[inline(always)]
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        round_spread(self.0.sample(uv, dithered::<DITHER>(colors[0], 10, threshold) >> 10 & 63), threshold)
+        let light = dithered::<DITHER>(colors[0], 10, threshold) >> 10 & 63;
+        if DITHER { round_spread(self.0.sample(uv, light, 0), threshold) } else { self.0.rounded(uv, light) }
     }
 }
 
@@ -178,8 +204,6 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
 pub(crate) struct EvenWhite<'a, const BILINEAR: bool, const INDEXED: bool> {
     sampler: Sampler<'a, BILINEAR, INDEXED>,
     light: u32,
-    mask: u32,
-    half: u32,
 }
 
 impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a, BILINEAR, INDEXED> {
@@ -190,26 +214,28 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a,
     type Even = Self;
 
     fn new(paint: &Paint<'a>) -> Option<Self> {
-        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self {
-            sampler,
-            light: 32,
-            mask: SPREAD,
-            half: HALF,
-        })
+        Sampler::new(paint.material.texture.as_ref()?).map(|sampler| Self { sampler, light: 32 })
+    }
+
+    #[inline(always)]
+    fn turn(&mut self) {
+        self.sampler.keep_packed();
     }
 
     /// Two texels in a word need no spreading: the mask picks the red and blue of one and the green
     /// of the other, and the rest once the halves are swapped.
     #[inline(always)]
-    fn two_pixels(&self, uv: [u32; 2]) -> Option<u32> {
-        let both = self.sampler.two_texels(uv)?;
-        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & self.mask).wrapping_mul(self.light).wrapping_add(self.half) >> 5) & self.mask);
+    fn two_pixels(&self, next_uv: impl FnMut() -> u32) -> Option<u32> {
+        let both = settled(self.sampler.two_texels(next_uv)? as i32) as u32;
+        let [mask, half, light] = [&self.sampler.mask, &self.sampler.half, &self.light]
+            .map(|word| if NARROW { parked(word) } else { *word });
+        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(light).wrapping_add(half) >> 5) & mask);
         Some(lit[0] | lit[1].rotate_left(16))
     }
 
     #[inline(always)]
     fn pixel(&self, uv: u32, _colors: [u32; 6], _threshold: u32) -> u16 {
-        round_spread(self.sampler.sample(uv, self.light), dither::ROUND)
+        self.sampler.rounded(uv, if BILINEAR { parked(&self.light) } else { self.light })
     }
 }
 
@@ -230,7 +256,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for Colored<'a, B
 
     #[inline(always)]
     fn pixel(&self, uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
-        let texel = self.0.sample(uv, 32).wrapping_add(if BILINEAR { HALF } else { 0 }) >> 5 & SPREAD;
+        let texel = self.0.sample(uv, 32, if BILINEAR { self.0.half } else { 0 }) >> 5 & self.0.mask;
         let channel =
             |texel: u32, lane: u32| (texel * unbiased(lane, &COLORED_LANES) + (threshold << 7)) >> 15;
         (channel(texel >> 11 & 31, r) << 11 | channel(texel >> 21, g) << 5 | channel(texel & 31, b)) as u16
@@ -260,7 +286,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'
 
     #[inline(always)]
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        let albedo = spread_channels(self.sampler.sample(uv, 32));
+        let albedo = spread_channels(self.sampler.sample(uv, 32, 0));
         let added = |c: usize| if GLOSSY { unbiased(colors[3 + c], &TONED_LANES) } else { 0 };
         let light = each!(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
         to_565(

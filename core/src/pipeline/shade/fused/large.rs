@@ -2,12 +2,14 @@
 //! linear steps from there. One pass cuts runs into segments, and another colours them.
 #![expect(unsafe_code, reason = "a bounds check per segment costs a textured room a fortieth")]
 
+use core::hint::cold_path;
+
 use super::{Kernel, Words, pair};
-use crate::math::hint::{keep_rolled, settled};
+use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, settled, together};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{each, magnitude};
 use crate::pipeline::Rect;
-use crate::pipeline::raster::{Gradients, Plane, ROWS_AT_ONCE, Runs, Triangle, visible_runs};
+use crate::pipeline::raster::{Gradients, Plane, ROWS_AT_ONCE, Run, Runs, Span, Triangle, visible_runs};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::target::Target;
 use crate::pixel::dither;
@@ -50,9 +52,12 @@ impl Linear {
         }
     }
 
+    /// `across` is its own, which callers have at hand.
     #[inline(always)]
-    fn at(&self, column: i32, row: i32) -> i32 {
-        self.origin.wrapping_add(self.down.wrapping_mul(row)).wrapping_add(self.across.wrapping_mul(column))
+    fn at(&self, across: i32, column: i32, row: i32) -> i32 {
+        let (mut origin, mut down) = (parked(&self.origin), parked(&self.down));
+        together!(origin, down);
+        origin.wrapping_add(down.wrapping_mul(row)).wrapping_add(across.wrapping_mul(column))
     }
 }
 
@@ -88,8 +93,6 @@ struct Perspective {
 pub(crate) struct Room {
     perspective: Perspective,
     segments: [Segment; SEGMENTS],
-    /// Makes it as long as the strips that it overlays.
-    padding: u32,
 }
 
 #[inline(never)]
@@ -106,7 +109,7 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
             #[inline(never)]
             |segments: &[Segment]| color(kernel, paint, &area, segments, colors),
         );
-        if const { !K::TEXTURED && K::COLORS == 0 } {
+        if K::PLAIN {
             for runs_now in runs.list.chunks(SEGMENTS) {
                 for (segment, run) in runs.room.segments.iter_mut().zip(runs_now) {
                     let row_at = (runs.first_row + i32::from(run.row)) * stride;
@@ -143,7 +146,7 @@ fn color<'a, K: Kernel<'a>>(
     segments: &[Segment],
     colors: &mut [u16],
 ) {
-    let kernel = *kernel;
+    let mut kernel = *kernel;
     for segment in segments {
         debug_assert!(segment.range[0] < segment.range[1] && segment.range[1] as usize <= colors.len());
         // SAFETY: segments are parts of runs, whose pixels the depth test found in the band.
@@ -175,16 +178,25 @@ fn color<'a, K: Kernel<'a>>(
         {
             (*first, pixels) = (next_color!(), rest);
         }
-        for two in pixels.as_chunks_mut::<2>().0 {
-            let later = words.advanced(&step, 1, K::TEXTURED, K::COLORS);
-            if let Some(both) = kernel.two_pixels([words.uv, later.uv]) {
-                *two = bytemuck::must_cast(both);
-                words = later.advanced(&step, 1, K::TEXTURED, K::COLORS);
-            } else {
-                two[0] = next_color!();
-                two[1] = next_color!();
-            }
-        }
+        for_each_mut(
+            pixels.as_chunks_mut::<2>().0,
+            #[inline(always)]
+            |two| {
+                let mut later = words;
+                let next_uv = || {
+                    let uv = later.uv;
+                    later = later.advanced(&step, 1, K::TEXTURED, K::COLORS);
+                    uv
+                };
+                if let Some(both) = kernel.two_pixels(next_uv) {
+                    (*two, words) = (bytemuck::must_cast(both), later);
+                    kernel.turn();
+                } else {
+                    two[0] = next_color!();
+                    two[1] = next_color!();
+                }
+            },
+        );
     }
 }
 
@@ -196,44 +208,90 @@ fn cut<const TEXTURED: bool, const LANES: usize>(
     stride: i32,
     flush: &mut dyn FnMut(&[Segment]),
 ) {
-    let (Room { perspective, segments, .. }, mut count) = (&mut *runs.room, 0);
-    for run in runs.list {
-        let (row, mut start) = (runs.first_row + i32::from(run.row), i32::from(run.start));
-        let span = &runs.spans[usize::from(run.row) % ROWS_AT_ONCE];
-        let mut column = span[0];
-        while column != start && column + perspective.segment <= start {
-            column += perspective.segment;
-            keep_rolled();
-        }
-        loop {
-            keep_rolled();
-            let (next, segment) =
-                ((column + perspective.segment).min(span[1]), &mut segments[count % SEGMENTS]);
-            let end = next.min(run.end.into());
-            segment.range = [row * stride + start, row * stride + end];
-            let middle = (column + next) >> 1;
-            let mut exact = Words::default();
-            perspective.tangent::<TEXTURED, LANES>(
-                [middle, row],
-                middle - column,
-                &mut exact,
-                &mut segment.step,
-            );
-            exact
-                .advanced(&segment.step, start - middle, TEXTURED, LANES)
-                .copy_to::<TEXTURED, LANES>(&mut segment.first);
-            count += 1;
-            if count == SEGMENTS {
-                flush(segments);
-                count = 0;
-            }
-            if end == i32::from(run.end) {
-                break;
-            }
-            (column, start) = (next, next);
-        }
+    let Room { perspective, segments } = &mut *runs.room;
+    let mut cutter = Cutter {
+        runs: runs.list,
+        spans: runs.spans,
+        first_row: runs.first_row,
+        stride,
+        length: perspective.segment,
+        resume: 0,
+    };
+    while !cutter.runs.is_empty() {
+        let count = cutter.cut(segments);
+        let segments = segments.get_mut(..count).unwrap_or_default();
+        perspective.sample::<TEXTURED, LANES>(segments);
+        flush(segments);
     }
-    flush(segments.get(..count).unwrap_or_default());
+}
+
+/// Runs that are still to be cut into segments.
+struct Cutter<'a> {
+    runs: &'a [Run],
+    spans: &'a [Span; ROWS_AT_ONCE],
+    first_row: i32,
+    stride: i32,
+    /// The pixels in a whole segment.
+    length: i32,
+    /// The column where the first run goes on, if it has been cut into already; else 0.
+    resume: i32,
+}
+
+impl Cutter<'_> {
+    /// Fills in the range and the [`Seed`] of as many segments as there are or fit, and returns their number.
+    #[inline(never)]
+    fn cut(&mut self, segments: &mut [Segment; SEGMENTS]) -> usize {
+        let (mut free, mut runs, mut resume) =
+            (segments.iter_mut(), self.runs.iter(), core::mem::take(&mut self.resume));
+        while let Some(run) = runs.as_slice().first() {
+            keep_rolled();
+            let (row, mut start, run_end) =
+                (i32::from(run.row), i32::from(run.start).max(resume), i32::from(run.end));
+            let [mut column, span_end] = self.spans[row as usize % ROWS_AT_ONCE];
+            let (row, length) = (row + self.first_row, self.length);
+            let row_at = row * self.stride;
+            while column + length <= start {
+                cold_path();
+                column += length;
+                keep_rolled();
+            }
+            loop {
+                let Some(segment) = free.next() else {
+                    (self.runs, self.resume) = (runs.as_slice(), start);
+                    return SEGMENTS;
+                };
+                let next = (column + length).min(span_end);
+                let middle = (column + next) >> 1;
+                let seed: &mut Seed = bytemuck::must_cast_mut(&mut segment.first);
+                park(&mut seed.column, middle);
+                park(&mut seed.row, row);
+                park(&mut seed.lead, start - middle);
+                park(&mut seed.reach, middle - column);
+                park(&mut segment.range[0], row_at + start);
+                if next >= run_end {
+                    park(&mut segment.range[1], row_at + run_end);
+                    break;
+                }
+                park(&mut segment.range[1], row_at + next);
+                (column, start) = (next, next);
+            }
+            (_, resume) = (runs.next(), 0);
+        }
+        self.runs = &[];
+        SEGMENTS - free.len()
+    }
+}
+
+/// Where a segment's values are worked out. It stands in the place of the first ones until they are.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Seed {
+    column: i32,
+    row: i32,
+    /// From that column to the segment's first pixel.
+    lead: i32,
+    /// No pixel of the segment is further from that column.
+    reach: i32,
 }
 
 impl Words {
@@ -316,35 +374,45 @@ impl Perspective {
         self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
     }
 
-    /// The values at a pixel, and their steps, for the pixels up to `reach` away on either side: the
-    /// texture coordinates if `TEXTURED`, and `LANES` lanes.
-    #[inline(always)]
-    fn tangent<const TEXTURED: bool, const LANES: usize>(
-        &self,
-        [column, row]: [i32; 2],
-        reach: i32,
-        exact: &mut Words,
-        step: &mut Words,
-    ) {
-        let divisor = Divisor::<Fast>::new(self.nearness.at(column, row).max(self.least_nearness));
-        let (mut values, mut steps) = ([0; 8], [0; 8]);
-        each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| if if slot < 2 { TEXTURED } else { slot < 2 + LANES } {
-            let (value, shift) = (&self.values[slot], if slot < 2 { self.uv_shift } else { 12 });
-            let rise = divisor.ratio(value.rise.at(column, row));
-            // The slope of a quotient.
-            let slope = value.rise.across.wrapping_sub(mul_short(self.nearness.across, (rise >> 14) as i16 as i32) << 2);
-            values[slot] = value.base.wrapping_add(rise.wrapping_shr(shift));
-            steps[slot] = settled(divisor.ratio(slope).wrapping_add(if slot < 2 { self.uv_half } else { 1 << 11 }).wrapping_shr(shift));
-            if slot >= 2 {
-                let room = (values[slot] - value.limits[0]).min(value.limits[1] - values[slot]);
-                if steps[slot].abs() * reach > room {
-                    (values[slot], steps[slot]) = value.held(values[slot], steps[slot], reach);
+    /// Turns each segment's [`Seed`] into its first values and their steps: the texture coordinates if
+    /// `TEXTURED`, and `LANES` lanes.
+    #[inline(never)]
+    fn sample<const TEXTURED: bool, const LANES: usize>(&self, segments: &mut [Segment]) {
+        for segment in segments {
+            keep_rolled();
+            let seed: &Seed = bytemuck::must_cast_ref(&segment.first);
+            let (column, row, tilt) =
+                (parked(&seed.column), parked(&seed.row), parked(&self.nearness.across));
+            let divisor =
+                Divisor::<Fast>::new(self.nearness.at(tilt, column, row).max(parked(&self.least_nearness)));
+            let (mut values, mut steps) = ([0; 8], [0; 8]);
+            each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| if if slot < 2 { TEXTURED } else { slot < 2 + LANES } {
+                let (value, across) = (&self.values[slot], parked(&self.values[slot].rise.across));
+                let rise = divisor.ratio(value.rise.at(across, column, row));
+                // The slope of a quotient.
+                let slope = across.wrapping_sub((pinned(mul_short(tilt, pinned((rise << 2) as u32) as i32 >> 16) as u32) << 2) as i32);
+                let mut slope = settled(slope);
+                let (mut shift, mut half, mut base) = (if slot < 2 { parked(&self.uv_shift) } else { 12 }, if slot < 2 { parked(&self.uv_half) } else { 1 << 11 }, parked(&value.base));
+                if slot < 2 {
+                    together!(slope, shift, half, base);
                 }
-            }
-        });
-        values[0] &= 0xFFFF;
-        exact.set::<TEXTURED, LANES>(values);
-        step.set::<TEXTURED, LANES>(steps);
+                values[slot] = settled(base.wrapping_add(rise.wrapping_shr(shift)));
+                steps[slot] = settled(divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift));
+                if slot >= 2 {
+                    let room = (values[slot] - value.limits[0]).min(value.limits[1] - values[slot]);
+                    if steps[slot].abs() * seed.reach > room {
+                        (values[slot], steps[slot]) = value.held(values[slot], steps[slot], seed.reach);
+                    }
+                }
+            });
+            values[0] &= 0xFFFF;
+            let (mut exact, lead) = (Words::default(), seed.lead);
+            exact.set::<TEXTURED, LANES>(values);
+            segment.step.set::<TEXTURED, LANES>(steps);
+            exact
+                .advanced(&segment.step, lead, TEXTURED, LANES)
+                .copy_to::<TEXTURED, LANES>(&mut segment.first);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::asset::TexelFormat;
 use crate::math::{Ints, each};
 use crate::pipeline::Styles;
 use crate::pipeline::geometry::Corners;
+use crate::pipeline::geometry::project::Selection;
 use crate::pipeline::shade::lighting::{Lighting, Sums, pick, tinted};
 use crate::pipeline::shade::texels::spread_channels;
 use crate::pipeline::shade::vertices::{Patch, describe_corners, map_texture};
@@ -35,11 +36,15 @@ pub(crate) struct Lit<'a, const PLACED: bool, const LINKED: u32> {
 }
 
 /// [`describe_corners`]. The kernel steps texture coordinates even without a texture, so they are set.
-pub(crate) fn describe_and_map<P: Precision>(patch: &Patch<'_, P>, wanted: u32, corners: &mut Corners<P>) {
+pub(crate) fn describe_and_map<P: Precision>(
+    patch: &Patch<'_, P>,
+    selection: &Selection,
+    corners: &mut Corners<P>,
+) {
     if patch.paint.material.texture.is_none() {
         map_texture(patch.paint, &patch.data, corners);
     }
-    describe_corners(patch, wanted, corners);
+    describe_corners(patch, selection, corners);
 }
 
 impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, LINKED> {
@@ -110,10 +115,10 @@ fn simply_lit(lighting: &Lighting<'_>, x: i32, y: i32, z: i32) -> Sums<1> {
 fn finish(texels: &Texels<'_>, sums: &Sums<1>, uv: u32, choices: u32) -> u16 {
     let texel = match texels {
         Texels::None => None,
-        Texels::Nearest(sampler) => Some(sampler.sample(uv, 32)),
-        Texels::Bilinear(sampler) => Some(sampler.sample(uv, 32)),
-        Texels::NearestIndexed(sampler) => Some(sampler.sample(uv, 32)),
-        Texels::BilinearIndexed(sampler) => Some(sampler.sample(uv, 32)),
+        Texels::Nearest(sampler) => Some(sampler.sample(uv, 32, 0)),
+        Texels::Bilinear(sampler) => Some(sampler.sample(uv, 32, 0)),
+        Texels::NearestIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
+        Texels::BilinearIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
     };
     let (diffuse, added) = (pick(&sums.diffuse, 0), pick(&sums.added, 0));
     let reflected = match texel {

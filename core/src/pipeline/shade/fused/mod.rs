@@ -14,7 +14,7 @@ use super::vertices::Patch;
 use super::{DrawFaces, Paint};
 use crate::Precision;
 use crate::asset::Face;
-use crate::math::hint::{keep_rolled, opaque};
+use crate::math::hint::opaque;
 use crate::math::{Ints, each};
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::Corners;
@@ -34,6 +34,8 @@ pub(crate) trait Kernel<'a>: Copy {
     const SHARES_DEPTH: bool = false;
     /// Whether it is common and quick enough to be worth the flash of an unrolled loop.
     const QUICK: bool = false;
+    /// Whether a triangle has one colour all over.
+    const PLAIN: bool = !Self::TEXTURED && Self::COLORS == 0;
     /// What stands in for it on a large triangle whose corners are lit alike.
     type Even: Kernel<'a>;
 
@@ -59,9 +61,13 @@ pub(crate) trait Kernel<'a>: Copy {
         None
     }
 
+    /// Hints that a loop over pixels is about to take another turn.
+    #[inline(always)]
+    fn turn(&mut self) {}
+
     /// Two pixels in one word, the first in the low half, if that is quicker than one by one.
     #[inline(always)]
-    fn two_pixels(&self, _uv: [u32; 2]) -> Option<u32> {
+    fn two_pixels(&self, _next_uv: impl FnMut() -> u32) -> Option<u32> {
         None
     }
 
@@ -70,31 +76,37 @@ pub(crate) trait Kernel<'a>: Copy {
 }
 
 /// Draws faces with the kernel `K`.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn draw<'a, P: Precision, K: Kernel<'a>>(
     patch: &Patch<'a, P>,
     corners: &mut Corners<P>,
     faces: &[Face],
     target: &mut Target<'_, P>,
 ) {
+    let mut faces = faces;
+    while let [face, rest @ ..] = small::draw::<P, K>(patch, corners, faces, target) {
+        draw_large::<P, K>(patch, corners, *face, target);
+        faces = rest;
+    }
+}
+
+#[inline(never)]
+fn draw_large<'a, P: Precision, K: Kernel<'a>>(
+    patch: &Patch<'a, P>,
+    corners: &mut Corners<P>,
+    face: Face,
+    target: &mut Target<'_, P>,
+) {
     let Some(mut kernel) = K::new(patch.paint) else { return };
     kernel.place(&patch.base);
-    for &face in faces {
-        keep_rolled();
-        patch.light_face(face, corners);
-        let triangle = Triangle::<P>::new(corners, face);
-        kernel.start(triangle.corners[0].vectors()[0]);
-        if !small::draw(&kernel, &triangle, patch.paint, target) {
-            if let Some(general) = kernel.general::<P>() {
-                general(patch, corners, &[face], target);
-                continue;
-            }
-            let [a, b, c] = triangle.corners;
-            match kernel.even([a.lanes[0].into(), b.lanes[0].into(), c.lanes[0].into()]) {
-                Some(even) => large::draw(&even, patch.paint, &Triangle { corners: [a, b, c] }, target),
-                None => large::draw(&{ kernel }, patch.paint, &Triangle { corners: [a, b, c] }, target),
-            }
-        }
+    if let Some(general) = kernel.general::<P>() {
+        return general(patch, corners, &[face], target);
+    }
+    let triangle = Triangle::<P>::new(corners, face);
+    kernel.start(triangle.corners[0].vectors()[0]);
+    match kernel.even(each!(|i| triangle.corners[i].lanes[0].into())) {
+        Some(even) => large::draw(&even, patch.paint, &triangle, target),
+        None => large::draw(&kernel, patch.paint, &triangle, target),
     }
 }
 

@@ -7,7 +7,7 @@ use crate::math::each;
 use crate::math::hint::{keep_branch, keep_rolled, keep_scalar};
 use crate::pipeline::Styles;
 use crate::pipeline::shade::Paint;
-use crate::pipeline::shade::texels::{blend_deep, blend_spread, deep_channels, spread_channels};
+use crate::pipeline::shade::texels::{blend_deep, blend_spread, deep_channels, spread_channels, weights};
 use crate::pixel::spread;
 use crate::scene::{Filter, Wrap};
 
@@ -207,10 +207,9 @@ impl<'a> Source<'a> {
             ));
         } else {
             set!(|i| spread_channels(blend_spread(
-                |row| rows[row][i],
-                across[i] & 0xFFFF,
-                up[i] & 0xFFFF,
-                32
+                weights(across[i] & 0xFFFF, up[i] & 0xFFFF, 32),
+                0,
+                |row, k| rows[row][i][k]
             )));
         }
         if N == 1 && holes && solid_texels() == [true; 4] {
@@ -223,7 +222,7 @@ impl<'a> Source<'a> {
                 let (across, up) = (across[i] & 0xFFFF, up[i] & 0xFFFF);
                 found[3][i] = match deep {
                     true => blend_deep(each!(|k in 0, 1, 2, 3| solid[k / 2][k % 2] * 255), across, up)[0],
-                    false => blend_spread(|row| solid[row], across, up, 32) << 7,
+                    false => blend_spread(weights(across, up, 32), 0, |row, k| solid[row][k]) << 7,
                 };
             }
         }

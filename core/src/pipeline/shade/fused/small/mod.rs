@@ -1,0 +1,85 @@
+//! Small triangles: affine lanes, 32-bit set-up, and one loop for depth and colour.
+//!
+//! `site` finds a triangle's pixels, `values` what to blend across them, and `paint` colours them. A
+//! Cortex-M has too few registers for all of that, so each step [`park`]s its results for the next.
+//! Left to choose what to keep in memory, the compiler takes a third longer.
+
+mod paint;
+mod site;
+mod values;
+
+use core::hint::cold_path;
+use core::ptr;
+
+use site::{Fate, Site};
+use values::Values;
+
+use super::Kernel;
+use crate::Precision;
+use crate::asset::Face;
+use crate::math::each;
+use crate::math::hint::{keep_branch, park, parked, settled};
+use crate::pipeline::geometry::{Corner, Corners};
+use crate::pipeline::raster::Triangle;
+use crate::pipeline::raster::cover::Shape;
+use crate::pipeline::shade::vertices::Patch;
+use crate::pipeline::target::Target;
+
+/// Draws faces for as long as they are small, and returns the rest, of which the first is lit. Whether a
+/// face is small does not depend on the band.
+#[inline(never)]
+pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
+    patch: &Patch<'a, P>,
+    corners: &mut Corners<P>,
+    faces: &'f [Face],
+    target: &mut Target<'_, P>,
+) -> &'f [Face] {
+    let Some(mut kernel) = K::new(patch.paint) else { return &[] };
+    kernel.place(&patch.base);
+    let (mut site, mut values) = (Site::new::<K>(target), [Values::default(); 3]);
+    let mut sorted: [*const Corner<P>; 3] = [ptr::null(); 3];
+    // One colour to a face needs no lanes in its corners.
+    let mut sunlit = if K::PLAIN { patch.sunlit_faces() } else { None };
+    let (light, cover, mut later) =
+        (patch.face.filter(|_| sunlit.is_none()), &mut target.rows.cover, faces.iter());
+    while let Some(face) = later.next() {
+        keep_branch();
+        if let Some(light) = parked(&light) {
+            cold_path();
+            keep_branch();
+            light(patch, *face, corners);
+        }
+        let shape = Triangle::<P>::sorting(
+            corners,
+            parked(face),
+            #[inline(always)]
+            |triangle, places| {
+                each!(|i| park(&mut sorted[i], triangle.corners[i]));
+                let [a, b, c]: [i32; 3] = each!(|i| bytemuck::try_cast(places[i]).unwrap_or(0));
+                Shape([a, settled(b.wrapping_sub(a)), settled(c.wrapping_sub(a))])
+            },
+        );
+        #[expect(unsafe_code, reason = "`sorted` outlives the borrow, so that it is cleared only once")]
+        // SAFETY: they were set just above, and `corners` has not changed since.
+        let sorted = || each!(|i| unsafe { &*parked(&sorted[i]) });
+        let fate = site.find::<K>(shape, cover);
+        if fate == Fate::Unseen {
+            continue;
+        }
+        if fate == Fate::Large || !values::blend::<P, K>(&mut values, &site, sorted, patch.paint) {
+            if sunlit.is_some() {
+                patch.light_face(*face, corners);
+            }
+            return faces.get(faces.len() - later.len() - 1..).unwrap_or_default();
+        }
+        if K::PLAIN {
+            kernel.start(sunlit.as_mut().map_or_else(
+                || sorted()[0].vectors()[0],
+                #[inline(always)]
+                |sunlit| sunlit.lanes(parked(face)),
+            ));
+        }
+        paint::paint(&kernel, patch.paint, &site, cover, &values);
+    }
+    &[]
+}

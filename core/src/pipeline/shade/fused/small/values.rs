@@ -1,0 +1,202 @@
+//! The depth, texture coordinates and lanes of a small triangle, as planes on the screen.
+
+use core::hint::cold_path;
+
+use super::Kernel;
+use super::site::Site;
+use crate::Precision;
+use crate::math::hint::{opaque, park, parked, settled, together};
+use crate::math::wide::leading_zeros;
+use crate::math::{Ints, each, magnitude};
+use crate::pipeline::geometry::Corner;
+use crate::pipeline::raster::cover::{Shape, doubled_area};
+use crate::pipeline::raster::depth_bias;
+use crate::pipeline::shade::Paint;
+use crate::pipeline::shade::fused::Words;
+
+/// [`Words`], and depth in the high half of one more. Below it are fraction bits, then the last
+/// lane if the kernel lets it share.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Values {
+    pub depth: u32,
+    pub words: Words,
+}
+
+impl Values {
+    /// The lanes that are not in the depth word.
+    #[inline(always)]
+    fn paired<'a, K: Kernel<'a>>() -> usize {
+        K::COLORS - usize::from(K::SHARES_DEPTH)
+    }
+
+    /// `change` of each word that the kernel uses.
+    #[inline(always)]
+    fn map<'a, K: Kernel<'a>>(&self, change: impl Fn(&u32) -> u32) -> Self {
+        let colors = each!(|i| if 2 * i < Self::paired::<K>() { change(&self.words.colors[i]) } else { 0 });
+        Self {
+            depth: change(&self.depth),
+            words: Words { uv: if K::TEXTURED { change(&self.words.uv) } else { 0 }, colors },
+        }
+    }
+
+    #[inline(always)]
+    pub fn parked<'a, K: Kernel<'a>>(&self) -> Self {
+        self.map::<K>(parked)
+    }
+
+    #[inline(always)]
+    pub fn settled<'a, K: Kernel<'a>>(&self) -> Self {
+        self.map::<K>(|&word| settled(word as i32) as u32)
+    }
+
+    #[inline(always)]
+    pub fn advanced<'a, K: Kernel<'a>>(self, step: &Self, count: i32) -> Self {
+        Self {
+            depth: opaque(self.depth.wrapping_add(step.depth.wrapping_mul(count as u32))),
+            words: self.words.advanced(&step.words, count, K::TEXTURED, Self::paired::<K>()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn lanes<'a, K: Kernel<'a>>(&self) -> [u32; 6] {
+        let mut lanes = self.words.lanes();
+        if K::SHARES_DEPTH {
+            lanes[K::COLORS - 1] = self.depth << 19 >> 16;
+        }
+        lanes
+    }
+}
+
+/// Sets `planes` to the values at the site's anchor, and their steps across and down. False if
+/// perspective would show.
+#[inline(always)]
+pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
+    planes: &mut [Values; 3],
+    site: &Site<P>,
+    sorted: impl Fn() -> [&'c Corner<P>; 3],
+    paint: &Paint<'_>,
+) -> bool {
+    let shape = site.shape();
+    let [b, c] = shape.sides();
+    // At least the longer side of its box. With no lanes, what holds depth to what the weights are fine enough for.
+    let mut side = 42;
+    if !K::PLAIN {
+        park(&mut side, (magnitude(b[0]) + magnitude(c[0])) | c[1] as u32 | 32);
+    }
+    let (weights, corners) = (Weights::of::<P>(&shape), sorted());
+    let lane =
+        |corners: [&Corner<P>; 3], lane: usize| rises(each!(|i| parked(&corners[i].lanes[lane]).into()));
+    each!(|word| each!(|half in 1, 0| if 2 * word + half < Values::paired::<K>() {
+        let rises = lane(corners, 2 * word + half);
+        each!(|i| {
+            let (place, value) = (&mut planes[i].words.colors[word], weights.weigh(rises, i) as u32);
+            match half {
+                0 => park(&mut bytemuck::must_cast_mut::<u32, [u16; 2]>(place)[0], (value >> 16) as u16),
+                _ => park(place, value),
+            }
+        });
+    }));
+    if K::TEXTURED {
+        let v = rises(each!(|i| parked(&corners[i].uv[1])));
+        let v = each!(|i| weights.weigh(v, i).wrapping_add(0x8000));
+        let u = rises(each!(|i| parked(&corners[i].uv[0])));
+        each!(|i| {
+            let u = weights.weigh(u, i).wrapping_add(0x8000) >> 16;
+            park(&mut planes[i].words.uv, (parked(&v[i]) & !0xFFFF).wrapping_add(u) as u32);
+        });
+    }
+    let mut depths = each!(|i| parked(&corners[i].z));
+    together!(depths[0], depths[1], depths[2]);
+    let mut depths = rises(each!(|i| depths[i] >> 14));
+    // Ignoring perspective moves a value by at most its spread times the relative spread of nearness, over
+    // 4. This holds that to 1/8 of a pixel.
+    let mut excess = (tilt(depths) * if K::PLAIN { side } else { parked(&side) }) as i32 - depths[0] * 16;
+    if K::SHARES_DEPTH {
+        park(&mut side, excess as u32);
+    }
+    depths[0] = settled(depths[0] + (depth_bias::<P>() >> 14));
+    if K::SHARES_DEPTH {
+        each!(|i| park(&mut planes[i].depth, weights.weigh(depths, i) as u32 & !0x1FFF));
+        let shared = lane(sorted(), K::COLORS - 1);
+        let mut shared = each!(|i| weights.weigh(shared, i).wrapping_add(1 << 18));
+        let mut depths = each!(|i| parked(&planes[i].depth));
+        excess = parked(&side) as i32;
+        together!(depths[0], depths[1], depths[2], excess, shared[0], shared[1], shared[2]);
+        each!(|i| park(&mut planes[i].depth, depths[i].wrapping_add_signed(shared[i] >> 19)));
+    } else {
+        each!(|i| park(&mut planes[i].depth, weights.weigh(depths, i) as u32));
+    }
+    if excess > 0 {
+        cold_path();
+        let [a, b, c] = sorted();
+        return !K::PLAIN && changes_little(a, b, c, paint, K::COLORS);
+    }
+    true
+}
+
+/// Whether ignoring perspective moves a value by at most 3/8 of a texel, and of a step of light.
+#[inline(never)]
+fn changes_little<P: Precision>(
+    a: &Corner<P>,
+    b: &Corner<P>,
+    c: &Corner<P>,
+    paint: &Paint<'_>,
+    lanes: usize,
+) -> bool {
+    let corners = [a, b, c];
+    let spread = |values: Ints| tilt(rises(values));
+    let mut steps = 0;
+    for lane in crate::math::hint::rolled(lanes.min(6)) {
+        steps |= spread(each!(|i| corners[i].lanes[lane].into()));
+    }
+    // A step of light is at least 1/32 of a lane's gain.
+    steps = steps.wrapping_shr(leading_zeros(32) - leading_zeros(paint.lighting.scale.gain[0] as u32)).max(4);
+    if let Some(texture) = &paint.material.texture {
+        each!(|axis in 0, 1| {
+            let repeats = spread(each!(|i| corners[i].uv[axis])) >> 6;
+            steps = steps.max((repeats.min(1 << 20) * u32::from(texture.size()[axis])) >> 10);
+        });
+    }
+    // Over more texels than this, the weights would not be fine enough.
+    steps <= 128 && (spread(each!(|i| corners[i].z)) >> 14) * steps * 2 <= (a.z as u32 >> 14) * 3
+}
+
+/// A value at the top corner, and how much more it is at the other two.
+#[inline(always)]
+fn rises([a, b, c]: Ints) -> Ints {
+    [a, settled(b.wrapping_sub(a)), settled(c.wrapping_sub(a))]
+}
+
+/// At least the spread of a value with these [`rises`].
+#[inline(always)]
+fn tilt(rises: Ints) -> u32 {
+    magnitude(rises[1]) + magnitude(rises[2])
+}
+
+/// The weight of the middle corner, and minus that of the bottom one, with 16 fraction bits: at the
+/// anchor, their steps across, and minus their steps down.
+struct Weights([[i32; 2]; 3]);
+
+impl Weights {
+    #[inline(always)]
+    fn of<P: Precision>(shape: &Shape) -> Self {
+        let (lead, [b, c], area) = (shape.lead(), shape.sides(), doubled_area(shape.sides()));
+        let (sign, size) = (area >> 31, opaque((area ^ area >> 31) as u32).wrapping_add(area as u32 >> 31));
+        let zeros = leading_zeros(size | 64);
+        let (inverse, shift) = ((P::reciprocal(size << zeros) as i32 ^ sign) - sign, 26 - zeros);
+        let [down, across] =
+            each!(|axis in 0, 1| each!(|i in 0, 1| settled(([c, b][i][axis] * inverse) >> shift)));
+        Self([each!(|i in 0, 1| settled((across[i] * lead[0] - down[i] * lead[1]) >> 5)), across, down])
+    }
+
+    /// From its [`rises`], with 16 fraction bits: a value at the anchor (0), or its step across (1) or down (2).
+    #[inline(always)]
+    fn weigh(&self, rises: Ints, which: usize) -> i32 {
+        let part = |i: usize| rises[i + 1].wrapping_mul(self.0[which][i]);
+        settled(match which {
+            0 => settled(settled(rises[0] << 16).wrapping_add(part(0))).wrapping_sub(part(1)),
+            1 => part(0).wrapping_sub(part(1)),
+            _ => part(1).wrapping_sub(part(0)),
+        })
+    }
+}

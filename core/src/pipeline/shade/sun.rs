@@ -1,0 +1,177 @@
+//! The usual lighting, in few enough numbers for the registers: one directional lamp, in the mesh's
+//! own axes, that takes no lane past its limit. It takes a third of the cycles of the general case.
+
+use core::iter::Zip;
+use core::slice::Iter;
+
+use bytemuck::Zeroable;
+
+use super::lighting::highlight_gap;
+use crate::asset::{Face, widen};
+use crate::math::curves::power;
+use crate::math::hint::{keep_rolled, opaque, pairwise, parked, settled, together};
+use crate::math::wide::NARROW;
+use crate::math::{Ints, dot, each};
+use crate::pipeline::geometry::{Corner, Corners};
+use crate::precision::Divisor;
+use crate::{Fast, Precision};
+
+/// All amounts are in the units of a lane, and no more than its limit in all.
+#[derive(Clone, Copy, Zeroable)]
+pub(crate) struct Sun {
+    /// With 14 fraction bits.
+    pub toward: Ints,
+    /// What a lane has in the shade, with 15 fraction bits.
+    pub shade: Ints,
+    /// What full light adds, and the peak of a highlight.
+    pub gain: Ints,
+    pub glint: Ints,
+    /// At least the highlight's exponent times the square of its peak, where the peak of white is 1.
+    pub sharpness: i32,
+}
+
+impl Sun {
+    /// For a cosine with 28 fraction bits.
+    #[inline(always)]
+    fn lanes(&self, cosine: i32) -> Ints {
+        let cosine = (cosine >> 13).clamp(0, 0x7FFF);
+        each!(|c| (self.shade[c] + self.gain[c] * cosine) >> 15)
+    }
+
+    /// What gives that cosine with a stored normal times `sign`.
+    #[inline(always)]
+    fn toward_stored<P: Precision>(&self, sign: i32) -> Ints {
+        each!(|i| opaque((self.toward[i] * P::NORMAL_FACTOR * sign) as u32) as i32)
+    }
+
+    /// Sets the first `CHANNELS` lanes of every corner: that is hardly slower than finding those in use.
+    /// The normals are multiplied by `sign`.
+    #[inline(never)]
+    pub fn light_corners<P: Precision, const CHANNELS: usize>(
+        &self,
+        normals: &[[P::Normal; 3]],
+        sign: i32,
+        corners: &mut Corners<P>,
+    ) {
+        let (sun, shade, toward) = (*self, self.shade, self.toward_stored::<P>(sign));
+        pairwise(
+            normals,
+            corners,
+            #[inline(always)]
+            |normal, corner| {
+                let mut normal: Ints = each!(|i| parked(&normal[i]).into());
+                together!(normal[0], normal[1], normal[2]);
+                let (mut cosine, mut sun) = (dot(normal, toward), sun);
+                if CHANNELS == 3 && !NARROW {
+                    together!(cosine);
+                    sun.shade = each!(|c| parked(&shade[c]));
+                    together!(sun.shade[0], sun.shade[1], sun.shade[2]);
+                }
+                let lanes = sun.lanes(cosine);
+                each!(|c| if c < CHANNELS {
+                    corner.lanes[c] = P::lane(lanes[c]);
+                });
+            },
+        );
+    }
+
+    /// Adds the highlight at a vertex to three of its lanes, from `first` on.
+    #[inline(always)]
+    pub fn add_glint<P: Precision>(
+        &self,
+        normal: Ints,
+        halfway: impl FnOnce() -> Ints,
+        shininess: i32,
+        first: usize,
+        corner: &mut Corner<P>,
+    ) {
+        if dot(normal, self.toward) >> 13 > 0 {
+            let highlight = settled(power(highlight_gap(normal, halfway()), shininess));
+            each!(|c| {
+                let lane = &mut corner.lanes[first.min(3) + c];
+                *lane = P::lane((*lane).into() + ((parked(&self.glint[c]) * highlight) >> 15));
+            });
+        }
+    }
+}
+
+/// The halfway vector across a meshlet that is small for its distance. Unit vectors have 14 fraction bits.
+#[derive(Clone, Copy)]
+pub(crate) struct Glint {
+    /// Both at the meshlet's centre.
+    pub from_eye: Ints,
+    pub halfway: Ints,
+    /// Of the sum of the directions to the lamp and to the eye, in 2^-14, and from the eye in lighting space.
+    pub length: i32,
+    pub distance: i32,
+    /// The most that the halfway vector turns, in 2^-14.
+    pub swing: i32,
+}
+
+impl Glint {
+    /// Whether [`Glint::halfway_at`] moves a highlight by under 1/128 of white. It errs by less than the
+    /// square of the swing, and a highlight's slope is below 5/8 of the root of its exponent.
+    pub fn is_linear_enough(&self, sharpness: i32) -> bool {
+        let square = (self.swing * self.swing) >> 14;
+        square < 128 && square * square * sharpness.min(1 << 16) < 40_000
+    }
+
+    /// How far a step on the grid turns that sum, over its length, with 30 fraction bits. `scale` is the
+    /// step in lighting space, with 16.
+    pub fn turn(&self, scale: i32) -> i32 {
+        let per_step = Divisor::<Fast>::new(self.distance).ratio(scale.min(self.distance));
+        (Divisor::<Fast>::new(self.length << 14).ratio(per_step.min(self.length << 14)) >> 14).min(1 << 16)
+    }
+
+    /// For the vertex at `offset` from the centre.
+    #[inline(always)]
+    pub fn halfway_at(&self, offset: Ints, turn: i32) -> Ints {
+        // A unit vector moves only across itself.
+        let across = |step: Ints, unit: &Ints| {
+            let unit = each!(|i| parked(&unit[i]));
+            let along = settled(dot(step, unit) >> 14);
+            (each!(|i| settled(step[i] - ((along * unit[i]) >> 14))), unit)
+        };
+        let step = each!(|i| settled(offset[i].wrapping_mul(turn) >> 16));
+        let (step, halfway) = across(across(step, &self.from_eye).0, &self.halfway);
+        each!(|i| halfway[i] - step[i])
+    }
+}
+
+/// The faces of one side of a meshlet that stores their normals, each lit as a whole by the sun alone.
+pub(crate) struct SunlitFaces<'a> {
+    sun: &'a Sun,
+    /// The direction to the sun, for a stored normal.
+    toward: Ints,
+    /// Those after the last that was lit, with their normals.
+    later: Zip<Iter<'a, Face>, Iter<'a, [i8; 3]>>,
+}
+
+impl<'a> SunlitFaces<'a> {
+    /// `None` unless the light is soft enough for normals of 8 bits: it adds no more than 5/4 of `white`.
+    #[inline(always)]
+    pub fn new(
+        sun: &'a Sun,
+        white: &Ints,
+        faces: &'a [Face],
+        normals: &'a [[i8; 3]],
+        sign: i32,
+    ) -> Option<Self> {
+        let is_soft = (0..3).all(|c| sun.gain[c] <= white[c] + white[c] / 4);
+        (is_soft && !normals.is_empty()).then(|| Self {
+            sun,
+            toward: sun.toward_stored::<Fast>(sign),
+            later: faces.iter().zip(normals),
+        })
+    }
+
+    /// For one of the faces, which are asked for in their order.
+    #[inline(always)]
+    pub fn lanes(&mut self, face: Face) -> Ints {
+        let found = self.later.find(|(other, _)| {
+            keep_rolled();
+            **other == face
+        });
+        self.sun.lanes(dot(found.map_or([0; 3], |(_, normal)| widen(normal)), self.toward))
+    }
+}
