@@ -73,21 +73,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             totals: _,
             counts: _,
         } = plan;
-        let &Renderer {
-            size,
-            format,
-            quarter_turns,
-            linked: _,
-            link: _,
-            veil: _,
-            route: _,
-            lines: _,
-            orthographic: _,
-            supersample: _,
-            room: _,
-            ink: _,
-            pack: _,
-        } = renderer;
+        let &Renderer { size, format, quarter_turns, linked: _, code: _, room: _, pack: _ } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());
         let settings = Some(Settings {
             size,

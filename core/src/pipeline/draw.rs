@@ -86,7 +86,7 @@ pub(super) fn draw_object<P: Precision>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
-    if let Some((route, shader)) = plan.renderer.route.zip(object.material.active_shader()) {
+    if let Some((route, shader)) = plan.renderer.code.route.zip(object.material.active_shader()) {
         return (route(shader)?.draw)(plan, index, extents, geometry, target);
     }
     let pass = {
@@ -134,7 +134,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             screen: Screen::new::<P>(&plan.view, &target.area, clipping, plan.nearest_exponent),
             project_all: clipping
                 .flat
-                .and(plan.renderer.orthographic)
+                .and(plan.renderer.code.orthographic)
                 .map_or(Screen::project_all::<P, false>, |(_, project)| project),
             clipping,
             paint: Paint {
@@ -200,7 +200,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Projects a meshlet's vertices, and returns the way to pick from its faces.
-    #[inline(always)]
+    #[inline(never)]
     fn project(
         &self,
         data: &MeshletData<'_, P>,
@@ -223,7 +223,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Clips the selected faces that need it, and draws what is left with the winding.
-    #[inline(never)]
+    #[inline(always)]
     fn draw_cut(
         &self,
         patch: &mut Patch<'_, P>,

@@ -97,7 +97,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             extents: &[],
             counts: Counts::default(),
         };
-        if let (Some(_), Some((flatten, _))) = (camera.orthographic, renderer.orthographic) {
+        if let (Some(_), Some((flatten, _))) = (camera.orthographic, renderer.code.orthographic) {
             flatten(&mut plan.view, camera, renderer.size, renderer.quarter_turns);
         }
         let mut rest = &mut *extents;
@@ -105,7 +105,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else {
                 break;
             };
-            let cull = match renderer.route.zip(object.material.active_shader()) {
+            let cull = match renderer.code.route.zip(object.material.active_shader()) {
                 None => |plan: &mut Plan<'_, P>, index, object: &Object<'_>, extents: &mut [Extent]| {
                     plan.cull(index, object, None, extents)
                 },
@@ -114,7 +114,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             own.area = cull(&mut plan, index, object, meshlets)?;
             keep_rolled();
         }
-        if let Some(veil) = &renderer.veil {
+        if let Some(veil) = &renderer.code.veil {
             (veil.rank)(&plan, extents);
         }
         plan.extents = extents;
@@ -165,7 +165,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     #[inline(always)]
     pub(super) fn program(&self, object: &Object<'_>) -> Option<(Styles, Program<P>)> {
         let styles = Styles::of_object::<P>(object, &self.totals, self.look, self.renderer.format);
-        Some((styles, (self.renderer.link)(styles)?))
+        Some((styles, (self.renderer.code.program)(styles)?))
     }
 
     /// The whole picture.
@@ -223,7 +223,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     ) -> Result<Band<'b>, Error> {
         let len = self.color_len_if_fits(&area, color.len(), depth.len())?;
         let (renderer, color) = (self.renderer, color.get_mut(..len).unwrap_or_default());
-        match renderer.supersample.filter(|_| self.look.antialias) {
+        match renderer.code.supersample.filter(|_| self.look.antialias) {
             Some(supersample) => supersample(self, &area, workspace, color, depth),
             None => self.draw_sample(&area, workspace, color, depth),
         }
@@ -278,7 +278,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     ) {
         let renderer = self.renderer;
         let mut target = self.cleared(area, &mut workspace.rows, color, depth);
-        if let Some(lines) = renderer.lines {
+        if let Some(lines) = renderer.code.lines {
             lines(self, &mut workspace.geometry, &mut target);
         }
         for (index, Object { material, .. }, own, meshlets) in self.placed() {
@@ -289,10 +289,10 @@ impl<'a, P: Precision> Plan<'a, P> {
                 draw_object(self, index, meshlets, &mut workspace.geometry, &mut target);
             }
         }
-        if let Some(veil) = &renderer.veil {
+        if let Some(veil) = &renderer.code.veil {
             (veil.draw)(self, &mut workspace.geometry, &mut target);
         }
-        if let (Some(outline), Some(ink)) = (&self.look.outline, renderer.ink) {
+        if let (Some(outline), Some(ink)) = (&self.look.outline, renderer.code.ink) {
             ink(self, outline, area, &mut target);
         }
     }

@@ -54,33 +54,25 @@ pub struct Renderer<P: Precision> {
     pub(super) linked: Styles,
     /// The styles that the lengths of buffers allow for.
     pub(super) room: Styles,
-    // Drawing code is reached only through these, so the linker drops what `linked` lacks.
-    pub(super) link: fn(Styles) -> Option<Program<P>>,
-    pub(super) ink: Option<Ink<P>>,
-    pub(super) orthographic: Option<(Flatten, ProjectAll<P>)>,
-    pub(super) lines: Option<DrawLines<P>>,
-    pub(super) supersample: Option<Supersample<P>>,
-    pub(super) route: Option<FindRoute<P>>,
-    pub(super) veil: Option<Veil<P>>,
+    pub(super) code: &'static Code<P>,
     pub(super) pack: Option<Packer>,
 }
 
-impl<P: Precision> Renderer<P> {
-    /// Draws every style, at the price of linking them all. Its buffer lengths allow for a plain
-    /// outline; see [`Renderer::with_room_for`].
-    pub const fn new(width: u16, height: u16, format: Format) -> Self {
-        Self::with_styles::<{ Styles::ALL.bits() }>(width, height, format).with_room_for(Styles::OUTLINE)
-    }
+/// Drawing code is reached only through this, so the linker drops what a renderer's styles lack.
+pub(super) struct Code<P: Precision> {
+    pub program: fn(Styles) -> Option<Program<P>>,
+    pub ink: Option<Ink<P>>,
+    pub orthographic: Option<(Flatten, ProjectAll<P>)>,
+    pub lines: Option<DrawLines<P>>,
+    pub supersample: Option<Supersample<P>>,
+    pub route: Option<FindRoute<P>>,
+    pub veil: Option<Veil<P>>,
+}
 
-    /// Links only `STYLES`, which is [`Styles::bits`] of what the scene needs.
-    pub const fn with_styles<const STYLES: u32>(width: u16, height: u16, format: Format) -> Self {
+impl<P: Precision> Code<P> {
+    const fn link<const STYLES: u32>() -> Self {
         Self {
-            size: [width, height],
-            format,
-            quarter_turns: 0,
-            linked: Styles::from_bits(STYLES),
-            room: Styles::from_bits(STYLES),
-            link: Program::link::<STYLES>,
+            program: Program::link::<STYLES>,
             ink: if const { Styles::from_bits(STYLES).contains(Styles::CREASES) } {
                 Some(outline::ink::<P, true>)
             } else if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
@@ -109,6 +101,26 @@ impl<P: Precision> Renderer<P> {
                 None
             },
             veil: Veil::link::<STYLES>(),
+        }
+    }
+}
+
+impl<P: Precision> Renderer<P> {
+    /// Draws every style, at the price of linking them all. Its buffer lengths allow for a plain
+    /// outline; see [`Renderer::with_room_for`].
+    pub const fn new(width: u16, height: u16, format: Format) -> Self {
+        Self::with_styles::<{ Styles::ALL.bits() }>(width, height, format).with_room_for(Styles::OUTLINE)
+    }
+
+    /// Links only `STYLES`, which is [`Styles::bits`] of what the scene needs.
+    pub const fn with_styles<const STYLES: u32>(width: u16, height: u16, format: Format) -> Self {
+        Self {
+            size: [width, height],
+            format,
+            quarter_turns: 0,
+            linked: Styles::from_bits(STYLES),
+            room: Styles::from_bits(STYLES),
+            code: &const { Code::link::<STYLES>() },
             pack: if const { Styles::from_bits(STYLES).contains(Styles::PACKING) } {
                 format.packer()
             } else {
