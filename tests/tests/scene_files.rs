@@ -58,6 +58,7 @@ fn errors_name_the_line_and_the_cause() {
         (r#""lights": []"#, r#"did you mean "light"?"#),
         (r#""light": [{"type": "directional"}]"#, r#"did you mean "DirectLight"?"#),
         (r#""render": {"shading": "Gourad"}"#, r#"unknown value "Gourad"; did you mean "gouraud"?"#),
+        (r#""render": {"wireframe": true}"#, "takes a name"),
         (r#""render": {"shading": toon}"#, "double quotes"),
         (r#""width": 100000"#, "width must be from 1 to 8192"),
         (r#""width": "64""#, r#"found string "64", expected a number"#),

@@ -16,12 +16,11 @@ const FACET_BYTES: usize = 50;
 
 /// Facet normals are left out: they are often zero, and would make every curved surface faceted.
 pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<Soup> {
-    // Binary headers may start with `solid` too, but the top byte of the count is below any text's.
     let positions = match bytes.split_first_chunk::<HEADER_BYTES>() {
-        Some((&[.., a, b, c, d], facets)) if d < b'\t' || facets.contains(&0) && !is_ascii_stl(bytes) => {
+        Some((&[.., a, b, c, d], facets)) if is_binary(bytes) => {
             binary(path, u32::from_le_bytes([a, b, c, d]) as usize, facets)?
         }
-        _ => ascii(path, &String::from_utf8_lossy(bytes))?,
+        _ => ascii(path, &encoding_rs::UTF_8.decode(bytes).0)?,
     };
     let triangles = (0..positions.len() as u32).step_by(3).map(|first| Triangle {
         corners: [first, first + 1, first + 2].map(Corner::at),
@@ -31,8 +30,10 @@ pub(super) fn read(path: &Path, bytes: &[u8]) -> Result<Soup> {
     Ok(Soup { positions, groups: vec![group], ..Soup::default() })
 }
 
-fn is_ascii_stl(bytes: &[u8]) -> bool {
-    bytes.windows(b"endfacet".len()).take(4096).any(|word| word.eq_ignore_ascii_case(b"endfacet"))
+/// Binary headers may start with `solid` too, so this goes by the word that only text has.
+fn is_binary(bytes: &[u8]) -> bool {
+    let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(4096)]).0;
+    bytes.contains(&0) && !start.to_ascii_lowercase().contains("endfacet")
 }
 
 fn binary(path: &Path, count: usize, facets: &[u8]) -> Result<Vec<DVec3>> {

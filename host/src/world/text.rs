@@ -106,10 +106,11 @@ fn syntax_hint(message: &str, culprit: Option<char>) -> &'static str {
         (_, Some('\u{a0}')) => ": that is a no-break space",
         (_, Some('`')) => ": remove the Markdown fence",
         ("expected value", Some('N' | 'I')) => ": JSON has no NaN, Infinity or None",
+        // The letters start `true` and `false`.
+        ("expected value", Some('0'..='9' | '[' | 't' | 'f')) => ": this key takes a name in double quotes",
         ("expected value" | "key must be a string", Some('a'..='z' | 'A'..='Z')) => {
             ": names need double quotes"
         }
-        ("expected value", Some('0'..='9' | '[')) => ": this key takes a name in double quotes",
         ("trailing characters", Some('0'..='9' | '-')) => ": the list has more than 3 numbers",
         ("trailing comma", _) => ": JSON allows none before a closing bracket",
         _ => "",

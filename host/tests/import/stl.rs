@@ -28,7 +28,8 @@ fn ascii() -> String {
 #[test]
 fn every_dialect_gives_the_same_solid() {
     let texts = [ascii(), ascii().to_uppercase().replace('\n', "\r\n"), ascii().replace('\n', "\r") + "\0"];
-    for file in texts.map(String::into_bytes).into_iter().chain([binary(4), binary(0)]) {
+    let utf16 = format!("\u{feff}{}", ascii()).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for file in texts.map(String::into_bytes).into_iter().chain([utf16, binary(4), binary(0)]) {
         let model = Folder::new().model("a.stl", file);
         assert_eq!((model.triangle_count(), model.parts[0].positions.len()), (4, 12));
         assert!(model.is_closed());

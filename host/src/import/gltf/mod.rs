@@ -53,8 +53,8 @@ fn parse(bytes: &[u8]) -> std::result::Result<(Document, Option<Vec<u8>>), Strin
     if let [b'g', b'l', b'T', b'F', _, _, _, _, ..12, 0, 0, 0, ..] = bytes {
         return Err("the length in the GLB header is too small".into());
     }
-    let Gltf { document, blob } =
-        Gltf::from_slice_without_validation(bytes).map_err(|error| error.to_string())?;
+    let Gltf { document, blob } = Gltf::from_slice_without_validation(bytes)
+        .map_err(|error| format!("not glTF, or damaged: {error}"))?;
     let mut root = document.into_json();
     for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
         // Programs may add attributes of their own, such as `_BATCHID`.
