@@ -8,8 +8,8 @@ use embedded_graphics_core::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics_core::prelude::*;
 
 use super::{Canvas, DisplayColor};
-use crate::pixel::packing::Bytes;
-use crate::pixel::to_565;
+use crate::pixel::packing::scaled_gray;
+use crate::pixel::{from_565, to_565};
 use crate::scene::{Light, Object, Scene};
 use crate::{Band, Counts, Error, Frame, Memory, Precision, Renderer};
 
@@ -50,27 +50,35 @@ impl Band<'_> {
     /// The display's.
     pub fn draw_to<D: DrawTarget<Color: DisplayColor>>(self, display: &mut D) -> Result<(), D::Error> {
         let (area, layout, deep) = (self.bounding_box(), self.layout(), self.format.is_deep());
-        let (bits, [width, height]) = (<D::Color as PixelColor>::Raw::BITS_PER_PIXEL, layout.size);
-        let places = (0..height).flat_map(|y| (0..width).map(move |x| (y * width + x, x, y)));
-        let bytes = Bytes::of(self.pixels);
+        let bits = <D::Color as PixelColor>::Raw::BITS_PER_PIXEL;
+        // Pixels are brought to one form first, so that the driver's loop is linked once and has no test in it.
+        if (1..8).contains(&bits) {
+            let top = (1 << bits) - 1;
+            match deep {
+                true => layout.narrow(self.pixels, |color, threshold| {
+                    ((scaled_gray(color, top) + threshold) >> 8) as u16
+                }),
+                false => layout.to_levels(self.pixels, top),
+            }
+            let levels = self.pixels.get(..layout.pixels()).unwrap_or_default();
+            let gray = |level: u16| (u32::from(level) * (255 / top)) as u8;
+            return display.fill_contiguous(
+                &area,
+                levels.iter().map(|&level| Rgb888::new(gray(level), gray(level), gray(level)).into()),
+            );
+        }
         if bits == 16 {
-            // Narrowed first, so that the driver's loop is linked once and has no test in it.
             if deep {
-                places.for_each(|(pixel, x, y)| {
-                    let color = to_565(bytes.color(pixel, true).map(u32::from), layout.threshold(x, y));
-                    bytes.set(pixel, color.to_le_bytes());
-                });
+                layout.narrow(self.pixels, |color, threshold| to_565(color.map(u32::from), threshold));
             }
             let pixels = self.pixels.get(..layout.pixels()).unwrap_or_default();
             return display
                 .fill_contiguous(&area, pixels.iter().map(|&raw| Rgb565::from(RawU16::new(raw)).into()));
         }
-        let colors = places.map(|(pixel, x, y)| {
-            let color = bytes.color(pixel, deep);
-            let [r, g, b] = match bits {
-                1..8 => [(layout.level(color, bits, x, y) * (255 / ((1 << bits) - 1))) as u8; 3],
-                _ => color,
-            };
+        let (narrow, wide) = (&*self.pixels, bytemuck::must_cast_slice::<u16, u8>(self.pixels).as_chunks().0);
+        let colors = (0..layout.pixels()).map(|at| {
+            let color = if deep { wide.get(at).copied() } else { narrow.get(at).copied().map(from_565) };
+            let [r, g, b] = color.unwrap_or_default();
             Rgb888::new(r, g, b).into()
         });
         display.fill_contiguous(&area, colors)

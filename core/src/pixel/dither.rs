@@ -28,15 +28,17 @@ pub(crate) fn thresholds(x: i32, y: i32) -> u32 {
     ROWS[y as usize & 3].rotate_right(x as u32 * 8)
 }
 
-/// A threshold from 2 to 254 that repeats every eight pixels, for formats with few levels.
-pub(crate) fn fine_threshold(x: usize, y: usize) -> u32 {
-    static SQUARE: [u8; 64] = {
-        let (mut square, mut i) = ([0; 64], 0);
-        while i < 64 {
-            square[i as usize] = order(i % 8, i / 8, 3) as u8 * 4 + 2;
+/// Thresholds from 2 to 254 for the pixels from (x, y) on, for formats with few levels. They repeat
+/// every eight pixels.
+pub(crate) fn fine_thresholds(x: usize, y: usize) -> &'static [u8; 8] {
+    // Each row is there twice, so that eight can be taken from any column.
+    static ROWS: [[u8; 16]; 8] = {
+        let (mut rows, mut i) = ([[0; 16]; 8], 0);
+        while i < 128 {
+            rows[i as usize / 16][i as usize % 16] = order(i % 8, i / 16, 3) as u8 * 4 + 2;
             i += 1;
         }
-        square
+        rows
     };
-    SQUARE[y % 8 * 8 + x % 8].into()
+    ROWS[y % 8].get(x % 8..).and_then(<[u8]>::first_chunk).unwrap_or(&[0; 8])
 }

@@ -109,9 +109,9 @@ impl Format {
             Self::Rgb565Be => Some(packing::swap_bytes),
             Self::Rgb666 => Some(packing::widen),
             Self::Gray8 => Some(packing::gray),
-            Self::Gray4 => Some(packing::cells::<2, 1>),
-            Self::Mono => Some(packing::cells::<8, 1>),
-            Self::MonoPages => Some(packing::cells::<1, 8>),
+            Self::Gray4 => Some(packing::rows::<2>),
+            Self::Mono => Some(packing::rows::<8>),
+            Self::MonoPages => Some(packing::pages),
         }
     }
 

@@ -21,49 +21,80 @@ impl Layout {
         self.size[0] * self.size[1]
     }
 
-    /// The dither's threshold at (x, y) from the corner.
-    #[inline(always)]
-    pub fn threshold(&self, x: usize, y: usize) -> u32 {
+    /// The dither's thresholds for the first eight pixels of row `y`, and so for each later eight.
+    fn thresholds(&self, y: usize) -> &'static [u8; 8] {
         if self.dither {
-            dither::fine_threshold(self.corner[0] + x, self.corner[1] + y)
+            dither::fine_thresholds(self.corner[0], self.corner[1] + y)
         } else {
-            dither::ROUND
+            &[dither::ROUND as u8; 8]
         }
     }
 
-    /// The grey of `bits` bits for `color` at (x, y) from the corner.
+    /// Replaces each RGB888 pixel by the one entry that `convert` makes of its colour and threshold.
+    #[cfg(feature = "embedded-graphics")]
     #[inline(always)]
-    pub fn level(&self, color: [u8; 3], bits: usize, x: usize, y: usize) -> u32 {
-        (luma(color) * ((1 << bits) - 1) * 257 + (self.threshold(x, y) << 8)) >> 16
+    pub fn narrow(&self, drawn: &mut [u16], convert: impl Fn([u8; 3], u32) -> u16) {
+        let bytes = cells_of(bytemuck::must_cast_slice_mut::<u16, u8>(drawn));
+        let mut pixels = bytes.as_chunks::<3>().0.iter().zip(bytes.as_chunks::<2>().0);
+        for y in 0..self.size[1] {
+            let thresholds = self.thresholds(y);
+            for (x, (from, to)) in (0..self.size[0]).zip(&mut pixels) {
+                let [low, high] = convert(get(from), thresholds[x % 8].into()).to_le_bytes();
+                to[0].set(low);
+                to[1].set(high);
+            }
+        }
+    }
+
+    /// Replaces each RGB565 pixel by its grey level, from 0 to `top`.
+    #[inline(never)]
+    pub fn to_levels(&self, mut drawn: &mut [u16], top: u32) {
+        #[inline(never)]
+        fn gray_of(pixel: u16, top: u32) -> u32 {
+            scaled_gray(from_565(pixel), top)
+        }
+        // Backgrounds and flat faces are runs of one colour, so the last grey is kept.
+        let (mut last, mut gray) = (0, 0);
+        let mut convert = |(pixel, &threshold): (&mut u16, &u8)| {
+            if *pixel != last {
+                (last, gray) = (*pixel, gray_of(*pixel, top));
+            }
+            *pixel = ((gray + u32::from(threshold)) >> 8) as u16;
+        };
+        for y in 0..self.size[1] {
+            let (eights, rest) = drawn.split_off_mut(..self.size[0]).unwrap_or_default().as_chunks_mut::<8>();
+            let thresholds = self.thresholds(y);
+            eights.iter_mut().for_each(|eight| eight.iter_mut().zip(thresholds).for_each(&mut convert));
+            rest.iter_mut().zip(thresholds).for_each(&mut convert);
+        }
     }
 }
 
-/// A colour buffer's bytes. Outside it, they read as zero and ignore writes.
-#[derive(Clone, Copy)]
-pub(crate) struct Bytes<'a>(&'a [Cell<u8>]);
+/// The grey of `color`, from 0 to `top`, with 8 fraction bits for a threshold to round.
+#[inline(always)]
+pub(crate) fn scaled_gray(color: [u8; 3], top: u32) -> u32 {
+    (luma(color) * top * 257) >> 8
+}
 
-impl<'a> Bytes<'a> {
-    pub fn of(drawn: &'a mut [u16]) -> Self {
-        Self(Cell::from_mut(bytemuck::must_cast_slice_mut::<u16, u8>(drawn)).as_slice_of_cells())
-    }
+/// Rec. 601's weights.
+#[inline(always)]
+fn luma([r, g, b]: [u8; 3]) -> u32 {
+    (77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b) + 128) >> 8
+}
 
-    #[inline(always)]
-    fn get<const N: usize>(self, pixel: usize) -> [u8; N] {
-        self.0.as_chunks::<N>().0.get(pixel).map_or([0; N], |bytes| bytes.each_ref().map(Cell::get))
-    }
+fn cells_of<T>(values: &mut [T]) -> &[Cell<T>] {
+    Cell::from_mut(values).as_slice_of_cells()
+}
 
-    /// Sets pixel number `pixel`, in a format of `N` bytes.
-    #[inline(always)]
-    pub fn set<const N: usize>(self, pixel: usize, value: [u8; N]) {
-        if let Some(bytes) = self.0.as_chunks::<N>().0.get(pixel) {
-            bytes.iter().zip(value).for_each(|(byte, value)| byte.set(value));
-        }
-    }
+#[inline(always)]
+fn get([r, g, b]: &[Cell<u8>; 3]) -> [u8; 3] {
+    [r.get(), g.get(), b.get()]
+}
 
-    /// The colour of a drawn pixel, which is RGB888 if `deep` and RGB565 otherwise.
-    #[inline(always)]
-    pub fn color(self, pixel: usize, deep: bool) -> [u8; 3] {
-        if deep { self.get(pixel) } else { from_565(u16::from_le_bytes(self.get(pixel))) }
+#[inline(always)]
+fn set_byte(drawn: &mut [u16], at: usize, value: u16) {
+    if let Some(byte) = bytemuck::must_cast_slice_mut::<u16, u8>(drawn).get_mut(at) {
+        *byte = value as u8;
     }
 }
 
@@ -76,34 +107,57 @@ pub(super) fn swap_bytes(drawn: &mut [u16], layout: &Layout) {
 
 /// From RGB565 to three bytes.
 pub(super) fn widen(drawn: &mut [u16], layout: &Layout) {
-    let bytes = Bytes::of(drawn);
-    (0..layout.pixels()).rev().for_each(|pixel| bytes.set(pixel, bytes.color(pixel, false)));
+    let bytes = cells_of(bytemuck::must_cast_slice_mut::<u16, u8>(drawn));
+    let wide = bytes.as_chunks::<3>().0.get(..layout.pixels()).unwrap_or_default();
+    let narrow = bytes.as_chunks::<2>().0.get(..wide.len()).unwrap_or_default();
+    for (to, [low, high]) in wide.iter().zip(narrow).rev() {
+        // Each channel's top bits are repeated below it, as in `from_565`.
+        let (low, high) = (u32::from(low.get()), u32::from(high.get()));
+        to[0].set((high & 0xF8 | high >> 5) as u8);
+        to[1].set((high << 5 | low >> 5 << 2 | high >> 1 & 3) as u8);
+        to[2].set((low << 3 | low >> 2 & 7) as u8);
+    }
 }
 
 /// From RGB888 to one byte.
 pub(super) fn gray(drawn: &mut [u16], layout: &Layout) {
-    let bytes = Bytes::of(drawn);
-    (0..layout.pixels()).for_each(|pixel| bytes.set(pixel, [luma(bytes.color(pixel, true)) as u8]));
+    let bytes = cells_of(bytemuck::must_cast_slice_mut::<u16, u8>(drawn));
+    let colors = bytes.as_chunks::<3>().0.get(..layout.pixels()).unwrap_or_default();
+    colors.iter().zip(bytes).for_each(|(from, to)| to.set(luma(get(from)) as u8));
 }
 
-/// From RGB565 to bytes that each hold `COLUMNS` by `ROWS` pixels.
-pub(super) fn cells<const COLUMNS: usize, const ROWS: usize>(drawn: &mut [u16], layout: &Layout) {
-    let (bytes, [width, height], bits) = (Bytes::of(drawn), layout.size, 8 / (COLUMNS * ROWS));
-    let across = width.div_ceil(COLUMNS);
-    for row in 0..height.div_ceil(ROWS) {
-        for column in 0..across {
-            let byte = (0..COLUMNS * ROWS).fold(0, |byte, place| {
-                // The last row of a page goes in first, to end in the high bit.
-                let (x, y) = (column * COLUMNS + place % COLUMNS, row * ROWS + ROWS - 1 - place % ROWS);
-                let color = if x < width && y < height { bytes.color(y * width + x, false) } else { [0; 3] };
-                byte << bits | layout.level(color, bits, x, y)
-            });
-            bytes.set(row * across + column, [byte as u8]);
+/// From RGB565 to bytes that each hold `PIXELS` of a row, the leftmost in the high bits.
+pub(super) fn rows<const PIXELS: usize>(drawn: &mut [u16], layout: &Layout) {
+    let ([width, height], bits, mut written) = (layout.size, 8 / PIXELS, 0);
+    layout.to_levels(drawn, (1 << bits) - 1);
+    let join = |levels: &[u16]| levels.iter().fold(0, |byte, level| byte << bits | level);
+    for start in (0..height).map(|y| y * width) {
+        let (mut at, end) = (start, start + width);
+        while let Some(levels) = drawn.get(at..end).and_then(<[u16]>::first_chunk::<PIXELS>) {
+            let byte = join(levels);
+            set_byte(drawn, written, byte);
+            (at, written) = (at + PIXELS, written + 1);
+        }
+        if let Some(levels @ [_, ..]) = drawn.get(at..end) {
+            let byte = join(levels) << (bits * (PIXELS - levels.len() % PIXELS));
+            set_byte(drawn, written, byte);
+            written += 1;
         }
     }
 }
 
-/// Rec. 601's weights.
-fn luma([r, g, b]: [u8; 3]) -> u32 {
-    (77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b) + 128) >> 8
+/// From RGB565 to bytes that each hold eight pixels of a column, the top one in the low bit.
+pub(super) fn pages(drawn: &mut [u16], layout: &Layout) {
+    let [width, height] = layout.size;
+    layout.to_levels(drawn, 1);
+    for page in 0..height.div_ceil(8) {
+        let start = page * 8 * width;
+        for x in 0..width {
+            let level = |y: usize| drawn.get(start + y * width + x).copied().unwrap_or(0);
+            // Rows below the band are masked off.
+            let byte =
+                (0..8).fold(0, |byte, y| byte | (level(y) & 1) << y) & !(0xFF << (height - page * 8).min(8));
+            set_byte(drawn, page * width + x, byte);
+        }
+    }
 }
