@@ -135,16 +135,30 @@ impl Codec<'_> {
         match self.format {
             TexelFormat::Rgba8888 => color.map_or(0, |[r, g, b]| u32::from_le_bytes([r, g, b, 255])),
             TexelFormat::Rgb565 => color.map_or(0, |color| nearest_565(color).max(self.cutout.into()).into()),
-            _ => {
-                let error = |entry: &u32| match (self.decode(*entry), color) {
-                    (Some(own), Some(color)) => {
-                        (0..3).map(|c| u32::from(own[c].abs_diff(color[c])).pow(2)).sum()
-                    }
-                    (None, None) => 0,
-                    _ => u32::MAX,
-                };
-                (0..self.palette.len() as u32).min_by_key(error).unwrap_or(0)
-            }
+            _ => match color {
+                Some(color) => self.nearest_entry(color),
+                None => self.palette.iter().position(|&entry| entry == 0).unwrap_or(0) as u32,
+            },
         }
+    }
+
+    /// A plain loop, since build scripts run this unoptimised, for every texel.
+    fn nearest_entry(&self, [red, green, blue]: [u8; 3]) -> u32 {
+        let (mut nearest, mut least, mut index) = (0, i32::MAX, 0);
+        while index < self.palette.len() {
+            let entry = self.palette[index];
+            // Green alone, in the top of an entry, rules out most. Its 6 bits are within 3 of its level.
+            let rough = ((entry >> 21 & 63) << 2) as i32 - green as i32;
+            if rough * rough - 6 * rough.abs() < least
+                && let Some([r, g, b]) = self.decode(index as u32)
+            {
+                let [r, g, b] = [r as i32 - red as i32, g as i32 - green as i32, b as i32 - blue as i32];
+                if r * r + g * g + b * b < least {
+                    (nearest, least) = (index as u32, r * r + g * g + b * b);
+                }
+            }
+            index += 1;
+        }
+        nearest
     }
 }

@@ -70,14 +70,16 @@ fn approximate(image: &Image, colors: usize) -> (Vec<[u8; 4]>, Vec<u8>) {
     bins.sort_unstable_by_key(|&(key, _)| key);
 
     let mut samples: Vec<_> = bins.iter().map(|&(_, sample)| sample).collect();
-    let mut means = split(&mut samples, colors - usize::from(transparent.is_some()));
+    let mut means = sorted_by_green(split(&mut samples, colors - usize::from(transparent.is_some())));
     for _ in 0..REFINEMENTS {
         let mut clusters = vec![Cluster::default(); means.len()];
         for sample in &samples {
             let cluster = &mut clusters[nearest(&means, sample.mean())];
             *cluster = cluster.with(sample);
         }
-        means = clusters.iter().filter(|cluster| cluster.count > 0.0).map(Cluster::mean).collect();
+        means = sorted_by_green(
+            clusters.iter().filter(|cluster| cluster.count > 0.0).map(Cluster::mean).collect(),
+        );
     }
 
     let mut index_of: HashMap<_, _> =
@@ -135,7 +137,25 @@ fn split(samples: &mut [Cluster], colors: usize) -> Vec<DVec4> {
     groups.iter().map(|&(mean, ..)| mean).collect()
 }
 
+/// The index of the mean that is nearest to `color`. `means` are sorted by green, so the search goes outwards
+/// from `color`'s, and ends where green alone is too far off.
 fn nearest(means: &[DVec4], color: DVec4) -> usize {
-    let distances = means.iter().map(|mean| mean.distance_squared(color)).enumerate();
-    distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+    let start = means.partition_point(|mean| mean.y < color.y);
+    let (mut nearest, mut least) = (0, f64::INFINITY);
+    let mut visit = |index: usize| {
+        let (mean, green) = (means[index], means[index].y - color.y);
+        let distance = mean.distance_squared(color);
+        if distance < least {
+            (nearest, least) = (index, distance);
+        }
+        green * green < least
+    };
+    (start..means.len()).all(&mut visit);
+    (0..start).rev().all(visit);
+    nearest
+}
+
+fn sorted_by_green(mut means: Vec<DVec4>) -> Vec<DVec4> {
+    means.sort_by(|a, b| a.y.total_cmp(&b.y));
+    means
 }
