@@ -58,7 +58,7 @@ impl Band<'_> {
                 true => layout.narrow(self.pixels, |color, threshold| {
                     ((scaled_gray(color, top) + threshold) >> 8) as u16
                 }),
-                false => layout.to_levels(self.pixels, top),
+                false => layout.quantize(self.pixels, top),
             }
             let levels = self.pixels.get(..layout.pixels()).unwrap_or_default();
             let gray = |level: u16| (u32::from(level) * (255 / top)) as u8;

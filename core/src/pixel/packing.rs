@@ -48,7 +48,7 @@ impl Layout {
 
     /// Replaces each RGB565 pixel by its grey level, from 0 to `top`.
     #[inline(never)]
-    pub fn to_levels(&self, mut drawn: &mut [u16], top: u32) {
+    pub fn quantize(&self, mut drawn: &mut [u16], top: u32) {
         #[inline(never)]
         fn gray_of(pixel: u16, top: u32) -> u32 {
             scaled_gray(from_565(pixel), top)
@@ -129,7 +129,7 @@ pub(super) fn gray(drawn: &mut [u16], layout: &Layout) {
 /// From RGB565 to bytes that each hold `PIXELS` of a row, the leftmost in the high bits.
 pub(super) fn rows<const PIXELS: usize>(drawn: &mut [u16], layout: &Layout) {
     let ([width, height], bits, mut written) = (layout.size, 8 / PIXELS, 0);
-    layout.to_levels(drawn, (1 << bits) - 1);
+    layout.quantize(drawn, (1 << bits) - 1);
     let join = |levels: &[u16]| levels.iter().fold(0, |byte, level| byte << bits | level);
     for start in (0..height).map(|y| y * width) {
         let (mut at, end) = (start, start + width);
@@ -149,7 +149,7 @@ pub(super) fn rows<const PIXELS: usize>(drawn: &mut [u16], layout: &Layout) {
 /// From RGB565 to bytes that each hold eight pixels of a column, the top one in the low bit.
 pub(super) fn pages(drawn: &mut [u16], layout: &Layout) {
     let [width, height] = layout.size;
-    layout.to_levels(drawn, 1);
+    layout.quantize(drawn, 1);
     for page in 0..height.div_ceil(8) {
         let start = page * 8 * width;
         for x in 0..width {
