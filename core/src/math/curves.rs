@@ -1,10 +1,11 @@
-//! Reciprocal, inverse square root and power.
+//! Reciprocal, inverse square root, power and logarithm.
 //!
 //! The `table` versions are the quickest on a microcontroller. The `newton` versions load nothing,
 //! so a desktop compiler vectorises them.
 
-use super::each;
-use super::wide::{leading_zeros, mul_fraction, mul_wide};
+use super::hint::opaque;
+use super::wide::{NARROW, leading_zeros, mul_fraction, mul_wide};
+use super::{each, magnitude};
 
 /// Fills a table for [`interpolate`] from `$curve`, an expression of `$x` in 32-bit fractions that
 /// gives the result times 65,536.
@@ -30,14 +31,16 @@ macro_rules! falling_table {
 /// An entry holds a 16-bit value with 7 more bits below it, then its 9-bit drop to the next entry.
 #[inline(always)]
 fn interpolate(entry: u32, fraction: u32) -> u32 {
-    (entry - (entry & 0x1FF) * (fraction & 0xFFFF)) >> 16
+    // Cortex-M0 would load a mask.
+    let drop = if NARROW { opaque(entry << 23) >> 23 } else { entry & 0x1FF };
+    (entry - drop * (fraction & 0xFFFF)) >> 16
 }
 
 /// `2^47 / m`, within 1, for `m` of at least 2^31. Always below 65,536.
 #[inline(always)]
 pub(crate) fn reciprocal_table(m: u32) -> u32 {
     static TABLE: [u32; 256] = falling_table!(1 << 31, 23, 256, |x| (1 << 63) / x);
-    interpolate(TABLE[(m >> 23) as usize & 255], m >> 7)
+    interpolate(TABLE[if NARROW { opaque(m << 1) >> 24 } else { m >> 23 & 255 } as usize], m >> 7)
 }
 
 /// `2^62 / m`, within 8, for `m` of at least 2^31. Always below 2^31.
@@ -90,6 +93,17 @@ pub(crate) fn power(deficit: u32, exponent: i32) -> i32 {
     let f = halvings & 0x7FFF;
     let mantissa = 32_768 - ((f * (22_662 - ((f * (7_574 - ((f * 1_296) >> 15))) >> 15))) >> 15);
     (mantissa >> (halvings >> 15)) as i32
+}
+
+/// What doubling adds to a [`logarithm`].
+pub(crate) const OCTAVE: i32 = 8;
+
+/// Of a value's magnitude, too low by less than 1.7.
+#[inline(never)]
+pub(crate) fn logarithm(value: i32) -> i32 {
+    let value = magnitude(value) | 1;
+    let zeros = leading_zeros(value);
+    (31 - zeros as i32) * OCTAVE + (value.wrapping_shl(zeros) >> 28 & 7) as i32
 }
 
 #[cfg(test)]

@@ -130,6 +130,24 @@ macro_rules! together {
 }
 pub(crate) use together;
 
+/// Puts a loop's four running values in named registers. The compiler then leaves them there, where it
+/// would otherwise move one to the stack though a register is free.
+#[inline(always)]
+pub(crate) fn set_aside(values: [i32; 4]) -> [i32; 4] {
+    #[cfg(all(target_arch = "arm", target_has_atomic = "32"))]
+    let mut values = values;
+    #[cfg(all(target_arch = "arm", target_has_atomic = "32"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        core::arch::asm!(
+            "",
+            inout("r10") values[0], inout("r4") values[1], inout("r8") values[2], inout("lr") values[3],
+            options(nostack, preserves_flags)
+        );
+    }
+    values
+}
+
 /// [`opaque`] for an address, which is then worked out once and in the plainest way.
 #[inline(always)]
 pub(crate) fn opaque_address<T>(address: *const T) -> *mut T {

@@ -67,18 +67,19 @@ pub(crate) fn few_leading_zeros(value: u32) -> u32 {
 }
 
 /// The largest denominator of [`small_ratio`].
-pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 724 };
+pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 1024 };
+/// The most by which a [`small_ratio`] is too high, times anything below its denominator.
+pub(crate) const RATIO_EXCESS: i32 = if NARROW { narrow::DIVISORS - 1 } else { 0 };
 
-/// `numerator · 2^20 / denominator`, less than 1 off, for a numerator within ±2,047. `None` unless the
+/// `numerator · 2^20 / denominator`, at most 1 off, for a numerator within ±2,047. `None` unless the
 /// denominator is from 1 to [`SMALL_DIVISORS`]. The last bit differs between CPUs, and callers must
 /// not depend on it.
 #[inline(always)]
 pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
     if NARROW {
-        narrow::small_ratio(numerator, denominator)
-    } else {
-        (1..=SMALL_DIVISORS).contains(&denominator).then(|| (numerator << 20) / denominator)
+        return narrow::small_ratio(numerator, denominator);
     }
+    (1..=SMALL_DIVISORS).contains(&denominator).then(|| (numerator << 20) / denominator + (numerator >> 31))
 }
 
 /// `numerator · 2^25 / denominator`, less than 2 off, for a numerator within ±2,047 and a denominator
@@ -259,17 +260,17 @@ mod tests {
     #[test]
     fn every_ratio_keeps_its_bound() {
         for (n, d) in (-2047..2048).flat_map(|n| (1..2048).map(move |d| (n, d))) {
-            let error =
-                |ratio: i32, bits: u32| (i64::from(ratio) * i64::from(d) - (i64::from(n) << bits)).abs();
-            let ways = [
-                (small_ratio(n, d), long_ratio as fn(i32, i32) -> i32),
-                (narrow::small_ratio(n, d), narrow::long_ratio),
-            ];
-            for (small, long) in ways {
-                let (error, limit) =
-                    small.map_or_else(|| (error(long(n, d), 25), 2), |ratio| (error(ratio, 20), 1));
-                assert!(error < limit * i64::from(d), "{n}/{d}");
-            }
+            let error = |ratio: i32, bits: u32| i64::from(ratio) * i64::from(d) - (i64::from(n) << bits);
+            let one = i64::from(d);
+            let holds = small_ratio(n, d).map_or_else(
+                || error(long_ratio(n, d), 25).abs() < 2 * one,
+                |ratio| (-one..=0).contains(&error(ratio, 20)),
+            );
+            let narrow_holds = narrow::small_ratio(n, d).map_or_else(
+                || error(narrow::long_ratio(n, d), 25).abs() < 2 * one,
+                |ratio| error(ratio, 20).abs() < one,
+            );
+            assert!(holds && narrow_holds, "{n}/{d}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::hint::{keep_rolled, rolled};
+use crate::math::hint::{keep_rolled, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
@@ -110,9 +110,10 @@ impl<'a> Culler<'a> {
             let outside = center[axis].abs() - center[2];
             let place =
                 if outside > 0 { (center[axis] >> 31 | 1) << 28 } else { divisors[0].ratio(center[axis]) };
-            let tilted = each!(|i| transform.rows[axis][i] - 2 * mul_short(depth_row[i], place >> 13));
+            let short = settled(place << 2) >> 16;
+            let tilted = each!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
             // Besides its share of the depth, a 4,096th covers rounding.
-            let stretch = self.stretch[axis] + 2 * mul_short(depth_stretch, (magnitude(place) >> 13) as i32);
+            let stretch = self.stretch[axis] + 4 * settled(mul_short(depth_stretch, short)).abs();
             let spread = reach::<P>(meshlet, tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
             if outside > spread {
                 return Fate::OffScreen;

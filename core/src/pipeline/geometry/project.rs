@@ -4,11 +4,11 @@ use super::view::{Clipping, View};
 use super::{Corner, Corners};
 use crate::Precision;
 use crate::asset::{Face, widen};
-use crate::math::hint::{keep_rolled, opaque, pairwise, parked, settled, together};
+use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked, settled, together};
 use crate::math::wide::{NARROW, leading_zeros, mul_short, mul_wide};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
-use crate::precision::{Arithmetic, Divisor};
+use crate::precision::{Arithmetic, Divisor, Stored};
 use bytemuck::Zeroable;
 
 /// Bits of [`Corner::code`]. The low four are before and after the band, in x and then in y.
@@ -147,18 +147,17 @@ impl Screen {
             corners,
             #[inline(always)]
             |offset, corner| {
-                let offset = each!(|i| parked(&offset[i]).into());
-                let point = if NARROW {
-                    each!(|i| settled(transform.row(i, offset)))
-                } else {
-                    transform.apply(offset)
-                };
+                let point = transform.apply(offset);
                 let divisor = Divisor::<P>::new(point[2]);
-                let held = (!NARROW).then(|| each!(|i| parked(&constants[i])));
-                let constant = |i: usize| held.map_or_else(|| parked(&constants[i]), |held| held[i]);
+                let mut held = each!(|i| if NARROW { 0 } else { parked(&constants[i]) });
+                together!(held[0], held[1], held[2]);
+                let constant = |i: usize| if NARROW { parked(&constants[i]) } else { held[i] };
                 let [x, y] =
                     each!(|axis in 0, 1| settled(divisor.ratio(point[axis]).wrapping_add(constant(axis))));
-                corner.place = P::place((x as u32 >> 14) as i32 - 0x8000, opaque((y >> 14) as u32) as i32);
+                park(
+                    &mut corner.place,
+                    P::place((x as u32 >> 14) as i32 - 0x8000, opaque((y >> 14) as u32) as i32),
+                );
                 corner.z = nearness(divisor, (constant(2) as u32).wrapping_sub(divisor.headroom));
             },
         );
@@ -196,28 +195,28 @@ impl ShortTransform {
         }
     }
 
-    /// One coordinate, on a CPU without long multiplies.
     #[inline(always)]
-    fn row(&self, i: usize, offset: Ints) -> i32 {
-        let mut sum = parked(&self.fractions[i]);
-        each!(|j| sum = settled(
-            sum.wrapping_add(offset[j].wrapping_mul(parked(&self.entries[(3 * i + j) % self.entries.len()])))
-        ));
-        settled(sum.wrapping_shr(self.scale)).wrapping_add(parked(&self.wholes[i]))
-    }
-
-    /// All three, on any other.
-    #[inline(always)]
-    fn apply(&self, offset: Ints) -> Ints {
-        let (mut sums, mut words) =
-            (each!(|i| parked(&self.fractions[i])), each!(|at in 0, 1, 2, 3, 4| parked(&self.entries[at])));
+    fn apply<T: Stored>(&self, offset: &[T; 3]) -> Ints {
+        // With registers to spare, everything is loaded at once. Without, each number is as it is needed.
+        let part = |j: usize| parked(&offset[j]).into();
+        let parts = (!NARROW).then(|| each!(|j| part(j)));
+        let mut sums = each!(|i| parked(&self.fractions[i]));
+        let mut words = each!(|at in 0, 1, 2, 3, 4| if NARROW { 0 } else { parked(&self.entries[at]) });
         together!(sums[0], sums[1], sums[2], words[4]);
-        let entry = |at: usize| {
-            if at.is_multiple_of(2) { (words[at / 2] as i16).into() } else { words[at / 2] >> 16 }
+        let entry = |at: usize| match NARROW {
+            true => parked(&self.entries[at % self.entries.len()]),
+            false if at.is_multiple_of(2) => (words[at / 2] as i16).into(),
+            false => words[at / 2] >> 16,
         };
-        each!(|i| each!(
-            |j| sums[i] = settled(sums[i].wrapping_add(offset[j].wrapping_mul(entry(3 * i + j))))
-        ));
+        each!(|j| {
+            let part: i32 = parts.map_or_else(|| part(j), |parts| parts[j]);
+            each!(|i| sums[i] = settled(sums[i].wrapping_add(part.wrapping_mul(entry(3 * i + j)))));
+        });
+        if NARROW {
+            return each!(|i| settled(
+                settled(sums[i].wrapping_shr(self.scale)).wrapping_add(parked(&self.wholes[i]))
+            ));
+        }
         let (wholes, scale) = (each!(|i| parked(&self.wholes[i])), parked(&self.scale) as i32);
         each!(|i| settled(wholes[i].wrapping_add((mul_wide(sums[i], scale) >> 32) as i32)))
     }

@@ -4,98 +4,81 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::math::hint::{keep_rolled, opaque, opaque_slice, park, parked};
-use crate::math::wide::{NARROW, SMALL_DIVISORS, long_ratio, small_ratio};
+use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
 use crate::math::{each, magnitude};
 
-/// A triangle from the top down. Its anchor is the first pixel at or past the top corner in both
-/// directions, and its rows and columns count from there.
+/// The place of a triangle's top corner, and the differences of the middle and the bottom one from it.
 #[derive(Clone, Copy)]
-pub(crate) struct Shape(
-    /// The place of the top corner, and the differences of the middle and the bottom one from it.
-    pub [i32; 3],
-);
+pub(crate) struct Places(pub [i32; 3]);
+
+impl Places {
+    /// What a stored x has added to it, in pixels.
+    pub const COLUMN_BIAS: i32 = 1 << 10;
+
+    /// Whether the corners lie at most `reach` sub-pixels to either side of the top one, and less than
+    /// 1,024 below it. `reach` is a power of two.
+    #[inline(always)]
+    pub fn are_within(&self, reach: u32) -> bool {
+        let raised = each!(|i in 1, 2| reach.wrapping_add_signed(self.0[i]));
+        (raised[0] | raised[1]) & !(1023 << 16 | (2 * reach - 1)) == 0
+    }
+
+    /// The top corner, 31 sub-pixels on.
+    #[inline(always)]
+    fn raised(&self, axis: usize) -> i32 {
+        opaque(([self.0[0] & 0xFFFF, self.0[0] >> 16][axis] + 31) as u32) as i32
+    }
+
+    /// The first pixel at or past the top corner in both directions: its column in the band plus
+    /// [`Places::COLUMN_BIAS`] (0), or its row (1). A triangle's own rows and columns count from there.
+    #[inline(always)]
+    pub fn anchor(&self, axis: usize) -> i32 {
+        self.raised(axis) >> 5
+    }
+
+    #[inline(always)]
+    pub fn shape(&self) -> Shape {
+        let side = |place: i32| [place as i16 as u32, (place as u32).wrapping_add(0x8000) >> 16];
+        Shape {
+            lead: each!(|axis in 0, 1| opaque(!self.raised(axis) as u32 & 31) as i32),
+            sides: each!(|i in 1, 2| each!(|axis in 0, 1| opaque(side(self.0[i])[axis]) as i32)),
+        }
+    }
+}
+
+/// A triangle from the top down, in sub-pixels.
+#[derive(Clone, Copy, Zeroable, Pod)]
+#[repr(C)]
+pub(crate) struct Shape {
+    /// From the top corner to the [anchor](Places::anchor): below 32.
+    pub lead: [i32; 2],
+    /// From the top corner to the middle and the bottom one.
+    pub sides: [[i32; 2]; 2],
+}
 
 impl Shape {
     /// For a [`Cover`], its box must be below this many sub-pixels a side, or it must be within 1,024.
     pub const LIMIT: u32 = 1984;
 
-    /// Whether its corners lie at most `reach` sub-pixels to either side of the top one, and less than
-    /// twice that below it. `reach` is a power of two.
-    #[inline(always)]
-    pub fn is_within(&self, reach: u32) -> bool {
-        let raised = each!(|i in 1, 2| reach.wrapping_add_signed(self.0[i]));
-        (raised[0] | raised[1]) & !((2 * reach - 1) * 0x1_0001) == 0
-    }
-
-    /// From the top corner to the middle one (0) or the bottom one (1), in sub-pixels.
-    #[inline(always)]
-    pub fn side(&self, which: usize) -> [i32; 2] {
-        let place = self.0[1 + which];
-        [(place as i16).into(), ((place as u32).wrapping_add(0x8000) >> 16) as i32]
-    }
-
-    /// Both, ready in registers.
-    #[inline(always)]
-    pub fn sides(&self) -> [[i32; 2]; 2] {
-        each!(|i in 0, 1| each!(|axis in 0, 1| opaque(self.side(i)[axis] as u32) as i32))
-    }
-
-    /// The top corner, 31 sub-pixels on, with the bias that a stored x has.
-    #[inline(always)]
-    fn raised(&self, axis: usize) -> i32 {
-        [self.0[0] & 0xFFFF, self.0[0] >> 16][axis] + 31
-    }
-
-    /// The longer side of its box, in sub-pixels.
+    /// The longer side of its box.
     #[inline(always)]
     pub fn longer_side(&self) -> u32 {
-        let [b, c] = self.sides();
+        let [b, c] = self.sides;
         magnitude(b[0]).max(magnitude(c[0])).max(magnitude(c[0] - b[0])).max(c[1] as u32)
     }
 
-    /// The anchor's column and row in the band.
+    /// The first row at or below the middle corner (0), or the bottom one (1).
     #[inline(always)]
-    pub fn anchor(&self) -> [i32; 2] {
-        [(self.raised(0) >> 5) - (1 << 10), self.raised(1) >> 5]
+    pub fn row_below(&self, which: usize) -> i32 {
+        (self.sides[which][1] + (self.lead[1] ^ 31)) >> 5
     }
 
-    /// From the top corner to the anchor, in sub-pixels: below 32.
+    /// Positive if the middle corner is on the right.
     #[inline(always)]
-    pub fn lead(&self) -> [i32; 2] {
-        each!(|axis in 0, 1| !self.raised(axis) & 31)
+    pub fn doubled_area(&self) -> i32 {
+        let [b, c] = self.sides;
+        b[0] * c[1] - c[0] * b[1]
     }
-
-    /// The first row at or below the middle corner, or the bottom one.
-    #[inline(always)]
-    fn row_below(&self, side: usize) -> i32 {
-        (self.side(side)[1] + (self.raised(1) & 31)) >> 5
-    }
-
-    /// The first row that it crosses of a band that has `height`, and the one after the last.
-    #[inline(always)]
-    pub fn rows(&self, height: i32) -> [i32; 2] {
-        let top = self.anchor()[1];
-        [(-top).max(0), self.row_below(1).min(height - top)]
-    }
-
-    /// Whether it lies between the sides of a band, if it stays within `reach` sub-pixels of its top
-    /// corner. `room` is what [`Shape::room`] gave.
-    #[inline(always)]
-    pub fn clears_sides(&self, reach: u32, room: u32) -> bool {
-        (self.anchor()[0] as u32).wrapping_sub(reach / 32 + 2) < room
-    }
-
-    /// The columns of a band in which such a shape's anchor may lie.
-    #[inline(always)]
-    pub fn room(reach: u32, width: i32) -> u32 {
-        (width as u32).saturating_sub(reach / 32 * 2 + 3)
-    }
-}
-
-/// In sub-pixels, from a shape's sides: positive if the middle corner is on the right.
-#[inline(always)]
-pub(crate) fn doubled_area([b, c]: [[i32; 2]; 2]) -> i32 {
-    b[0] * c[1] - c[0] * b[1]
 }
 
 /// Rows that lie between two edges.
@@ -115,21 +98,22 @@ pub(crate) struct Trapezoid {
 pub(crate) struct Cover(pub [Trapezoid; 6]);
 
 impl Cover {
-    /// Finds the shape's trapezoids down to row `end`, and returns its [`doubled_area`]. Unless `tall`, it is at most [`SMALL_DIVISORS`] high.
+    /// Finds the shape's trapezoids down to row `end`, and returns its doubled area. Unless `tall`, it is below 1,024 high.
     #[inline(always)]
     pub fn fill(&mut self, shape: &Shape, end: i32, tall: bool) -> i32 {
-        let (lead, [b, c], bend) = (shape.lead(), shape.sides(), shape.row_below(0).min(end));
-        park(&mut self.0[0].stop, bend);
-        park(&mut self.0[1].stop, end);
-        // An edge has two words, and the lower trapezoid's are five words on from the upper's.
+        let (lead, [b, c], bend) = (shape.lead, shape.sides, shape.row_below(0).min(end));
+        // A trapezoid is two edges of two words, then its stop. So the lower one starts five words on.
         let words: &mut [i32; 30] = bytemuck::must_cast_mut(&mut self.0);
+        let words = opaque_slice(words);
+        park(&mut words[4], bend);
+        park(&mut words[9], end);
         let put = |words: &mut [i32], half: usize, edge: Edge| {
             park(&mut words[5 * half], edge.x);
             park(&mut words[5 * half + 1], edge.step);
         };
-        let area = doubled_area([b, c]);
+        let area = shape.doubled_area();
         let long_side = opaque(area as u32 >> 30) as usize & 2;
-        let start = opaque((((32 - lead[0]) << 20) - SMALL_DIVISORS) as u32) as i32;
+        let start = opaque((((32 - lead[0]) << 20) - RATIO_EXCESS - 1) as u32) as i32;
         let (long, side) = (Edge::new(tall, start, c, lead[1]), opaque_slice(&mut words[long_side..][..7]));
         each!(|half in 0, 1| put(side, half, long));
         let side = opaque_slice(&mut words[long_side ^ 2..][..7]);
@@ -187,8 +171,8 @@ impl Cover {
 /// Where an edge crosses each row.
 ///
 /// Positions have 20 bits below the sub-pixel, and wrap outside the edge's own rows. A true crossing is
-/// either on a pixel centre or at least 2^20 / height of those steps from it, and the slope's error adds
-/// up to less than half of that. So it finds the same pixels as [`Triangle::walk`](super::Triangle::walk).
+/// either on a pixel centre or at least 2^20 / height of those steps from it, and `x` is too low by
+/// no more than that. So it finds the same pixels as [`Triangle::walk`](super::Triangle::walk).
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Edge {
@@ -214,7 +198,7 @@ impl Edge {
         core::hint::cold_path();
         // Over more rows, the step needs the five bits that a slope lacks.
         let step = long_ratio(width, height);
-        Self { x: (start + SMALL_DIVISORS - 256).wrapping_add((step >> 5) * (down & 31)), step }
+        Self { x: (start + RATIO_EXCESS + 1 - 256).wrapping_add((step >> 5) * (down & 31)), step }
             .after(down >> 5)
     }
 

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::accents::{Cone, Steps};
 use super::sun::{Glint, Sun};
 use crate::asset::MeshletData;
-use crate::math::curves::power;
+use crate::math::curves::{OCTAVE, logarithm, power};
 use crate::math::hint::{keep_branch, keep_rolled, opaque, parked, rolled, settled, together};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
 use crate::math::wide::{mul_short, mul_wide};
@@ -81,20 +81,20 @@ impl Tint {
         }
     }
 
-    /// Its brightest channel is below 2^this times white.
-    fn doublings(&self, scale: &LaneScale) -> i32 {
-        let peak = self.channels.iter().fold(1, |peak, &channel| peak.max(u32::from(channel)));
-        (peak | 1).ilog2() as i32 + 16
-            - i32::from(self.shift)
-            - ((scale.gain[0] as u32 * 9 / 8) | 1).ilog2() as i32
+    /// At least the [`logarithm`] of its brightest channel over white.
+    fn peak(&self, scale: &LaneScale) -> i32 {
+        let peak = self.channels.iter().fold(1, |peak, &channel| peak.max(i32::from(channel)));
+        logarithm(peak) + 2 + (15 - i32::from(self.shift)) * OCTAVE - logarithm(scale.gain[0])
     }
 
     /// The distance between unit vectors, in 2^-14, at which a highlight of this colour has faded to
     /// 1/128. With d for that distance, it falls faster than e^(-shininess · d² / 2).
     fn glint_chord(&self, scale: &LaneScale, shininess: i32) -> i32 {
-        let above_one = self.doublings(scale);
         // Times 2 · ln 2, with 16 fraction bits.
-        let (wanted, shininess) = ((above_one + 7).clamp(0, 32) * 90_853, shininess.clamp(1, 1 << 29));
+        let (wanted, shininess) = (
+            (self.peak(scale) + 7 * OCTAVE).clamp(0, 32 * OCTAVE) * (90_856 / OCTAVE),
+            shininess.clamp(1, 1 << 29),
+        );
         if wanted >= 2 * shininess {
             1 << 15
         } else {
@@ -296,9 +296,10 @@ impl<'a> Lighting<'a> {
             }
             sun.toward = lamp.toward;
             if shiny {
-                let (exponent, doublings) =
-                    ((material.shininess.to_bits() >> 16).max(0) + 1, lamp.specular.doublings(scale));
-                sun.sharpness = saturating_shift(exponent, 2 * doublings).saturating_add(1);
+                let (exponent, peak) =
+                    ((material.shininess.to_bits() >> 16).max(0) + 1, lamp.specular.peak(scale));
+                sun.glint_gap = lamp.glint_chord.pow(2) as u32;
+                sun.sharpness = saturating_shift(exponent, (peak + OCTAVE / 2 - 1) >> 2).saturating_add(1);
             }
             lighting.sun = (peak <= P::LANE_LIMIT).then_some(sun);
         }

@@ -1,15 +1,12 @@
 //! The usual lighting, in few enough numbers for the registers: one directional lamp, in the mesh's
 //! own axes, that takes no lane past its limit. It takes a third of the cycles of the general case.
 
-use core::iter::Zip;
-use core::slice::Iter;
-
 use bytemuck::Zeroable;
 
 use super::lighting::highlight_gap;
-use crate::asset::{Face, widen};
+use crate::asset::Face;
 use crate::math::curves::power;
-use crate::math::hint::{keep_rolled, opaque, pairwise, parked, settled, together};
+use crate::math::hint::{opaque, pairwise, park, parked, settled, together};
 use crate::math::wide::NARROW;
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::{Corner, Corners};
@@ -26,6 +23,8 @@ pub(crate) struct Sun {
     /// What full light adds, and the peak of a highlight.
     pub gain: Ints,
     pub glint: Ints,
+    /// From this `highlight_gap` on, the highlight is too faint to show.
+    pub glint_gap: u32,
     /// At least the highlight's exponent times the square of its peak, where the peak of white is 1.
     pub sharpness: i32,
 }
@@ -80,13 +79,14 @@ impl Sun {
     pub fn add_glint<P: Precision>(
         &self,
         normal: Ints,
-        halfway: impl FnOnce() -> Ints,
+        halfway: Ints,
         shininess: i32,
         first: usize,
         corner: &mut Corner<P>,
     ) {
-        if dot(normal, self.toward) >> 13 > 0 {
-            let highlight = settled(power(highlight_gap(normal, halfway()), shininess));
+        let gap = highlight_gap(normal, halfway);
+        if gap < parked(&self.glint_gap) && dot(normal, each!(|i| parked(&self.toward[i]))) >> 13 > 0 {
+            let highlight = settled(power(gap, shininess));
             each!(|c| {
                 let lane = &mut corner.lanes[first.min(3) + c];
                 *lane = P::lane((*lane).into() + ((parked(&self.glint[c]) * highlight) >> 15));
@@ -140,38 +140,41 @@ impl Glint {
 
 /// The faces of one side of a meshlet that stores their normals, each lit as a whole by the sun alone.
 pub(crate) struct SunlitFaces<'a> {
-    sun: &'a Sun,
-    /// The direction to the sun, for a stored normal.
-    toward: Ints,
-    /// Those after the last that was lit, with their normals.
-    later: Zip<Iter<'a, Face>, Iter<'a, [i8; 3]>>,
+    /// Its direction is for a stored normal.
+    sun: Sun,
+    faces: &'a [Face],
+    normals: &'a [[i8; 3]],
+    /// The number of the face after the last that was lit.
+    next: usize,
 }
 
 impl<'a> SunlitFaces<'a> {
     /// `None` unless the light is soft enough for normals of 8 bits: it adds no more than 5/4 of `white`.
     #[inline(always)]
     pub fn new(
-        sun: &'a Sun,
+        sun: &Sun,
         white: &Ints,
         faces: &'a [Face],
         normals: &'a [[i8; 3]],
         sign: i32,
     ) -> Option<Self> {
         let is_soft = (0..3).all(|c| sun.gain[c] <= white[c] + white[c] / 4);
-        (is_soft && !normals.is_empty()).then(|| Self {
-            sun,
-            toward: sun.toward_stored::<Fast>(sign),
-            later: faces.iter().zip(normals),
-        })
+        let sun = Sun { toward: sun.toward_stored::<Fast>(sign), ..*sun };
+        (is_soft && normals.len() == faces.len()).then_some(Self { sun, faces, normals, next: 0 })
     }
 
     /// For one of the faces, which are asked for in their order.
     #[inline(always)]
     pub fn lanes(&mut self, face: Face) -> Ints {
-        let found = self.later.find(|(other, _)| {
-            keep_rolled();
-            **other == face
-        });
-        self.sun.lanes(dot(found.map_or([0; 3], |(_, normal)| widen(normal)), self.toward))
+        let (faces, mut at) = (parked(&self.faces), parked(&self.next));
+        while faces.get(at).is_some_and(|&other| other != face) {
+            at = opaque(at as u32 + 1) as usize;
+        }
+        park(&mut self.next, at + 1);
+        let Some(normal) = parked(&self.normals).get(at) else { return [0; 3] };
+        let (normal, toward) = (each!(|i| parked(&normal[i]).into()), each!(|i| parked(&self.sun.toward[i])));
+        let cosine = settled(dot(normal, toward));
+        let (shade, gain) = (each!(|c| parked(&self.sun.shade[c])), each!(|c| parked(&self.sun.gain[c])));
+        Sun { shade, gain, ..self.sun }.lanes(cosine)
     }
 }

@@ -213,7 +213,7 @@ fn add_glints<P: Precision>(
             let normal = each!(|i| widen(normal)[i] * factor);
             sun.add_glint(
                 normal,
-                || glint.halfway_at(widen(offset), turn),
+                glint.halfway_at(widen(offset), turn),
                 shininess,
                 first,
                 &mut corners[vertex],

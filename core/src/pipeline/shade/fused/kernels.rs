@@ -1,10 +1,8 @@
 //! The kernels, and the scale of the lanes that each reads.
 
-use core::hint::cold_path;
-
 use super::Kernel;
 use super::samplers::Sampler;
-use crate::math::hint::{keep_branch, opaque, parked, pinned, settled};
+use crate::math::hint::{opaque, parked, pinned, settled};
 use crate::math::wide::NARROW;
 use crate::math::{Ints, each};
 use crate::pipeline::shade::Paint;
@@ -76,12 +74,7 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     fn start(&mut self, mut lanes: Ints) {
         let LaneScale { gain, bias } = SOLID_LANES;
         if self.aces {
-            cold_path();
-            keep_branch();
-            lanes = each!(|c| {
-                let light = ((lanes[c] - bias[c]).max(0) as u32 * ((1 << 27) / gain[c] as u32)) >> 15;
-                ((level(true, light) * (gain[c] as u32 * 257) + 0x8000) >> 16) as i32 + bias[c]
-            });
+            lanes = toned(lanes[0], lanes[1], lanes[2]);
         }
         if DITHER {
             let [r, g, b] = each!(|c| ((lanes[c] - bias[c]).clamp(0, gain[c]) >> 2) as u32);
@@ -105,6 +98,17 @@ impl<const DITHER: bool> Kernel<'_> for Solid<DITHER> {
     fn pixel(&self, _uv: u32, _colors: [u32; 6], threshold: u32) -> u16 {
         if DITHER { round_spread(self.color, threshold) } else { self.color as u16 }
     }
+}
+
+/// [`SOLID_LANES`], through the tone map.
+#[cold]
+#[inline(never)]
+fn toned(r: i32, g: i32, b: i32) -> Ints {
+    let LaneScale { gain, bias } = SOLID_LANES;
+    each!(|c| {
+        let light = (([r, g, b][c] - bias[c]).max(0) as u32 * ((1 << 27) / gain[c] as u32)) >> 15;
+        ((level(true, light) * (gain[c] as u32 * 257) + 0x8000) >> 16) as i32 + bias[c]
+    })
 }
 
 /// Blended colours from 0 to 1.

@@ -5,6 +5,7 @@
 use core::hint::cold_path;
 
 use super::{Kernel, Words, pair};
+use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, settled, together};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{each, magnitude};
@@ -425,14 +426,4 @@ impl Value {
         let room = (lane - self.limits[0]).min(self.limits[1] - lane);
         (lane, step.signum() * divide(room as u32, reach.max(1) as u32).0.min(step.unsigned_abs()) as i32)
     }
-}
-
-/// What doubling adds to a [`logarithm`].
-const OCTAVE: i32 = 8;
-
-#[inline(never)]
-fn logarithm(value: i32) -> i32 {
-    let value = magnitude(value) | 1;
-    let zeros = leading_zeros(value);
-    (31 - zeros as i32) * OCTAVE + (value.wrapping_shl(zeros) >> 28 & 7) as i32
 }

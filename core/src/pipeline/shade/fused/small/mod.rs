@@ -21,7 +21,7 @@ use crate::math::each;
 use crate::math::hint::{keep_branch, park, parked, settled};
 use crate::pipeline::geometry::{Corner, Corners};
 use crate::pipeline::raster::Triangle;
-use crate::pipeline::raster::cover::Shape;
+use crate::pipeline::raster::cover::Places;
 use crate::pipeline::shade::vertices::Patch;
 use crate::pipeline::target::Target;
 
@@ -49,20 +49,20 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
             keep_branch();
             light(patch, *face, corners);
         }
-        let shape = Triangle::<P>::sorting(
+        let places = Triangle::<P>::sorting(
             corners,
             parked(face),
             #[inline(always)]
             |triangle, places| {
                 each!(|i| park(&mut sorted[i], triangle.corners[i]));
                 let [a, b, c]: [i32; 3] = each!(|i| bytemuck::try_cast(places[i]).unwrap_or(0));
-                Shape([a, settled(b.wrapping_sub(a)), settled(c.wrapping_sub(a))])
+                Places([a, settled(b.wrapping_sub(a)), settled(c.wrapping_sub(a))])
             },
         );
         #[expect(unsafe_code, reason = "`sorted` outlives the borrow, so that it is cleared only once")]
         // SAFETY: they were set just above, and `corners` has not changed since.
         let sorted = || each!(|i| unsafe { &*parked(&sorted[i]) });
-        let fate = site.find::<K>(shape, cover);
+        let fate = site.find::<K>(places, cover);
         if fate == Fate::Unseen {
             continue;
         }

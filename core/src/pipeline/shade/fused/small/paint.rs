@@ -8,9 +8,9 @@ use super::site::Site;
 use super::values::Values;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_branch, opaque, opaque_address, parked, settled, together};
+use crate::math::hint::{keep_branch, opaque, opaque_address, park, parked, set_aside, settled, together};
 use crate::math::wide::NARROW;
-use crate::pipeline::raster::cover::{Cover, Edge};
+use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::thresholds;
 
@@ -26,68 +26,122 @@ pub(super) fn paint<'a, P: Precision, K: Kernel<'a>>(
     cover: &Cover,
     planes: &[Values; 3],
 ) {
-    let (mut row, across) = (parked(&site.rows[0]), planes[1].parked::<K>());
-    let mut next = opaque_address(cover.0.as_ptr()).cast_const();
-    if row >= unsafe { (*next).stop } {
+    let (mut row, mut next) = (parked(&site.rows[0]), opaque_address(cover.0.as_ptr()).cast_const());
+    // SAFETY: the first trapezoid exists, and one of them stops where the site's rows end.
+    let trapezoid = |at: *const Trapezoid| unsafe { &*at };
+    if row >= trapezoid(next).stop {
         cold_path();
         keep_branch();
         next = next.wrapping_add(1);
     }
-    // Only then are there registers to step the edges in. Otherwise each row works them out afresh.
-    let steps_edges = K::PLAIN && !NARROW;
+    let across = planes[1].parked::<K>();
     loop {
-        // SAFETY: one of a cover's trapezoids stops where its rows end.
-        let trapezoid = unsafe { &*next };
-        let edges_at = |row: i32| {
-            let edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
-            each!(|side in 0, 1| edges[side].after(row).x)
+        row = match K::PLAIN && !K::DITHERS && !NARROW {
+            true => step_rows(kernel, site, trapezoid(next), planes, &across, row),
+            false => paint_rows(kernel, paint, site, trapezoid(next), planes, &across, row),
         };
-        let mut crossings = if steps_edges { edges_at(row) } else { [0; 2] };
-        while {
-            if !steps_edges {
-                crossings = edges_at(row);
-            }
-            let [start, end] = each!(|side in 0, 1| opaque(Edge::column(crossings[side]) as u32) as i32);
-            if start < end {
-                let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
-                let values = origin
-                    .settled::<K>()
-                    .advanced::<K>(&down, row)
-                    .advanced::<K>(&across, start)
-                    .settled::<K>();
-                let back = settled((start - end) * STEP as i32) as isize;
-                let (mut stride, mut depths, mut colors) =
-                    (parked(&site.size[0]), parked(&site.depths), parked(&site.colors));
-                together!(stride, depths, colors);
-                let end = (row * stride + end) as isize;
-                let thresholds =
-                    thresholds::<K>(paint, &site.area, site.anchor[0] + start, site.anchor[1] + row);
-                let mut pen = Pen::<P> {
-                    depths: depths.wrapping_offset(end),
-                    colors: colors.wrapping_offset(end),
-                    back,
-                    values,
-                    thresholds,
-                };
-                // SAFETY: a site's cover lies in the band, and a target has depth and colour for all of its band.
-                unsafe { pen.stroke(kernel, &across) };
-            } else {
-                cold_path();
-            }
-            let steps = steps_edges.then(|| each!(|side in 0, 1| parked(&trapezoid.edges[side].step)));
-            let mut stop = parked(&trapezoid.stop);
-            if let Some(mut steps) = steps {
-                together!(steps[0], steps[1], stop);
-                crossings = each!(|side in 0, 1| crossings[side].wrapping_add(steps[side]));
-            }
-            row = opaque((row + 1) as u32) as i32;
-            row != stop
-        } {}
         if row == parked(&site.rows[1]) {
             return;
         }
         next = next.wrapping_add(1);
     }
+}
+
+/// Paints a trapezoid from `row` on, and returns where it stops. Each row is worked out afresh, which takes
+/// few registers.
+#[inline(always)]
+fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
+    kernel: &K,
+    paint: &Paint<'_>,
+    site: &Site<P>,
+    trapezoid: &Trapezoid,
+    planes: &[Values; 3],
+    across: &Values,
+    mut row: i32,
+) -> i32 {
+    while {
+        let edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
+        let [start, end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
+        if start < end {
+            let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
+            let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();
+            let across = if NARROW { planes[1].parked::<K>() } else { *across };
+            let values = values.advanced::<K>(&across, start).settled::<K>();
+            let thresholds = thresholds::<K>(paint, &site.area, site.anchor[0] + start, site.anchor[1] + row);
+            let back = settled((start - end) * STEP as i32) as isize;
+            let mut stride = parked(&site.size[0]);
+            let at = |stride: i32| (row * stride + end) as isize;
+            let early = NARROW.then(|| settled(at(stride) as i32) as isize);
+            let (mut depths, mut colors) = (parked(&site.depths), parked(&site.colors));
+            together!(stride, depths, colors);
+            let end = early.unwrap_or_else(|| at(stride));
+            let mut pen = Pen::<P> {
+                depths: depths.wrapping_offset(end),
+                colors: colors.wrapping_offset(end),
+                back,
+                values,
+                thresholds,
+            };
+            // SAFETY: a site's cover lies in the band, and a target has depth and colour for all of its band.
+            unsafe { pen.stroke(kernel, &across) };
+        } else {
+            cold_path();
+        }
+        row = opaque((row + 1) as u32) as i32;
+        row != parked(&trapezoid.stop)
+    } {}
+    row
+}
+
+/// The same where there are registers to step from row to row: for one colour, without dither.
+#[inline(always)]
+fn step_rows<'a, P: Precision, K: Kernel<'a>>(
+    kernel: &K,
+    site: &Site<P>,
+    trapezoid: &Trapezoid,
+    planes: &[Values; 3],
+    across: &Values,
+    row: i32,
+) -> i32 {
+    let (edges, mut stride) = (each!(|side in 0, 1| trapezoid.edges[side].parked()), parked(&site.size[0]));
+    let (mut origin, mut down, mut stop) =
+        (parked(&planes[0].depth), parked(&planes[2].depth), parked(&trapezoid.stop));
+    together!(stride, origin, down, stop);
+    let mut crossings = each!(|side in 0, 1| edges[side].after(row).x);
+    let (mut depth, mut at, mut kept) =
+        (origin.wrapping_add(down.wrapping_mul(row as u32)) as i32, row * stride, [0; 4]);
+    each!(|i in 0, 1, 2, 3| park(&mut kept[i], [edges[0].step, edges[1].step, stop * stride, stop][i]));
+    while {
+        [crossings[0], crossings[1], depth, at] = set_aside([crossings[0], crossings[1], depth, at]);
+        let [start, end] = each!(|side in 0, 1| opaque(Edge::column(crossings[side]) as u32) as i32);
+        if start < end {
+            let (mut depths, mut colors) = (parked(&site.depths), parked(&site.colors));
+            together!(depths, colors);
+            let (values, back, end) = (
+                Values { depth: depth as u32, ..*across }.advanced::<K>(across, start),
+                (start - end) as isize,
+                (at + end) as isize,
+            );
+            let mut pen = Pen::<P> {
+                depths: depths.wrapping_offset(end),
+                colors: colors.wrapping_offset(end),
+                back,
+                values,
+                thresholds: 0,
+            };
+            // SAFETY: as in `paint_rows`.
+            unsafe { pen.stroke(kernel, across) };
+        } else {
+            cold_path();
+        }
+        let (mut steps, mut last) = (each!(|side in 0, 1| parked(&kept[side])), parked(&kept[2]));
+        (down, stride) = (parked(&planes[2].depth), parked(&site.size[0]));
+        together!(steps[0], steps[1], last, down, stride);
+        crossings = each!(|side in 0, 1| crossings[side].wrapping_add(steps[side]));
+        (depth, at) = (depth.wrapping_add_unsigned(down), at + stride);
+        at != last
+    } {}
+    parked(&kept[3])
 }
 
 /// What is left of one row's pixels.
@@ -124,14 +178,18 @@ impl<P: Precision> Pen<P> {
                 if depths.read_unaligned() == 0 {
                     keep_branch();
                     let second = self.values.advanced::<K>(across, 1);
-                    depths.write_unaligned(self.values.depth >> 16 | second.depth & !0xFFFF);
+                    depths.write_unaligned(
+                        settled((self.values.depth >> 16 | second.depth & !0xFFFF) as i32) as u32,
+                    );
                     self.colors.offset(self.back).cast::<u32>().write_unaligned(both);
                     self.values = second.advanced::<K>(across, 1);
                     self.skip(2)
                 } else {
                     cold_path();
-                    self.dot(kernel, across);
-                    self.dot(kernel, across)
+                    each!(|_i in 0, 1| {
+                        self.values = self.values.settled::<K>();
+                        self.dot(kernel, across)
+                    })[1]
                 }
             } {}
         }

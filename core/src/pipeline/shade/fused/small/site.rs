@@ -2,13 +2,14 @@
 
 use core::hint::cold_path;
 
+use bytemuck::Zeroable;
+
 use super::Kernel;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{park, parked, settled, together};
-use crate::math::wide::{NARROW, SMALL_DIVISORS};
+use crate::math::hint::{keep_branch, opaque, park, parked, settled, together};
 use crate::pipeline::Rect;
-use crate::pipeline::raster::cover::{Cover, Shape};
+use crate::pipeline::raster::cover::{Cover, Places, Shape};
 use crate::pipeline::target::Target;
 
 #[derive(PartialEq)]
@@ -23,6 +24,7 @@ pub(super) enum Fate {
 pub(super) struct Site<P: Precision> {
     pub area: Rect,
     pub size: [i32; 2],
+    /// Depth and colour, moved back by the bias of a column.
     buffers: (*mut P::Depth, *mut u16),
     shape: Shape,
     /// The anchor's depth and colour, which may lie outside the buffers.
@@ -32,7 +34,7 @@ pub(super) struct Site<P: Precision> {
     pub anchor: [i32; 2],
     /// The first of the triangle's rows in the band, and the one after the last.
     pub rows: [i32; 2],
-    /// From [`Shape::room`], for a triangle within [`reach`].
+    /// From [`room`], for a triangle within [`reach`].
     room: u32,
 }
 
@@ -47,38 +49,40 @@ const THIN: u32 = 1024;
 impl<P: Precision> Site<P> {
     #[inline(always)]
     pub fn new<'a, K: Kernel<'a>>(target: &mut Target<'_, P>) -> Self {
-        let buffers @ (depths, colors) = (target.depth.as_mut_ptr(), target.color.as_mut_ptr());
+        let bias = Places::COLUMN_BIAS as usize;
+        let buffers @ (depths, colors) =
+            (target.depth.as_mut_ptr().wrapping_sub(bias), target.color.as_mut_ptr().wrapping_sub(bias));
         let (area, size) = (target.area, [target.width, target.height]);
         Self {
             area,
             size,
             buffers,
-            shape: Shape([0; 3]),
+            shape: Shape::zeroed(),
             depths,
             colors,
             anchor: [0; 2],
             rows: [0; 2],
-            room: Shape::room(reach::<K>(), size[0]),
+            room: room(reach::<K>(), size[0]),
         }
     }
 
     #[inline(always)]
     pub fn shape(&self) -> Shape {
-        Shape(each!(|i| parked(&self.shape.0[i])))
+        let words: &[i32; 6] = bytemuck::must_cast_ref(&self.shape);
+        bytemuck::must_cast(each!(|i in 0, 1, 2, 3, 4, 5| parked(&words[i])))
     }
 
     /// Moves to a triangle. If it is small, its trapezoids are then in `cover`, and lie in the band.
     #[inline(always)]
-    pub fn find<'a, K: Kernel<'a>>(&mut self, shape: Shape, cover: &mut Cover) -> Fate {
-        each!(|i| park(&mut self.shape.0[i], shape.0[i]));
-        if shape.is_within(reach::<K>()) {
+    pub fn find<'a, K: Kernel<'a>>(&mut self, places: Places, cover: &mut Cover) -> Fate {
+        if places.are_within(reach::<K>()) {
+            keep_branch();
             let (mut size, mut room) = (each!(|axis in 0, 1| parked(&self.size[axis])), parked(&self.room));
             together!(size[0], size[1], room);
-            if shape.clears_sides(reach::<K>(), room)
-                && (K::PLAIN || NARROW || shape.side(1)[1] <= SMALL_DIVISORS)
-            {
-                let Some(end) = self.enter(&shape, size, K::DITHERS) else { return Fate::Unseen };
-                let area = cover.fill(&shape, end, K::PLAIN);
+            if clears_sides(places.anchor(0), reach::<K>(), room) {
+                keep_branch();
+                let Some((shape, end)) = self.enter(&places, size, K::DITHERS) else { return Fate::Unseen };
+                let area = cover.fill(&shape, end, false);
                 if (area as u32).wrapping_add(THIN - 1) >= 2 * THIN - 1 {
                     return Fate::Small;
                 }
@@ -87,21 +91,20 @@ impl<P: Precision> Site<P> {
             }
         }
         cold_path();
-        self.find_any(cover, K::TEXTURED)
+        self.find_any(cover, &{ places }, K::TEXTURED)
     }
 
     /// [`Site::find`], for a triangle of any size, wherever it lies.
     #[inline(never)]
-    fn find_any(&mut self, cover: &mut Cover, textured: bool) -> Fate {
-        let shape = self.shape;
-        let side = shape.longer_side();
+    fn find_any(&mut self, cover: &mut Cover, places: &Places, textured: bool) -> Fate {
+        let side = places.shape().longer_side();
         // Steps of colour stay exact enough for twice as far as those of texture coordinates.
-        if side >= if textured { 1024 } else { Shape::LIMIT } && (textured || !shape.is_within(1024)) {
+        if side >= if textured { 1024 } else { Shape::LIMIT } && !places.are_within(1024) {
             return Fate::Large;
         }
-        let Some(end) = self.enter(&shape, self.size, true) else { return Fate::Unseen };
-        let (area, column, width) = (cover.fill(&shape, end, true), shape.anchor()[0], self.size[0]);
-        if !shape.clears_sides(side, Shape::room(side, width))
+        let Some((shape, end)) = self.enter(places, self.size, true) else { return Fate::Unseen };
+        let (area, column, width) = (cover.fill(&shape, end, true), self.anchor[0], self.size[0]);
+        if !clears_sides(places.anchor(0), side, room(side, width))
             && !cover.crop(self.rows[0], -column, width - column)
         {
             return Fate::Unseen;
@@ -119,22 +122,39 @@ impl<P: Precision> Site<P> {
         }
     }
 
-    /// Notes the shape's rows and anchor. Returns the row after its last, if it has any in the band.
+    /// Notes the triangle's rows, anchor and shape. If it has any row in the band, returns its shape and
+    /// the row after its last.
     #[inline(always)]
-    fn enter(&mut self, shape: &Shape, [width, height]: [i32; 2], dithers: bool) -> Option<i32> {
-        let (rows, [column, row]) = (shape.rows(height), shape.anchor());
-        if rows[0] >= rows[1] {
-            return None;
-        }
-        each!(|i in 0, 1| park(&mut self.rows[i], rows[i]));
+    fn enter(&mut self, places: &Places, [width, height]: [i32; 2], dithers: bool) -> Option<(Shape, i32)> {
+        let [column, row] = each!(|axis in 0, 1| places.anchor(axis));
         if dithers {
-            self.anchor = [column, row];
+            self.anchor = [column - Places::COLUMN_BIAS, row];
         }
         let (mut at, mut depths, mut colors) =
             (settled(row * width + column) as isize, parked(&self.buffers.0), parked(&self.buffers.1));
         together!(at, depths, colors);
         park(&mut self.depths, depths.wrapping_offset(at));
         park(&mut self.colors, colors.wrapping_offset(at));
-        Some(rows[1])
+        let (first, below) = (settled((-row).max(0)), settled(height - row));
+        park(&mut self.rows[0], first);
+        let shape = places.shape();
+        let words: (&mut [i32; 6], [i32; 6]) =
+            (bytemuck::must_cast_mut(&mut self.shape), bytemuck::must_cast(shape));
+        each!(|i in 0, 1, 2, 3, 4, 5| park(&mut words.0[i], words.1[i]));
+        let end = shape.row_below(1).min(below);
+        park(&mut self.rows[1], end);
+        (first < end).then_some((shape, end))
     }
+}
+
+/// The columns of a band in which the anchor of a triangle may lie, if it stays within `reach` sub-pixels
+/// of its top corner, for it to clear the band's sides.
+#[inline(always)]
+fn room(reach: u32, width: i32) -> u32 {
+    (width as u32).saturating_sub(reach / 32 * 2 + 3)
+}
+
+#[inline(always)]
+fn clears_sides(anchor: i32, reach: u32, room: u32) -> bool {
+    (opaque(anchor as u32)).wrapping_sub(Places::COLUMN_BIAS as u32 + reach / 32 + 2) < room
 }

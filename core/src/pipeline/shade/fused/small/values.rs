@@ -9,7 +9,7 @@ use crate::math::hint::{opaque, park, parked, settled, together};
 use crate::math::wide::leading_zeros;
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
-use crate::pipeline::raster::cover::{Shape, doubled_area};
+use crate::pipeline::raster::cover::Shape;
 use crate::pipeline::raster::depth_bias;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::Words;
@@ -77,9 +77,9 @@ pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
     paint: &Paint<'_>,
 ) -> bool {
     let shape = site.shape();
-    let [b, c] = shape.sides();
-    // At least the longer side of its box. With no lanes, what holds depth to what the weights are fine enough for.
-    let mut side = 42;
+    let [b, c] = shape.sides;
+    // At least the longer side of its box.
+    let mut side = 0;
     if !K::PLAIN {
         park(&mut side, (magnitude(b[0]) + magnitude(c[0])) | c[1] as u32 | 32);
     }
@@ -105,31 +105,31 @@ pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
             park(&mut planes[i].words.uv, (parked(&v[i]) & !0xFFFF).wrapping_add(u) as u32);
         });
     }
+    let shared = if K::SHARES_DEPTH { lane(corners, K::COLORS - 1) } else { [0; 3] };
     let mut depths = each!(|i| parked(&corners[i].z));
     together!(depths[0], depths[1], depths[2]);
-    let mut depths = rises(each!(|i| depths[i] >> 14));
+    let depths = rises(each!(|i| depths[i] >> 14));
+    each!(|i| {
+        let lane = K::SHARES_DEPTH.then(|| settled(weights.weigh(shared, i).wrapping_add(1 << 18)) as u32);
+        let depth =
+            weights.weigh(depths, i).wrapping_add(if i == 0 { depth_bias::<P>() << 2 } else { 0 }) as u32;
+        // A lane that steps down carries into the depth, which gives back what rounding down took.
+        park(
+            &mut planes[i].depth,
+            lane.map_or(depth, |lane| opaque(depth) & !0x1FFF | opaque(lane >> 19) & 0x1FFF),
+        );
+    });
+    if K::PLAIN {
+        // Depth is linear on the screen, but over a wider spread the weights would not be fine enough.
+        return tilt(depths) <= depths[0] as u32 / 2;
+    }
     // Ignoring perspective moves a value by at most its spread times the relative spread of nearness, over
     // 4. This holds that to 1/8 of a pixel.
-    let mut excess = (tilt(depths) * if K::PLAIN { side } else { parked(&side) }) as i32 - depths[0] * 16;
-    if K::SHARES_DEPTH {
-        park(&mut side, excess as u32);
-    }
-    depths[0] = settled(depths[0] + (depth_bias::<P>() >> 14));
-    if K::SHARES_DEPTH {
-        each!(|i| park(&mut planes[i].depth, weights.weigh(depths, i) as u32 & !0x1FFF));
-        let shared = lane(sorted(), K::COLORS - 1);
-        let mut shared = each!(|i| weights.weigh(shared, i).wrapping_add(1 << 18));
-        let mut depths = each!(|i| parked(&planes[i].depth));
-        excess = parked(&side) as i32;
-        together!(depths[0], depths[1], depths[2], excess, shared[0], shared[1], shared[2]);
-        each!(|i| park(&mut planes[i].depth, depths[i].wrapping_add_signed(shared[i] >> 19)));
-    } else {
-        each!(|i| park(&mut planes[i].depth, weights.weigh(depths, i) as u32));
-    }
+    let excess = (tilt(depths) * parked(&side)) as i32 - depths[0] * 16;
     if excess > 0 {
         cold_path();
         let [a, b, c] = sorted();
-        return !K::PLAIN && changes_little(a, b, c, paint, K::COLORS);
+        return changes_little(a, b, c, paint, K::COLORS);
     }
     true
 }
@@ -180,7 +180,7 @@ struct Weights([[i32; 2]; 3]);
 impl Weights {
     #[inline(always)]
     fn of<P: Precision>(shape: &Shape) -> Self {
-        let (lead, [b, c], area) = (shape.lead(), shape.sides(), doubled_area(shape.sides()));
+        let (lead, [b, c], area) = (shape.lead, shape.sides, shape.doubled_area());
         let (sign, size) = (area >> 31, opaque((area ^ area >> 31) as u32).wrapping_add(area as u32 >> 31));
         let zeros = leading_zeros(size | 64);
         let (inverse, shift) = ((P::reciprocal(size << zeros) as i32 ^ sign) - sign, 26 - zeros);
