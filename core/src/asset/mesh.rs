@@ -364,8 +364,13 @@ fn held(count: u32) -> usize {
 #[inline(always)]
 fn take<'a, T: Pod>(words: &mut &'a [u32], count: u32) -> Option<&'a [T]> {
     let size = held(count) * size_of::<T>();
-    let bytes: &[u8] = bytemuck::must_cast_slice(words.split_off(..size.div_ceil(4))?);
-    bytemuck::try_cast_slice(bytes.get(..size)?).ok()
+    // Cut to its size again, so that the cast needs no division.
+    bytemuck::try_cast_slice(take_bytes(words, size).get(..size)?).ok()
+}
+
+#[inline(never)]
+fn take_bytes<'a>(words: &mut &'a [u32], size: usize) -> &'a [u8] {
+    bytemuck::must_cast_slice(words.split_off(..size.div_ceil(4)).unwrap_or_default())
 }
 
 impl<'a, P: Precision> MeshArrays<'a, P> {

@@ -35,6 +35,7 @@ pub(super) struct Geometry<P: Precision> {
 /// Room for the large parts of a [`Pass`], which would double the stack.
 pub(super) struct ObjectRoom<P: Precision> {
     clipping: MaybeUninit<Clipping>,
+    screen: MaybeUninit<Screen>,
     lamps: P::PerLight<Lamp>,
     lighting: Parts,
 }
@@ -53,7 +54,12 @@ impl<P: Precision> Workspace<P> {
             bytemuck::zeroed()
         }
         let meshlet = MeshletRoom { corners: [zero::<Corner<P>>(); _], selection: zero(), polygon: zero() };
-        let object = ObjectRoom { clipping: MaybeUninit::zeroed(), lamps: zero(), lighting: zero() };
+        let object = ObjectRoom {
+            clipping: MaybeUninit::zeroed(),
+            screen: MaybeUninit::zeroed(),
+            lamps: zero(),
+            lighting: zero(),
+        };
         Self { geometry: Geometry { meshlet, object }, rows: zero() }
     }
 }
@@ -70,7 +76,7 @@ type Pick<P> = fn(&mut Selection, &[Face], i32, &Screen, &Corners<P>);
 /// One object, ready to draw into one band.
 pub(super) struct Pass<'a, P: Precision> {
     clipping: &'a Clipping,
-    screen: Screen,
+    screen: &'a Screen,
     project_all: ProjectAll<P>,
     pub paint: Paint<'a>,
     program: Program<P>,
@@ -131,7 +137,12 @@ impl<'a, P: Precision> Pass<'a, P> {
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
         Self {
-            screen: Screen::new::<P>(&plan.view, &target.area, clipping, plan.nearest_exponent),
+            screen: room.screen.write(Screen::new::<P>(
+                &plan.view,
+                &target.area,
+                clipping,
+                plan.nearest_exponent,
+            )),
             project_all: clipping
                 .flat
                 .and(plan.renderer.code.orthographic)
@@ -175,7 +186,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             }
             let (corners, winding) =
                 (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
-            pick(&mut room.selection, patch.data.faces(), winding, &self.screen, corners);
+            pick(&mut room.selection, patch.data.faces(), winding, self.screen, corners);
             if room.selection.is_empty() {
                 continue;
             }
@@ -212,7 +223,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             (&self.clipping.transform.base::<P>(&data.meshlet.center), data.of(data.arrays.offsets));
         let shift = self.clipping.short_shift.filter(|&shift| self.screen.takes_short(shift));
         let Some(shift) = shift.filter(|_| !P::FINE && extent.unclipped) else {
-            (self.project_all)(&self.screen, self.clipping, base, offsets, corners);
+            (self.project_all)(self.screen, self.clipping, base, offsets, corners);
             return Selection::pick::<P, { Selection::ANYWHERE }>;
         };
         self.screen.project_short::<P>(self.clipping, shift, base, offsets, corners);
@@ -233,7 +244,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     ) -> Option<()> {
         let MeshletRoom { corners, selection, polygon } = room;
         for &face in selection.cut() {
-            polygon.cut_face(&patch.data, face, self.clipping, &self.screen);
+            polygon.cut_face(&patch.data, face, self.clipping, self.screen);
             patch.light_face(face, corners.first_chunk_mut()?);
             // Its pieces are lit already.
             patch.face = None;

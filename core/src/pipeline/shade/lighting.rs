@@ -175,6 +175,18 @@ pub(crate) struct Sums<const N: usize> {
 /// N vectors, axis by axis.
 pub(crate) type Vectors<const N: usize> = [[i32; N]; 3];
 
+/// `color` times `factors`.
+#[inline(never)]
+fn filtered(color: &Color, factors: &Vector) -> Vector {
+    Vector::new(color.bits(), -16).times(factors)
+}
+
+/// Light in whole steps of a lane, held so that sums of it fit.
+#[inline(never)]
+fn whole(light: &Vector) -> Ints {
+    light.in_units(0).map(|channel| channel.min(1 << 24))
+}
+
 /// The scene around an object.
 pub(crate) struct Surroundings<'a> {
     pub lights: &'a [Light],
@@ -193,12 +205,10 @@ impl<'a> Lighting<'a> {
         (room, Parts { turn, place, toon, sun }): LightRoom<'a>,
     ) -> Self {
         let gain = Vector::new(scale.gain, 0);
-        let scaled = |color: &Color| Vector::new(color.bits(), -16).times(&gain);
-        let whole = |color: Vector| color.in_units(0).map(|channel| channel.min(1 << 24));
-        let albedo = scaled(&material.color);
+        let albedo = filtered(&material.color, &gain);
         let mut lighting = Self {
             lamps: &[],
-            ambient: whole(albedo),
+            ambient: [0; 3],
             emissive: [0; 3],
             scale,
             turn: None,
@@ -209,17 +219,18 @@ impl<'a> Lighting<'a> {
             sun: None,
         };
         if material.shading == Shading::Unlit {
+            lighting.ambient = whole(&albedo);
             return lighting;
         }
-        lighting.ambient = whole(albedo.times(&Vector::new(around.totals.ambient, -16)));
+        lighting.ambient = whole(&albedo.times(&Vector::new(around.totals.ambient, -16)));
         if material.emissive != Color::BLACK {
-            lighting.emissive = whole(scaled(&material.emissive));
+            lighting.emissive = whole(&filtered(&material.emissive, &gain));
         }
         let shiny = FULL && material.specular != Color::BLACK;
         let any_point = FULL && around.totals.any_point;
         lighting.shininess = shiny.then_some(material.shininess.to_bits());
         if FULL && material.shading == Shading::Toon {
-            *toon = Steps::new(material, whole(albedo.times(&Vector::new(material.toon.shadow.bits(), -16))));
+            *toon = Steps::new(material, whole(&filtered(&material.toon.shadow, &albedo)));
             lighting.toon = Some(toon);
         }
         lighting.needs_position = shiny || any_point;
@@ -248,9 +259,10 @@ impl<'a> Lighting<'a> {
             lighting.place = place;
         }
 
-        let specular = shiny.then(|| scaled(&material.specular));
+        let specular = shiny.then(|| filtered(&material.specular, &gain));
         let mut count = 0;
         for light in around.lights {
+            keep_rolled();
             let (toward, color, is_point) = match *light {
                 Light::Directional { direction, ref color } => {
                     let mut toward = Vector::from(direction).negated();
