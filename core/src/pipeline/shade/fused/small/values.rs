@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use super::Kernel;
 use super::site::Site;
 use crate::Precision;
-use crate::math::hint::{opaque, park, parked, settled, together};
+use crate::math::hint::{opaque, park, parked, rolled, settled, together};
 use crate::math::wide::leading_zeros;
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
@@ -134,7 +134,8 @@ pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
     true
 }
 
-/// Whether ignoring perspective moves a value by at most 3/8 of a texel, and of a step of light.
+/// Whether ignoring perspective moves a value by about 5/16 of a texel at most, and a quarter of a step of light.
+/// Along an edge it moves one by its change times the relative change of nearness, over 4.
 #[inline(never)]
 fn changes_little<P: Precision>(
     a: &Corner<P>,
@@ -144,21 +145,29 @@ fn changes_little<P: Precision>(
     lanes: usize,
 ) -> bool {
     let corners = [a, b, c];
-    let spread = |values: Ints| tilt(rises(values));
-    let mut steps = 0;
-    for lane in crate::math::hint::rolled(lanes.min(6)) {
-        steps |= spread(each!(|i| corners[i].lanes[lane].into()));
+    let changes = |values: Ints| each!(|i| magnitude(values[i].wrapping_sub(values[(i + 1) % 3])));
+    let (tilts, nearness) = (changes(each!(|i| corners[i].z >> 14)), a.z.min(b.z).min(c.z) as u32 >> 14);
+    // For changes of up to 16 bits, and a limit in the same units.
+    let holds = |changes: [u32; 3], limit: u32| {
+        let most = limit * nearness;
+        changes[0] * tilts[0] <= most && changes[1] * tilts[1] <= most && changes[2] * tilts[2] <= most
+    };
+    if tilts[0] | tilts[1] | tilts[2] > nearness / 2 {
+        return false;
+    }
+    if let Some(texture) = &paint.material.texture {
+        for axis in rolled(2) {
+            // In 256ths of a texel. Over more than 128 texels, the weights would not be fine enough.
+            let repeats = changes(each!(|i| corners[i].uv[axis]));
+            let texels = each!(|i| (repeats[i].min(1 << 21) * u32::from(texture.size()[axis])) >> 8);
+            if texels[0] | texels[1] | texels[2] >= 128 << 8 || !holds(texels, 320) {
+                return false;
+            }
+        }
     }
     // A step of light is at least 1/32 of a lane's gain.
-    steps = steps.wrapping_shr(leading_zeros(32) - leading_zeros(paint.lighting.scale.gain[0] as u32)).max(4);
-    if let Some(texture) = &paint.material.texture {
-        each!(|axis in 0, 1| {
-            let repeats = spread(each!(|i| corners[i].uv[axis])) >> 6;
-            steps = steps.max((repeats.min(1 << 20) * u32::from(texture.size()[axis])) >> 10);
-        });
-    }
-    // Over more texels than this, the weights would not be fine enough.
-    steps <= 128 && (spread(each!(|i| corners[i].z)) >> 14) * steps * 2 <= (a.z as u32 >> 14) * 3
+    let step = paint.lighting.scale.gain[0] as u32 / 32;
+    rolled(lanes.min(6)).all(|lane| holds(changes(each!(|i| corners[i].lanes[lane].into())), step))
 }
 
 /// A value at the top corner, and how much more it is at the other two.
