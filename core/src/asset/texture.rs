@@ -85,6 +85,7 @@ impl<'a> Texture<'a> {
     ///
     /// # Errors
     /// [`Error::Damaged`].
+    #[inline(never)]
     pub fn new(words: &'a [u32]) -> Result<Self, Error> {
         let &[size, bits, added] = words.first_chunk().ok_or(Error::Damaged)?;
         let formats =
@@ -92,9 +93,10 @@ impl<'a> Texture<'a> {
         let format =
             formats.into_iter().find(|format| format.bits() == bits as usize).ok_or(Error::Damaged)?;
         let (width, height) = (size as u16, (size >> 16) as u16);
-        let words = words
-            .get(..Self::words_needed(format, width, height).saturating_add(added as usize))
-            .filter(|_| Self::fits(width, height));
+        if !Self::fits(width, height) {
+            return Err(Error::Damaged);
+        }
+        let words = words.get(..Self::words_needed(format, width, height).saturating_add(added as usize));
         Ok(Self { words: words.ok_or(Error::Damaged)?, width, height, format })
     }
 

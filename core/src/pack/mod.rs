@@ -85,11 +85,13 @@ impl<'a> Pack<'a> {
             return Err(Error::NewerPack { version: header[word::VERSION] });
         }
         let (format, len) = (header[word::FORMAT] as usize, header[word::LEN] as usize);
-        let records = header[word::LIGHTS] as u64 * Light::WORDS as u64
-            + header[word::OBJECTS] as u64 * Object::WORDS as u64;
+        let (lights, objects) = (header[word::LIGHTS] as usize, header[word::OBJECTS] as usize);
+        // Held so that the sum cannot overflow.
+        let few = lights | objects < 1 << 26;
+        let fits = few && lights * Light::WORDS + objects * Object::WORDS < len;
         let known = header[word::MAGIC] == MAGIC && header[word::VERSION] == VERSION;
         match words.split_at_checked(len) {
-            Some((words, _)) if known && format < Format::ALL.len() && records < len as u64 => {
+            Some((words, _)) if known && format < Format::ALL.len() && fits => {
                 Ok(Self { header, words, format: Format::ALL[format] })
             }
             _ => Err(Error::Damaged),
@@ -158,7 +160,9 @@ impl<'a> Pack<'a> {
     }
 
     fn read<T: Record<'a>>(&self, at: usize) -> Result<T, Error> {
-        let (mut record, words) = (T::BLANK, self.words.get(at..).unwrap_or_default());
+        // With the length known, each field comes down to one load.
+        let words = self.words.get(at..).and_then(|words| words.get(..T::WORDS)).ok_or(Error::Damaged)?;
+        let mut record = T::blank();
         let assets = self.words.get(self.object_at(self.object_count())..).unwrap_or_default();
         record.code(&mut Codec::reading(words, assets)).map(|()| record)
     }
@@ -198,6 +202,7 @@ impl<'a> Pack<'a> {
 
     /// Poses the pack's `objects` for a turntable: each that has no parent is turned by `angle` about
     /// its own y axis, before its baked rotation.
+    #[inline(never)]
     pub fn turn(&self, objects: &mut [Object<'_>], angle: Angle) {
         let turn = Rotation::about_y(angle);
         for (index, object) in objects.iter_mut().enumerate().take(self.object_count()) {

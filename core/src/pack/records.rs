@@ -1,6 +1,10 @@
 //! The words of a pack's camera, lights and objects. Each record lists its fields once, for both
 //! reading and writing.
 
+use core::slice;
+
+use bytemuck::Pod;
+
 use crate::Error;
 use crate::asset::{Mesh, Texture};
 use crate::math::{Angle, Fx, Rotation, Vec3};
@@ -17,10 +21,11 @@ pub(super) struct Codec<'a, 's> {
     words: &'a [u32],
     sink: Option<&'s mut dyn FnMut(u32)>,
     assets: &'a [u32],
-    /// Set by a missing word or an unknown choice.
+    /// Set by a missing word, an unknown choice or a bad asset.
     damaged: bool,
 }
 
+// All is inlined, so that reading keeps no trace of writing, and finds each word at a fixed place.
 impl<'a, 's> Codec<'a, 's> {
     pub fn reading(words: &'a [u32], assets: &'a [u32]) -> Self {
         Self { words, sink: None, assets, damaged: false }
@@ -30,63 +35,63 @@ impl<'a, 's> Codec<'a, 's> {
         Self { words: &[], sink: Some(sink), assets, damaged: false }
     }
 
-    /// Writes `value` and returns it, or returns the next word instead.
-    #[inline(never)]
-    fn word(&mut self, value: u32) -> u32 {
+    /// Writes the words of `value`, or replaces it by the next words.
+    #[inline(always)]
+    fn plain<T: Pod>(&mut self, value: &mut T) {
         if let Some(sink) = &mut self.sink {
-            sink(value);
-            return value;
+            return bytemuck::must_cast_slice::<T, u32>(slice::from_ref(value))
+                .iter()
+                .for_each(|&word| sink(word));
         }
-        let word = self.words.split_off_first();
-        self.damaged |= word.is_none();
-        word.copied().unwrap_or(0)
-    }
-
-    #[inline(never)]
-    fn numbers(&mut self, numbers: &mut [&mut Fx]) {
-        for number in numbers {
-            **number = Fx::from_bits(self.word(number.to_bits() as u32) as i32);
+        let words = self.words.split_off(..size_of::<T>() / 4).unwrap_or_default();
+        match bytemuck::try_from_bytes(bytemuck::must_cast_slice(words)).ok() {
+            Some(read) => *value = *read,
+            None => self.damaged = true,
         }
     }
 
-    #[inline(never)]
-    fn vector(&mut self, vector: &mut Vec3) {
-        self.numbers(&mut [&mut vector.x, &mut vector.y, &mut vector.z]);
+    /// Writes `value` and returns it, or returns the next word instead.
+    #[inline(always)]
+    fn word(&mut self, mut value: u32) -> u32 {
+        self.plain(&mut value);
+        value
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn color(&mut self, color: &mut Color) {
-        self.numbers(&mut [&mut color.r, &mut color.g, &mut color.b]);
+        self.plain(&mut color.r);
+        self.plain(&mut color.g);
+        self.plain(&mut color.b);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn rotation(&mut self, rotation: &mut Rotation) {
         let mut axes = rotation.to_axis_bits();
-        axes.as_flattened_mut().iter_mut().for_each(|entry| *entry = self.word(*entry as u32) as i32);
+        self.plain(&mut axes);
         *rotation = Rotation::from_axis_bits(axes);
     }
 
     /// Stored as its place in `choices`.
     #[inline(always)]
-    fn choice<T: Copy + PartialEq>(&mut self, value: &mut T, choices: &[T]) {
-        let place = self.word(choices.iter().position(|choice| choice == value).unwrap_or(0) as u32);
-        match choices.get(place as usize) {
-            Some(choice) => *value = *choice,
-            None => self.damaged = true,
-        }
+    fn choice<T: Copy + PartialEq, const N: usize>(&mut self, value: &mut T, choices: &[T; N]) {
+        let place = self.word(choices.iter().position(|choice| choice == value).unwrap_or(0) as u32) as usize;
+        self.damaged |= place >= N;
+        *value = (1..N).fold(choices[0], |found, at| if at == place { choices[at] } else { found });
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn flag(&mut self, flag: &mut bool) {
         self.choice(flag, &[false, true]);
     }
 
     /// Stored as the position of its first word among the assets.
-    #[inline(never)]
-    fn asset(&mut self, words: &[u32]) -> Option<&'a [u32]> {
+    #[inline(always)]
+    fn asset<T>(&mut self, words: &[u32], open: impl Fn(&'a [u32]) -> Result<T, Error>) -> Option<T> {
         let at = words.first().map(|first| self.assets.element_offset(first).unwrap_or(self.assets.len()));
-        let at = self.word(at.map_or(NONE, |at| at as u32));
-        (at != NONE).then(|| self.assets.get(at as usize..).unwrap_or_default())
+        let at = Some(self.word(at.map_or(NONE, |at| at as u32))).filter(|&at| at != NONE)?;
+        let asset = open(self.assets.get(at as usize..).unwrap_or_default()).ok();
+        self.damaged |= asset.is_none();
+        asset
     }
 
     fn finish(&self) -> Result<(), Error> {
@@ -98,7 +103,7 @@ impl<'a, 's> Codec<'a, 's> {
 pub(super) trait Record<'a>: Sized {
     const WORDS: usize;
     /// What reading starts from.
-    const BLANK: Self;
+    fn blank() -> Self;
 
     /// Writes itself, or is replaced by what is read.
     fn code(&mut self, codec: &mut Codec<'a, '_>) -> Result<(), Error>;
@@ -106,15 +111,22 @@ pub(super) trait Record<'a>: Sized {
 
 impl Record<'_> for (Camera, Look) {
     const WORDS: usize = 34;
-    const BLANK: Self = (Camera::DEFAULT, Look::DEFAULT);
 
+    #[inline(always)]
+    fn blank() -> Self {
+        (Camera::DEFAULT, Look::DEFAULT)
+    }
+
+    #[inline(always)]
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
         let (camera, look) = self;
         codec.rotation(&mut camera.rotation);
-        codec.vector(&mut camera.position);
+        codec.plain(&mut camera.position);
         camera.fov = Angle::from_bits(codec.word(camera.fov.to_bits()));
         let mut height = camera.orthographic.unwrap_or_default();
-        codec.numbers(&mut [&mut camera.near, &mut camera.far, &mut height]);
+        codec.plain(&mut camera.near);
+        codec.plain(&mut camera.far);
+        codec.plain(&mut height);
         camera.orthographic = (height != Fx::ZERO).then_some(height);
         codec.color(&mut look.background);
         codec.choice(&mut look.tonemap, &[ToneMap::Aces, ToneMap::None]);
@@ -129,13 +141,9 @@ impl Record<'_> for (Camera, Look) {
         codec.flag(&mut look.antialias);
         let (mut foggy, mut fog): (bool, Fog) = (look.fog.is_some(), look.fog.unwrap_or_default());
         codec.flag(&mut foggy);
-        codec.numbers(&mut [
-            &mut fog.color.r,
-            &mut fog.color.g,
-            &mut fog.color.b,
-            &mut fog.start,
-            &mut fog.end,
-        ]);
+        codec.color(&mut fog.color);
+        codec.plain(&mut fog.start);
+        codec.plain(&mut fog.end);
         look.fog = foggy.then_some(fog);
         codec.finish()
     }
@@ -143,8 +151,13 @@ impl Record<'_> for (Camera, Look) {
 
 impl Record<'_> for Light {
     const WORDS: usize = 13;
-    const BLANK: Self = Self::Ambient { color: Color::BLACK };
 
+    #[inline(always)]
+    fn blank() -> Self {
+        Self::Ambient { color: Color::BLACK }
+    }
+
+    #[inline(always)]
     fn code(&mut self, codec: &mut Codec<'_, '_>) -> Result<(), Error> {
         let (mut axis, mut cone) = (Vec3::ZERO, [0; 2]);
         let (kind, mut color, mut vector, mut distance) = match *self {
@@ -158,10 +171,11 @@ impl Record<'_> for Light {
         };
         let kind = codec.word(kind);
         codec.color(&mut color);
-        codec.vector(&mut vector);
-        codec.numbers(&mut [&mut distance]);
-        codec.vector(&mut axis);
-        let [inner, outer] = cone.map(|angle| Angle::from_bits(codec.word(angle)));
+        codec.plain(&mut vector);
+        codec.plain(&mut distance);
+        codec.plain(&mut axis);
+        codec.plain(&mut cone);
+        let [inner, outer] = cone.map(Angle::from_bits);
         *self = match kind {
             0 => Self::Ambient { color },
             1 => Self::Directional { direction: vector, color },
@@ -175,26 +189,31 @@ impl Record<'_> for Light {
 
 impl<'a> Record<'a> for Object<'a> {
     const WORDS: usize = 44;
-    const BLANK: Self = Self::new(Mesh::EMPTY, Material::colored(Color::WHITE));
 
+    #[inline(always)]
+    fn blank() -> Self {
+        Self::new(Mesh::EMPTY, Material::colored(Color::WHITE))
+    }
+
+    #[inline(always)]
     fn code(&mut self, codec: &mut Codec<'a, '_>) -> Result<(), Error> {
         // First, where `Pack::turn` finds it.
         codec.rotation(&mut self.rotation);
-        codec.vector(&mut self.position);
-        codec.vector(&mut self.scale);
-        codec.vector(&mut self.pivot);
+        codec.plain(&mut self.position);
+        codec.plain(&mut self.scale);
+        codec.plain(&mut self.pivot);
         self.parent = Some(codec.word(self.parent.unwrap_or(NONE))).filter(|&parent| parent != NONE);
         codec.flag(&mut self.visible);
-        let mesh = codec.asset(self.mesh.words()).map_or(Ok(Mesh::EMPTY), Mesh::new)?;
+        let mesh = codec.asset(self.mesh.words(), Mesh::new).unwrap_or(Mesh::EMPTY);
         self.mesh = mesh.doubled(codec.word(self.mesh.doublings() as u32) as i32);
 
         let material = &mut self.material;
-        let texture = codec.asset(material.texture.map_or(&[], |texture| texture.words()));
-        material.texture = texture.map(Texture::new).transpose()?;
+        material.texture = codec.asset(material.texture.map_or(&[], |texture| texture.words()), Texture::new);
         codec.color(&mut material.color);
         codec.color(&mut material.specular);
         codec.color(&mut material.emissive);
-        codec.numbers(&mut [&mut material.shininess, &mut material.opacity]);
+        codec.plain(&mut material.shininess);
+        codec.plain(&mut material.opacity);
         codec.flag(&mut material.cutout);
         material.toon.steps = codec.word(material.toon.steps.into()) as u8;
         codec.color(&mut material.toon.shadow);
