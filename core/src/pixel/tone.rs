@@ -1,5 +1,10 @@
 //! From light to a display level.
 
+use core::hint::cold_path;
+
+use crate::math::each;
+use crate::math::hint::keep_branch;
+
 /// The ACES curve, in steps of 1/1,024 up to 1 and of 1/64 up to 8, where it has reached white.
 static ACES: [u8; 1472] = {
     let (mut table, mut i) = ([0; 1472], 0);
@@ -24,6 +29,18 @@ pub(crate) fn aces_step(light: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn aces(step: u32) -> u32 {
     ACES[(step as usize).min(1471)].into()
+}
+
+/// The 8-bit levels of three channels, with the tone map or without.
+#[inline(always)]
+pub(crate) fn levels(tone_mapped: bool, light: [u32; 3]) -> [u32; 3] {
+    // Most pixels have no channel above 1.
+    if (light[0] | light[1] | light[2]) >> LIGHT_BITS == 0 {
+        keep_branch();
+        return each!(|c| if tone_mapped { aces(light[c] >> 2) } else { clamped(light[c]) });
+    }
+    cold_path();
+    each!(|c| if tone_mapped { aces(aces_step(light[c])) } else { clamped(light[c]) })
 }
 
 /// The 8-bit level of `light` without a tone map.

@@ -42,7 +42,7 @@ impl Cone {
 
 /// A material's toon shading.
 #[derive(Zeroable)]
-pub(super) struct Steps {
+pub(crate) struct Steps {
     count: i32,
     /// Of one step, with 15 fraction bits.
     size: i32,

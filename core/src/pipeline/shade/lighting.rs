@@ -148,7 +148,7 @@ pub(crate) struct Lighting<'a> {
     pub needs_position: bool,
     /// The exponent of highlights, if there are any.
     pub shininess: Option<i32>,
-    toon: Option<&'a Steps>,
+    pub toon: Option<&'a Steps>,
     /// The same lighting, if it is that simple.
     pub sun: Option<&'a Sun>,
 }
@@ -296,15 +296,17 @@ impl<'a> Lighting<'a> {
             count += 1;
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
-        if let ([lamp], true, None) = (lighting.lamps, in_model, lighting.toon) {
+        if let ([lamp], true) = (lighting.lamps, in_model) {
             let mut peak = 0;
             for c in rolled(3) {
-                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c], lighting.emissive[c]);
+                // A toon's shadow tint fades as the light grows.
+                let tint = lighting.toon.map_or(0, |toon| toon.shadow(c, 0));
+                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c] + tint, lighting.emissive[c]);
                 sun.shade[c] =
                     (shade + if material.texture.is_none() { emissive } else { 0 }).wrapping_shl(15);
-                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15);
+                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15) - tint;
                 sun.glint[c] = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
-                peak = peak.max(shade + emissive + sun.gain[c] + sun.glint[c]);
+                peak = peak.max(shade + emissive + sun.gain[c].max(0) + sun.glint[c]);
             }
             sun.toward = lamp.toward;
             if shiny {

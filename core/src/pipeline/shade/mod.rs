@@ -6,7 +6,7 @@ mod accents;
 pub(crate) mod fused;
 pub(crate) mod lighting;
 pub(crate) mod staged;
-mod sun;
+pub(crate) mod sun;
 mod texels;
 pub(crate) mod vertices;
 

@@ -45,11 +45,6 @@ fn round_spread(product: u32, threshold: u32) -> u16 {
     fold(product.wrapping_add(pinned((threshold >> 3) * 0x0020_0801)))
 }
 
-#[inline(always)]
-fn level(aces: bool, light: u32) -> u32 {
-    if aces { tone::aces(tone::aces_step(light)) } else { tone::clamped(light) }
-}
-
 /// One colour to a triangle.
 #[derive(Clone, Copy)]
 pub(crate) struct Solid<const DITHER: bool> {
@@ -107,7 +102,7 @@ fn toned(r: i32, g: i32, b: i32) -> Ints {
     let LaneScale { gain, bias } = SOLID_LANES;
     each!(|c| {
         let light = (([r, g, b][c] - bias[c]).max(0) as u32 * ((1 << 27) / gain[c] as u32)) >> 15;
-        ((level(true, light) * (gain[c] as u32 * 257) + 0x8000) >> 16) as i32 + bias[c]
+        ((tone::aces(tone::aces_step(light)) * (gain[c] as u32 * 257) + 0x8000) >> 16) as i32 + bias[c]
     })
 }
 
@@ -149,7 +144,9 @@ pub(crate) struct SmoothToned {
 
 #[inline(always)]
 fn unbiased(lane: u32, scale: &LaneScale) -> u32 {
-    (lane as i32 - scale.bias[0]).max(0) as u32
+    // With both limits, Cortex-M4 has one instruction for it.
+    let light = pinned(lane.wrapping_sub(scale.bias[0] as u32)) as i32;
+    (if NARROW { light.max(0) } else { light.clamp(0, 0xFFFF) }) as u32
 }
 
 impl Kernel<'_> for SmoothToned {
@@ -165,7 +162,7 @@ impl Kernel<'_> for SmoothToned {
 
     #[inline(always)]
     fn pixel(&self, _uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        to_565(each!(|c| level(self.aces, unbiased(colors[c], &TONED_LANES))), threshold)
+        to_565(tone::levels(self.aces, each!(|c| unbiased(colors[c], &TONED_LANES))), threshold)
     }
 }
 
@@ -293,9 +290,6 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'
         let albedo = spread_channels(self.sampler.sample(uv, 32, 0));
         let added = |c: usize| if GLOSSY { unbiased(colors[3 + c], &TONED_LANES) } else { 0 };
         let light = each!(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
-        to_565(
-            if self.aces { each!(|c| level(true, light[c])) } else { each!(|c| level(false, light[c])) },
-            threshold,
-        )
+        to_565(tone::levels(self.aces, light), threshold)
     }
 }

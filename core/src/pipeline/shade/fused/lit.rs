@@ -2,6 +2,8 @@
 //!
 //! A pixel costs so much that one copy, which picks its sampler as it goes, serves every texture.
 
+use core::hint::cold_path;
+
 use super::Kernel;
 use super::samplers::Sampler;
 use crate::asset::TexelFormat;
@@ -10,6 +12,7 @@ use crate::pipeline::Styles;
 use crate::pipeline::geometry::Corners;
 use crate::pipeline::geometry::project::Selection;
 use crate::pipeline::shade::lighting::{Lighting, Sums, pick, tinted};
+use crate::pipeline::shade::sun::Sun;
 use crate::pipeline::shade::texels::spread_channels;
 use crate::pipeline::shade::vertices::{Patch, describe_corners, map_texture};
 use crate::pipeline::shade::{DrawFaces, Paint, staged};
@@ -33,6 +36,11 @@ pub(crate) struct Lit<'a, const PLACED: bool, const LINKED: u32> {
     texels: Texels<'a>,
     /// The meshlet's centre in lighting space.
     base: [i64; 3],
+    /// The sun if its diffuse light is all there is, and the light that is added to that.
+    sun: Option<&'a Sun>,
+    added: Ints,
+    /// As [`finish`] takes it.
+    tone_map: u32,
 }
 
 /// [`describe_corners`]. The kernel steps texture coordinates even without a texture, so they are set.
@@ -64,7 +72,11 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
                 (false, true) => Texels::BilinearIndexed(Sampler::new(texture)?),
             },
         };
-        Some(Self { paint, texels, base: [0; 3] })
+        let (lighting, tone_map) = (&paint.lighting, u32::from(paint.aces) << 8);
+        let sun = lighting.sun.filter(|_| lighting.shininess.is_none());
+        // Without a texture, the sun's shade has the emission in it.
+        let added = if paint.material.texture.is_some() { lighting.emissive } else { [0; 3] };
+        Some(Self { paint, texels, base: [0; 3], sun, added, tone_map })
     }
 
     #[inline(always)]
@@ -76,6 +88,12 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
     fn pixel(&self, uv: u32, lanes: [u32; 6], threshold: u32) -> u16 {
         let (lighting, lanes) =
             (&self.paint.lighting, each!(|i in 0, 1, 2, 3, 4, 5| lanes[i] as i32 - Patch::<Fast>::MIDDLE));
+        let choices = threshold | self.tone_map;
+        if let Some(sun) = self.sun {
+            let diffuse = sun.at_pixel(each!(|i| lanes[i]), lighting.toon.filter(|_| PLACED));
+            return finish(&self.texels, &[diffuse, self.added], uv, choices);
+        }
+        cold_path();
         let sums = if PLACED {
             lighting.at_point::<Fast>(
                 &direction(lanes[0], lanes[1], lanes[2]),
@@ -85,7 +103,7 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
         } else {
             simply_lit(lighting, lanes[0], lanes[1], lanes[2])
         };
-        finish(&self.texels, &sums, uv, threshold | u32::from(self.paint.aces) << 8)
+        finish(&self.texels, &[pick(&sums.diffuse, 0), pick(&sums.added, 0)], uv, choices)
     }
 
     #[inline(always)]
@@ -112,7 +130,7 @@ fn simply_lit(lighting: &Lighting<'_>, x: i32, y: i32, z: i32) -> Sums<1> {
 
 /// `choices` has the dither's threshold in its low byte, and a bit above that for the tone map.
 #[inline(never)]
-fn finish(texels: &Texels<'_>, sums: &Sums<1>, uv: u32, choices: u32) -> u16 {
+fn finish(texels: &Texels<'_>, [diffuse, added]: &[Ints; 2], uv: u32, choices: u32) -> u16 {
     let texel = match texels {
         Texels::None => None,
         Texels::Nearest(sampler) => Some(sampler.sample(uv, 32, 0)),
@@ -120,15 +138,10 @@ fn finish(texels: &Texels<'_>, sums: &Sums<1>, uv: u32, choices: u32) -> u16 {
         Texels::NearestIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
         Texels::BilinearIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
     };
-    let (diffuse, added) = (pick(&sums.diffuse, 0), pick(&sums.added, 0));
     let reflected = match texel {
         Some(texel) => each!(|c| tinted(diffuse[c], spread_channels(texel)[c])),
-        None => diffuse,
+        None => *diffuse,
     };
     let light = each!(|c| reflected[c].wrapping_add(added[c]) as u32);
-    let levels = match choices >> 8 {
-        0 => each!(|c| tone::clamped(light[c])),
-        _ => each!(|c| tone::aces(tone::aces_step(light[c]))),
-    };
-    to_565(levels, choices & 255)
+    to_565(tone::levels(choices >> 8 != 0, light), choices & 255)
 }
