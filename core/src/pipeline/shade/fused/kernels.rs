@@ -118,6 +118,7 @@ impl<const DITHER: bool> Kernel<'_> for Smooth<DITHER> {
     const COLORS: usize = 3;
     const DITHERS: bool = DITHER;
     const SHARES_DEPTH: bool = !DITHER;
+    const ROOMY_LANES: bool = !DITHER;
     type Even = Self;
 
     #[inline(always)]

@@ -32,6 +32,8 @@ pub(crate) trait Kernel<'a>: Copy {
     const DITHERS: bool;
     /// Whether 13 bits do for its last lane, so that it can share a word with depth.
     const SHARES_DEPTH: bool = false;
+    /// Whether its lanes have 10 bits or more below what shows, so that their steps need no rounding.
+    const ROOMY_LANES: bool = false;
     /// Whether it is common and quick enough to be worth the flash of an unrolled loop.
     const QUICK: bool = false;
     /// Whether a triangle has one colour all over.

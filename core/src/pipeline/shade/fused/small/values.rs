@@ -86,24 +86,22 @@ pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
     let (weights, corners) = (Weights::of::<P>(&shape), sorted());
     let lane =
         |corners: [&Corner<P>; 3], lane: usize| rises(each!(|i| parked(&corners[i].lanes[lane]).into()));
-    each!(|word| each!(|half in 1, 0| if 2 * word + half < Values::paired::<K>() {
-        let rises = lane(corners, 2 * word + half);
-        each!(|i| {
-            let (place, value) = (&mut planes[i].words.colors[word], weights.weigh(rises, i) as u32);
-            match half {
-                0 => park(&mut bytemuck::must_cast_mut::<u32, [u16; 2]>(place)[0], (value >> 16) as u16),
-                _ => park(place, value),
-            }
-        });
-    }));
+    each!(|word| if 2 * word < Values::paired::<K>() {
+        let half = |half: usize| {
+            let index = 2 * word + half;
+            if index < Values::paired::<K>() { lane(corners, index) } else { [0; 3] }
+        };
+        let [a, b, c] = &mut *planes;
+        let mut places = [&mut a.words.colors[word], &mut b.words.colors[word], &mut c.words.colors[word]];
+        match K::ROOMY_LANES {
+            true => weights.truncated_pair(half, &mut places),
+            false => weights.rounded_pair(half, &mut places),
+        }
+    });
     if K::TEXTURED {
-        let v = rises(each!(|i| parked(&corners[i].uv[1])));
-        let v = each!(|i| weights.weigh(v, i).wrapping_add(0x8000));
-        let u = rises(each!(|i| parked(&corners[i].uv[0])));
-        each!(|i| {
-            let u = weights.weigh(u, i).wrapping_add(0x8000) >> 16;
-            park(&mut planes[i].words.uv, (parked(&v[i]) & !0xFFFF).wrapping_add(u) as u32);
-        });
+        let half = |axis: usize| rises(each!(|i| parked(&corners[i].uv[axis])));
+        let [a, b, c] = &mut *planes;
+        weights.rounded_pair(half, &mut [&mut a.words.uv, &mut b.words.uv, &mut c.words.uv]);
     }
     let shared = if K::SHARES_DEPTH { lane(corners, K::COLORS - 1) } else { [0; 3] };
     let mut depths = each!(|i| parked(&corners[i].z));
@@ -196,6 +194,31 @@ impl Weights {
         let [down, across] =
             each!(|axis in 0, 1| each!(|i in 0, 1| settled(([c, b][i][axis] * inverse) >> shift)));
         Self([each!(|i in 0, 1| settled((across[i] * lead[0] - down[i] * lead[1]) >> 5)), across, down])
+    }
+
+    /// Sets a word at the anchor, and its two steps. `half` gives the [`rises`] of its low half and its high.
+    #[inline(always)]
+    fn rounded_pair(&self, half: impl Fn(usize) -> Ints, words: &mut [&mut u32; 3]) {
+        let high = half(1);
+        let high = each!(|i| self.weigh(high, i).wrapping_add(0x8000));
+        let low = half(0);
+        each!(|i| {
+            let low = self.weigh(low, i).wrapping_add(0x8000) >> 16;
+            park(words[i], (parked(&high[i]) & !0xFFFF).wrapping_add(low) as u32);
+        });
+    }
+
+    /// The same in fewer cycles, with each step up to 1 off rather than a half.
+    #[inline(always)]
+    fn truncated_pair(&self, half: impl Fn(usize) -> Ints, words: &mut [&mut u32; 3]) {
+        let high = half(1);
+        each!(|i| park(words[i], self.weigh(high, i) as u32));
+        let low = half(0);
+        let at = usize::from(cfg!(target_endian = "big"));
+        each!(|i| park(
+            &mut bytemuck::must_cast_mut::<u32, [u16; 2]>(words[i])[at],
+            (self.weigh(low, i) >> 16) as u16
+        ));
     }
 
     /// From its [`rises`], with 16 fraction bits: a value at the anchor (0), or its step across (1) or down (2).
