@@ -32,10 +32,23 @@ fn stored_packs_draw_their_stored_scene() {
     }
 }
 
+#[test]
+fn a_stored_pack_with_face_normals_draws_its_scene() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/stored/v1");
+    let world =
+        World::load(&folder.join("face-normals.json"), &mut Importer::default(), LoadOptions::default());
+    let baked = Baked::from_bytes(&fs::read(folder.join("face-normals.fxl")).unwrap()).unwrap();
+    let (pack, mut player) = (baked.pack(), Player::new(&baked, RenderOptions::default()).unwrap());
+    let picture =
+        to_rgb(pack.format(), pack.width().into(), pack.height().into(), player.draw(0, 1).unwrap());
+    let expected = reference::render(&world.unwrap(), 0, 1, None);
+    assert!(Difference::between(&picture, &expected).unwrap().share_over(9) < 0.002);
+}
+
 /// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
 #[test]
 fn stored_packs_name_all_the_code_that_they_need() {
-    for name in ["gouraud", "flat", "phong", "textured"] {
+    for name in ["gouraud", "flat", "phong", "textured", "face-normals"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/stored/v1/{name}.fxl"));
         let baked = Baked::from_bytes(&fs::read(path).unwrap()).unwrap();
         let pack = baked.pack();

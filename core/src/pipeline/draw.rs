@@ -5,7 +5,8 @@ use core::mem::MaybeUninit;
 use bytemuck::Zeroable;
 
 use super::geometry::clip::Polygon;
-use super::geometry::project::{ProjectAll, Screen, Selection};
+use super::geometry::project::{ProjectAll, Screen};
+use super::geometry::select::Selection;
 use super::geometry::view::{Clipping, Pose};
 use super::geometry::{AllCorners, CLIPPED, Corner, Corners};
 use super::shade::Paint;
@@ -16,7 +17,7 @@ use super::styles::{Program, dithers};
 use super::target::{Rows, Target};
 use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
-use crate::asset::{Face, MeshletData};
+use crate::asset::{Face, MeshArrays, MeshletData};
 use crate::math::hint::rolled;
 use crate::scene::{Filter, Object, ToneMap};
 

@@ -6,7 +6,8 @@
 use super::draw::{Geometry, draw_object};
 use super::geometry::Corners;
 use super::geometry::clip::Polygon;
-use super::geometry::project::{CLIP, Screen, winds};
+use super::geometry::project::{CLIP, Screen};
+use super::geometry::select::winds;
 use super::geometry::view::{Clipping, PixelDepth, Pose};
 use super::raster::depth_bias;
 use super::target::{Target, put};

@@ -95,8 +95,19 @@ impl Canvas {
         let plan = renderer.plan(scene, &mut extents)?;
         let (colors, depths) = plan.buffer_lens(area);
         let (mut color, mut depth) = (vec![0xA5A5; colors], vec![P::Depth::default(); depths]);
+        // As near as can be, so that depth which is used without being cleared hides something.
+        bytemuck::cast_slice_mut::<_, u8>(&mut depth).fill(0xFF);
+        let dirt = depth[0];
         let bytes = plan.draw(area, &mut Workspace::new(), &mut color, &mut depth)?.into_bytes().to_vec();
-        Ok(Picture { area, format: self.format, bytes, depth: depth.into_iter().map(Into::into).collect() })
+        let cleared = |row: &[P::Depth]| row.iter().any(|&depth| depth != dirt);
+        let rows = depth.chunks(area.width().into());
+        let depth = rows
+            .flat_map(|row| {
+                let cleared = cleared(row);
+                row.iter().map(move |&depth| if cleared { depth.into() } else { 0 })
+            })
+            .collect();
+        Ok(Picture { area, format: self.format, bytes, depth })
     }
 }
 

@@ -1,7 +1,8 @@
 //! Cuts a triangle to the guard band and to the near and far planes.
 
 use super::AllCorners;
-use super::project::{Screen, winds};
+use super::project::Screen;
+use super::select::winds;
 use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};

@@ -4,6 +4,7 @@ pub(crate) mod clip;
 pub(crate) mod cull;
 pub(crate) mod orthographic;
 pub(crate) mod project;
+pub(crate) mod select;
 pub(crate) mod view;
 
 use bytemuck::Zeroable;

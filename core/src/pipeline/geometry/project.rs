@@ -1,17 +1,16 @@
-//! Projects a meshlet's vertices into a band, and picks the triangles that may show there.
+//! Projects a meshlet's vertices into a band.
 
+use super::Corners;
 use super::view::{Clipping, View};
-use super::{Corner, Corners};
 use crate::Precision;
-use crate::asset::{Face, widen};
+use crate::asset::widen;
 use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked, settled, together};
-use crate::math::wide::{NARROW, leading_zeros, mul_short, mul_wide};
+use crate::math::wide::{NARROW, leading_zeros, mul_wide};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Arithmetic, Divisor, Stored};
-use bytemuck::Zeroable;
 
-/// Bits of [`Corner::code`]. The low four are before and after the band, in x and then in y.
+/// Bits of [`Corner::code`](super::Corner::code). The low four are before and after the band, in x and then in y.
 const NEAR: u8 = 16;
 const FAR: u8 = 32;
 /// It is outside the guard band, near or far, so it has no screen position.
@@ -27,7 +26,7 @@ pub(crate) struct Screen {
     center: [i32; 2],
     guard_bits: u32,
     /// The centres of the pixels after the band's last column and row, less half a pixel.
-    ends: [i32; 2],
+    pub ends: [i32; 2],
     /// Scales 1 / w so that the frame's nearest point is just below 2^30.
     depth_shift: i32,
 }
@@ -44,7 +43,7 @@ impl Screen {
         }
     }
 
-    /// The x, y and z of a [`Corner`], for a point in the guard band between near and far.
+    /// The x, y and z of a [`Corner`](super::Corner), for a point in the guard band between near and far.
     #[inline(always)]
     pub fn project<P: Precision>(&self, [x, y, w]: Ints) -> Ints {
         let (divisor, dropped) = (Divisor::<P>::new(w), 28 - if P::FINE { self.guard_bits } else { 14 });
@@ -164,7 +163,7 @@ impl Screen {
     }
 }
 
-/// A [`Corner::z`] under perspective.
+/// A [`Corner::z`](super::Corner::z) under perspective.
 #[inline(always)]
 fn nearness<P: Precision>(w: Divisor<P>, shift: u32) -> i32 {
     if P::FINE { w.reciprocal >> 1 } else { w.reciprocal << 14 }.wrapping_shr(shift) as i32 | 1
@@ -219,120 +218,5 @@ impl ShortTransform {
         }
         let (wholes, scale) = (each!(|i| parked(&self.wholes[i])), parked(&self.scale) as i32);
         each!(|i| settled(wholes[i].wrapping_add((mul_wide(sums[i], scale) >> 32) as i32)))
-    }
-}
-
-/// Whether the triangle has area and runs the wanted way round: `sign` is 1 for clockwise, else -1.
-#[inline(always)]
-pub(crate) fn winds<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
-    let area = doubled_area::<P>(each!(|i| corners[i].place));
-    if P::FINE { area * i64::from(sign) > 0 } else { (area as i32).wrapping_mul(sign) > 0 }
-}
-
-/// [`winds`], for corners that are not on the guard band's edge, so that their places can be subtracted whole.
-#[inline(always)]
-fn winds_within<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
-    if P::FINE {
-        return winds::<P>(corners, sign);
-    }
-    let [a, b, c]: Ints = each!(|i| bytemuck::try_cast(corners[i].place).unwrap_or(0));
-    let (b, c) = (b.wrapping_sub(a), c.wrapping_sub(a));
-    let product = |place: i32, other: i32| match NARROW {
-        true => {
-            settled((place.wrapping_sub((place as i16).into()) >> 16).wrapping_mul((other as i16).into()))
-        }
-        // Both of these are too large by the same amount: the two x multiplied.
-        false => mul_short(place, (other as i16).into()),
-    };
-    product(c, b).wrapping_sub(product(b, c)).wrapping_mul(sign) > 0
-}
-
-/// In sub-pixels; positive if the places run clockwise.
-#[inline(always)]
-pub(crate) fn doubled_area<P: Precision>(places: [P::Place; 3]) -> i64 {
-    let [a, b, c] = each!(|i| P::coordinates(places[i]));
-    P::determinant(b[0] - a[0], c[1] - a[1], c[0] - a[0], b[1] - a[1])
-}
-
-/// The triangles of one side of a meshlet that may show.
-#[derive(Zeroable)]
-pub(crate) struct Selection {
-    /// Those that are ready to draw from the start, and those that need clipping from the end.
-    faces: [Face; 64],
-    ready: usize,
-    first_cut: usize,
-}
-
-impl Selection {
-    /// How far a meshlet reaches: not past the band's rows; past them; or anywhere, so that its
-    /// corners need their codes.
-    pub const WITHIN_ROWS: u8 = 0;
-    pub const PAST_ROWS: u8 = 1;
-    pub const ANYWHERE: u8 = 2;
-
-    /// Picks from `faces`. Those that are ready wind by `sign`. `REACH` is one of the constants above.
-    #[inline(never)]
-    pub fn pick<P: Precision, const REACH: u8>(
-        &mut self,
-        faces: &[Face],
-        sign: i32,
-        screen: &Screen,
-        corners: &Corners<P>,
-    ) {
-        let rows = each!(|end in 0, 1| P::place(-0x8000, [0, screen.ends[1] + 1][end]));
-        let mut ready = 0;
-        self.first_cut = self.faces.len();
-        for &face in faces {
-            if NARROW || REACH != Self::WITHIN_ROWS {
-                keep_rolled();
-            }
-            let indices = face.indices();
-            let corners @ [a, b, c] = each!(|i| &corners[indices[i]]);
-            let misses = match REACH {
-                Self::WITHIN_ROWS => false,
-                Self::PAST_ROWS if a.place < rows[0] => b.place < rows[0] && c.place < rows[0],
-                Self::PAST_ROWS => a.place >= rows[1] && b.place >= rows[1] && c.place >= rows[1],
-                _ => a.code & b.code & c.code & !CLIP != 0,
-            };
-            if misses {
-                continue;
-            }
-            if REACH == Self::ANYWHERE && (a.code | b.code | c.code) & CLIP != 0 {
-                self.first_cut = self.first_cut.wrapping_sub(1);
-                self.faces[self.first_cut % 64] = face;
-            } else if if REACH == Self::ANYWHERE {
-                winds::<P>(corners, sign)
-            } else {
-                winds_within::<P>(corners, sign)
-            } {
-                self.faces[ready % 64] = face;
-                ready += 1;
-            }
-        }
-        self.ready = ready;
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.ready == 0 && self.first_cut == self.faces.len()
-    }
-
-    /// A bit for each corner that its faces use, from the highest bit down.
-    #[inline(never)]
-    pub fn corners(&self) -> u32 {
-        let mut used = 0;
-        for faces in [self.ready(), self.cut()] {
-            for face in faces {
-                used = opaque(used | face.mask());
-            }
-        }
-        used
-    }
-
-    pub fn ready(&self) -> &[Face] {
-        self.faces.get(..self.ready).unwrap_or_default()
-    }
-
-    pub fn cut(&self) -> &[Face] {
-        self.faces.get(self.first_cut..).unwrap_or_default()
     }
 }

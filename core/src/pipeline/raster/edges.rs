@@ -7,7 +7,7 @@ use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
 use crate::math::hint::{keep_rolled, opaque_ref};
-use crate::pipeline::geometry::project::doubled_area;
+use crate::pipeline::geometry::select::doubled_area;
 use crate::pipeline::geometry::{Corner, Corners};
 
 /// A triangle's corners from the top down, and from the left among equals. Everything that follows

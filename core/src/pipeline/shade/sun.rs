@@ -132,18 +132,18 @@ pub(crate) struct Glint {
 }
 
 impl Glint {
-    /// Whether [`Glint::halfway_at`] moves a highlight by under 1/128 of white. It errs by less than the
-    /// square of the swing, and a highlight's slope is below 5/8 of the root of its exponent.
-    pub fn is_linear_enough(&self, sharpness: i32) -> bool {
-        let square = (self.swing * self.swing) >> 14;
-        square < 128 && square * square * sharpness.min(1 << 16) < 40_000
-    }
-
     /// How far a step on the grid turns that sum, over its length, with 30 fraction bits. `scale` is the
     /// step in lighting space, with 16.
-    pub fn turn(&self, scale: i32) -> i32 {
-        let per_step = Divisor::<Fast>::new(self.distance).ratio(scale.min(self.distance));
-        (Divisor::<Fast>::new(self.length << 14).ratio(per_step.min(self.length << 14)) >> 14).min(1 << 16)
+    ///
+    /// `None` if [`Glint::halfway_at`] could move a highlight by 1/128 of white. It errs by less than the
+    /// square of the swing, and a highlight's slope is below 5/8 of the root of its exponent.
+    pub fn turn(&self, scale: i32, sharpness: i32) -> Option<i32> {
+        let square = (self.swing * self.swing) >> 14;
+        if square >= 128 || square * square * sharpness.min(1 << 16) >= 40_000 || scale > self.distance {
+            return None;
+        }
+        let (per_step, length) = (Divisor::<Fast>::new(self.distance).ratio(scale), self.length << 14);
+        (per_step <= length).then(|| Divisor::<Fast>::new(length).ratio(per_step) >> 14)
     }
 
     /// For the vertex at `offset` from the centre.

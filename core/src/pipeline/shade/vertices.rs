@@ -8,7 +8,7 @@ use crate::asset::{Face, MeshletData, face_normal, widen};
 use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked};
 use crate::math::wide::mul_fraction;
 use crate::math::{Ints, each};
-use crate::pipeline::geometry::project::Selection;
+use crate::pipeline::geometry::select::Selection;
 use crate::pipeline::geometry::{Corner, Corners};
 use crate::precision::Unit;
 
@@ -183,6 +183,7 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
     }
 }
 
+/// Adds highlights to corners that the sun has lit.
 #[inline(never)]
 fn add_glints<P: Precision>(
     patch: &Patch<'_, P>,
@@ -197,14 +198,15 @@ fn add_glints<P: Precision>(
     if wanted == 0 {
         return;
     }
-    let Some(glint) = glint.filter(|glint| glint.is_linear_enough(sun.sharpness)) else {
+    // Lighting space has the mesh's axes, so it only scales an offset.
+    let Some((glint, turn)) =
+        glint.and_then(|glint| Some((glint, glint.turn(lighting.place.rows[0][0], sun.sharpness)?)))
+    else {
         return light_fully::<P, 3>(patch, wanted & selection.corners(), corners);
     };
     let (normals, offsets) = (data.of(data.arrays.normals), data.of(data.arrays.offsets));
     let (first, factor) =
         (if patch.paint.material.texture.is_some() { 3 } else { 0 }, P::NORMAL_FACTOR * patch.sign);
-    // Lighting space has the mesh's axes, so it only scales an offset.
-    let turn = glint.turn(lighting.place.rows[0][0]);
     for_each_bit(
         wanted,
         #[inline(always)]
@@ -239,6 +241,7 @@ fn light_fully<P: Precision, const CHANNELS: usize>(
     );
 }
 
+/// [`light_corners`] under any lights, for the corners in `wanted`.
 #[inline(never)]
 fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
     patch: &Patch<'_, P>,
@@ -270,6 +273,7 @@ fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
     }
 }
 
+/// Bits count from the highest.
 #[inline(always)]
 fn for_each_bit(mut mask: u32, mut visit: impl FnMut(usize)) {
     let mut bit = 0;

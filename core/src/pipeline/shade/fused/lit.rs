@@ -10,7 +10,7 @@ use crate::asset::TexelFormat;
 use crate::math::{Ints, each};
 use crate::pipeline::Styles;
 use crate::pipeline::geometry::Corners;
-use crate::pipeline::geometry::project::Selection;
+use crate::pipeline::geometry::select::Selection;
 use crate::pipeline::shade::lighting::{Lighting, Sums, pick, tinted};
 use crate::pipeline::shade::sun::Sun;
 use crate::pipeline::shade::texels::spread_channels;

@@ -63,6 +63,7 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
         let edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
         let [start, end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
         if start < end {
+            debug_assert!(site.holds(row, start, end));
             let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
             let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();
             let across = if NARROW { planes[1].parked::<K>() } else { *across };
@@ -115,6 +116,7 @@ fn step_rows<'a, P: Precision, K: Kernel<'a>>(
         [crossings[0], crossings[1], depth, at] = set_aside([crossings[0], crossings[1], depth, at]);
         let [start, end] = each!(|side in 0, 1| opaque(Edge::column(crossings[side]) as u32) as i32);
         if start < end {
+            debug_assert!(site.holds(at / stride, start, end));
             let (mut depths, mut colors) = (parked(&site.depths), parked(&site.colors));
             together!(depths, colors);
             let (values, back, end) = (

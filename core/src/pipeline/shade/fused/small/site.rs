@@ -30,7 +30,7 @@ pub(super) struct Site<P: Precision> {
     /// The anchor's depth and colour, which may lie outside the buffers.
     pub depths: *mut P::Depth,
     pub colors: *mut u16,
-    /// The anchor's column and row, for a kernel that dithers.
+    /// The anchor's column and row, for a kernel that dithers and for [`Site::holds`].
     pub anchor: [i32; 2],
     /// The first of the triangle's rows in the band, and the one after the last.
     pub rows: [i32; 2],
@@ -70,6 +70,12 @@ impl<P: Precision> Site<P> {
     pub fn shape(&self) -> Shape {
         let words: &[i32; 6] = bytemuck::must_cast_ref(&self.shape);
         bytemuck::must_cast(each!(|i in 0, 1, 2, 3, 4, 5| parked(&words[i])))
+    }
+
+    /// Whether the pixels from `start` to before `end` in one of the triangle's rows lie in the band.
+    pub fn holds(&self, row: i32, start: i32, end: i32) -> bool {
+        let ([column, top], [width, height]) = (self.anchor, self.size);
+        (0..height).contains(&(top + row)) && column + start >= 0 && column + end <= width
     }
 
     /// Moves to a triangle. If it is small, its trapezoids are then in `cover`, and lie in the band.
@@ -127,7 +133,7 @@ impl<P: Precision> Site<P> {
     #[inline(always)]
     fn enter(&mut self, places: &Places, [width, height]: [i32; 2], dithers: bool) -> Option<(Shape, i32)> {
         let [column, row] = each!(|axis in 0, 1| places.anchor(axis));
-        if dithers {
+        if dithers || cfg!(debug_assertions) {
             self.anchor = [column - Places::COLUMN_BIAS, row];
         }
         let (mut at, mut depths, mut colors) =
