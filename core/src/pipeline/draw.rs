@@ -17,7 +17,7 @@ use super::styles::{Program, dithers};
 use super::target::{Rows, Target};
 use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
-use crate::asset::{Face, MeshArrays, MeshletData};
+use crate::asset::{Face, MeshletData};
 use crate::math::hint::rolled;
 use crate::scene::{Filter, Object, ToneMap};
 
