@@ -47,10 +47,10 @@ impl<'a, P: Precision> Patch<'a, P> {
         self.paint.lighting.sun.filter(|_| !P::FINE && self.data.arrays.colors.is_empty())
     }
 
-    /// What lights its faces, if lighting is by the face and the sun's diffuse light is all there is.
+    /// What lights its faces, if it stores their normals and the sun's diffuse light is all there is.
     #[inline(always)]
     pub fn sunlit_faces(&self) -> Option<SunlitFaces<'a>> {
-        let sun = self.sun().filter(|_| self.face.is_some() && self.paint.lighting.shininess.is_none())?;
+        let sun = self.sun().filter(|_| self.paint.lighting.shininess.is_none())?;
         let (white, data) = (&self.paint.lighting.scale.gain, &self.data);
         SunlitFaces::new(sun, white, data.faces(), data.of_faces(data.arrays.face_normals), self.sign)
     }
@@ -298,6 +298,15 @@ pub(crate) fn light_face<P: Precision, const FULL: bool>(
     face: Face,
     corners: &mut Corners<P>,
 ) {
+    // As for a small face, or the two halves of a quad could differ by a step.
+    if let Some(mut sunlit) = patch.sunlit_faces().filter(|_| patch.paint.material.texture.is_none()) {
+        let lanes = sunlit.lanes(face);
+        for vertex in face.indices() {
+            each!(|c| corners[vertex % 32].lanes[c] = P::lane(lanes[c]));
+            keep_rolled();
+        }
+        return;
+    }
     let ((normal, center), indices) = (patch.face(face), face.indices());
     let sums = if FULL { patch.fully_lit(&normal, &center) } else { patch.simply_lit::<3>(normal) };
     if patch.data.arrays.colors.is_empty() {

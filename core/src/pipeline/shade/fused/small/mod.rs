@@ -39,7 +39,7 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
     let (mut site, mut values) = (Site::new::<K>(target), [Values::default(); 3]);
     let mut sorted: [*const Corner<P>; 3] = [ptr::null(); 3];
     // One colour to a face needs no lanes in its corners.
-    let mut sunlit = if K::PLAIN { patch.sunlit_faces() } else { None };
+    let mut sunlit = if K::PLAIN && patch.face.is_some() { patch.sunlit_faces() } else { None };
     let (light, cover, mut later) =
         (patch.face.filter(|_| sunlit.is_none()), &mut target.rows.cover, faces.iter());
     while let Some(face) = later.next() {
