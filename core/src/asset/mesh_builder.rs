@@ -57,7 +57,7 @@ fn bits_to_hold(value: u32) -> i32 {
     32 - value.saturating_sub(1).leading_zeros() as i32
 }
 
-/// Builds a [`Mesh`] in storage that the caller lends. It draws as fast as a baked one if
+/// Builds a [`Mesh`] in storage that the caller lends. It draws nearly as fast as a baked one if
 /// neighbouring triangles follow each other.
 ///
 /// ```

@@ -10,6 +10,28 @@ use crate::{Error, Precision};
 /// the next one changes.
 ///
 /// It keeps a copy of each object, so their meshes and textures stay borrowed and cannot change unseen.
+///
+/// ```
+/// # use fixel::asset::{MeshBuilder, Vertex};
+/// # use fixel::math::Vec3;
+/// # use fixel::pixel::{Color, Format};
+/// # use fixel::scene::{Camera, Light, Material, Object, Scene};
+/// # use fixel::*;
+/// # let (corners, mut storage) = ([Vec3::X, Vec3::Y, -Vec3::X].map(Vertex::at), [0; 32]);
+/// # let mesh = MeshBuilder::new(&corners, &[[0, 1, 2]]).build::<Fast>(&mut storage)?;
+/// # let (camera, light) = (Camera::looking_at(Vec3::of(0.0, 0.0, 6.0), Vec3::ZERO), Color::WHITE);
+/// # let objects = [Object::new(mesh, Material::default())];
+/// # let mut scene = Scene::new(camera, objects, [Light::Ambient { color: light }]);
+/// # let renderer = Renderer::<Fast>::new(64, 64, Format::Rgb565);
+/// let (mut changes, mut extents) = (Changes::<1, 1>::new(), [Extent::EMPTY; 2]);
+/// let first = changes.update(&scene, &renderer.plan(&scene, &mut extents)?)?;
+/// assert_eq!((first.width(), first.height()), (64, 64));
+///
+/// scene.objects[0].position = Vec3::of(0.1, 0.0, 0.0);
+/// let second = changes.update(&scene, &renderer.plan(&scene, &mut extents)?)?;
+/// assert!(!second.is_empty() && second.height() < 32); // draw and send only this
+/// # Ok::<(), fixel::Error>(())
+/// ```
 pub struct Changes<'a, const OBJECTS: usize, const LIGHTS: usize> {
     settings: Option<Settings>,
     lights: heapless::Vec<Light, LIGHTS>,

@@ -4,7 +4,7 @@ use super::{Band, Plan, Rect, Workspace};
 use crate::error::Buffer;
 use crate::{Error, Precision};
 
-/// A frame whose bands the caller pulls, from the top down.
+/// A frame whose bands the caller pulls, from the top down. [`Renderer`](super::Renderer) has an example.
 pub struct Frame<'a, P: Precision> {
     plan: Plan<'a, P>,
     workspace: &'a mut Workspace<P>,

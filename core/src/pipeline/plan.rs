@@ -15,6 +15,33 @@ use crate::scene::{Camera, Cull, Light, Look, Object, Wireframe, extent_count};
 use crate::{Error, Precision};
 
 /// A frame that is ready to draw. It never changes, so cores and threads can share it.
+///
+/// ```
+/// # use fixel::asset::{MeshBuilder, Vertex};
+/// # use fixel::math::Vec3;
+/// # use fixel::pixel::{Color, Format};
+/// # use fixel::scene::{Camera, Light, Material, Object, Scene};
+/// # use fixel::*;
+/// # let (corners, mut storage) = ([Vec3::X, Vec3::Y, -Vec3::X].map(Vertex::at), [0; 32]);
+/// # let mesh = MeshBuilder::new(&corners, &[[0, 1, 2]]).build::<Fast>(&mut storage)?;
+/// # let (camera, light) = (Camera::looking_at(Vec3::of(0.0, 0.0, 6.0), Vec3::ZERO), Color::WHITE);
+/// # let objects = [Object::new(mesh, Material::default())];
+/// # let mut scene = Scene::new(camera, objects, [Light::Ambient { color: light }]);
+/// # let renderer = Renderer::<Fast>::new(64, 64, Format::Rgb565);
+/// let mut extents = [Extent::EMPTY; 2];
+/// let plan = renderer.plan(&scene, &mut extents)?;
+/// let half = |top| {
+///     let (mut workspace, mut color, mut depth) = (Workspace::new(), [0; 64 * 32], [0; 64 * 32]);
+///     let area = Rect { top, bottom: top + 32, ..plan.area() };
+///     Ok::<_, Error>(plan.draw(area, &mut workspace, &mut color, &mut depth)?.into_bytes().to_vec())
+/// };
+/// let (lower, upper) = std::thread::scope(|cores| {
+///     let other = cores.spawn(|| half(0));
+///     (half(32), other.join().unwrap())
+/// });
+/// assert_eq!(upper?.len() + lower?.len(), 2 * 64 * 64);
+/// # Ok::<(), fixel::Error>(())
+/// ```
 pub struct Plan<'a, P: Precision> {
     pub(super) renderer: &'a Renderer<P>,
     pub(super) objects: &'a [Object<'a>],
