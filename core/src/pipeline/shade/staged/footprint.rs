@@ -4,7 +4,7 @@
 //! linear in that coordinate. So it is interpolated like any other lane.
 
 use crate::Precision;
-use crate::math::hint::keep_rolled;
+use crate::math::hint::rolled;
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each, magnitude};
 
@@ -21,27 +21,24 @@ pub(super) struct Footprint {
 impl Footprint {
     /// For a triangle with these steps of its weights, along x and y, and these lanes of texture coordinates.
     #[inline(never)]
-    pub fn new(steps: &[Ints; 2], uv: [Ints; 2], size: [u16; 2], uv_bits: u32) -> Self {
+    pub fn fit(&mut self, steps: &[Ints; 2], uv: &[Ints; 2], size: [u16; 2], uv_bits: u32) {
         let (mut wide, mut all) = ([[0; 3]; 4], 0);
-        for (index, lane) in wide.iter_mut().enumerate() {
-            keep_rolled();
+        for index in rolled(4) {
+            let lane = &mut wide[index];
             let [first, second, sum] = steps[index / 2];
             let ([_, a, b], side) = (uv[index % 2], i64::from(size[index % 2]));
             *lane =
                 [mul_wide(a, first).wrapping_add(mul_wide(b, second)), -mul_wide(a, sum), -mul_wide(b, sum)];
-            for value in lane {
-                keep_rolled();
-                *value = (*value >> 16) * side;
-                all |= value.unsigned_abs();
+            for value in rolled(3) {
+                lane[value] = (lane[value] >> 16) * side;
+                all |= lane[value].unsigned_abs();
             }
         }
         let shift = 36u32.saturating_sub(all.leading_zeros());
-        let mut lanes = [[0; 3]; 4];
-        for (short, value) in lanes.as_flattened_mut().iter_mut().zip(wide.as_flattened()) {
-            keep_rolled();
-            *short = (value >> shift) as i32;
+        for index in rolled(12) {
+            self.lanes.as_flattened_mut()[index] = (wide.as_flattened()[index] >> shift) as i32;
         }
-        Self { lanes, exponent: (shift + 16) as i32 - uv_bits as i32 }
+        self.exponent = (shift + 16) as i32 - uv_bits as i32;
     }
 
     /// The base-2 logarithm of the most texels that a pixel spans along either side of the texture.

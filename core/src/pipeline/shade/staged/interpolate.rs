@@ -3,9 +3,10 @@
 use super::footprint::Footprint;
 use super::{BATCH, Batch, DESKTOP, GROUP, Job, Stages, lane};
 use crate::Precision;
-use crate::math::hint::{keep_branch, vectorized};
+use crate::math::hint::{for_each_mut, keep_branch, opaque_ref, rolled, vectorized};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::Styles;
+use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::{Gradients, Plane};
 use crate::pipeline::shade::vertices::Patch;
 use crate::precision::Divisor;
@@ -22,8 +23,8 @@ pub(super) struct Slopes<P: Precision> {
     pub weights: [Plane<P>; 3],
     least_weight: i32,
     /// Each lane at the nearest corner, and how much more it is at the other two.
-    lanes: [Ints; lane::LEVEL],
-    footprint: Option<Footprint>,
+    pub lanes: [Ints; lane::LEVEL],
+    pub footprint: Option<Footprint>,
 }
 
 #[inline(always)]
@@ -32,41 +33,73 @@ fn rises([a, b, c]: Ints) -> Ints {
 }
 
 impl<P: Precision> Slopes<P> {
+    /// Ready for [`Slopes::fit`], which works in place to spare a chip's stack.
     #[inline(always)]
-    pub fn new(looks: Styles, job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) -> Self {
-        let (nearness, corners) = (gradients.perspective(), gradients.corners);
-        let (order, other) = match gradients.nearest() {
-            1 => ([corners[1], corners[0], corners[2]], [0, 0, nearness[2]]),
-            _ => ([corners[2], corners[0], corners[1]], [0, nearness[1], 0]),
-        };
-        let mut lanes = [[0; 3]; lane::LEVEL];
-        each!(|axis in 0, 1| lanes[lane::UV + axis] = rises(each!(|i| order[i].uv[axis].wrapping_sub(job.paint.uv_offset[axis]))));
-        let per_pixel = job.paint.per_pixel;
-        let first = each!(|i| if per_pixel { patch.pixel_normal(order[i]) } else { order[i].vectors()[0] });
-        each!(|axis| lanes[lane::FIRST + axis] = rises(each!(|i| first[i][axis])));
-        if job.second {
-            let second =
-                each!(|i| if per_pixel { patch.pixel_position(order[i]) } else { order[i].vectors()[1] });
-            each!(|axis| lanes[lane::SECOND + axis] = rises(each!(|i| second[i][axis])));
+    pub fn empty() -> Self {
+        Self { weights: [Plane::zero(); 3], least_weight: 0, lanes: [[0; 3]; lane::LEVEL], footprint: None }
+    }
+
+    #[inline(always)]
+    pub fn fit<S: Stages>(&mut self, job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) {
+        let (corners, nearest) = (gradients.corners, gradients.nearest());
+        self.fit_lanes(job, patch, &[corners[nearest], corners[0], corners[3 - nearest]]);
+        self.fit_weights(gradients);
+        if let (true, Some(texture)) = (S::LOOKS.contains(Styles::MIPMAPS), &job.texture)
+            && !texture.level_starts.is_empty()
+        {
+            let steps =
+                each!(|y in 0, 1| each!(|k| P::from_level([self.weights[k].dx, self.weights[k].dy][y])));
+            let uv = self.lanes.first_chunk().unwrap_or(&[[0; 3]; 2]);
+            self.footprint.insert(Footprint::default()).fit(&steps, uv, texture.size, texture.uv_bits);
         }
-        if job.colored {
-            each!(|c| lanes[lane::COLOR + c] =
-                rises(each!(|i| i32::from(order[i].color[c]) * 16 + i32::from(order[i].color[c] >> 4))));
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn fit_lanes(&mut self, job: &Job<'_>, patch: &Patch<'_, P>, corners: &[&Corner<P>; 3]) {
+        let lanes = &mut self.lanes;
+        let mut fill = core::convert::identity(
+            #[inline(always)]
+            |i: usize, job: &Job<'_>, patch: &Patch<'_, P>| {
+                let (corner, per_pixel) = (corners[i], job.paint.per_pixel);
+                each!(|axis in 0, 1| lanes[lane::UV + axis][i] = corner.uv[axis].wrapping_sub(job.paint.uv_offset[axis]));
+                let first = if per_pixel { patch.pixel_normal(corner) } else { corner.vectors()[0] };
+                each!(|axis| lanes[lane::FIRST + axis][i] = first[axis]);
+                if job.second {
+                    let second = if per_pixel { patch.pixel_position(corner) } else { corner.vectors()[1] };
+                    each!(|axis| lanes[lane::SECOND + axis][i] = second[axis]);
+                }
+                if job.colored {
+                    each!(|c| lanes[lane::COLOR + c][i] =
+                        i32::from(corner.color[c]) * 16 + i32::from(corner.color[c] >> 4));
+                }
+            },
+        );
+        if DESKTOP {
+            each!(|i| fill(i, job, patch));
+            each!(|lane in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10| lanes[lane] = rises(lanes[lane]));
+        } else {
+            rolled(3).for_each(|i| fill(i, opaque_ref(job), opaque_ref(patch)));
+            for_each_mut(lanes, |lane| *lane = rises(*lane));
         }
-        let weights = each!(|k| gradients.plane([[nearness[0], 0, 0], other, nearness][k]));
-        let mipmapped = job
-            .texture
-            .as_ref()
-            .filter(|texture| looks.contains(Styles::MIPMAPS) && !texture.level_starts.is_empty());
-        let footprint = mipmapped.map(|texture| {
-            Footprint::new(
-                &each!(|y in 0, 1| each!(|k| P::from_level([weights[k].dx, weights[k].dy][y]))),
-                [lanes[0], lanes[1]],
-                texture.size,
-                texture.uv_bits,
-            )
-        });
-        Self { weights, least_weight: nearness[0], lanes, footprint }
+    }
+
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    fn fit_weights(&mut self, gradients: &Gradients<'_, P>) {
+        let nearness = gradients.perspective();
+        let other = if gradients.nearest() == 1 { [0, 0, nearness[2]] } else { [0, nearness[1], 0] };
+        each!(|k| self.weights[k] = gradients.plane([[nearness[0], 0, 0], other, nearness][k]));
+        self.least_weight = nearness[0];
+    }
+
+    /// How much a pixel with these weights has of two corners, as factors for `P::blend`, and its nearness.
+    #[inline(always)]
+    pub fn shares(&self, weights: Ints) -> ([u32; 2], i32) {
+        let nearness = weights[2].max(self.least_weight);
+        let divisor = Divisor::<P>::new(nearness);
+        let shares = each!(|k in 0, 1| divisor.ratio(weights[k]).clamp(0, (1 << 28) - 1) as u32);
+        (each!(|k in 0, 1| shares[k] << 3 >> (31 - P::FRACTION_BITS)), nearness)
     }
 
     /// Works out the lanes of the batch's pixels from `first` on, which belong to this triangle.
@@ -87,11 +120,7 @@ impl<P: Precision> Slopes<P> {
     fn group<S: Stages>(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
         let (at, lanes, mut shares) = (first % BATCH, &mut batch.lanes, [[0; GROUP]; 2]);
         for i in 0..GROUP {
-            let divisor = Divisor::<P>::new(batch.weights[2][at + i].max(self.least_weight));
-            each!(|k in 0, 1| {
-                let share = divisor.ratio(batch.weights[k][at + i]).clamp(0, (1 << 28) - 1) as u32;
-                shares[k][i] = share << 3 >> (31 - P::FRACTION_BITS);
-            });
+            [shares[0][i], shares[1][i]] = self.shares(each!(|k| batch.weights[k][at + i])).0;
             // Skipping these would cost a desktop more than it saves.
             if DESKTOP || S::ALWAYS_UV || job.texture.is_some() {
                 keep_branch();

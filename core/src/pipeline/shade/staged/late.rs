@@ -3,11 +3,10 @@
 use super::store::Canvas;
 use crate::Precision;
 use crate::math::hint::keep_rolled;
-use crate::pipeline::raster::{Gradients, ROWS_AT_ONCE, Run, Triangle};
-use crate::pipeline::target::Target;
+use crate::pipeline::raster::{Gradients, ROWS_AT_ONCE, Run, Runs, Triangle};
+use crate::pipeline::target::{Rows, Target};
 
-/// Takes one run of a triangle, and the row that it counts from.
-type Shade<'a, 'c, P> = &'a mut dyn FnMut(&Gradients<'c, P>, (&[Run], i32), &mut Canvas<'_, P>);
+type Shade<'a, 'c, P> = &'a mut dyn FnMut(&Gradients<'c, P>, &mut Runs<'_>, &mut Canvas<'_, P>);
 
 /// Hands `shade` all that the triangle covers of the target, hidden or not.
 #[inline(never)]
@@ -21,7 +20,7 @@ pub(super) fn covered_runs<'c, P: Precision>(
         return;
     }
     let gradients = Gradients::new(triangle, triangle.area());
-    let (spans, runs) = (&mut target.rows.spans, &mut target.rows.runs);
+    let Rows { spans, runs, room, .. } = &mut *target.rows;
     let step = ROWS_AT_ONCE.min(runs.len());
     for first_row in rows.clone().step_by(step) {
         let count = ((rows.end - first_row) as usize).min(step);
@@ -33,7 +32,7 @@ pub(super) fn covered_runs<'c, P: Precision>(
         }
         shade(
             &gradients,
-            (&runs[..count], first_row),
+            &mut Runs { list: &runs[..count], first_row, spans, room },
             &mut Canvas { color: target.color, depth: target.depth },
         );
     }

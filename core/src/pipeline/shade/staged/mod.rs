@@ -3,6 +3,7 @@
 //! Visible pixels gather in a batch, across triangles, and each stage is one plain loop over it.
 //! A desktop compiler vectorises those loops; on a microcontroller the batch is a single pixel.
 //! Every helper and closure must be inlined, or it is compiled for the narrowest vectors.
+//! What a panel mostly needs of it takes the shortcut in `stepped`, on every CPU.
 
 #![allow(clippy::modulo_one, reason = "on a microcontroller a batch is one pixel")]
 
@@ -11,6 +12,7 @@ mod footprint;
 mod interpolate;
 mod late;
 mod sample;
+mod stepped;
 mod store;
 
 use interpolate::{SHORT_BITS, Slopes};
@@ -22,10 +24,10 @@ use super::vertices::Patch;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::{keep_branch, keep_rolled, vectorized};
+use crate::math::hint::{keep_branch, keep_rolled, opaque_ref, vectorized};
 use crate::pipeline::fog::Haze;
 use crate::pipeline::geometry::Corners;
-use crate::pipeline::raster::{Gradients, Run, Triangle, visible_runs};
+use crate::pipeline::raster::{Gradients, Run, Runs, Triangle, visible_runs};
 use crate::pipeline::target::Target;
 use crate::pipeline::{Rect, Styles};
 use crate::precision::Unit;
@@ -111,6 +113,8 @@ pub(crate) trait Stages {
     const LOOKS: Styles;
     /// Whether it reads texture coordinates even without a texture.
     const ALWAYS_UV: bool = false;
+    /// Whether its light is the standard one, which `stepped` can stand in for.
+    const STANDARD: bool = false;
 
     /// The light that leaves each pixel of the batch, and how much of the pixel is not a hole.
     #[inline(always)]
@@ -124,6 +128,7 @@ pub(crate) struct Standard<const LOOKS: u32>;
 
 impl<const LOOKS: u32> Stages for Standard<LOOKS> {
     const LOOKS: Styles = Styles::from_bits(LOOKS);
+    const STANDARD: bool = true;
 }
 
 /// What stays the same for a list of faces.
@@ -171,19 +176,27 @@ pub(crate) fn draw<P: Precision, S: Stages>(
         haze: target.haze.copied(),
         texture,
     };
-    let mut batch = Batch::EMPTY;
+    let (mut batch, steps) = (Batch::EMPTY, stepped::suits(&job));
+    let mut color_runs = core::convert::identity(
+        #[inline(always)]
+        |gradients: &Gradients<'_, P>, runs: &mut Runs<'_>, canvas: &mut Canvas<'_, P>| {
+            if const { S::STANDARD && !P::FINE } && steps {
+                stepped::draw::<P, S>(&job, patch, gradients, runs, canvas);
+            } else {
+                gather::<P, S>(&job, patch, gradients, (runs.list, runs.first_row), &mut batch, canvas);
+            }
+        },
+    );
     for &face in faces {
         keep_rolled();
         patch.light_face(face, corners);
         let triangle = Triangle::new(corners, face);
         if job.is_late(S::LOOKS) {
-            late::covered_runs(&triangle, target, &mut |gradients, runs, canvas| {
-                gather::<P, S>(&job, patch, gradients, runs, &mut batch, canvas);
-            });
+            late::covered_runs(&triangle, target, &mut color_runs);
         } else {
             visible_runs(&triangle, target, &mut |gradients, runs, color| {
                 let canvas = &mut Canvas { color, depth: &mut [] };
-                gather::<P, S>(&job, patch, gradients, (runs.list, runs.first_row), &mut batch, canvas);
+                color_runs(gradients, runs, canvas);
             });
         }
     }
@@ -202,7 +215,10 @@ fn gather<P: Precision, S: Stages>(
     batch: &mut Batch,
     canvas: &mut Canvas<'_, P>,
 ) {
-    let (slopes, (runs, first_row)) = (Slopes::new(S::LOOKS, job, patch, gradients), runs);
+    let mut slopes = Slopes::empty();
+    slopes.fit::<S>(job, patch, gradients);
+    // Or a chip keeps a second copy of it on the stack.
+    let (slopes, (runs, first_row)) = (if DESKTOP { &slopes } else { opaque_ref(&slopes) }, runs);
     let depth = job.is_late(S::LOOKS).then(|| gradients.depth());
     // A batch of one carries nothing over, and a local one can stay in registers.
     let mut single = Batch::EMPTY;

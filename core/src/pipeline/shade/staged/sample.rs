@@ -21,11 +21,11 @@ pub(super) const LEAST_COVER: u32 = ONE / 2;
 /// A material's texture, and how it is read.
 pub(super) struct Source<'a> {
     palette: &'a [u32],
-    texels: &'a [u32],
-    format: TexelFormat,
+    pub texels: &'a [u32],
+    pub format: TexelFormat,
     pub size: [u16; 2],
-    bilinear: bool,
-    clamps: bool,
+    pub bilinear: bool,
+    pub clamps: bool,
     pub uv_bits: u32,
     pub cutout: bool,
     /// The first texel of each mipmap level; empty if there is only one.
@@ -257,11 +257,14 @@ impl<'a> Source<'a> {
             TexelFormat::Rgb565 => {
                 fetch!(|at| run::<u16, COLUMNS>(bytemuck::must_cast_slice(texels), at).map(spread));
             }
-            format => fetch!(|at| core::array::from_fn(|column| {
-                let entry = Texture::raw(texels, at.wrapping_add(column), format);
-                self.palette.get(entry as usize).copied().unwrap_or(0)
-            })),
+            _ => fetch!(|at| core::array::from_fn(|column| self.entry(at.wrapping_add(column)))),
         }
         found
+    }
+
+    /// Texel `at` of a texture with a palette, as a spread colour.
+    #[inline(always)]
+    pub fn entry(&self, at: usize) -> u32 {
+        self.palette.get(Texture::raw(self.texels, at, self.format) as usize).copied().unwrap_or(0)
     }
 }
