@@ -3,9 +3,12 @@
 //! The backs and the fronts of each translucent object are two layers, so that one glass can stand
 //! inside another. A layer lies at the mean depth of the meshlets that show it.
 
+use core::cmp::Reverse;
+
 use super::draw::{Geometry, draw_object};
 use super::fog::Haze;
 use super::geometry::view::Pose;
+use super::shade::staged::DESKTOP;
 use super::target::Target;
 use super::{Extent, Plan, Styles};
 use crate::Precision;
@@ -87,29 +90,59 @@ fn draw<P: Precision, const LINKED: u32>(
 }
 
 /// Sorts from the last to be drawn to the first: by depth, then backs after fronts, then by object.
-type Layer = (i32, bool, core::cmp::Reverse<usize>);
+type Layer = (i32, bool, Reverse<usize>);
 
-/// With no room for a sorted list, each layer is found as the furthest of those that are left.
+/// The layers that one search finds. A chip has few, and no stack for a list of them.
+const AT_ONCE: usize = if DESKTOP { 1024 } else { 1 };
+
+/// Layers with their objects' meshlets.
+type Found<'a> = heapless::Vec<(Layer, &'a [Extent]), { 2 * AT_ONCE }>;
+
+/// With no room to sort them all, each search finds the furthest layers of those that are left.
 fn draw_layers<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
-    let mut last: Option<Layer> = None;
+    let (mut found, mut last) = (Found::new(), None);
     loop {
-        let mut next: Option<(Layer, &[Extent])> = None;
+        found.clear();
+        let mut nearest_kept = None;
         for (index, object, own, meshlets) in plan.placed() {
             if !object.material.is_translucent() || !own.area.meets(&target.area) {
                 continue;
             }
             for (extent, back) in [own].into_iter().chain(meshlets.first()).zip([false, true]) {
-                let layer = (extent.layer, back, core::cmp::Reverse(index));
-                if last.is_none_or(|last| layer < last) && next.is_none_or(|(next, _)| layer > next) {
-                    next = Some((layer, meshlets));
+                let layer = (extent.layer, back, Reverse(index));
+                let wanted = last.is_none_or(|last| layer < last)
+                    && (!DESKTOP || nearest_kept.is_none_or(|nearest| layer > nearest));
+                if wanted && found.push((layer, meshlets)).is_ok() && found.is_full() {
+                    keep_furthest(&mut found);
+                    nearest_kept = found.last().map(|&(layer, _)| layer);
                 }
             }
         }
-        let Some((layer @ (_, back, index), meshlets)) = next else { return };
-        if meshlets.iter().any(|extent| extent.sides[usize::from(back)]) {
-            target.skipped_side = if back { 1 } else { -1 };
-            draw_object(plan, index.0, meshlets, geometry, target);
+        if DESKTOP {
+            keep_furthest(&mut found);
         }
-        last = Some(layer);
+        for &(layer @ (_, back, index), meshlets) in found.iter().take(AT_ONCE) {
+            if meshlets.iter().any(|extent| extent.sides[usize::from(back)]) {
+                target.skipped_side = if back { 1 } else { -1 };
+                draw_object(plan, index.0, meshlets, geometry, target);
+            }
+            last = Some(layer);
+        }
+        if found.len() < AT_ONCE {
+            return;
+        }
     }
+}
+
+/// Leaves the [`AT_ONCE`] furthest, in the order of drawing.
+#[inline(always)]
+fn keep_furthest(found: &mut Found<'_>) {
+    if DESKTOP {
+        found.sort_unstable_by_key(|&(layer, _)| Reverse(layer));
+    } else if let [kept, new] = found.as_mut_slice()
+        && new.0 > kept.0
+    {
+        *kept = *new;
+    }
+    found.truncate(AT_ONCE);
 }
