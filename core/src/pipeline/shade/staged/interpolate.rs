@@ -41,8 +41,8 @@ impl<P: Precision> Slopes<P> {
 
     #[inline(always)]
     pub fn fit<S: Stages>(&mut self, job: &Job<'_>, patch: &Patch<'_, P>, gradients: &Gradients<'_, P>) {
-        let (corners, nearest) = (gradients.corners, gradients.nearest());
-        self.fit_lanes(job, patch, &[corners[nearest], corners[0], corners[3 - nearest]]);
+        let [a, b, c] = gradients.corners;
+        self.fit_lanes(job, patch, &if gradients.nearest() == 1 { [b, a, c] } else { [c, a, b] });
         self.fit_weights(gradients);
         if let (true, Some(texture)) = (S::LOOKS.contains(Styles::MIPMAPS), &job.texture)
             && !texture.level_starts.is_empty()
@@ -57,29 +57,37 @@ impl<P: Precision> Slopes<P> {
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn fit_lanes(&mut self, job: &Job<'_>, patch: &Patch<'_, P>, corners: &[&Corner<P>; 3]) {
-        let lanes = &mut self.lanes;
-        let mut fill = core::convert::identity(
-            #[inline(always)]
-            |i: usize, job: &Job<'_>, patch: &Patch<'_, P>| {
-                let (corner, per_pixel) = (corners[i], job.paint.per_pixel);
-                each!(|axis in 0, 1| lanes[lane::UV + axis][i] = corner.uv[axis].wrapping_sub(job.paint.uv_offset[axis]));
-                let first = if per_pixel { patch.pixel_normal(corner) } else { corner.vectors()[0] };
-                each!(|axis| lanes[lane::FIRST + axis][i] = first[axis]);
-                if job.second {
-                    let second = if per_pixel { patch.pixel_position(corner) } else { corner.vectors()[1] };
-                    each!(|axis| lanes[lane::SECOND + axis][i] = second[axis]);
+        let (lanes, per_pixel) = (&mut self.lanes, job.paint.per_pixel);
+        // A desktop keeps all three corners in registers. A chip takes one at a time, and subtracts last.
+        macro_rules! fill {
+            ($first:expr, $($axis:literal),+; |$corner:ident| $values:expr) => {
+                if DESKTOP {
+                    let values = each!(|i| {
+                        let $corner = corners[i];
+                        $values
+                    });
+                    $(lanes[$first + $axis] = rises(each!(|i| values[i][$axis]));)+
+                } else {
+                    for i in rolled(3) {
+                        let $corner = corners[i];
+                        let values = $values;
+                        $(lanes[$first + $axis][i] = values[$axis];)+
+                    }
                 }
-                if job.colored {
-                    each!(|c| lanes[lane::COLOR + c][i] =
-                        i32::from(corner.color[c]) * 16 + i32::from(corner.color[c] >> 4));
-                }
-            },
-        );
-        if DESKTOP {
-            each!(|i| fill(i, job, patch));
-            each!(|lane in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10| lanes[lane] = rises(lanes[lane]));
-        } else {
-            rolled(3).for_each(|i| fill(i, opaque_ref(job), opaque_ref(patch)));
+            };
+        }
+        fill!(lane::UV, 0, 1; |corner| each!(|axis in 0, 1| corner.uv[axis].wrapping_sub(job.paint.uv_offset[axis])));
+        fill!(lane::FIRST, 0, 1, 2; |corner| if per_pixel { patch.pixel_normal(corner) } else { corner.vectors()[0] });
+        if job.second {
+            fill!(lane::SECOND, 0, 1, 2; |corner| match per_pixel {
+                true => opaque_ref(patch).pixel_position(corner),
+                false => corner.vectors()[1],
+            });
+        }
+        if job.colored {
+            fill!(lane::COLOR, 0, 1, 2; |corner| each!(|c| i32::from(corner.color[c]) * 16 + i32::from(corner.color[c] >> 4)));
+        }
+        if !DESKTOP {
             for_each_mut(lanes, |lane| *lane = rises(*lane));
         }
     }
