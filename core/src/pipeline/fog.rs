@@ -64,7 +64,8 @@ impl Haze {
     }
 
     /// How much fog lies before a stored depth, out of 256.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn share<P: Precision>(&self, depth: P::Depth) -> u32 {
         let nearness = (depth.into() << dropped_bits::<P>()).saturating_sub(depth_bias::<P>() as u32);
         if let Some(Ramp { start, length, shift }) = self.ramp {

@@ -42,7 +42,8 @@ impl Footprint {
     }
 
     /// The base-2 logarithm of the most texels that a pixel spans along either side of the texture.
-    #[inline(always)]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn level<P: Precision>(&self, shares: [u32; 2], nearness: i32) -> i32 {
         let [a, b, c, d] = each!(|j in 0, 1, 2, 3| {
             let [base, first, second] = self.lanes[j];
