@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display};
 
-use crate::pipeline::Styles;
+use crate::Styles;
 
 /// Why something could not be built or drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -37,9 +37,9 @@ pub mod pixel;
 mod precision;
 pub mod scene;
 pub mod shader;
+mod styles;
 
 pub use error::Error;
-pub use pipeline::{
-    Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Styles, Workspace,
-};
+pub use pipeline::{Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Workspace};
 pub use precision::{Fast, Fine, Precision};
+pub use styles::Styles;

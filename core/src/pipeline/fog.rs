@@ -1,8 +1,8 @@
 //! Distance fog: a pass over a band's depth, so that every kernel keeps its speed under it.
 
 use super::Plan;
+use super::needs::dithers;
 use super::raster::depth_bias;
-use super::styles::dithers;
 use super::target::Target;
 use crate::math::hint::{keep_rolled, vectorized};
 use crate::math::scaled::Vector;

@@ -1,25 +1,40 @@
-//! Draws an object that has a [`Shader`](crate::shader::Shader).
+//! Draws an object that has a [`Shader`].
 //!
 //! All of this is reached only through the shader's own [`Route`], so no other program links it.
 
+use core::any::Any;
+
 use super::draw::{Geometry, Pass};
 use super::geometry::view::Pose;
+use super::program::Program;
 use super::shade::Paint;
 use super::shade::fused::lit::describe_and_map;
 use super::shade::lighting::{LaneScale, LightTotals, Lighting, Surroundings};
 pub use super::shade::staged::custom::Fragment;
 use super::shade::staged::{self, custom};
 use super::shade::vertices::{self, map_texture};
-use super::styles::Program;
 use super::target::Target;
 use super::{Extent, Plan, Rect, Styles};
 use crate::asset::{Moved, Slack};
 use crate::math::scaled::Vector;
 use crate::math::{Fx, Vec3};
 use crate::pixel::Color;
+use crate::scene::shader::Shader;
 use crate::scene::{Material, Object, Shading};
-use crate::shader::{FragmentShader, Shader, VertexHook};
 use crate::{Error, Precision};
+
+/// Moves a mesh's vertices as it is drawn.
+pub trait VertexHook: 'static {
+    /// Changes the position and the normal of `point`. It runs once in each band that the vertex can
+    /// reach, and must give the same answer each time.
+    fn vertex<P: Precision>(point: &mut Point<'_, P>);
+}
+
+/// Colours the pixels of a surface.
+pub trait FragmentShader: 'static {
+    /// The light that leaves a pixel. Tone map, fog, opacity and dither follow as usual.
+    fn color<P: Precision>(fragment: &Fragment<'_, P>) -> Color;
+}
 
 /// A vertex, as a [`VertexHook`] sees it.
 pub struct Point<'a, P: Precision> {
@@ -53,6 +68,13 @@ type DrawObject<P> = fn(&Plan<'_, P>, usize, &[Extent], &mut Geometry<P>, &mut T
 pub(crate) struct Route<P: Precision> {
     pub(super) cull: CullObject<P>,
     pub(super) draw: DrawObject<P>,
+}
+
+impl Shader {
+    /// `None` if it was compiled for the other precision.
+    pub(super) fn route<P: Precision>(&self) -> Option<&'static Route<P>> {
+        (self.route as &dyn Any).downcast_ref()
+    }
 }
 
 /// [`Shader::route`], where it is linked.

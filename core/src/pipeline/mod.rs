@@ -8,9 +8,9 @@
 //! 4. `shade`: light the vertices and colour the pixels.
 //! 5. `veil`, `outline`, `antialias` and `band`: finish the band and hand it over.
 //!
-//! `draw` runs steps 2 to 4 for one object, and `styles` picks the code for step 4. `frame` is the
-//! caller's loop over bands, and `changes` finds the part of the picture that needs one. `lines`
-//! takes the place of steps 3 and 4 for a wireframe.
+//! `draw` runs steps 2 to 4 for one object, and `needs` and `program` pick the code for step 4.
+//! `frame` is the caller's loop over bands, and `changes` finds the part of the picture that needs
+//! one. `lines` takes the place of steps 3 and 4 for a wireframe.
 #![expect(
     clippy::needless_range_loop,
     reason = "one index runs through several arrays, in loops that must vectorise"
@@ -27,13 +27,14 @@ pub(crate) mod hooks;
 mod label;
 mod lines;
 mod memory;
+mod needs;
 mod outline;
 mod plan;
+mod program;
 mod raster;
 mod rect;
 mod renderer;
 mod shade;
-mod styles;
 mod target;
 mod veil;
 
@@ -46,4 +47,5 @@ pub use memory::{Memory, Scratch};
 pub use plan::{Counts, Plan};
 pub use rect::Rect;
 pub use renderer::Renderer;
-pub use styles::Styles;
+
+use crate::Styles;

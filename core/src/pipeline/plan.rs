@@ -3,8 +3,8 @@
 use super::draw::draw_object;
 use super::geometry::cull::Culler;
 use super::geometry::view::{Clipping, Pose, View};
+use super::program::Program;
 use super::shade::lighting::LightTotals;
-use super::styles::Program;
 use super::target::{Rows, Target};
 use super::{Band, Extent, Rect, Renderer, Styles, Workspace, antialias};
 use crate::asset::Slack;

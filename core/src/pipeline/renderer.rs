@@ -6,14 +6,14 @@ use super::geometry::project::{ProjectAll, Screen};
 use super::hooks::FindRoute;
 use super::lines::{self, DrawLines};
 use super::outline::{self, Ink};
+use super::program::Program;
 use super::shade::lighting::LightTotals;
-use super::styles::Program;
 use super::veil::Veil;
 use super::{Extent, Frame, Plan, Scratch, Styles};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
+use crate::scene::shader::Shader;
 use crate::scene::{Camera, Light, Look, Object, Outline, Scene, Wireframe};
-use crate::shader::Shader;
 use crate::{Error, Precision};
 
 /// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.

@@ -3,6 +3,7 @@
 mod camera;
 mod light;
 mod object;
+pub(crate) mod shader;
 mod style;
 
 pub use camera::Camera;

@@ -1,10 +1,10 @@
 //! Objects and their materials.
 
+use super::shader::Shader;
 use super::{Cull, Filter, Shading, Wireframe, Wrap};
 use crate::asset::{Mesh, Texture};
 use crate::math::{Fx, Rotation, Vec3, fx};
 use crate::pixel::Color;
-use crate::shader::Shader;
 
 /// A mesh with one material, placed in the world or in its parent.
 ///

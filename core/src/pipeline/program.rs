@@ -1,0 +1,119 @@
+//! The code that draws an object with given [`Styles`]. Only the pieces that a renderer names are linked.
+
+use super::geometry::view::Pose;
+use super::shade::fused::kernels::{self, Colored, Smooth, SmoothToned, Solid, Toned, White};
+use super::shade::fused::lit::{Lit, describe_and_map};
+use super::shade::lighting::{LaneScale, LightRoom, Lighting, Surroundings};
+use super::shade::vertices::{self, LightCorners, LightFace};
+use super::shade::{DrawFaces, fused, staged};
+use crate::scene::Material;
+use crate::{Precision, Styles};
+
+type PrepareLighting =
+    for<'a> fn(&Surroundings<'_>, &Material<'_>, &Pose, &'static LaneScale, LightRoom<'a>) -> Lighting<'a>;
+
+/// The code that draws one object.
+pub(crate) struct Program<P: Precision> {
+    pub scale: &'static LaneScale,
+    pub prepare: PrepareLighting,
+    pub corners: Option<LightCorners<P>>,
+    pub face: Option<LightFace<P>>,
+    pub draw: DrawFaces<P>,
+}
+
+/// The first `$code` whose pieces are all `$needed`. Code is only compiled if its pieces are linked.
+macro_rules! first_linked {
+    ($needed:expr; $($($piece:ident)|+ => $code:expr,)*) => {
+        $(if const { Styles::from_bits(LINKED).contains(Styles::NONE$(.with(Styles::$piece))+) }
+            && $needed.contains(Styles::NONE$(.with(Styles::$piece))+)
+        {
+            Some($code)
+        } else)* {
+            None
+        }
+    };
+}
+
+impl<P: Precision> Program<P> {
+    /// The program for an object's styles, out of those that are `LINKED`.
+    pub fn link<const LINKED: u32>(needed: Styles) -> Option<Self> {
+        let (scale, draw) = if P::FINE || needed.contains(Styles::STAGED) {
+            // A desktop has room for a second, quicker copy without the extras.
+            first_linked!(needed;
+                STAGED => if const { !staged::DESKTOP } || needed.bits() & Styles::EXTRAS.bits() != 0 {
+                    (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<LINKED>> as DrawFaces<P>)
+                } else {
+                    (&LaneScale::LIGHT, staged::draw::<P, staged::Standard<0>> as DrawFaces<P>)
+                },
+            )
+        } else {
+            Self::kernel::<LINKED>(needed)
+        }?;
+        // The three-channel code is only linked if a kernel other than `White` is.
+        const COLOR: Styles =
+            Styles::SOLID.with(Styles::COLORED).with(Styles::TONED).with(Styles::GLOSSY).with(Styles::STAGED);
+        let corners: Option<LightCorners<P>> = first_linked!(needed;
+            LIT => describe_and_map,
+            PER_PIXEL => vertices::describe_corners,
+            GOURAUD | FULL_LIGHTING => vertices::light_corners::<P, 3, true>,
+            GOURAUD | WHITE => vertices::light_corners::<P, 1, false>,
+            GOURAUD => if const { LINKED & COLOR.bits() != 0 } { vertices::light_corners::<P, 3, false> } else { return None },
+        );
+        let face: Option<LightFace<P>> = first_linked!(needed;
+            FLAT | PER_PIXEL => vertices::describe_face,
+            FLAT | FULL_LIGHTING => vertices::light_face::<P, true>,
+            FLAT => vertices::light_face::<P, false>,
+        );
+        let prepare: PrepareLighting = if const { Styles::from_bits(LINKED).contains(Styles::FULL_LIGHTING) }
+        {
+            |around, material, pose, scale, room| {
+                Lighting::new::<P, true>(around, material, pose, scale, room)
+            }
+        } else {
+            |around, material, pose, scale, room| {
+                Lighting::new::<P, false>(around, material, pose, scale, room)
+            }
+        };
+        Some(Self { scale, prepare, corners, face, draw })
+    }
+
+    fn kernel<const LINKED: u32>(needed: Styles) -> Option<(&'static LaneScale, DrawFaces<P>)> {
+        first_linked!(needed;
+            LIT | FULL_LIGHTING => kernel!(LaneScale::LIGHT, Lit<true, LINKED>),
+            LIT => kernel!(LaneScale::LIGHT, Lit<false, 0>),
+            SOLID | UNDITHERED => kernel!(kernels::SOLID_LANES, Solid<false>),
+            SOLID | DITHERED => kernel!(kernels::SOLID_LANES, Solid<true>),
+            UNTEXTURED | COLORED | UNDITHERED => kernel!(kernels::CHANNEL_LANES, Smooth<false>),
+            UNTEXTURED | COLORED | DITHERED => kernel!(kernels::CHANNEL_LANES, Smooth<true>),
+            UNTEXTURED | TONED => kernel!(kernels::TONED_LANES, SmoothToned),
+            NEAREST | DIRECT => Self::textured::<LINKED, false, false>(needed)?,
+            BILINEAR | DIRECT => Self::textured::<LINKED, true, false>(needed)?,
+            NEAREST | INDEXED => Self::textured::<LINKED, false, true>(needed)?,
+            BILINEAR | INDEXED => Self::textured::<LINKED, true, true>(needed)?,
+        )
+    }
+
+    fn textured<const LINKED: u32, const BILINEAR: bool, const INDEXED: bool>(
+        needed: Styles,
+    ) -> Option<(&'static LaneScale, DrawFaces<P>)> {
+        first_linked!(needed;
+            WHITE | UNDITHERED => kernel!(kernels::FACTOR_LANES, White<BILINEAR, INDEXED, false>),
+            WHITE | DITHERED => kernel!(kernels::FACTOR_LANES, White<BILINEAR, INDEXED, true>),
+            COLORED => kernel!(kernels::COLORED_LANES, Colored<BILINEAR, INDEXED>),
+            TONED => kernel!(kernels::TONED_LANES, Toned<BILINEAR, INDEXED, false>),
+            GLOSSY => kernel!(kernels::TONED_LANES, Toned<BILINEAR, INDEXED, true>),
+        )
+    }
+}
+
+/// A kernel's lane scale, and the function that draws with it.
+macro_rules! kernel {
+    ($scale:expr, $kernel:ty) => {
+        (
+            &$scale,
+            (|patch, corners, faces, target| fused::draw::<P, $kernel>(patch, corners, faces, target))
+                as DrawFaces<P>,
+        )
+    };
+}
+use kernel;
