@@ -10,6 +10,7 @@ mod extremes;
 mod facet;
 mod finishes;
 mod geometry;
+mod layers;
 mod lighting;
 mod loading;
 mod looks;
