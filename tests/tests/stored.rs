@@ -48,7 +48,7 @@ fn a_stored_pack_with_face_normals_draws_its_scene() {
 /// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
 #[test]
 fn stored_packs_name_all_the_code_that_they_need() {
-    for name in ["gouraud", "flat", "phong", "textured", "face-normals"] {
+    for name in ["fast", "gouraud", "flat", "phong", "textured", "face-normals"] {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/stored/v1/{name}.fxl"));
         let baked = Baked::from_bytes(&fs::read(path).unwrap()).unwrap();
         let pack = baked.pack();
