@@ -5,12 +5,16 @@
 #![no_std]
 #![no_main]
 
+mod display;
+
 use core::hint::black_box;
 
+use embedded_graphics_core::pixelcolor::{BinaryColor, Rgb565, Rgb888};
+use fixel::asset::{MeshBuilder, Shape, Texture};
 use fixel::pack::Pack;
 use fixel::parse::load::Storage;
 use fixel::scene::{Light, Object, Scene, SceneOf};
-use fixel::{Error, Extent, Fast, Fine, Precision, Renderer, Scratch, Workspace};
+use fixel::{Changes, Error, Extent, Fast, Fine, Precision, Renderer, Scratch, Workspace};
 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
@@ -38,7 +42,12 @@ fn draw<P: Precision>() -> Result<(), Error> {
     while let Some(band) = frame.next_band(any(), any())? {
         black_box(band.into_bytes());
     }
+    frame.select(any());
+    frame.skip_corners();
+    black_box(frame.draw_whole(any(), any())?.into_bytes());
+    black_box(any::<&mut Changes<'_, 2, 2>>().update(&scene, frame.plan()).ok());
     let plan = renderer.plan(&scene, any())?;
+    black_box((plan.project(any()), renderer.whole_color_len()));
     black_box(plan.draw(any(), any::<&mut Workspace<P>>(), any(), any())?.into_bytes());
     Ok(())
 }
@@ -51,11 +60,18 @@ fn read_pack() -> Result<(), Error> {
     Ok(())
 }
 
+fn build_assets() {
+    black_box(black_box(MeshBuilder::new(any(), any())).build::<Fast>(any()).ok());
+    let indices = core::iter::from_fn(any);
+    black_box(Texture::build_indexed(any(), any(), indices, any()).ok());
+    black_box(Texture::add_mipmaps(any(), any()).ok());
+}
+
 fn read_files() {
     let mut storage = Storage::new(any());
     black_box((storage.mesh::<Fast>(any()).ok(), storage.mesh::<Fine>(any()).ok()));
     black_box(storage.lines::<Fast>(any()).ok());
-    black_box(any::<fixel::asset::Shape>().build::<Fast>(any(), any()).ok());
+    black_box(any::<Shape>().build::<Fast>(any(), any()).ok());
     black_box((storage.texture(any()).ok(), storage.deep_texture(any()).ok()));
 }
 
@@ -73,6 +89,8 @@ fn animate() {
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
     black_box((read_pack().ok(), draw::<Fast>().ok(), draw::<Fine>().ok()));
+    build_assets();
     read_files();
+    black_box((display::send::<Rgb888>(), display::send::<Rgb565>(), display::send::<BinaryColor>()));
     animate();
 }
