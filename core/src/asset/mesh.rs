@@ -84,6 +84,12 @@ impl Meshlet {
         (i32::from(self.sides) >> (5 * axis) & 31) + 1
     }
 
+    /// The same in steps of the grid, rounded up.
+    #[inline(always)]
+    pub fn half_length(&self, axis: usize, radius: i32) -> i32 {
+        ((radius >> 5) + 1) * self.half_side(axis)
+    }
+
     #[inline(always)]
     pub fn vertices(&self) -> usize {
         usize::from(self.counts) % 64
@@ -260,7 +266,7 @@ impl<'a> Mesh<'a> {
                     let stored = halves.split_off(..1 + usize::from(fine))?;
                     let word = u32::from(*stored.last()?) << 16 | u32::from(*stored.first()?);
                     let part = word as i32 >> if fine { 0 } else { 16 };
-                    let in_box = ((radius >> 5) + 1) as u32 * meshlet.half_side(axis) as u32;
+                    let in_box = meshlet.half_length(axis, radius) as u32;
                     spare -= mul_wide(part, part);
                     (part.unsigned_abs() <= reach.min(most).min(in_box) && spare >= 0).then_some(())?;
                 }

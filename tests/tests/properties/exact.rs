@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use fixel::Rect;
+use fixel::pixel::Color;
 use fixel::scene::{Cull, Filter, Shading, Wrap};
+use fixel::{Changes, Extent, Fast, Rect, Renderer};
 use fixel_host::model::Part;
 use fixel_host::render::{Player, RenderOptions};
 use fixel_host::world::{Light, Outline, World};
@@ -13,7 +14,7 @@ use proptest::sample::select;
 
 use crate::canvas::{Mode, unpack};
 use crate::runner::{Bound, Noise, check, magnitude};
-use crate::shapes::{add_grid, empty_world, noise_image, plain_object, unproject};
+use crate::shapes::{add_grid, empty_world, floor, noise_image, plain_object, unproject};
 use crate::sketch::{Shape, Sketch};
 
 fn decorated(sketch: &Sketch, (dither, outline): (bool, bool)) -> World {
@@ -118,6 +119,23 @@ fn culling_removes_no_pixel() {
         prop_assert_eq!(culled.pixels().find(|&at| culled.covers(at) != unculled.covers(at)), None);
         Ok(())
     });
+}
+
+/// A band above it can then skip it.
+#[test]
+fn a_floor_that_runs_behind_the_eye_is_bounded_by_its_far_edge() {
+    let mut ground = plain_object(vec![floor(1)]);
+    (ground.position, ground.scale) = (DVec3::NEG_Y, DVec3::splat(5.0));
+    let baked = Mode::FAST.bake(&World { objects: vec![ground], ..empty_world([200, 200], 90.0) });
+    let (canvas, mut scene) = unpack(&baked);
+    let renderer = Renderer::<Fast>::new(200, 200, canvas.format);
+    let (mut changes, mut extents) = (Changes::<1, 0>::new(), [Extent::EMPTY; 2]);
+    let areas = [Color::WHITE, Color::BLACK].map(|color| {
+        scene.objects[0].material.color = color;
+        changes.update(&scene, &renderer.plan(&scene, &mut extents).unwrap()).unwrap()
+    });
+    // Its far edge is at row 120, and its box is stored to a 32nd of the radius.
+    assert!((110..=120).contains(&areas[1].top), "{areas:?}");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Finds, once per frame, which meshlets can show and where.
 
+use super::bounds::Profile;
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
@@ -101,33 +102,37 @@ impl<'a> Culler<'a> {
             return Fate::OffScreen;
         }
         let mut unclipped = front >= *near && back <= *far;
+        // The plain bounds are too wide by about twice the depth over the distance.
+        let shallow = front >= *near && depth <= front >> 1;
         let divisors = each!(|i in 0, 1| Divisor::<P>::new([center[2], front][i].max(*near)));
         let mut limits = [[0; 2]; 2];
         for axis in rolled(2) {
             keep_rolled();
-            // The centre's place in the guard band, and how far the box reaches from the plane
-            // through that place and the eye.
-            let outside = center[axis].abs() - center[2];
-            let place =
-                if outside > 0 { (center[axis] >> 31 | 1) << 28 } else { divisors[0].ratio(center[axis]) };
-            let short = settled(place << 2) >> 16;
-            let tilted = each!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
-            // Besides its share of the depth, a 4,096th covers rounding.
-            let stretch = self.stretch[axis] + 4 * settled(mul_short(depth_stretch, short)).abs();
-            let spread = reach::<P>(meshlet, tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
-            if outside > spread {
-                return Fate::OffScreen;
-            }
-            let bounded = front >= *near && outside <= 0 && spread <= 2 * front;
-            let half = if bounded { divisors[1].ratio(spread) } else { 1 << 30 };
-            let half = half + (half >> 13) + (1 << 14);
-            unclipped &= magnitude(place) as i32 + half < 1 << 28;
+            // How far it reaches back and on, as shares of the guard band with 28 fraction bits.
+            let ends = 'plain: {
+                if !shallow || magnitude(center[axis]) >= center[2] as u32 {
+                    break 'plain None;
+                }
+                // The centre's place, and how far the box reaches from the plane through that place and the eye.
+                let place = divisors[0].ratio(center[axis]);
+                let short = settled(place << 2) >> 16;
+                let tilted = each!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
+                // Besides its share of the depth, a 4,096th covers rounding.
+                let stretch = self.stretch[axis] + 4 * settled(mul_short(depth_stretch, short)).abs();
+                let spread = reach::<P>(meshlet, tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
+                (spread <= front).then(|| {
+                    let half = divisors[1].ratio(spread) + (1 << 16);
+                    [half - place, half + place]
+                })
+            };
+            let [before, after] = ends.unwrap_or_else(|| self.exact_ends::<P>(meshlet, &center, axis));
+            unclipped &= before.max(after) < 1 << 28;
             let guard_bits = if P::FINE { self.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
             let pixel = |place: i32, slack: i32| {
                 ((self.view.center[axis] + (place >> (28 - guard_bits)) + slack) >> P::SUBPIXEL_BITS) + 1
             };
-            let start = pixel(place - half, -self.slack).max(0);
-            let end = pixel(place + half, self.slack).min(self.size[axis].into());
+            let start = pixel(-before, -self.slack).max(0);
+            let end = pixel(after, self.slack).min(self.size[axis].into());
             if start >= end {
                 return Fate::OffScreen;
             }
@@ -138,6 +143,16 @@ impl<'a> Culler<'a> {
         (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
         *extent = Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped, layer: 0 };
         Fate::Drawn
+    }
+
+    /// How far a meshlet's box reaches back and on along `axis`. Past the picture, it is past the guard band.
+    #[cold]
+    #[inline(never)]
+    fn exact_ends<P: Precision>(&self, meshlet: &Meshlet, center: &Ints, axis: usize) -> [i32; 2] {
+        let profile = Profile::new::<P>(meshlet, &self.clipping.transform, center, axis);
+        // Four pixels past the picture.
+        let edge = (i32::from(self.size[axis % 2]) + 8) << 13 >> (self.view.guard_bits - P::SUBPIXEL_BITS);
+        each!(|side in 0, 1| profile.limit(2 * side as i32 - 1, edge))
     }
 
     /// Whether the eye can see the front of any face, and the back of any.

@@ -1,5 +1,6 @@
 //! From meshlets to triangles on the screen.
 
+mod bounds;
 pub(crate) mod clip;
 pub(crate) mod cull;
 pub(crate) mod orthographic;
