@@ -201,3 +201,14 @@ pub(crate) fn for_each_mut<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
         at = opaque_address(at.wrapping_add(1));
     }
 }
+
+/// The same for `iter`, and with the end in memory.
+#[inline(always)]
+pub(crate) fn for_each<T>(items: &[T], mut visit: impl FnMut(&T)) {
+    let core::ops::Range { start: mut at, end } = items.as_ptr_range();
+    while at != parked(&end) {
+        // SAFETY: it is one of the items.
+        visit(unsafe { &*at });
+        at = opaque_address(at.wrapping_add(1));
+    }
+}

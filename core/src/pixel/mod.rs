@@ -2,6 +2,7 @@
 
 mod color;
 pub(crate) mod dither;
+pub(crate) mod exposure;
 mod format;
 pub(crate) mod packing;
 pub(crate) mod tone;

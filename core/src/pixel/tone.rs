@@ -2,8 +2,8 @@
 
 use core::hint::cold_path;
 
-use crate::math::each;
-use crate::math::hint::keep_branch;
+use crate::math::hint::{keep_branch, pinned};
+use crate::math::{Ints, each};
 
 /// The ACES curve, in steps of 1/1,024 up to 1 and of 1/64 up to 8, where it has reached white.
 static ACES: [u8; 1472] = {
@@ -31,16 +31,18 @@ pub(crate) fn aces(step: u32) -> u32 {
     ACES[(step as usize).min(1471)].into()
 }
 
-/// The 8-bit levels of three channels, with the tone map or without.
+/// The 8-bit levels of three channels, through the tone map. Light below zero is black.
 #[inline(always)]
-pub(crate) fn levels(tone_mapped: bool, light: [u32; 3]) -> [u32; 3] {
+pub(crate) fn mapped(light: Ints) -> [u32; 3] {
     // Most pixels have no channel above 1.
     if (light[0] | light[1] | light[2]) >> LIGHT_BITS == 0 {
         keep_branch();
-        return each!(|c| if tone_mapped { aces(light[c] >> 2) } else { clamped(light[c]) });
+        let light = each!(|c| pinned(light[c] as u32) % (1 << LIGHT_BITS));
+        return each!(|c| aces(light[c] >> 2));
     }
     cold_path();
-    each!(|c| if tone_mapped { aces(aces_step(light[c])) } else { clamped(light[c]) })
+    let light = each!(|c| light[c].clamp(0, (8 << LIGHT_BITS) - 1) as u32);
+    each!(|c| aces(aces_step(light[c])))
 }
 
 /// The 8-bit level of `light` without a tone map.

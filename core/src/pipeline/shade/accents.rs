@@ -30,12 +30,17 @@ impl Cone {
         Self { axis: Unit::shared(&direction.to_bits()).direction, edge, fade: (edge - inner).max(1) }
     }
 
-    /// How much of the light goes to a point that sees it in this direction, with 15 fraction bits.
+    /// How far into the fade a point lies that sees the light in this direction. Outside, it is 0.
     #[inline(always)]
-    pub fn share<P: Precision>(&self, to_light: Ints) -> i32 {
+    pub fn depth(&self, to_light: Ints) -> i32 {
         let gap = each!(|axis| to_light[axis] + self.axis[axis]);
-        let inside = (self.edge - dot(gap, gap)).min(self.fade).max(0);
-        let share = Divisor::<P>::new(self.fade).ratio(inside) >> 13;
+        (self.edge - dot(gap, gap)).min(self.fade).max(0)
+    }
+
+    /// How much of the light goes to that depth, with 15 fraction bits.
+    #[inline(always)]
+    pub fn share<P: Precision>(&self, depth: i32) -> i32 {
+        let share = Divisor::<P>::new(self.fade).ratio(depth) >> 13;
         (share * share) >> 15
     }
 }

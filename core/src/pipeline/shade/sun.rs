@@ -1,19 +1,16 @@
 //! The usual lighting, in few enough numbers for the registers: one directional lamp, in the mesh's
 //! own axes, that takes no lane past its limit. It takes a third of the cycles of the general case.
 
-use core::hint::cold_path;
-
 use bytemuck::Zeroable;
 
-use super::accents::Steps;
 use super::lighting::highlight_gap;
 use crate::asset::Face;
-use crate::math::curves::{inverse_root_table, power};
+use crate::math::curves::power;
 use crate::math::hint::{opaque, pairwise, park, parked, settled, together};
 use crate::math::wide::NARROW;
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::{Corner, Corners};
-use crate::precision::{Divisor, Unit};
+use crate::precision::Divisor;
 use crate::{Fast, Precision};
 
 /// All amounts are in the units of a lane, and no more than its limit in all.
@@ -40,24 +37,12 @@ impl Sun {
         each!(|c| (self.shade[c] + self.gain[c] * cosine) >> 15)
     }
 
-    /// For a normal between two unit ones, in a toon material's steps if there are any.
+    /// The diffuse light for a normal.
     #[inline(always)]
-    pub fn at_pixel(&self, normal: Ints, toon: Option<&Steps>) -> Ints {
-        // Unless it is very short, one shift brings its square into the table's range.
-        let square = dot(normal, normal) as u32;
-        let mut cosine = if square.wrapping_sub(1 << 27) < 3 << 27 {
-            // The last factor is 2^14 times the root of 2, which undoes the odd shift.
-            let scaled =
-                (dot(normal, self.toward) >> 14).wrapping_mul(inverse_root_table(square << 3) as i32);
-            (scaled.wrapping_add(1 << 15) >> 16) * 23_170
-        } else {
-            cold_path();
-            dot(Unit::shared(&{ normal }).direction, self.toward)
-        };
-        if let Some(toon) = toon {
-            cosine = toon.rounded_up((cosine >> 13).clamp(0, 0x7FFF)) << 13;
-        }
-        self.lanes(cosine)
+    pub fn at(&self, normal: Ints) -> Ints {
+        let cosine = settled(dot(normal, each!(|i| parked(&self.toward[i]))));
+        let (shade, gain) = (each!(|c| parked(&self.shade[c])), each!(|c| parked(&self.gain[c])));
+        Self { shade, gain, ..*self }.lanes(cosine)
     }
 
     /// What gives that cosine with a stored normal times `sign`.
@@ -195,9 +180,6 @@ impl<'a> SunlitFaces<'a> {
         }
         park(&mut self.next, at + 1);
         let Some(normal) = parked(&self.normals).get(at) else { return [0; 3] };
-        let (normal, toward) = (each!(|i| parked(&normal[i]).into()), each!(|i| parked(&self.sun.toward[i])));
-        let cosine = settled(dot(normal, toward));
-        let (shade, gain) = (each!(|c| parked(&self.sun.shade[c])), each!(|c| parked(&self.sun.gain[c])));
-        Sun { shade, gain, ..self.sun }.lanes(cosine)
+        self.sun.at(each!(|i| parked(&normal[i]).into()))
     }
 }

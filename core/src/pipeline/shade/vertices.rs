@@ -69,7 +69,7 @@ impl<'a, P: Precision> Patch<'a, P> {
 
     /// The meshlet's centre in lighting space.
     #[inline(always)]
-    fn center(&self) -> Ints {
+    pub fn center(&self) -> Ints {
         each!(|i| (self.base[i] >> P::MATRIX_BITS) as i32)
     }
 

@@ -7,9 +7,9 @@ use crate::math::wide::NARROW;
 use crate::math::{Ints, each};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::lighting::LaneScale;
-use crate::pipeline::shade::texels::spread_channels;
+use crate::pixel::exposure::{Exposure, WHITE};
 use crate::pixel::tone::{self, LIGHT_BITS};
-use crate::pixel::{dither, fold, to_565};
+use crate::pixel::{dither, fold};
 
 /// Light from 0 to 1 in steps of `step`, raised by half a step: dropping the fraction rounds it.
 const fn rounding(steps: Ints, step: Ints) -> LaneScale {
@@ -150,6 +150,12 @@ fn unbiased(lane: u32, scale: &LaneScale) -> u32 {
     (if NARROW { light.max(0) } else { light.clamp(0, 0xFFFF) }) as u32
 }
 
+/// The light in three [`TONED_LANES`].
+#[inline(always)]
+fn light(lanes: &[u32; 6], first: usize) -> Ints {
+    each!(|c| lanes[first + c] as i32 - TONED_LANES.bias[c])
+}
+
 impl Kernel<'_> for SmoothToned {
     const TEXTURED: bool = false;
     const COLORS: usize = 3;
@@ -163,7 +169,7 @@ impl Kernel<'_> for SmoothToned {
 
     #[inline(always)]
     fn pixel(&self, _uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        to_565(tone::levels(self.aces, each!(|c| unbiased(colors[c], &TONED_LANES))), threshold)
+        Exposure::NONE.plus(WHITE, light(&colors, 0)).pixel(self.aces, threshold)
     }
 }
 
@@ -288,9 +294,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'
 
     #[inline(always)]
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        let albedo = spread_channels(self.sampler.sample(uv, 32, 0));
-        let added = |c: usize| if GLOSSY { unbiased(colors[3 + c], &TONED_LANES) } else { 0 };
-        let light = each!(|c| ((albedo[c] * unbiased(colors[c], &TONED_LANES)) >> LIGHT_BITS) + added(c));
-        to_565(tone::levels(self.aces, light), threshold)
+        let reflected = Exposure::NONE.plus(self.sampler.sample(uv, 32, 0), light(&colors, 0));
+        if GLOSSY { reflected.plus(WHITE, light(&colors, 3)) } else { reflected }.pixel(self.aces, threshold)
     }
 }

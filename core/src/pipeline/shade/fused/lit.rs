@@ -7,17 +7,16 @@ use core::hint::cold_path;
 use super::Kernel;
 use super::samplers::Sampler;
 use crate::asset::TexelFormat;
+use crate::math::hint::{keep_branch, park, parked, settled};
 use crate::math::{Ints, each};
 use crate::pipeline::Styles;
 use crate::pipeline::geometry::Corners;
 use crate::pipeline::geometry::select::Selection;
-use crate::pipeline::shade::lighting::{Lighting, Sums, pick, tinted};
+use crate::pipeline::shade::lighting::{Gloss, Lighting, pick, renormalized};
 use crate::pipeline::shade::sun::Sun;
-use crate::pipeline::shade::texels::spread_channels;
 use crate::pipeline::shade::vertices::{Patch, describe_corners, map_texture};
 use crate::pipeline::shade::{DrawFaces, Paint, staged};
-use crate::pixel::{to_565, tone};
-use crate::precision::Unit;
+use crate::pixel::exposure::{Exposure, WHITE};
 use crate::scene::Filter;
 use crate::{Fast, Precision};
 
@@ -30,17 +29,27 @@ enum Texels<'a> {
     BilinearIndexed(Sampler<'a, true, true>),
 }
 
+/// The quickest way to an object's light.
 #[derive(Clone, Copy)]
+enum Lamps<'a> {
+    /// The sun's diffuse light is all there is.
+    Sun(&'a Sun),
+    Directional,
+    Any,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
 pub(crate) struct Lit<'a, const PLACED: bool, const LINKED: u32> {
-    paint: &'a Paint<'a>,
+    aces: bool,
+    lighting: &'a Lighting<'a>,
+    lamps: Lamps<'a>,
+    /// The emission, unless the light has it.
+    glow: Exposure,
     texels: Texels<'a>,
+    gloss: Gloss,
     /// The meshlet's centre in lighting space.
     base: [i64; 3],
-    /// The sun if its diffuse light is all there is, and the light that is added to that.
-    sun: Option<&'a Sun>,
-    added: Ints,
-    /// As [`finish`] takes it.
-    tone_map: u32,
 }
 
 /// [`describe_corners`]. The kernel steps texture coordinates even without a texture, so they are set.
@@ -55,6 +64,35 @@ pub(crate) fn describe_and_map<P: Precision>(
     describe_corners(patch, selection, corners);
 }
 
+impl<'a> Texels<'a> {
+    #[inline(never)]
+    fn of(paint: &Paint<'a>) -> Option<Self> {
+        let Some(texture) = &paint.material.texture else { return Some(Self::None) };
+        Some(match (texture.format() == TexelFormat::Rgb565, paint.material.filter == Filter::Bilinear) {
+            (true, false) => Self::Nearest(Sampler::new(texture)?),
+            (true, true) => Self::Bilinear(Sampler::new(texture)?),
+            (false, false) => Self::NearestIndexed(Sampler::new(texture)?),
+            (false, true) => Self::BilinearIndexed(Sampler::new(texture)?),
+        })
+    }
+
+    /// A spread colour with five fraction bits.
+    #[inline(always)]
+    fn at(&self, uv: u32) -> u32 {
+        #[inline(never)]
+        fn indexed<const BILINEAR: bool>(sampler: &Sampler<'_, BILINEAR, true>, uv: u32) -> u32 {
+            sampler.sample(uv, 32, 0)
+        }
+        match self {
+            Self::None => WHITE,
+            Self::Nearest(sampler) => sampler.sample(uv, 32, 0),
+            Self::Bilinear(sampler) => sampler.sample(uv, 32, 0),
+            Self::NearestIndexed(sampler) => indexed(sampler, uv),
+            Self::BilinearIndexed(sampler) => indexed(sampler, uv),
+        }
+    }
+}
+
 impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, LINKED> {
     const TEXTURED: bool = true;
     const COLORS: usize = if PLACED { 6 } else { 3 };
@@ -63,85 +101,91 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
 
     #[inline(always)]
     fn new(paint: &'a Paint<'a>) -> Option<Self> {
-        let texels = match (&paint.material.texture, paint.material.filter == Filter::Bilinear) {
-            (None, _) => Texels::None,
-            (Some(texture), bilinear) => match (texture.format() == TexelFormat::Rgb565, bilinear) {
-                (true, false) => Texels::Nearest(Sampler::new(texture)?),
-                (true, true) => Texels::Bilinear(Sampler::new(texture)?),
-                (false, false) => Texels::NearestIndexed(Sampler::new(texture)?),
-                (false, true) => Texels::BilinearIndexed(Sampler::new(texture)?),
-            },
+        let (lighting, texels) = (&paint.lighting, Texels::of(paint)?);
+        let lamps = match lighting.sun {
+            Some(sun) if !PLACED => Lamps::Sun(sun),
+            _ if PLACED && lighting.any_point() => Lamps::Any,
+            _ => Lamps::Directional,
         };
-        let (lighting, tone_map) = (&paint.lighting, u32::from(paint.aces) << 8);
-        let sun = lighting.sun.filter(|_| lighting.shininess.is_none());
-        // Without a texture, the sun's shade has the emission in it.
-        let added = if paint.material.texture.is_some() { lighting.emissive } else { [0; 3] };
-        Some(Self { paint, texels, base: [0; 3], sun, added, tone_map })
+        let glows = !matches!((lamps, texels), (Lamps::Any, _) | (Lamps::Sun(_), Texels::None));
+        let glow = Exposure::NONE.plus(if glows { WHITE } else { 0 }, Exposure::held(lighting.emissive));
+        Some(Self { aces: paint.aces, lighting, lamps, glow, texels, gloss: Gloss::NONE, base: [0; 3] })
     }
 
     #[inline(always)]
-    fn place(&mut self, base: &[i64; 3]) {
-        self.base = *base;
+    fn place<P: Precision>(&mut self, patch: &Patch<'_, P>) {
+        self.base = patch.base;
+        if PLACED && self.lighting.shininess.is_some() {
+            self.gloss.fit::<P>(self.lighting, patch.data.meshlet.radius::<P>(), &patch.center());
+        }
     }
 
     #[inline(always)]
     fn pixel(&self, uv: u32, lanes: [u32; 6], threshold: u32) -> u16 {
-        let (lighting, lanes) =
-            (&self.paint.lighting, each!(|i in 0, 1, 2, 3, 4, 5| lanes[i] as i32 - Patch::<Fast>::MIDDLE));
-        let choices = threshold | self.tone_map;
-        if let Some(sun) = self.sun {
-            let diffuse = sun.at_pixel(each!(|i| lanes[i]), lighting.toon.filter(|_| PLACED));
-            return finish(&self.texels, &[diffuse, self.added], uv, choices);
-        }
-        cold_path();
-        let sums = if PLACED {
-            lighting.at_point::<Fast>(
-                &direction(lanes[0], lanes[1], lanes[2]),
-                &each!(|i| lanes[3 + i]),
-                Some(&self.base),
-            )
+        let words = each!(|i| lanes[2 * i + 1] << 16 | lanes[2 * i]);
+        if PLACED {
+            self.placed(uv, words[0], words[1], words[2], threshold)
         } else {
-            simply_lit(lighting, lanes[0], lanes[1], lanes[2])
-        };
-        finish(&self.texels, &[pick(&sums.diffuse, 0), pick(&sums.added, 0)], uv, choices)
+            self.matt(uv, words[0], threshold << 16 | lanes[2])
+        }
     }
 
     #[inline(always)]
     fn general<P: Precision>(&self) -> Option<DrawFaces<P>> {
         if const { PLACED && Styles::from_bits(LINKED).contains(Styles::LIT_NEARBY) } {
-            self.paint.lighting.any_point().then_some(staged::draw::<P, staged::Standard<LINKED>>)
+            matches!(self.lamps, Lamps::Any).then_some(staged::draw::<P, staged::Standard<LINKED>>)
         } else {
             None
         }
     }
 }
 
-#[inline(never)]
-fn direction(x: i32, y: i32, z: i32) -> Ints {
-    Unit::of::<Fast>([x, y, z]).direction
+/// The signed values of three lanes.
+#[inline(always)]
+fn vector(lanes: [u32; 3]) -> Ints {
+    each!(|i| (lanes[i] & 0xFFFF) as i32 - Patch::<Fast>::MIDDLE)
 }
 
-/// The diffuse light of directional lamps, for a normal of any length.
-#[inline(never)]
-fn simply_lit(lighting: &Lighting<'_>, x: i32, y: i32, z: i32) -> Sums<1> {
-    let normal = Unit::of::<Fast>([x, y, z]).direction;
-    lighting.at::<Fast, 1, 3, false>(&each!(|i| [normal[i]]), &[[0]; 3])
-}
+/// Lanes come two to a word, so that most arguments fit in registers.
+impl<const PLACED: bool, const LINKED: u32> Lit<'_, PLACED, LINKED> {
+    /// The dither's threshold is in the high half of `second`.
+    #[inline(never)]
+    fn matt(&self, uv: u32, first: u32, second: u32) -> u16 {
+        let albedo = settled(self.texels.at(uv) as i32) as u32;
+        let normal = renormalized(vector([first, first >> 16, second]));
+        let light = match self.lamps {
+            Lamps::Sun(sun) => sun.at(normal),
+            _ => {
+                keep_branch();
+                Exposure::held(self.lighting.distant::<false>(normal))
+            }
+        };
+        self.glow.plus(albedo, light).pixel(self.aces, second >> 16)
+    }
 
-/// `choices` has the dither's threshold in its low byte, and a bit above that for the tone map.
-#[inline(never)]
-fn finish(texels: &Texels<'_>, [diffuse, added]: &[Ints; 2], uv: u32, choices: u32) -> u16 {
-    let texel = match texels {
-        Texels::None => None,
-        Texels::Nearest(sampler) => Some(sampler.sample(uv, 32, 0)),
-        Texels::Bilinear(sampler) => Some(sampler.sample(uv, 32, 0)),
-        Texels::NearestIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
-        Texels::BilinearIndexed(sampler) => Some(sampler.sample(uv, 32, 0)),
-    };
-    let reflected = match texel {
-        Some(texel) => each!(|c| tinted(diffuse[c], spread_channels(texel)[c])),
-        None => *diffuse,
-    };
-    let light = each!(|c| reflected[c].wrapping_add(added[c]) as u32);
-    to_565(tone::levels(choices >> 8 != 0, light), choices & 255)
+    #[inline(never)]
+    fn placed(&self, uv: u32, first: u32, second: u32, third: u32, threshold: u32) -> u16 {
+        // What the light has no need of waits in memory.
+        let (mut albedo, mut own, mut added) = (0, self, Exposure::NONE);
+        park(&mut own, self);
+        park(&mut albedo, self.texels.at(uv));
+        let (normal, mut glow) = (renormalized(vector([first, first >> 16, second])), &self.glow);
+        let offset = || vector([second >> 16, third, third >> 16]);
+        let diffuse = if matches!(self.lamps, Lamps::Any) {
+            cold_path();
+            let sums = self.lighting.at_point::<Fast>(&{ normal }, &offset(), Some(&self.base));
+            added = added.plus(WHITE, Exposure::held(pick(&sums.added, 0)));
+            park(&mut glow, &added);
+            pick(&sums.diffuse, 0)
+        } else {
+            if self.gloss.may_glint(normal) {
+                cold_path();
+                added =
+                    glow.plus(WHITE, Exposure::held(self.lighting.glints(&self.gloss, &[normal, offset()])));
+                park(&mut glow, &added);
+            }
+            parked(&own).lighting.distant::<true>(normal)
+        };
+        parked(&glow).plus(parked(&albedo), Exposure::held(diffuse)).pixel(parked(&own).aces, threshold)
+    }
 }

@@ -49,9 +49,9 @@ pub(crate) trait Kernel<'a>: Copy {
         None
     }
 
-    /// Takes the meshlet's centre in lighting space.
+    /// Takes what is constant across a meshlet.
     #[inline(always)]
-    fn place(&mut self, _base: &[i64; 3]) {}
+    fn place<P: Precision>(&mut self, _patch: &Patch<'_, P>) {}
 
     /// Takes what is constant across a triangle from the first three lanes of one of its corners.
     #[inline(always)]
@@ -100,7 +100,7 @@ fn draw_large<'a, P: Precision, K: Kernel<'a>>(
     target: &mut Target<'_, P>,
 ) {
     let Some(mut kernel) = K::new(patch.paint) else { return };
-    kernel.place(&patch.base);
+    kernel.place(patch);
     if let Some(general) = kernel.general::<P>() {
         return general(patch, corners, &[face], target);
     }

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::LaneScale;
 use crate::Fast;
 use crate::math::curves::{OCTAVE, logarithm};
+use crate::math::hint::parked;
 use crate::math::scaled::Vector;
 use crate::math::{Ints, each};
 use crate::pipeline::shade::accents::Cone;
@@ -26,6 +27,12 @@ impl Tint {
             channels: each!(|i| (color.entries[i] >> 15) as u16),
             shift: (-color.exponent).clamp(-9999, 9999) as i16,
         }
+    }
+
+    /// A copy, from loads that follow each other.
+    #[inline(always)]
+    pub fn parked(&self) -> Self {
+        Self { channels: each!(|c| parked(&self.channels[c])), shift: parked(&self.shift) }
     }
 
     /// At least the [`logarithm`] of its brightest channel over white.

@@ -1,17 +1,22 @@
 //! The lighting equation, for a vertex, a face or a batch of pixels.
 
+mod distant;
 mod glints;
 mod lamp;
 mod prepare;
+mod units;
 
+pub(crate) use glints::Gloss;
 pub(crate) use lamp::Lamp;
 pub(crate) use prepare::{LightRoom, LightTotals, Parts, Surroundings};
+pub(crate) use units::renormalized;
+use units::unit;
 
 use super::accents::Steps;
 use super::sun::Sun;
 use crate::Precision;
 use crate::math::curves::power;
-use crate::math::hint::{keep_branch, keep_rolled};
+use crate::math::hint::{keep_branch, keep_rolled, settled};
 use crate::math::wide::mul_short;
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::view::Transform;
@@ -49,7 +54,7 @@ pub(crate) struct Lighting<'a> {
     /// The exponent of highlights, if there are any.
     pub shininess: Option<i32>,
     pub toon: Option<&'a Steps>,
-    /// The same lighting, if it is that simple.
+    /// The same lighting but for toon steps, if it is that simple.
     pub sun: Option<&'a Sun>,
 }
 
@@ -119,14 +124,22 @@ impl Lighting<'_> {
                 }
                 if lamp.is_point == 2 {
                     keep_branch();
+                    let (mut depths, mut any_inside) = ([0; N], 0);
                     for i in 0..N {
-                        falloff[i] = (falloff[i] * lamp.cone.share::<P>(pick(&to_light, i))) >> 15;
+                        depths[i] = lamp.cone.depth(pick(&to_light, i));
+                        any_inside |= depths[i];
+                    }
+                    if any_inside == 0 {
+                        continue;
+                    }
+                    for i in 0..N {
+                        falloff[i] = (falloff[i] * lamp.cone.share::<P>(depths[i])) >> 15;
                     }
                 }
             }
             let (mut cosines, mut any_lit) = ([0; N], 0);
             for i in 0..N {
-                cosines[i] = (dot(pick(normals, i), pick(&to_light, i)) >> 13).clamp(0, 0x7FFF);
+                cosines[i] = cosine(pick(normals, i), pick(&to_light, i));
                 any_lit |= cosines[i];
             }
             if FULL && any_lit == 0 {
@@ -150,18 +163,17 @@ impl Lighting<'_> {
                 });
             }
             let Some(shininess) = shininess else { continue };
+            // Or a chip works it out before the first lamp, wanted or not.
+            let position = |axis: usize, i: usize| settled(positions[axis][i]);
             let to_eye = match &mut to_eye {
                 Some(known) => known,
-                None => to_eye.insert(units::<P, N>(|i| each!(|axis| positions[axis][i].wrapping_neg()))),
+                None => to_eye.insert(units::<P, N>(|i| each!(|axis| position(axis, i).wrapping_neg()))),
             };
-            let halfway = units::<P, N>(|i| each!(|axis| to_light[axis][i] + to_eye[axis][i]));
             let mut highlights = [0; N];
             for i in 0..N {
-                let gap = highlight_gap(pick(normals, i), pick(&halfway, i));
-                let highlight = match toon {
-                    Some(toon) => toon.highlight(gap),
-                    None => power(gap, shininess),
-                };
+                let halfway = unit::<P>(each!(|axis| to_light[axis][i] + to_eye[axis][i]));
+                let gap = highlight_gap(pick(normals, i), halfway);
+                let highlight = self.highlight(gap, shininess);
                 highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
             }
             for i in 0..N {
@@ -177,6 +189,21 @@ impl Lighting<'_> {
         }
         sums
     }
+
+    /// How much of a highlight there is at a [`highlight_gap`], with 15 fraction bits.
+    #[inline(always)]
+    fn highlight(&self, gap: u32, shininess: i32) -> i32 {
+        match self.toon {
+            Some(toon) => toon.highlight(gap),
+            None => power(gap, shininess),
+        }
+    }
+}
+
+/// Between two unit vectors, with 15 fraction bits, and held to 0..1.
+#[inline(always)]
+fn cosine(normal: Ints, to_light: Ints) -> i32 {
+    (dot(normal, to_light) >> 13).clamp(0, 0x7FFF)
 }
 
 /// 1 - n·h for two unit vectors, with 29 fraction bits. It is |n - h|² / 2, which keeps more of them.

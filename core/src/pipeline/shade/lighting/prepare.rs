@@ -6,7 +6,7 @@ use super::lamp::Tint;
 use super::{Lamp, LaneScale, Lighting};
 use crate::Precision;
 use crate::math::curves::OCTAVE;
-use crate::math::hint::{keep_rolled, rolled};
+use crate::math::hint::{keep_rolled, opaque, rolled};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
@@ -182,16 +182,18 @@ impl<'a> Lighting<'a> {
         }
         lighting.lamps = room.get(..count).unwrap_or_default();
         if let ([lamp], true) = (lighting.lamps, in_model) {
-            let mut peak = 0;
+            // As a mask: for a condition, the compiler makes two copies of the loop.
+            let (mut peak, untextured) =
+                (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);
             for c in rolled(3) {
-                // A toon's shadow tint fades as the light grows.
-                let tint = lighting.toon.map_or(0, |toon| toon.shadow(c, 0));
-                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c] + tint, lighting.emissive[c]);
-                sun.shade[c] =
-                    (shade + if material.texture.is_none() { emissive } else { 0 }).wrapping_shl(15);
-                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15) - tint;
-                sun.glint[c] = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
-                peak = peak.max(shade + emissive + sun.gain[c].max(0) + sun.glint[c]);
+                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c], lighting.emissive[c]);
+                sun.shade[c] = (shade + (emissive & untextured)).wrapping_shl(15);
+                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15);
+                let glint = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
+                if FULL {
+                    sun.glint[c] = glint;
+                }
+                peak = peak.max(shade + emissive + sun.gain[c] + glint);
             }
             sun.toward = lamp.toward;
             if shiny {

@@ -35,7 +35,7 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
     target: &mut Target<'_, P>,
 ) -> &'f [Face] {
     let Some(mut kernel) = K::new(patch.paint) else { return &[] };
-    kernel.place(&patch.base);
+    kernel.place(patch);
     let (mut site, mut values) = (Site::new::<K>(target), [Values::default(); 3]);
     let mut sorted: [*const Corner<P>; 3] = [ptr::null(); 3];
     // One colour to a face needs no lanes in its corners.
