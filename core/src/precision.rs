@@ -112,7 +112,9 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     fn divide(dividend: i64, divisor: i32) -> (i32, i32);
     /// `(a · factors[0] + b · factors[1]) >> shift`, where factors are coordinates times reciprocals.
     /// In [`Fast`] the shift is below 32.
-    fn level(a: i32, b: i32, factors: [i64; 2], shift: u32) -> Self::Level;
+    fn level(a: i32, b: i32, factors: [Self::Level; 2], shift: u32) -> Self::Level;
+    /// One of those factors, which has as many bits as a level.
+    fn factor(wide: i64) -> Self::Level;
     /// Extra fraction bits of a level.
     const LEVEL_BITS: u32;
     /// `value` as a level.
@@ -206,10 +208,13 @@ impl Arithmetic for Fast {
     }
 
     #[inline(always)]
-    fn level(a: i32, b: i32, factors: [i64; 2], shift: u32) -> i32 {
-        let sum = mul_wide(a, factors[0] as i32)
-            + mul_wide(b, factors[1] as i32)
-            + i64::from(1u32 << (shift % 32) >> 1);
+    fn factor(wide: i64) -> i32 {
+        wide as i32
+    }
+
+    #[inline(always)]
+    fn level(a: i32, b: i32, factors: [i32; 2], shift: u32) -> i32 {
+        let sum = mul_wide(a, factors[0]) + mul_wide(b, factors[1]) + i64::from(1u32 << (shift % 32) >> 1);
         (sum >> (shift % 32)) as i32
     }
 
@@ -301,6 +306,11 @@ impl Arithmetic for Fine {
         let (sign, divisor) = (dividend >> 63, i64::from(divisor.max(1)));
         let quotient = ((dividend ^ sign) as u64 / divisor as u64) as i64 ^ sign;
         (quotient as i32, (dividend - quotient * divisor) as i32)
+    }
+
+    #[inline(always)]
+    fn factor(wide: i64) -> i64 {
+        wide
     }
 
     #[inline(always)]

@@ -1,6 +1,10 @@
 //! Hints that keep the compiler from making a Cortex-M's inner loops worse. None changes a result.
 #![expect(unsafe_code, reason = "empty assembly and pointers; frames take half as long again without")]
 
+use core::mem::MaybeUninit;
+
+use super::each;
+
 /// `value`, in a register, with the compiler knowing nothing about it.
 ///
 /// Left alone, it splits a stepped word into several and rebuilds constants in every turn of a loop,
@@ -115,6 +119,20 @@ pub(crate) fn parked<T: Copy>(place: &T) -> T {
     *place
 }
 
+/// Does `work` while `values` wait in memory, if it is `crowded`: if it needs every register.
+#[inline(always)]
+pub(crate) fn meanwhile<T: Copy, R>(crowded: bool, values: [T; 3], work: impl FnOnce() -> R) -> ([T; 3], R) {
+    if !crowded {
+        return (values, work());
+    }
+    let mut kept = [MaybeUninit::uninit(); 3];
+    each!(|i| park(&mut kept[i], MaybeUninit::new(values[i])));
+    let result = work();
+    keep_branch();
+    // SAFETY: they were set above.
+    (each!(|i| unsafe { parked(&kept[i]).assume_init() }), result)
+}
+
 /// [`settled`] for several values at once: all are worked out before any is used. That keeps loads together.
 macro_rules! together {
     (@slot $value:expr) => { "{} " };
@@ -206,9 +224,13 @@ pub(crate) fn for_each_mut<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
 #[inline(always)]
 pub(crate) fn for_each<T>(items: &[T], mut visit: impl FnMut(&T)) {
     let core::ops::Range { start: mut at, end } = items.as_ptr_range();
-    while at != parked(&end) {
+    if at == end {
+        return;
+    }
+    while {
         // SAFETY: it is one of the items.
         visit(unsafe { &*at });
         at = opaque_address(at.wrapping_add(1));
-    }
+        at != parked(&end)
+    } {}
 }

@@ -224,12 +224,18 @@ impl<'a, P: Precision> Pass<'a, P> {
         let (base, offsets) =
             (&self.clipping.transform.base::<P>(&data.meshlet.center), data.of(data.arrays.offsets));
         let shift = self.clipping.short_shift.filter(|&shift| self.screen.takes_short(shift));
-        let Some(shift) = shift.filter(|_| !P::FINE && extent.unclipped) else {
-            (self.project_all)(self.screen, self.clipping, base, offsets, corners);
-            return Selection::pick::<P, { Selection::ANYWHERE }>;
-        };
-        self.screen.project_short::<P>(self.clipping, shift, base, offsets, corners);
-        match area.top <= extent.area.top && extent.area.bottom <= area.bottom {
+        let unclipped = !P::FINE && extent.unclipped && self.clipping.flat.is_none();
+        if let Some(shift) = shift.filter(|_| unclipped) {
+            self.screen.project_short::<P>(self.clipping, shift, base, offsets, corners);
+        } else {
+            // At the band's sides, codes pay for themselves.
+            let inside = unclipped && area.left < extent.area.left && extent.area.right < area.right;
+            (self.project_all)(self.screen, self.clipping, base, offsets, corners, inside);
+            if !inside {
+                return Selection::pick::<P, { Selection::ANYWHERE }>;
+            }
+        }
+        match area.top < extent.area.top && extent.area.bottom < area.bottom {
             true => Selection::pick::<P, { Selection::WITHIN_ROWS }>,
             false => Selection::pick::<P, { Selection::PAST_ROWS }>,
         }

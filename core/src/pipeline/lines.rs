@@ -113,7 +113,7 @@ impl Pen {
         let (transform, colors) = (&self.clipping.transform, data.of(data.arrays.colors));
         let base = transform.base::<P>(&data.meshlet.center);
         let offsets = data.of(data.arrays.offsets);
-        self.screen.project_all::<P, true>(&self.clipping, &base, offsets, corners);
+        self.screen.project_all::<P, true>(&self.clipping, &base, offsets, corners, false);
         let in_clip_space = |index: usize| transform.apply::<P>(&base, data.offset(index));
         // For each vertex, a bit for each later one that it has been joined to.
         let mut joined = [0u32; Mesh::MESHLET_VERTICES];

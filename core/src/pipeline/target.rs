@@ -8,6 +8,7 @@ use super::fog::Haze;
 use super::raster::cover::Cover;
 use super::raster::{ROWS_AT_ONCE, Run, Span};
 use super::shade::fused::large::Room;
+use super::shade::fused::small::Curve;
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{keep_rolled, settled};
@@ -22,6 +23,7 @@ pub(crate) struct Rows {
     pub runs: [Run; 32],
     pub room: Room,
     pub cover: Cover,
+    pub curve: Curve,
 }
 
 /// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing, (0, 0) is the area's first pixel.

@@ -1,5 +1,7 @@
 //! Single triangles in the hard places, and the exact answer at any pixel.
 
+use std::ops::Range;
+
 use fixel_host::world::{Camera, World};
 use glam::{DMat3, DQuat, DVec2, DVec3};
 use proptest::prelude::*;
@@ -30,10 +32,15 @@ pub struct Facet {
 impl Facet {
     /// From a few pixels across to a hundred times its distance.
     pub fn any() -> impl Strategy<Value = Self> {
+        Self::sized(0.004..100.0)
+    }
+
+    /// `sizes` are in units of its distance.
+    pub fn sized(sizes: Range<f64>) -> impl Strategy<Value = Self> {
         let squeeze = prop_oneof![3 => Just(1.0), 1 => magnitude(1e-4..1.0)];
         // Slivers are squeezed along any direction, and grazing floors along the screen's y.
         let squeezed = (prop_oneof![direction(), Just(DVec3::Y)], squeeze);
-        let corners = (prop::array::uniform3(point(1.0)), squeezed, magnitude(0.004..100.0)).prop_map(
+        let corners = (prop::array::uniform3(point(1.0)), squeezed, magnitude(sizes)).prop_map(
             |(corners, (axis, squeeze), size)| {
                 let center = corners.iter().sum::<DVec3>() / 3.0;
                 corners

@@ -1,10 +1,11 @@
 //! Projects a meshlet's vertices into a band.
 
+use core::hint::cold_path;
+
 use super::Corners;
 use super::view::{Clipping, View};
 use crate::Precision;
-use crate::asset::widen;
-use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked, settled, together};
+use crate::math::hint::{keep_branch, opaque, pairwise, park, parked, settled, together};
 use crate::math::wide::{NARROW, leading_zeros, mul_wide};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
@@ -18,7 +19,7 @@ pub(crate) const CLIP: u8 = 128;
 
 /// [`Screen::project_all`].
 pub(crate) type ProjectAll<P> =
-    fn(&Screen, &Clipping, &[i64; 3], &[[<P as Arithmetic>::Offset; 3]], &mut Corners<P>);
+    fn(&Screen, &Clipping, &[i64; 3], &[[<P as Arithmetic>::Offset; 3]], &mut Corners<P>, bool);
 
 /// From clip space to one band.
 #[derive(Clone, Copy)]
@@ -89,8 +90,8 @@ impl Screen {
         code
     }
 
-    /// Projects those of a meshlet's vertices that can be, and gives all their codes. With `ANY_CAMERA`
-    /// off, it knows only perspective.
+    /// Projects those of a meshlet's vertices that can be, and gives all their codes; or, if they are known
+    /// to be `unclipped`, none. With `ANY_CAMERA` off, it knows only perspective.
     #[inline(never)]
     pub fn project_all<P: Precision, const ANY_CAMERA: bool>(
         &self,
@@ -98,26 +99,55 @@ impl Screen {
         base: &[i64; 3],
         offsets: &[[P::Offset; 3]],
         corners: &mut Corners<P>,
+        unclipped: bool,
     ) {
-        for (offset, corner) in offsets.iter().zip(corners) {
-            keep_rolled();
-            let point @ [x, y, w] = clipping.transform.apply::<P>(base, widen(offset));
-            let span = if ANY_CAMERA { clipping.span(w) } else { w };
-            let across = (span as u32).wrapping_mul(2);
-            if w >= clipping.near
-                && w <= clipping.far
-                && (x + span) as u32 <= across
-                && (y + span) as u32 <= across
-            {
-                let [x, y, z] =
-                    if ANY_CAMERA { self.project_in::<P>(clipping, point) } else { self.project::<P>(point) };
-                (corner.place, corner.z, corner.code) = (P::place(x, y), z, self.code::<P>(x, y));
-            } else {
-                let planes =
-                    if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
-                corner.code = planes | self.clip_code::<P>(x, y, span);
-            }
-        }
+        // Copies on the stack take no register to find.
+        let (rows, base, screen) = (clipping.transform.rows, *base, *self);
+        let (near, range) = (clipping.near, clipping.far.abs_diff(clipping.near));
+        pairwise(
+            offsets,
+            corners,
+            #[inline(always)]
+            |offset, corner| {
+                let offset = each!(|i| parked(&offset[i]).into());
+                let point @ [x, y, w] = each!(|i| if NARROW {
+                    settled(P::transform(base[i], rows[i], offset))
+                } else {
+                    let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(&base);
+                    let (mut halves, mut row) =
+                        (each!(|j in 0, 1| parked(&halves[i][j])), each!(|j| parked(&rows[i][j])));
+                    together!(halves[0], halves[1], row[0], row[1], row[2]);
+                    settled(P::transform(bytemuck::must_cast(halves), row, offset))
+                });
+                let span = if ANY_CAMERA { clipping.span(w) } else { w };
+                let across = (span as u32).wrapping_mul(2);
+                let within = |value: i32, most: u32| {
+                    keep_branch();
+                    value as u32 <= most
+                };
+                if unclipped
+                    || within(w.wrapping_sub(near), range)
+                        && within(x + span, across)
+                        && within(y + span, across)
+                {
+                    let [x, y, z] = if ANY_CAMERA {
+                        screen.project_in::<P>(clipping, point)
+                    } else {
+                        screen.project::<P>(point)
+                    };
+                    (corner.place, corner.z) = (P::place(x, y), z);
+                    if !unclipped {
+                        keep_branch();
+                        corner.code = screen.code::<P>(x, y);
+                    }
+                } else {
+                    cold_path();
+                    let planes =
+                        if w < clipping.near { NEAR } else { 0 } | if w > clipping.far { FAR } else { 0 };
+                    corner.code = planes | self.clip_code::<P>(x, y, span);
+                }
+            },
+        );
     }
 
     /// Whether [`Screen::project_short`] can take a matrix with this shift.

@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::hint::{keep_rolled, opaque, opaque_slice, park, parked};
+use crate::math::each;
+use crate::math::hint::{keep_rolled, opaque, opaque_slice, park, parked, rolled};
 use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
-use crate::math::{each, magnitude};
 
 /// The place of a triangle's top corner, and the differences of the middle and the bottom one from it.
 #[derive(Clone, Copy)]
@@ -59,12 +59,14 @@ pub(crate) struct Shape {
 impl Shape {
     /// For a [`Cover`], its box must be below this many sub-pixels a side, or it must be within 1,024.
     pub const LIMIT: u32 = 1984;
+    /// Over fewer sub-pixels than this, the rounding of steps needs no closer look.
+    pub const SHORT: u32 = 1024;
 
-    /// The longer side of its box.
+    /// How far left and right of the top corner it reaches.
     #[inline(always)]
-    pub fn longer_side(&self) -> u32 {
+    pub fn extent(&self) -> [i32; 2] {
         let [b, c] = self.sides;
-        magnitude(b[0]).max(magnitude(c[0])).max(magnitude(c[0] - b[0])).max(c[1] as u32)
+        [b[0].min(0).min(c[0]), b[0].max(0).max(c[0])]
     }
 
     /// The first row at or below the middle corner (0), or the bottom one (1).
@@ -129,7 +131,7 @@ impl Cover {
     /// Whether it has no pixel in its rows.
     #[inline(always)]
     pub fn is_empty(&self, [mut row, end]: [i32; 2]) -> bool {
-        for Trapezoid { edges, stop } in &self.0 {
+        for Trapezoid { edges, stop } in self.0.get(..opaque(6) as usize).unwrap_or_default() {
             while row < *stop {
                 if Edge::column(edges[0].after(row).x) < Edge::column(edges[1].after(row).x) {
                     return false;
@@ -140,7 +142,6 @@ impl Cover {
             if row == end {
                 break;
             }
-            keep_rolled();
         }
         true
     }
@@ -148,20 +149,24 @@ impl Cover {
     /// Cuts the trapezoids to the columns from `left` to before `right`, from `row` on. False if no pixel is left.
     #[inline(never)]
     pub fn crop(&mut self, mut row: i32, left: i32, right: i32) -> bool {
-        let (whole, limits) =
-            ([self.0[0], self.0[1]], each!(|side in 0, 1| [left, right][side].clamp(-63, 63)));
+        let (whole, limits) = ([self.0[0], self.0[1]], [left.clamp(-63, 63), right.clamp(-63, 63)]);
         let (mut last, mut any) = (usize::MAX, false);
-        for trapezoid in &whole {
-            let mut before = None;
-            while row < trapezoid.stop {
-                let [start, end] = each!(|side in 0, 1| Edge::column(trapezoid.edges[side].after(row).x));
-                let beyond = [start < limits[0], end > limits[1]];
+        for Trapezoid { edges, stop } in rolled(2).map(|half| &whole[half]) {
+            let mut before = usize::MAX;
+            while row < *stop {
+                let [start, end] = each!(|side in 0, 1| Edge::column(edges[side].parked().after(row).x));
+                // A bit for each side that it crosses.
+                let beyond = usize::from(start < limits[0]) | usize::from(end > limits[1]) << 1;
                 any |= start.max(limits[0]) < end.min(limits[1]);
-                last = last.wrapping_add((before.replace(beyond) != Some(beyond)).into());
+                if core::mem::replace(&mut before, beyond) != beyond {
+                    last = last.wrapping_add(1).min(5);
+                    for side in rolled(2) {
+                        let border = Edge { x: limits[side] << 25, step: 0 };
+                        self.0[last].edges[side] = if beyond >> side & 1 != 0 { border } else { edges[side] };
+                    }
+                }
                 row += 1;
-                let edges = each!(|side in 0, 1| if beyond[side] { Edge { x: limits[side] << 25, step: 0 } } else { trapezoid.edges[side] });
-                self.0[last.min(5)] = Trapezoid { edges, stop: row };
-                keep_rolled();
+                self.0[last.min(5)].stop = row;
             }
         }
         any
@@ -185,6 +190,19 @@ impl Edge {
     /// The edge that runs along `side` from `start`, which is `down` sub-pixels above row 0.
     #[inline(always)]
     fn new(tall: bool, start: i32, [width, height]: [i32; 2], down: i32) -> Self {
+        #[inline(never)]
+        fn shared(start: i32, width: i32, height: i32, down: i32) -> Edge {
+            Edge::along(true, start, [width, height], down)
+        }
+        if tall && NARROW {
+            shared(start, width, height, down)
+        } else {
+            Self::along(tall, start, [width, height], down)
+        }
+    }
+
+    #[inline(always)]
+    fn along(tall: bool, start: i32, [width, height]: [i32; 2], down: i32) -> Self {
         if !tall && !NARROW {
             #[expect(unsafe_code, reason = "checking costs a mesh of tiny triangles a hundredth")]
             // SAFETY: an edge that crosses a row has some height, and `Cover::fill` states the most.

@@ -6,7 +6,8 @@ use super::Span;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, opaque_ref};
+use crate::math::hint::{for_each_mut, keep_branch, opaque_ref, rolled};
+use crate::math::wide::NARROW;
 use crate::pipeline::geometry::select::doubled_area;
 use crate::pipeline::geometry::{Corner, Corners};
 
@@ -79,35 +80,43 @@ impl<'a, P: Precision> Triangle<'a, P> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub fn walk(&self, first: i32, spans: &mut [Span]) {
-        let ([top, middle, bottom], short_side) = (self.points(), usize::from(self.area() > 0));
-        let upper = ((ceil::<P>(middle[1]) - first).max(0) as usize).min(spans.len());
-        walk_edge::<P>(&[top, bottom], first, 1 - short_side, spans);
-        let (upper_spans, lower_spans) = spans.split_at_mut(upper);
-        walk_edge::<P>(&[top, middle], first, short_side, upper_spans);
-        walk_edge::<P>(&[middle, bottom], first + upper as i32, short_side, lower_spans);
+        let (points, short_side) = (self.points(), usize::from(self.area() > 0));
+        // The long edge, then the upper and the lower of the short ones.
+        for edge in rolled(3) {
+            let (from, to) = (points[edge / 2], points[2 - edge % 2]);
+            let rows =
+                (ceil::<P>(from[1]) - first).max(0)..(ceil::<P>(to[1]) - first).min(spans.len() as i32);
+            if !rows.is_empty()
+                && let Some(spans) = spans.get_mut(rows.start as usize..rows.end as usize)
+            {
+                walk_edge::<P>(from, to, first + rows.start, short_side ^ usize::from(edge == 0), spans);
+            }
+        }
     }
 }
 
 /// Sets one side of `spans` to the first pixel at or right of an edge, in the rows from `row` on. It
 /// keeps a quotient and a remainder, as in Bresenham's algorithm, so it is exact at any length.
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-fn walk_edge<P: Precision>(&[from, to]: &[Point; 2], row: i32, side: usize, spans: &mut [Span]) {
-    if spans.is_empty() {
-        return;
-    }
+#[inline(always)]
+fn walk_edge<P: Precision>(from: Point, to: Point, row: i32, side: usize, spans: &mut [Span]) {
     let (width, height, unit) = (to[0] - from[0], to[1] - from[1], 1 << P::SUBPIXEL_BITS);
     // ceil(x) times the height, in sub-pixels from the pixel at or before `from`.
     let scaled = P::determinant(row * unit - from[1], width, -(from[0] & (unit - 1)) - unit, height) - 1;
     let (x, rest) = P::divide(scaled >> P::SUBPIXEL_BITS, height);
     let (step, rest_step) = P::divide(width.into(), height);
-    let (mut x, mut rest) = (x + (from[0] >> P::SUBPIXEL_BITS), rest - height);
-    for span in spans {
-        span[side % 2] = x;
-        (x, rest) = (x + step, rest + rest_step);
-        if rest >= 0 {
-            (x, rest) = (x + 1, rest - height);
-        }
-        keep_rolled();
-    }
+    let (mut x, mut rest) = (x + (from[0] >> P::SUBPIXEL_BITS) - step, rest - height - rest_step);
+    for_each_mut(
+        spans,
+        #[inline(always)]
+        |span| {
+            (x, rest) = (x + step, rest + rest_step);
+            if rest >= 0 {
+                if NARROW {
+                    keep_branch();
+                }
+                (x, rest) = (x + 1, rest - height);
+            }
+            span[side % 2] = x;
+        },
+    );
 }

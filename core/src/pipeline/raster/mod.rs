@@ -4,6 +4,7 @@
 //! exact, so triangles that share an edge draw each pixel along it once.
 
 pub(crate) mod cover;
+mod depth;
 mod edges;
 mod planes;
 mod runs;

@@ -41,7 +41,7 @@ pub(crate) struct Gradients<'a, P: Precision> {
     /// The pixel nearest to the first corner.
     anchor: [i32; 2],
     /// How the weights of the other two corners change with x and with y, and what they are at the anchor.
-    factors: [[i64; 2]; 3],
+    factors: [[P::Level; 2]; 3],
     shift: u32,
 }
 
@@ -78,7 +78,7 @@ impl<'a, P: Precision> Gradients<'a, P> {
                 1 => P::determinant(with_y[j], inverse, 0, 0),
                 _ => mul_wide(with_x[j] * across + with_y[j] * down, inverse) >> P::SUBPIXEL_BITS,
             };
-            if P::FINE { factor } else { (factor as i32 >> excess).into() }
+            P::factor(if P::FINE { factor } else { (factor as i32 >> excess).into() })
         }));
         Self { corners, anchor, factors, shift: shift - excess }
     }

@@ -4,22 +4,49 @@ use crate::math::each;
 use crate::math::hint::{opaque, settled};
 use crate::math::wide::NARROW;
 
+/// Whether a [`Fraction`] is the high half of its word, which suits a chip with a long multiply.
+const HIGH: bool = cfg!(target_arch = "arm") && !NARROW;
+
+/// How far a place is from one texel to the next, with 16 bits.
+#[derive(Clone, Copy)]
+pub(super) struct Fraction(u32);
+
+impl Fraction {
+    /// The low half of `place`.
+    #[inline(always)]
+    pub fn of(place: u32) -> Self {
+        Self(if HIGH { opaque(place << 16) } else { place & 0xFFFF })
+    }
+
+    /// The high half of `place`, whose low half is zero.
+    #[inline(always)]
+    pub fn of_high(place: u32) -> Self {
+        Self(if HIGH { place } else { place >> 16 })
+    }
+
+    /// Shares `whole` between the two texels.
+    #[inline(always)]
+    pub fn split(self, whole: u32) -> [u32; 2] {
+        // All round alike, and those for chips need no constant.
+        let share = if NARROW {
+            (opaque((self.0 * whole) >> 15) + 1) >> 1
+        } else if HIGH {
+            let product = u64::from(self.0) * u64::from(whole);
+            opaque((product >> 32) as u32) + (product as u32 >> 31)
+        } else {
+            (self.0 * whole + 0x8000) >> 16
+        };
+        let share = settled(share as i32) as u32;
+        [settled((whole - share) as i32) as u32, share]
+    }
+}
+
 /// The weights of the lower pair of texels, then of the upper, for fractions with 16 bits. Folding in the
 /// `light`, which is 32 for 1, spares a multiplication: they add up to it exactly.
 #[inline(always)]
 pub(super) fn weights(across: u32, up: u32, light: u32) -> [[u32; 2]; 2] {
-    let split = |fraction: u32, whole: u32| {
-        // Both round alike, and the first needs no constant.
-        let share = if NARROW {
-            (opaque((fraction * whole) >> 15) + 1) >> 1
-        } else {
-            (fraction * whole + 0x8000) >> 16
-        };
-        let share = settled(share as i32) as u32;
-        [settled((whole - share) as i32) as u32, share]
-    };
-    let rows = split(up, light);
-    each!(|i in 0, 1| split(across, rows[i]))
+    let (across, rows) = (Fraction::of(across), Fraction::of(up).split(light));
+    each!(|i in 0, 1| across.split(rows[i]))
 }
 
 /// `sum` plus four spread colours by their [`weights`], which gives each channel five fraction bits.

@@ -187,11 +187,26 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     const DITHERS: bool = DITHER;
     const SHARES_DEPTH: bool = !DITHER;
     const QUICK: bool = !INDEXED && !DITHER;
+    const CROWDED: bool = BILINEAR;
     type Even = EvenWhite<'a, BILINEAR, INDEXED>;
 
     #[inline(always)]
     fn new(paint: &Paint<'a>) -> Option<Self> {
         Sampler::new(paint.material.texture.as_ref()?).map(Self)
+    }
+
+    #[inline(always)]
+    fn lone_pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
+        if DITHER {
+            self.pixel(uv, colors, threshold)
+        } else {
+            self.0.rounded_alone(uv, colors[0] >> 10 & 63)
+        }
+    }
+
+    #[inline(always)]
+    fn turn(&mut self) {
+        self.0.keep_packed();
     }
 
     #[inline(always)]
@@ -203,7 +218,11 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     #[inline(always)]
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
         let light = dithered::<DITHER>(colors[0], 10, threshold) >> 10 & 63;
-        if DITHER { round_spread(self.0.sample(uv, light, 0), threshold) } else { self.0.rounded(uv, light) }
+        if DITHER {
+            round_spread(self.0.sample(uv, light, false), threshold)
+        } else {
+            self.0.rounded(uv, light)
+        }
     }
 }
 
@@ -264,7 +283,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for Colored<'a, B
 
     #[inline(always)]
     fn pixel(&self, uv: u32, [r, g, b, ..]: [u32; 6], threshold: u32) -> u16 {
-        let texel = self.0.sample(uv, 32, if BILINEAR { self.0.half } else { 0 }) >> 5 & self.0.mask;
+        let texel = self.0.sample(uv, 32, BILINEAR) >> 5 & self.0.mask;
         let channel =
             |texel: u32, lane: u32| (texel * unbiased(lane, &COLORED_LANES) + (threshold << 7)) >> 15;
         (channel(texel >> 11 & 31, r) << 11 | channel(texel >> 21, g) << 5 | channel(texel & 31, b)) as u16
@@ -294,7 +313,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const GLOSSY: bool> Kernel<'
 
     #[inline(always)]
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
-        let reflected = Exposure::NONE.plus(self.sampler.sample(uv, 32, 0), light(&colors, 0));
+        let reflected = Exposure::NONE.plus(self.sampler.sample(uv, 32, false), light(&colors, 0));
         if GLOSSY { reflected.plus(WHITE, light(&colors, 3)) } else { reflected }.pixel(self.aces, threshold)
     }
 }

@@ -81,12 +81,12 @@ impl<'a> Texels<'a> {
     fn at(&self, uv: u32) -> u32 {
         #[inline(never)]
         fn indexed<const BILINEAR: bool>(sampler: &Sampler<'_, BILINEAR, true>, uv: u32) -> u32 {
-            sampler.sample(uv, 32, 0)
+            sampler.sample(uv, 32, false)
         }
         match self {
             Self::None => WHITE,
-            Self::Nearest(sampler) => sampler.sample(uv, 32, 0),
-            Self::Bilinear(sampler) => sampler.sample(uv, 32, 0),
+            Self::Nearest(sampler) => sampler.sample(uv, 32, false),
+            Self::Bilinear(sampler) => sampler.sample(uv, 32, false),
             Self::NearestIndexed(sampler) => indexed(sampler, uv),
             Self::BilinearIndexed(sampler) => indexed(sampler, uv),
         }

@@ -1,20 +1,20 @@
 //! Kernels for the common styles in [`Fast`](crate::Fast) precision and RGB565.
 //!
 //! A kernel colours one pixel from 16-bit lanes that are stepped two to a word. A triangle that is
-//! small, and flat enough to ignore perspective, goes through `small`, which tests depth and shades
+//! small, and that perspective bends little, goes through `small`, which tests depth and shades
 //! in one loop. Any other goes through `large`, which divides once per segment of a span.
 
 pub(crate) mod kernels;
 pub(crate) mod large;
 pub(crate) mod lit;
 pub(crate) mod samplers;
-mod small;
+pub(crate) mod small;
 
 use super::vertices::Patch;
 use super::{DrawFaces, Paint};
 use crate::Precision;
 use crate::asset::Face;
-use crate::math::hint::opaque;
+use crate::math::hint::{opaque, parked};
 use crate::math::{Ints, each};
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::Corners;
@@ -36,6 +36,8 @@ pub(crate) trait Kernel<'a>: Copy {
     const ROOMY_LANES: bool = false;
     /// Whether it is common and quick enough to be worth the flash of an unrolled loop.
     const QUICK: bool = false;
+    /// Whether a pixel takes so many registers that a loop should keep its own values in memory.
+    const CROWDED: bool = false;
     /// Whether a triangle has one colour all over.
     const PLAIN: bool = !Self::TEXTURED && Self::COLORS == 0;
     /// What stands in for it on a large triangle whose corners are lit alike.
@@ -75,6 +77,12 @@ pub(crate) trait Kernel<'a>: Copy {
 
     /// `uv` has v in its high half and u in its low, and `threshold` is in 0..256.
     fn pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16;
+
+    /// The same, in a loop that has no registers to keep the kernel in.
+    #[inline(always)]
+    fn lone_pixel(&self, uv: u32, colors: [u32; 6], threshold: u32) -> u16 {
+        self.pixel(uv, colors, threshold)
+    }
 }
 
 /// Draws faces with the kernel `K`.
@@ -140,10 +148,25 @@ impl Words {
         self
     }
 
+    /// The words that are in use, loaded here.
+    #[inline(always)]
+    fn parked(&self, textured: bool, lanes: usize) -> Self {
+        Self {
+            uv: if textured { parked(&self.uv) } else { 0 },
+            colors: each!(|i| if 2 * i < lanes { parked(&self.colors[i]) } else { 0 }),
+        }
+    }
+
     #[inline(always)]
     fn lanes(&self) -> [u32; 6] {
         each!(|i in 0, 1, 2, 3, 4, 5| self.colors[i / 2] >> (i % 2 * 16) & 0xFFFF)
     }
+}
+
+/// No more than the least change of a lane that shows.
+#[inline(always)]
+fn light_step(paint: &Paint<'_>) -> u32 {
+    paint.lighting.scale.gain[0] as u32 / 32
 }
 
 /// The dither thresholds from a pixel of the target on, as `dither::thresholds` gives them.

@@ -9,10 +9,10 @@ use core::marker::PhantomData;
 
 use crate::asset::{TexelFormat, Texture};
 use crate::math::hint::{opaque, opaque_address, parked, pinned, settled, together};
-use crate::math::wide::{NARROW, divide, mul_short};
+use crate::math::wide::{NARROW, divide, mul_short, mul_wide};
 use crate::math::{Ints, each};
-use crate::pipeline::shade::texels::{blend_spread, weights};
-use crate::pixel::{HALF, SPREAD, spread};
+use crate::pipeline::shade::texels::{Fraction, blend_spread};
+use crate::pixel::{HALF, SPREAD};
 
 /// The longest side for which 16 bits of a repeat are fine enough.
 pub(crate) const LONGEST_SIDE: u16 = 1024;
@@ -25,12 +25,21 @@ pub(crate) fn uv_offset(texture: &Texture<'_>, bilinear: bool) -> [i32; 2] {
     })
 }
 
+/// From a spread colour with five fraction bits, and its mask, to RGB565.
+#[inline(always)]
+fn folded((product, mask): (u32, u32)) -> u16 {
+    let color = product >> 5 & mask;
+    (color >> 16 | color) as u16
+}
+
 /// Reads a texture with RGB565 texels or, with `INDEXED`, a palette.
 #[derive(Clone, Copy)]
 pub(crate) struct Sampler<'a, const BILINEAR: bool, const INDEXED: bool> {
     /// The middle texel; if `INDEXED`, the first, and `middle` is the middle one's index.
     texels: *const u16,
     middle: isize,
+    /// A row on from `texels`.
+    above: *const u16,
     /// The width, the height and the stride.
     sides: Ints,
     /// The height in the high half and the stride in the low, where that saves a register.
@@ -54,6 +63,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         let middle = usize::from(height.div_ceil(2)) * texture.stride() + usize::from(width.div_ceil(2));
         (readable && width.max(height) <= LONGEST_SIDE).then(|| Self {
             texels: texels.as_ptr().cast::<u16>().wrapping_add(if INDEXED { 0 } else { middle }),
+            above: texels.as_ptr().cast::<u16>().wrapping_add(middle + texture.stride()),
             middle: middle.cast_signed(),
             sides: [pinned(width.into()) as i32, height.into(), texture.stride() as i32],
             rows: i32::from(height) << 16 | texture.stride() as i32,
@@ -65,25 +75,32 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         })
     }
 
-    /// The texel at `uv`, counted from the middle one, and the fractions in the low halves of x and y.
+    /// The texel at `uv`, counted from the middle one, and the filter's fractions across and up.
     #[inline(always)]
-    fn locate(&self, uv: u32) -> (isize, i32, i32) {
+    fn locate(&self, uv: u32) -> (isize, [Fraction; 2]) {
         let [width, height, stride] =
             if NARROW { self.sides } else { [self.sides[0], self.rows >> 16, (self.rows as i16).into()] };
         let (u, y) = (i32::from(uv as i16), (uv as i32 >> 16) * height);
-        let (row, x) = ((y >> 16) * stride, u * if NARROW { width } else { (width as i16).into() });
-        let at = if BILINEAR || NARROW {
-            row + (x >> 16)
+        let (row, mut across) = ((y >> 16) * stride, Fraction::of((u * width) as u32));
+        let at = if NARROW {
+            row + ((u * width) >> 16)
+        } else if BILINEAR {
+            // One product has the column in its high word and the fraction in its low.
+            let x = mul_wide(opaque(uv << 16) as i32, width);
+            across = Fraction::of_high(x as u32);
+            row + opaque((x >> 32) as u32) as i32
         } else {
             opaque(row as u32) as i32 + mul_short(width, u)
         };
-        (opaque(at as u32) as i32 as isize, x, y)
+        (opaque(at as u32) as i32 as isize, [across, Fraction::of(y as u32)])
     }
 
     /// Call it in each turn of a loop, or the compiler gives each half of a word a register of its own.
     #[inline(always)]
     pub fn keep_packed(&mut self) {
-        together!(self.rows);
+        if !BILINEAR {
+            together!(self.rows);
+        }
     }
 
     /// The nearest RGB565 texels at the next two places, in one word. `None` for any other kind of sampler.
@@ -92,74 +109,139 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         if BILINEAR || INDEXED {
             return None;
         }
-        let own =
-            Self { sides: if NARROW { each!(|i| parked(&self.sides[i])) } else { self.sides }, ..*self };
+        let own = if NARROW { self.fetched() } else { *self };
         let mut at = each!(|_i in 0, 1| {
             settled(own.locate(next_uv()).0 as i32) as isize
         });
         together!(at[0], at[1]);
-        // SAFETY: as in `sample`.
+        // SAFETY: as in `read`.
         Some(unsafe { u32::from(*self.texels.offset(at[0])) | u32::from(*self.texels.offset(at[1])) << 16 })
     }
 
     /// The RGB565 colour at `uv` times `light`, which is 32 for 1.
     #[inline(always)]
     pub fn rounded(&self, uv: u32, light: u32) -> u16 {
-        let color = self.sample(uv, light, self.half) >> 5 & self.mask;
-        (color >> 16 | color) as u16
+        folded(self.read(uv, light, true))
     }
 
-    /// The spread colour at `uv` times `light`, plus `added`. It has five fraction bits.
+    /// The same, for [`Kernel::lone_pixel`](super::Kernel::lone_pixel): it loads what it needs in two groups.
     #[inline(always)]
-    pub fn sample(&self, uv: u32, mut light: u32, added: u32) -> u32 {
-        if !BILINEAR {
-            // SAFETY: for a side n, `x >> 16` lies in -ceil(n / 2)..ceil(n / 2), so the column counted
-            // from the first is below n + n % 2. A `Texture` stores one more column than that, and the
-            // same holds for rows.
-            return unsafe { self.texel(self.locate(uv).0) }.wrapping_mul(light).wrapping_add(added);
+    pub fn rounded_alone(&self, uv: u32, light: u32) -> u16 {
+        if BILINEAR || INDEXED || NARROW {
+            return self.rounded(uv, light);
         }
-        // Four weights leave no registers to keep these in.
+        let at = settled(self.fetched().locate(uv).0 as i32) as isize;
+        // SAFETY: as in `read`.
+        let mut texel = u32::from(parked(unsafe { &*parked(&self.texels).offset(at) }));
+        let (mut mask, mut half) = (parked(&self.mask), parked(&self.half));
+        together!(texel, mask, half);
+        folded(((texel.wrapping_mul(0x1_0001) & mask).wrapping_mul(light).wrapping_add(half), mask))
+    }
+
+    /// A copy whose sides are loaded here.
+    #[inline(always)]
+    fn fetched(&self) -> Self {
         let mut own = *self;
         if NARROW {
             own.sides = each!(|i| parked(&self.sides[i]));
         } else {
-            (own.sides[0], own.rows, own.texels) =
-                (parked(&self.sides[0]), parked(&self.rows), parked(&self.texels));
-            together!(own.sides[0], own.rows, own.texels, light);
+            (own.sides[0], own.rows) = (parked(&self.sides[0]), parked(&self.rows));
+            together!(own.sides[0], own.rows);
         }
-        let (at, x, y) = own.locate(uv);
-        let stride = || if NARROW { parked(&self.sides[2]) as isize } else { (own.rows as i16).into() };
-        let (mut row, mut pairs) = (opaque_address(own.texels.wrapping_offset(at)), [0; 2]);
+        own
+    }
+
+    /// The spread colour at `uv` times `light`, with five fraction bits. If `raised`, dropping those rounds it.
+    #[inline(always)]
+    pub fn sample(&self, uv: u32, light: u32, raised: bool) -> u32 {
+        self.read(uv, light, raised).0
+    }
+
+    /// [`Sampler::sample`], and the mask, which is in a register by then.
+    #[inline(always)]
+    fn read(&self, uv: u32, mut light: u32, raised: bool) -> (u32, u32) {
+        let finished = |(sum, mask): (u32, u32)| (sum.wrapping_add(if raised { self.half } else { 0 }), mask);
+        if !BILINEAR {
+            // SAFETY: for a side n, `x >> 16` lies in -ceil(n / 2)..ceil(n / 2), so the column counted
+            // from the first is below n + n % 2. A `Texture` stores one more column than that, and the
+            // same holds for rows.
+            return finished((unsafe { self.texel(self.locate(uv).0) }.wrapping_mul(light), self.mask));
+        }
+        // Four weights leave no registers to keep the sides in.
+        together!(light);
+        let (at, [across, up]) = self.fetched().locate(uv);
+        let (at, rows) = (if NARROW { at } else { settled(at as i32) as isize }, up.split(light));
+        let weights = || each!(|i in 0, 1| across.split(rows[i]));
         // SAFETY: as above, all four texels exist.
         unsafe {
-            if !NARROW && !INDEXED {
-                pairs = each!(|i in 0, 1| row.offset(i as isize * stride()).cast::<u32>().read_unaligned());
-                together!(pairs[0], pairs[1]);
+            if INDEXED {
+                finished((
+                    blend_spread(
+                        weights(),
+                        0,
+                        #[inline(always)]
+                        |i, j| self.texel(at + i as isize * self.stride() + j as isize),
+                    ),
+                    self.mask,
+                ))
+            } else if NARROW {
+                finished(self.blend_rows(at, across, rows))
+            } else {
+                self.blend_words(at, weights(), raised)
             }
-            let weights = weights(x as u32 & 0xFFFF, y as u32 & 0xFFFF, light);
-            let sum = blend_spread(
-                weights,
-                if NARROW { 0 } else { added },
-                #[inline(always)]
-                |i, j| {
-                    if INDEXED {
-                        self.texel(at + i as isize * stride() + j as isize)
-                    } else if NARROW {
-                        if (i, j) == (1, 0) {
-                            row = opaque_address(row.offset(stride()));
-                        }
-                        spread(parked(&*row.add(j)))
-                    } else {
-                        settled(
-                            [pairs[i] << 16 | pairs[i] & 0xFFFF, pairs[i] & !0xFFFF | pairs[i] >> 16][j]
-                                as i32,
-                        ) as u32
-                            & self.mask
-                    }
-                },
-            );
-            if NARROW { sum.wrapping_add(added) } else { sum }
         }
+    }
+
+    #[inline(always)]
+    fn stride(&self) -> isize {
+        parked(&self.sides[2]) as isize
+    }
+
+    /// Blends RGB565 texels a row at a time, which just fits in a Cortex-M0's registers. Returns the mask too.
+    ///
+    /// # Safety
+    /// The four from `at` on must exist.
+    #[inline(always)]
+    unsafe fn blend_rows(&self, at: isize, across: Fraction, rows: [u32; 2]) -> (u32, u32) {
+        let (mut sum, mut row) = (0, opaque_address(self.texels.wrapping_offset(at)));
+        let masks = each!(|i in 0, 1| {
+            if i == 1 {
+                row = opaque_address(row.wrapping_offset(self.stride()));
+            }
+            let early = (i == 1).then(|| across.split(rows[i]));
+            let doubled = each!(|j in 0, 1| {
+                // SAFETY: the caller vouches for it.
+                let texel = u32::from(parked(unsafe { &*row.add(j) }));
+                settled((texel << 16 | texel) as i32) as u32
+            });
+            let mask = parked(&self.mask);
+            let texels = each!(|j in 0, 1| settled((doubled[j] & mask) as i32) as u32);
+            let weights = early.unwrap_or_else(|| across.split(rows[i]));
+            each!(|j in 0, 1| sum = settled(texels[j].wrapping_mul(weights[j]).wrapping_add(sum) as i32) as u32);
+            mask
+        });
+        (sum, masks[1])
+    }
+
+    /// The same with one load to a row, where words need no alignment.
+    ///
+    /// # Safety
+    /// As for [`Sampler::blend_rows`].
+    #[inline(always)]
+    unsafe fn blend_words(&self, at: isize, weights: [[u32; 2]; 2], raised: bool) -> (u32, u32) {
+        let rows = [parked(&self.texels), parked(&self.above)];
+        // SAFETY: the caller vouches for them.
+        let mut pairs = each!(|i in 0, 1| unsafe { rows[i].offset(at).cast::<u32>().read_unaligned() });
+        let (mut mask, mut added) = (parked(&self.mask), if raised { parked(&self.half) } else { 0 });
+        together!(pairs[0], pairs[1], mask, added);
+        let doubled = |pair: u32| [pair << 16 | pair & 0xFFFF, pair & !0xFFFF | pair >> 16];
+        let sum = blend_spread(
+            weights,
+            added,
+            #[inline(always)]
+            |i, j| settled(doubled(pairs[i])[j] as i32) as u32 & mask,
+        );
+        (sum, mask)
     }
 
     /// # Safety

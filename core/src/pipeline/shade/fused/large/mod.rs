@@ -7,14 +7,15 @@ mod segments;
 
 use bytemuck::{Pod, Zeroable};
 use perspective::Perspective;
-use segments::{Cutter, SEGMENTS, Segment};
+use segments::{SEGMENTS, Segment};
 
 use super::Kernel;
 use crate::Precision;
-use crate::math::hint::{for_each_mut, keep_rolled};
+use crate::math::each;
+use crate::math::hint::{for_each, keep_rolled, opaque_address, park, parked, settled, together};
 use crate::math::wide::divide;
 use crate::pipeline::Rect;
-use crate::pipeline::raster::{Runs, Triangle, visible_runs};
+use crate::pipeline::raster::{Triangle, visible_runs};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::target::Target;
 use crate::pixel::dither;
@@ -27,46 +28,68 @@ pub(crate) struct Room {
     segments: [Segment; SEGMENTS],
 }
 
-#[inline(never)]
+/// Colours segments in a target's colour buffer.
+type Color<'a> = &'a dyn Fn(&[Segment], &mut [u16]);
+
+#[inline(always)]
 pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     kernel: &K,
     paint: &Paint<'_>,
     triangle: &Triangle<'_, P>,
     target: &mut Target<'_, P>,
 ) {
-    let (area, stride, mut fitted) = (target.area, target.width, false);
-    visible_runs(triangle, target, &mut |gradients, runs, colors| {
-        // Inlined into `cut`, the pixel loop would lose its registers.
-        let flush: &mut dyn FnMut(&[Segment]) = &mut core::convert::identity(
-            #[inline(never)]
-            |segments: &[Segment]| color(kernel, paint, &area, segments, colors),
-        );
-        if K::PLAIN {
-            for runs_now in runs.list.chunks(SEGMENTS) {
-                for (segment, run) in runs.room.segments.iter_mut().zip(runs_now) {
-                    let row_at = (runs.first_row + i32::from(run.row)) * stride;
-                    segment.range = [row_at + i32::from(run.start), row_at + i32::from(run.end)];
-                    keep_rolled();
-                }
-                flush(&runs.room.segments[..runs_now.len().min(SEGMENTS)]);
+    let area = target.area;
+    let color: Color<'_> = &move |segments, colors| color(kernel, paint, &area, segments, colors);
+    // Kernels with the same values share this code.
+    if const { K::PLAIN } {
+        draw_runs(triangle, target, color);
+    } else if const { !K::TEXTURED } {
+        draw_segments::<P, false, 3>(paint, triangle, target, color);
+    } else if const { K::COLORS == 0 } {
+        draw_segments::<P, true, 0>(paint, triangle, target, color);
+    } else if const { K::COLORS == 1 } {
+        draw_segments::<P, true, 1>(paint, triangle, target, color);
+    } else if const { K::COLORS == 3 } {
+        draw_segments::<P, true, 3>(paint, triangle, target, color);
+    } else {
+        draw_segments::<P, true, 6>(paint, triangle, target, color);
+    }
+}
+
+/// With no values to step, each run is one segment.
+#[inline(never)]
+fn draw_runs<P: Precision>(triangle: &Triangle<'_, P>, target: &mut Target<'_, P>, color: Color<'_>) {
+    let stride = target.width;
+    visible_runs(triangle, target, &mut |_, runs, colors| {
+        for runs_now in runs.list.chunks(SEGMENTS) {
+            for (segment, run) in runs.room.segments.iter_mut().zip(runs_now) {
+                let row_at = (runs.first_row + i32::from(run.row)) * stride;
+                segment.range = [row_at + i32::from(run.start), row_at + i32::from(run.end)];
+                keep_rolled();
             }
-            return;
+            color(&runs.room.segments[..runs_now.len().min(SEGMENTS)], colors);
         }
+    });
+}
+
+/// Segments have texture coordinates if `TEXTURED`, and `LANES` lanes.
+#[inline(never)]
+fn draw_segments<P: Precision, const TEXTURED: bool, const LANES: usize>(
+    paint: &Paint<'_>,
+    triangle: &Triangle<'_, P>,
+    target: &mut Target<'_, P>,
+    color: Color<'_>,
+) {
+    let (stride, mut fitted) = (target.width, false);
+    visible_runs(triangle, target, &mut move |gradients, runs, colors| {
         if !core::mem::replace(&mut fitted, true) {
-            runs.room.perspective.fit(paint, gradients, K::COLORS);
+            runs.room.perspective.fit(paint, gradients, LANES);
         }
-        // Kernels with the same values share this code.
-        if const { !K::TEXTURED } {
-            cut::<false, 3>(runs, stride, flush);
-        } else if const { K::COLORS == 0 } {
-            cut::<true, 0>(runs, stride, flush);
-        } else if const { K::COLORS == 1 } {
-            cut::<true, 1>(runs, stride, flush);
-        } else if const { K::COLORS == 3 } {
-            cut::<true, 3>(runs, stride, flush);
-        } else {
-            cut::<true, 6>(runs, stride, flush);
-        }
+        segments::cut(runs, stride, &mut |Room { perspective, segments }, count| {
+            let segments = segments.get_mut(..count).unwrap_or_default();
+            perspective.sample::<TEXTURED, LANES>(segments);
+            color(segments, colors);
+        });
     });
 }
 
@@ -78,81 +101,66 @@ fn color<'a, K: Kernel<'a>>(
     segments: &[Segment],
     colors: &mut [u16],
 ) {
-    let mut kernel = *kernel;
-    for segment in segments {
-        debug_assert!(segment.range[0] < segment.range[1] && segment.range[1] as usize <= colors.len());
-        // SAFETY: segments are parts of runs, whose pixels the depth test found in the band.
-        let mut pixels =
-            unsafe { colors.get_unchecked_mut(segment.range[0] as usize..segment.range[1] as usize) };
-        let (mut words, step) = (segment.first, segment.step);
-        let mut thresholds = dither::ROUND * 0x0101_0101;
-        if K::DITHERS && paint.dither {
-            let (row, column) = divide(segment.range[0] as u32, area.width().into());
-            thresholds = super::thresholds::<K>(paint, area, column as i32, row as i32);
-        }
-        macro_rules! next_color {
-            () => {{
-                let color = kernel.pixel(words.uv, words.lanes(), thresholds & 255);
-                (words, thresholds) =
-                    (words.advanced(&step, 1, K::TEXTURED, K::COLORS), thresholds.rotate_right(8));
-                color
-            }};
-        }
-        if !K::QUICK {
-            pixels.iter_mut().for_each(
-                #[inline(always)]
-                |pixel| *pixel = next_color!(),
-            );
-            continue;
-        }
-        if pixels.len() % 2 == 1
-            && let [first, rest @ ..] = pixels
-        {
-            (*first, pixels) = (next_color!(), rest);
-        }
-        for_each_mut(
-            pixels.as_chunks_mut::<2>().0,
-            #[inline(always)]
-            |two| {
-                let mut later = words;
+    let (mut kernel, buffer) = (*kernel, colors.as_mut_ptr());
+    for_each(
+        segments,
+        #[inline(always)]
+        |segment| {
+            let range = each!(|i in 0, 1| parked(&segment.range[i]) as usize);
+            let (mut words, step) =
+                (segment.first.parked(K::TEXTURED, K::COLORS), segment.step.parked(K::TEXTURED, K::COLORS));
+            debug_assert!(range[0] < range[1] && range[1] <= colors.len());
+            let [mut at, mut end] = range.map(|pixel| opaque_address(buffer.wrapping_add(pixel)));
+            let mut thresholds = dither::ROUND * 0x0101_0101;
+            if K::DITHERS && paint.dither {
+                let (row, column) = divide(range[0] as u32, area.width().into());
+                thresholds = super::thresholds::<K>(paint, area, column as i32, row as i32);
+            }
+            macro_rules! next_color {
+                () => {{
+                    let color = kernel.pixel(words.uv, words.lanes(), thresholds & 255);
+                    (words, thresholds) =
+                        (words.advanced(&step, 1, K::TEXTURED, K::COLORS), thresholds.rotate_right(8));
+                    color
+                }};
+            }
+            // SAFETY: segments are parts of runs, whose pixels the depth test found in the band.
+            let put = |at: *mut u16, color: u16| park(unsafe { &mut *at }, color);
+            // Every pixel, or the odd one that would be left over from pairs.
+            if !K::QUICK || (end.addr() ^ at.addr()) & 2 != 0 {
+                loop {
+                    put(at, next_color!());
+                    at = opaque_address(at.wrapping_add(1));
+                    if at == end {
+                        return;
+                    }
+                    if K::QUICK {
+                        break;
+                    }
+                }
+            }
+            while {
+                let (mut uv, mut first) = (words.uv, true);
                 let next_uv = || {
-                    let uv = later.uv;
-                    later = later.advanced(&step, 1, K::TEXTURED, K::COLORS);
+                    if !core::mem::take(&mut first) {
+                        uv = (settled(uv as i32) as u32).wrapping_add(step.uv);
+                    }
                     uv
                 };
                 if let Some(both) = kernel.two_pixels(next_uv) {
-                    (*two, words) = (bytemuck::must_cast(both), later);
-                    kernel.turn();
+                    // SAFETY: as above, and an even number of them is left.
+                    unsafe { at.cast::<[u16; 2]>().write(bytemuck::must_cast(both)) };
+                    together!(end);
+                    words.uv = (settled(uv as i32) as u32).wrapping_add(step.uv);
                 } else {
-                    two[0] = next_color!();
-                    two[1] = next_color!();
+                    put(at, next_color!());
+                    kernel.turn();
+                    put(at.wrapping_add(1), next_color!());
                 }
-            },
-        );
-    }
-}
-
-/// Cuts runs into segments with texture coordinates if `TEXTURED`, and with `LANES` lanes. Hands
-/// them to `flush` in batches.
-#[inline(never)]
-fn cut<const TEXTURED: bool, const LANES: usize>(
-    runs: &mut Runs<'_>,
-    stride: i32,
-    flush: &mut dyn FnMut(&[Segment]),
-) {
-    let Room { perspective, segments } = &mut *runs.room;
-    let mut cutter = Cutter {
-        runs: runs.list,
-        spans: runs.spans,
-        first_row: runs.first_row,
-        stride,
-        length: perspective.segment,
-        resume: 0,
-    };
-    while !cutter.runs.is_empty() {
-        let count = cutter.cut(segments);
-        let segments = segments.get_mut(..count).unwrap_or_default();
-        perspective.sample::<TEXTURED, LANES>(segments);
-        flush(segments);
-    }
+                kernel.turn();
+                at = opaque_address(at.wrapping_add(2));
+                at != end
+            } {}
+        },
+    );
 }

@@ -4,8 +4,10 @@ use core::hint::cold_path;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::hint::{keep_rolled, park};
-use crate::pipeline::raster::{ROWS_AT_ONCE, Run, Span};
+use super::Room;
+use crate::math::each;
+use crate::math::hint::{for_each, keep_rolled, park, parked, together};
+use crate::pipeline::raster::{ROWS_AT_ONCE, Runs};
 use crate::pipeline::shade::fused::Words;
 
 /// The segments that are coloured in one pass.
@@ -21,61 +23,52 @@ pub(super) struct Segment {
     pub step: Words,
 }
 
-/// Runs that are still to be cut into segments.
-pub(super) struct Cutter<'a> {
-    pub runs: &'a [Run],
-    pub spans: &'a [Span; ROWS_AT_ONCE],
-    pub first_row: i32,
-    pub stride: i32,
-    /// The pixels in a whole segment.
-    pub length: i32,
-    /// The column where the first run goes on, if it has been cut into already; else 0.
-    pub resume: i32,
-}
-
-impl Cutter<'_> {
-    /// Fills in the range and the [`Seed`] of as many segments as there are or fit, and returns their number.
-    #[inline(never)]
-    pub fn cut(&mut self, segments: &mut [Segment; SEGMENTS]) -> usize {
-        let (mut free, mut runs, mut resume) =
-            (segments.iter_mut(), self.runs.iter(), core::mem::take(&mut self.resume));
-        while let Some(run) = runs.as_slice().first() {
-            keep_rolled();
-            let (row, mut start, run_end) =
-                (i32::from(run.row), i32::from(run.start).max(resume), i32::from(run.end));
-            let [mut column, span_end] = self.spans[row as usize % ROWS_AT_ONCE];
-            let (row, length) = (row + self.first_row, self.length);
-            let row_at = row * self.stride;
+/// Cuts runs into segments, and fills in the range and the [`Seed`] of each. Whenever the room is full,
+/// and at the end, hands it to `flush` with the number of segments.
+#[inline(never)]
+pub(super) fn cut(runs: &mut Runs<'_>, stride: i32, flush: &mut dyn FnMut(&mut Room, usize)) {
+    let (kept, mut count) = ([runs.first_row, stride, runs.room.perspective.segment], 0);
+    let (spans, room) = (runs.spans, &mut *runs.room);
+    for_each(
+        runs.list,
+        #[inline(always)]
+        |run| {
+            let [row, mut start, run_end] =
+                [&run.row, &run.start, &run.end].map(|part| i32::from(parked(part)));
+            let [mut first_row, mut stride, mut length] = each!(|i| parked(&kept[i]));
+            together!(first_row, stride, length);
+            let [mut column, span_end] = parked(&spans)[row as usize % ROWS_AT_ONCE];
+            let row = row + first_row;
+            let row_at = row * stride;
             while column + length <= start {
                 cold_path();
                 column += length;
                 keep_rolled();
             }
             loop {
-                let Some(segment) = free.next() else {
-                    (self.runs, self.resume) = (runs.as_slice(), start);
-                    return SEGMENTS;
-                };
-                let next = (column + length).min(span_end);
+                if count >= SEGMENTS {
+                    cold_path();
+                    flush(room, SEGMENTS);
+                    count = 0;
+                }
+                let (segment, next) = (&mut room.segments[count], (column + length).min(span_end));
                 let middle = (column + next) >> 1;
                 let seed: &mut Seed = bytemuck::must_cast_mut(&mut segment.first);
+                count += 1;
                 park(&mut seed.column, middle);
                 park(&mut seed.row, row);
                 park(&mut seed.lead, start - middle);
                 park(&mut seed.reach, middle - column);
                 park(&mut segment.range[0], row_at + start);
                 if next >= run_end {
-                    park(&mut segment.range[1], row_at + run_end);
-                    break;
+                    return park(&mut segment.range[1], row_at + run_end);
                 }
                 park(&mut segment.range[1], row_at + next);
                 (column, start) = (next, next);
             }
-            (_, resume) = (runs.next(), 0);
-        }
-        self.runs = &[];
-        SEGMENTS - free.len()
-    }
+        },
+    );
+    flush(room, count);
 }
 
 /// Where a segment's values are worked out. It stands in the place of the first ones until they are.

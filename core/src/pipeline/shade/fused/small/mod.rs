@@ -1,9 +1,12 @@
 //! Small triangles: affine lanes, 32-bit set-up, and one loop for depth and colour.
 //!
-//! `site` finds a triangle's pixels, `values` what to blend across them, and `paint` colours them. A
-//! Cortex-M has too few registers for all of that, so each step [`park`]s its results for the next.
+//! `site` finds a triangle's pixels, `values` what to blend across them, and `paint` colours them. `bend`
+//! and `curve` deal with perspective where it would show. A Cortex-M has too few registers for all of
+//! that, so each step [`park`]s its results for the next.
 //! Left to choose what to keep in memory, the compiler takes a third longer.
 
+mod bend;
+mod curve;
 mod paint;
 mod site;
 mod values;
@@ -11,8 +14,9 @@ mod values;
 use core::hint::cold_path;
 use core::ptr;
 
+pub(crate) use curve::Curve;
 use site::{Fate, Site};
-use values::Values;
+use values::Planes;
 
 use super::Kernel;
 use crate::Precision;
@@ -23,7 +27,7 @@ use crate::pipeline::geometry::{Corner, Corners};
 use crate::pipeline::raster::Triangle;
 use crate::pipeline::raster::cover::Places;
 use crate::pipeline::shade::vertices::Patch;
-use crate::pipeline::target::Target;
+use crate::pipeline::target::{Rows, Target};
 
 /// Draws faces for as long as they are small, and returns the rest, of which the first is lit. Whether a
 /// face is small does not depend on the band.
@@ -36,12 +40,12 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
 ) -> &'f [Face] {
     let Some(mut kernel) = K::new(patch.paint) else { return &[] };
     kernel.place(patch);
-    let (mut site, mut values) = (Site::new::<K>(target), [Values::default(); 3]);
+    let (mut site, mut planes) = (Site::new::<K>(target), Planes::default());
     let mut sorted: [*const Corner<P>; 3] = [ptr::null(); 3];
     // One colour to a face needs no lanes in its corners.
     let mut sunlit = if K::PLAIN && patch.face.is_some() { patch.sunlit_faces() } else { None };
-    let (light, cover, mut later) =
-        (patch.face.filter(|_| sunlit.is_none()), &mut target.rows.cover, faces.iter());
+    let (light, mut later) = (patch.face.filter(|_| sunlit.is_none()), faces.iter());
+    let Rows { cover, curve, .. } = &mut *target.rows;
     while let Some(face) = later.next() {
         keep_branch();
         if let Some(light) = parked(&light) {
@@ -61,12 +65,12 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
         );
         #[expect(unsafe_code, reason = "`sorted` outlives the borrow, so that it is cleared only once")]
         // SAFETY: they were set just above, and `corners` has not changed since.
-        let sorted = || each!(|i| unsafe { &*parked(&sorted[i]) });
+        let sorted = unsafe { &*ptr::from_ref(&sorted).cast::<[&Corner<P>; 3]>() };
         let fate = site.find::<K>(places, cover);
         if fate == Fate::Unseen {
             continue;
         }
-        if fate == Fate::Large || !values::blend::<P, K>(&mut values, &site, sorted, patch.paint) {
+        if fate == Fate::Large || !values::blend::<P, K>(&mut planes, curve, &site, sorted, patch.paint) {
             if sunlit.is_some() {
                 patch.light_face(*face, corners);
             }
@@ -74,12 +78,12 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
         }
         if K::PLAIN {
             kernel.start(sunlit.as_mut().map_or_else(
-                || sorted()[0].vectors()[0],
+                || parked(&sorted[0]).vectors()[0],
                 #[inline(always)]
                 |sunlit| sunlit.lanes(parked(face)),
             ));
         }
-        paint::paint(&kernel, patch.paint, &site, cover, &values);
+        paint::paint(&kernel, patch.paint, &site, cover, &mut planes, curve);
     }
     &[]
 }

@@ -4,11 +4,14 @@
 use core::hint::cold_path;
 
 use super::Kernel;
+use super::curve::Curve;
 use super::site::Site;
-use super::values::Values;
+use super::values::{Planes, Values};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_branch, opaque, opaque_address, park, parked, set_aside, settled, together};
+use crate::math::hint::{
+    keep_branch, meanwhile, opaque, opaque_address, park, parked, set_aside, settled, together,
+};
 use crate::math::wide::NARROW;
 use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};
 use crate::pipeline::shade::Paint;
@@ -17,14 +20,15 @@ use crate::pipeline::shade::fused::thresholds;
 /// What a pixel adds to an index: it counts bytes on a CPU that cannot scale one.
 const STEP: isize = if NARROW { 2 } else { 1 };
 
-/// `cover` is the site's, and `planes` has the values at its anchor and their steps across and down.
+/// `cover` is the site's, and `curve` goes with `planes`.
 #[inline(always)]
 pub(super) fn paint<'a, P: Precision, K: Kernel<'a>>(
     kernel: &K,
     paint: &Paint<'_>,
     site: &Site<P>,
     cover: &Cover,
-    planes: &[Values; 3],
+    planes: &mut Planes,
+    curve: &Curve,
 ) {
     let (mut row, mut next) = (parked(&site.rows[0]), opaque_address(cover.0.as_ptr()).cast_const());
     // SAFETY: the first trapezoid exists, and one of them stops where the site's rows end.
@@ -34,11 +38,11 @@ pub(super) fn paint<'a, P: Precision, K: Kernel<'a>>(
         keep_branch();
         next = next.wrapping_add(1);
     }
-    let across = planes[1].parked::<K>();
+    let across = if K::TEXTURED { Values::default() } else { planes.values[1].parked::<K>() };
     loop {
         row = match K::PLAIN && !K::DITHERS && !NARROW {
-            true => step_rows(kernel, site, trapezoid(next), planes, &across, row),
-            false => paint_rows(kernel, paint, site, trapezoid(next), planes, &across, row),
+            true => step_rows(kernel, site, trapezoid(next), &planes.values, &across, row),
+            false => paint_rows(kernel, paint, site, trapezoid(next), (planes, curve), &across, row),
         };
         if row == parked(&site.rows[1]) {
             return;
@@ -55,18 +59,27 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
     paint: &Paint<'_>,
     site: &Site<P>,
     trapezoid: &Trapezoid,
-    planes: &[Values; 3],
+    (Planes { values: planes, curved, .. }, curve): (&mut Planes, &Curve),
     across: &Values,
     mut row: i32,
 ) -> i32 {
     while {
-        let edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
+        let mut edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
+        // A load that follows another is cheaper, where there is a register for it.
+        let mut bent = if K::TEXTURED && !NARROW { parked(curved) } else { 0 };
+        if K::TEXTURED {
+            together!(edges[0].x, edges[1].x, bent);
+        }
         let [start, end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
         if start < end {
             debug_assert!(site.holds(row, start, end));
+            if K::TEXTURED && (if NARROW { parked(curved) } else { bent }) != 0 {
+                cold_path();
+                if K::QUICK && !NARROW { curve.aim(planes, row) } else { curve.aim_shared(planes, row) }
+            }
             let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
             let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();
-            let across = if NARROW { planes[1].parked::<K>() } else { *across };
+            let across = if NARROW || K::TEXTURED { planes[1].parked::<K>() } else { *across };
             let values = values.advanced::<K>(&across, start).settled::<K>();
             let thresholds = thresholds::<K>(paint, &site.area, site.anchor[0] + start, site.anchor[1] + row);
             let back = settled((start - end) * STEP as i32) as isize;
@@ -84,7 +97,19 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
                 thresholds,
             };
             // SAFETY: a site's cover lies in the band, and a target has depth and colour for all of its band.
-            unsafe { pen.stroke(kernel, &across) };
+            unsafe {
+                match K::CROWDED || NARROW && K::TEXTURED {
+                    // A sampler needs the registers that the steps would take.
+                    true => {
+                        while pen.dot(
+                            kernel,
+                            #[inline(always)]
+                            || planes[1].parked::<K>().settled::<K>(),
+                        ) {}
+                    }
+                    false => pen.stroke(kernel, &across),
+                }
+            }
         } else {
             cold_path();
         }
@@ -168,10 +193,10 @@ impl<P: Precision> Pen<P> {
         // SAFETY: each pixel that is touched is one of those that are left.
         unsafe {
             let Some(both) = both else {
-                while self.dot(kernel, across) {}
+                while self.dot(kernel, || *across) {}
                 return;
             };
-            if self.back & 1 != 0 && !self.dot(kernel, across) {
+            if self.back & 1 != 0 && !self.dot(kernel, || *across) {
                 return;
             }
             while {
@@ -190,33 +215,40 @@ impl<P: Precision> Pen<P> {
                     cold_path();
                     each!(|_i in 0, 1| {
                         self.values = self.values.settled::<K>();
-                        self.dot(kernel, across)
+                        self.dot(kernel, || *across)
                     })[1]
                 }
             } {}
         }
     }
 
-    /// Draws the next pixel, and says whether any is left.
+    /// Draws the next pixel, and says whether any is left. `across` gives the steps.
     ///
     /// # Safety
     /// As for [`Pen::stroke`].
     #[inline(always)]
-    unsafe fn dot<'a, K: Kernel<'a>>(&mut self, kernel: &K, across: &Values) -> bool {
-        let values = self.values;
+    unsafe fn dot<'a, K: Kernel<'a>>(&mut self, kernel: &K, across: impl Fn() -> Values) -> bool {
+        let mut values = self.values;
         // SAFETY: the caller vouches for the pixel.
         unsafe {
             let old = self.depths.byte_offset(self.back * (size_of::<P::Depth>() as isize / STEP));
             if (*old).into() << 16 <= values.depth {
                 keep_branch();
                 *old = P::depth(P::to_level(values.depth as i32));
-                *self.colors.byte_offset(self.back * (2 / STEP)) =
-                    kernel.pixel(values.words.uv, values.lanes::<K>(), self.thresholds & 255);
+                let (kept, color) = meanwhile(
+                    NARROW && K::CROWDED,
+                    [values.depth, values.words.uv, self.back as u32],
+                    #[inline(always)]
+                    || kernel.lone_pixel(values.words.uv, values.lanes::<K>(), self.thresholds & 255),
+                );
+                (values.depth, values.words.uv, self.back) = (kept[0], kept[1], kept[2] as i32 as isize);
+                *self.colors.byte_offset(self.back * (2 / STEP)) = color;
             } else {
                 cold_path();
             }
         }
-        (self.values, self.thresholds) = (values.advanced::<K>(across, 1), self.thresholds.rotate_right(8));
+        (self.values, self.thresholds) =
+            (values.advanced::<K>(&across(), 1), self.thresholds.rotate_right(8));
         self.skip(1)
     }
 

@@ -26,7 +26,7 @@ pub(super) struct Site<P: Precision> {
     pub size: [i32; 2],
     /// Depth and colour, moved back by the bias of a column.
     buffers: (*mut P::Depth, *mut u16),
-    shape: Shape,
+    pub shape: Shape,
     /// The anchor's depth and colour, which may lie outside the buffers.
     pub depths: *mut P::Depth,
     pub colors: *mut u16,
@@ -103,25 +103,31 @@ impl<P: Precision> Site<P> {
     /// [`Site::find`], for a triangle of any size, wherever it lies.
     #[inline(never)]
     fn find_any(&mut self, cover: &mut Cover, places: &Places, textured: bool) -> Fate {
-        let side = places.shape().longer_side();
-        // Steps of colour stay exact enough for twice as far as those of texture coordinates.
-        if side >= if textured { 1024 } else { Shape::LIMIT } && !places.are_within(1024) {
+        let [left, right] = places.shape().extent();
+        let side = (right - left).max(places.shape().sides[1][1]) as u32;
+        // Steps of colour stay exact enough for further than those of a texture and its light.
+        if side >= if textured { 1536 } else { Shape::LIMIT } && !places.are_within(1024) {
             return Fate::Large;
         }
         let Some((shape, end)) = self.enter(places, self.size, true) else { return Fate::Unseen };
         let (area, column, width) = (cover.fill(&shape, end, true), self.anchor[0], self.size[0]);
-        if !clears_sides(places.anchor(0), side, room(side, width))
+        // The anchor is less than a pixel right of the top corner.
+        if (column + (left >> 5) < 1 || column + (right >> 5) >= width)
             && !cover.crop(self.rows[0], -column, width - column)
         {
             return Fate::Unseen;
         }
-        if area.unsigned_abs() < THIN { self.fate_if_thin(cover, area, textured) } else { Fate::Small }
+        if area.unsigned_abs() < THIN {
+            self.fate_if_thin(cover, area, textured && side < Shape::SHORT)
+        } else {
+            Fate::Small
+        }
     }
 
     #[inline(never)]
-    fn fate_if_thin(&self, cover: &Cover, area: i32, textured: bool) -> Fate {
+    fn fate_if_thin(&self, cover: &Cover, area: i32, short: bool) -> Fate {
         // Below the least area, the weights' gradients could overflow.
-        match (cover.is_empty(self.rows), area.unsigned_abs() < if textured { 64 } else { 128 }) {
+        match (cover.is_empty(self.rows), area.unsigned_abs() < if short { 64 } else { 128 }) {
             (true, _) => Fate::Unseen,
             (false, true) => Fate::Large,
             (false, false) => Fate::Small,

@@ -3,9 +3,11 @@
 use core::hint::cold_path;
 
 use super::Kernel;
+use super::bend;
+use super::curve::Curve;
 use super::site::Site;
 use crate::Precision;
-use crate::math::hint::{opaque, park, parked, rolled, settled, together};
+use crate::math::hint::{opaque, park, parked, settled, together};
 use crate::math::wide::leading_zeros;
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
@@ -20,6 +22,17 @@ use crate::pipeline::shade::fused::Words;
 pub(super) struct Values {
     pub depth: u32,
     pub words: Words,
+}
+
+/// What is blended across one triangle.
+#[derive(Default)]
+pub(super) struct Planes {
+    /// At the site's anchor, and their steps across and down.
+    pub values: [Values; 3],
+    /// Not zero if a [`Curve`] sets the texture coordinates for each row.
+    pub curved: u32,
+    /// At least the longer side of its box, in sub-pixels.
+    pub side: u32,
 }
 
 impl Values {
@@ -67,23 +80,22 @@ impl Values {
     }
 }
 
-/// Sets `planes` to the values at the site's anchor, and their steps across and down. False if
-/// perspective would show.
+/// Sets `planes`, and `curve` if they need it. False if perspective would show even so.
 #[inline(always)]
-pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
-    planes: &mut [Values; 3],
+pub(super) fn blend<'a, P: Precision, K: Kernel<'a>>(
+    all: &mut Planes,
+    curve: &mut Curve,
     site: &Site<P>,
-    sorted: impl Fn() -> [&'c Corner<P>; 3],
+    sorted: &[&Corner<P>; 3],
     paint: &Paint<'_>,
 ) -> bool {
+    let planes = &mut all.values;
     let shape = site.shape();
     let [b, c] = shape.sides;
-    // At least the longer side of its box.
-    let mut side = 0;
     if !K::PLAIN {
-        park(&mut side, (magnitude(b[0]) + magnitude(c[0])) | c[1] as u32 | 32);
+        park(&mut all.side, (magnitude(b[0]) + magnitude(c[0])) | c[1] as u32 | 32);
     }
-    let (weights, corners) = (Weights::of::<P>(&shape), sorted());
+    let (weights, corners) = (Weights::of::<P>(&shape), each!(|i| parked(&sorted[i])));
     let lane =
         |corners: [&Corner<P>; 3], lane: usize| rises(each!(|i| parked(&corners[i].lanes[lane]).into()));
     each!(|word| if 2 * word < Values::paired::<K>() {
@@ -123,54 +135,30 @@ pub(super) fn blend<'a, 'c, P: Precision, K: Kernel<'a>>(
     }
     // Ignoring perspective moves a value by at most its spread times the relative spread of nearness, over
     // 4. This holds that to 1/8 of a pixel.
-    let excess = (tilt(depths) * parked(&side)) as i32 - depths[0] * 16;
-    if excess > 0 {
+    let side = parked(&all.side);
+    let excess = (tilt(depths) * side) as i32 - depths[0] * 16;
+    if K::TEXTURED {
+        park(&mut all.curved, 0);
+    }
+    if excess > 0 || K::TEXTURED && side >= Shape::SHORT {
         cold_path();
-        let [a, b, c] = sorted();
-        return changes_little(a, b, c, paint, K::COLORS);
+        if !K::TEXTURED {
+            let [a, b, c] = each!(|i| parked(&sorted[i]));
+            return bend::is_slight(a, b, c, paint);
+        }
+        let follow = match K::COLORS {
+            1 => bend::follow::<P, 1>,
+            3 => bend::follow::<P, 3>,
+            _ => bend::follow::<P, 6>,
+        };
+        return follow(sorted, all, paint, &site.shape, curve);
     }
     true
 }
 
-/// Whether ignoring perspective moves a value by about 5/16 of a texel at most, and a quarter of a step of light.
-/// Along an edge it moves one by its change times the relative change of nearness, over 4.
-#[inline(never)]
-fn changes_little<P: Precision>(
-    a: &Corner<P>,
-    b: &Corner<P>,
-    c: &Corner<P>,
-    paint: &Paint<'_>,
-    lanes: usize,
-) -> bool {
-    let corners = [a, b, c];
-    let changes = |values: Ints| each!(|i| magnitude(values[i].wrapping_sub(values[(i + 1) % 3])));
-    let (tilts, nearness) = (changes(each!(|i| corners[i].z >> 14)), a.z.min(b.z).min(c.z) as u32 >> 14);
-    // For changes of up to 16 bits, and a limit in the same units.
-    let holds = |changes: [u32; 3], limit: u32| {
-        let most = limit * nearness;
-        changes[0] * tilts[0] <= most && changes[1] * tilts[1] <= most && changes[2] * tilts[2] <= most
-    };
-    if tilts[0] | tilts[1] | tilts[2] > nearness / 2 {
-        return false;
-    }
-    if let Some(texture) = &paint.material.texture {
-        for axis in rolled(2) {
-            // In 256ths of a texel. Over more than 128 texels, the weights would not be fine enough.
-            let repeats = changes(each!(|i| corners[i].uv[axis]));
-            let texels = each!(|i| (repeats[i].min(1 << 21) * u32::from(texture.size()[axis])) >> 8);
-            if texels[0] | texels[1] | texels[2] >= 128 << 8 || !holds(texels, 320) {
-                return false;
-            }
-        }
-    }
-    // A step of light is at least 1/32 of a lane's gain.
-    let step = paint.lighting.scale.gain[0] as u32 / 32;
-    rolled(lanes.min(6)).all(|lane| holds(changes(each!(|i| corners[i].lanes[lane].into())), step))
-}
-
 /// A value at the top corner, and how much more it is at the other two.
 #[inline(always)]
-fn rises([a, b, c]: Ints) -> Ints {
+pub(super) fn rises([a, b, c]: Ints) -> Ints {
     [a, settled(b.wrapping_sub(a)), settled(c.wrapping_sub(a))]
 }
 
@@ -182,11 +170,11 @@ fn tilt(rises: Ints) -> u32 {
 
 /// The weight of the middle corner, and minus that of the bottom one, with 16 fraction bits: at the
 /// anchor, their steps across, and minus their steps down.
-struct Weights([[i32; 2]; 3]);
+pub(super) struct Weights([[i32; 2]; 3]);
 
 impl Weights {
     #[inline(always)]
-    fn of<P: Precision>(shape: &Shape) -> Self {
+    pub fn of<P: Precision>(shape: &Shape) -> Self {
         let (lead, [b, c], area) = (shape.lead, shape.sides, shape.doubled_area());
         let (sign, size) = (area >> 31, opaque((area ^ area >> 31) as u32).wrapping_add(area as u32 >> 31));
         let zeros = leading_zeros(size | 64);
@@ -194,6 +182,11 @@ impl Weights {
         let [down, across] =
             each!(|axis in 0, 1| each!(|i in 0, 1| settled(([c, b][i][axis] * inverse) >> shift)));
         Self([each!(|i in 0, 1| settled((across[i] * lead[0] - down[i] * lead[1]) >> 5)), across, down])
+    }
+
+    #[inline(always)]
+    pub fn of_middle(&self) -> Ints {
+        each!(|i| self.0[i][0])
     }
 
     /// Sets a word at the anchor, and its two steps. `half` gives the [`rises`] of its low half and its high.
@@ -223,7 +216,7 @@ impl Weights {
 
     /// From its [`rises`], with 16 fraction bits: a value at the anchor (0), or its step across (1) or down (2).
     #[inline(always)]
-    fn weigh(&self, rises: Ints, which: usize) -> i32 {
+    pub fn weigh(&self, rises: Ints, which: usize) -> i32 {
         let part = |i: usize| rises[i + 1].wrapping_mul(self.0[which][i]);
         settled(match which {
             0 => settled(settled(rises[0] << 16).wrapping_add(part(0))).wrapping_sub(part(1)),

@@ -1,0 +1,95 @@
+//! Perspective on a small triangle: how far it bends values from their planes, and what to do about that.
+//!
+//! It bends a value most at the middle of an edge: by the value's change along the edge, times the
+//! relative change of nearness, over 4.
+
+use super::curve::Curve;
+use super::values::{Planes, rises};
+use crate::math::hint::{opaque, parked, rolled, settled};
+use crate::math::{Ints, each, magnitude};
+use crate::pipeline::geometry::Corner;
+use crate::pipeline::raster::cover::Shape;
+use crate::pipeline::shade::Paint;
+use crate::pipeline::shade::fused::{light_step, pair};
+use crate::precision::Divisor;
+use crate::scene::Filter;
+use crate::{Fast, Precision};
+
+/// The fraction bits of a relative change of nearness.
+pub(super) const TILT_BITS: u32 = 11;
+
+/// Four times the bend of each edge, for `rises` below 2^19.
+#[inline(always)]
+fn bends([_, b, c]: Ints, tilts: [i32; 2]) -> Ints {
+    [b * tilts[0], c * tilts[1], (b - c) * (tilts[0] - tilts[1])]
+}
+
+/// The rises of relative nearness, if they lie within ±1/2 and bend no lane by over a quarter of a step.
+#[inline(always)]
+fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize) -> Option<[i32; 2]> {
+    let nearness @ [a, b, c] = each!(|i| parked(&corners[i].z));
+    let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+    if most - least > least >> 1 {
+        return None;
+    }
+    // An orthographic camera's nearness is even, and it bends nothing.
+    let mut divisor = Divisor::<Fast>::new((least + most) >> 1);
+    divisor.reciprocal *= least as u32 & 1;
+    let tilts = each!(|i in 1, 2| settled(divisor.ratio(rises(nearness)[i]) >> (28 - TILT_BITS)));
+    let most = light_step(paint) << TILT_BITS;
+    for lane in rolled(lanes) {
+        let [a, b, c] = bends(rises(each!(|i| parked(&corners[i].lanes[lane]).into())), tilts);
+        if magnitude(a) > most || magnitude(b) > most || magnitude(c) > most {
+            return None;
+        }
+    }
+    Some(tilts)
+}
+
+/// Whether planes do for three lanes.
+#[inline(never)]
+pub(super) fn is_slight<P: Precision>(
+    a: &Corner<P>,
+    b: &Corner<P>,
+    c: &Corner<P>,
+    paint: &Paint<'_>,
+) -> bool {
+    tilts([a, b, c], paint, 3).is_some()
+}
+
+/// Whether planes do for the lanes, and texture coordinates can stay within 5/16 of a texel. For that it moves
+/// the `planes` through the corners halfway between the furthest bends either way, or else fits `curve`.
+#[inline(never)]
+pub(super) fn follow<P: Precision, const LANES: usize>(
+    sorted: &[&Corner<P>; 3],
+    planes: &mut Planes,
+    paint: &Paint<'_>,
+    shape: &Shape,
+    curve: &mut Curve,
+) -> bool {
+    let corners = each!(|i| parked(&sorted[i]));
+    let Some(tilts) = tilts(corners, paint, LANES) else { return false };
+    let Some(texture) = &paint.material.texture else { return true };
+    // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.
+    let allowed = if paint.material.filter == Filter::Bilinear { 5 << 12 } else { 5 << 11 };
+    let (mut shifts, mut spreads, long) = ([0; 2], [0; 2], planes.side >= Shape::SHORT);
+    each!(|axis in 0, 1| {
+        let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
+        // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
+        // of steps counts too, as 3/8 of a repeat.
+        let widest = magnitude(rises[1]) | magnitude(rises[2]);
+        if (((widest >> 10) + 24 * u32::from(long)) * side) | widest >> 6 >= 128 << 6 {
+            return false;
+        }
+        let [a, b, c] = bends(rises, tilts);
+        let least = opaque(a.min(0) as u32).cast_signed().min(b).min(c) >> (TILT_BITS + 3);
+        let most = opaque(a.max(0) as u32).cast_signed().max(b).max(c) >> (TILT_BITS + 3);
+        (shifts[axis], spreads[axis]) = (settled(least + most), settled((most - least) * side as i32));
+    });
+    if spreads[0] <= allowed && spreads[1] <= allowed {
+        planes.values[0].words.uv = planes.values[0].words.uv.wrapping_add(pair(shifts[0], shifts[1]));
+        return true;
+    }
+    planes.curved = 1;
+    curve.fit(sorted, tilts, shape, texture.size(), planes.values[0].words.uv)
+}
