@@ -4,17 +4,20 @@ use super::Plan;
 use super::needs::dithers;
 use super::raster::depth_bias;
 use super::target::Target;
-use crate::math::hint::{keep_rolled, vectorized};
+use crate::math::hint::{for_each_mut, keep_rolled, opaque, parked, settled, vectorized};
 use crate::math::scaled::Vector;
 use crate::math::wide::mul_wide;
 use crate::math::{Angle, each};
-use crate::pixel::{dither, fold, mix, spread, to_565};
+use crate::pixel::{dither, mix};
 use crate::precision::Divisor;
 use crate::scene::Fog;
 use crate::{Fine, Precision};
 
-/// The steps of fog in RGB565: as many as red has.
-const STEPS: usize = 32;
+/// The steps of fog in RGB565: as many as green has.
+const STEP_BITS: u32 = 6;
+const STEPS: usize = 1 << STEP_BITS;
+/// Without it, red and blue have room between them for a product with a step.
+const GREEN: u32 = 0x07E0;
 /// 1, for a distance as a share of the fog's end.
 const ONE: i32 = 1 << 28;
 
@@ -78,17 +81,17 @@ impl Haze {
     }
 
     /// Entry k + 1 is the least stored depth with at most k steps of fog, and so the end of the depths
-    /// with one more. Step `STEPS + 1` is the background, which has none.
+    /// with one more. The background lies below them all.
     #[inline(never)]
-    fn step_bounds<P: Precision>(&self) -> [u32; STEPS + 3] {
-        let mut bounds = [0; STEPS + 3];
+    fn step_bounds<P: Precision>(&self) -> [u32; STEPS + 2] {
+        let mut bounds = [0; STEPS + 2];
         let half_step = (ONE - self.start) / (2 * STEPS as i32);
         let mut distance = self.start + half_step;
         for (bound, halves) in bounds[1..=STEPS].iter_mut().zip((1..).step_by(2)) {
             keep_rolled();
-            // Distance is at least 1/64, and the ratio takes a value of up to twice its divisor.
-            let inverse = Divisor::<Fine>::new(distance).ratio(1 << 22);
-            let nearness = self.ramp.map_or(mul_wide(self.end, inverse) >> 22, |ramp| {
+            // Distance is at least 1/128, and the ratio takes a value of up to twice its divisor.
+            let inverse = Divisor::<Fine>::new(distance).ratio(1 << 21);
+            let nearness = self.ramp.map_or(mul_wide(self.end, inverse) >> 21, |ramp| {
                 ramp.start - ((mul_wide(ramp.length, halves) / (2 * STEPS as i64)) << ramp.shift)
             });
             let nearness = nearness.clamp(0, 1 << 30) as u32;
@@ -107,14 +110,14 @@ impl Haze {
             return;
         }
         let (bounds, width) = (self.step_bounds::<P>(), target.width.max(1) as usize);
-        let color = spread(to_565(each!(|c| self.color[c].into()), dither::ROUND));
+        let (color, mut step) = (each!(|c| u32::from(self.color[c]) * [31, 63, 31][c] * 257), 0);
         let rows = target.color.chunks_mut(width).zip(target.depth.chunks(width));
         for ((colors, depths), y) in rows.zip(i32::from(target.area.top)..) {
             let thresholds = match dithers(plan.look, plan.renderer.format) {
                 true => dither::thresholds(target.area.left.into(), y),
                 false => dither::ROUND * 0x0101_0101,
             };
-            apply_row::<P>(&bounds, color, thresholds >> 3 & 0x1F1F_1F1F, colors, depths);
+            step = apply_row::<P>(&bounds, &color, step, thresholds >> 2 & 0x3F3F_3F3F, colors, depths);
         }
     }
 }
@@ -124,48 +127,60 @@ const fn dropped_bits<P: Precision>() -> u32 {
     if P::FINE { 0 } else { 14 }
 }
 
-/// Neighbours mostly have the same step of fog, so it is only looked up where it changes. `fog` is a
-/// spread colour, and `thresholds` have five bits each.
+/// Neighbours mostly have the same step of fog, so it is only looked up where it changes, from the last `step`
+/// on. That is returned. `fog` has RGB565's channels with 16 fraction bits, and `thresholds` have six bits each.
 #[inline(never)]
 fn apply_row<P: Precision>(
-    bounds: &[u32; STEPS + 3],
-    fog: u32,
+    bounds: &[u32; STEPS + 2],
+    fog: &[u32; 3],
+    mut step: usize,
     thresholds: u32,
     colors: &mut [u16],
     depths: &[P::Depth],
-) {
-    let len = colors.len().min(depths.len());
-    let (colors, depths, mut step, mut x) = (&mut colors[..len], &depths[..len], 0, 0);
-    while x < len {
-        let depth = depths[x].into();
-        while step > 0 && bounds.get(step).is_some_and(|&end| depth >= end) {
-            step -= 1;
-        }
-        while bounds.get(step + 1).is_some_and(|&least| depth < least) {
-            step += 1;
-        }
-        let Some(&[end, least]) = bounds.get(step..step + 2) else { return };
-        let same = |x: usize| x < len && depths[x].into().wrapping_sub(least) < end - least;
-        if step == 0 || step > STEPS {
-            x += 1;
-            while same(x) {
-                x += 1;
+) -> usize {
+    let mut x = 0;
+    while let Some(&depth) = depths.get(x) {
+        let (depth, start) = (depth.into(), x);
+        let mut range = [1, 0];
+        if depth != 0 {
+            while step > 0 && bounds.get(step).is_some_and(|&end| depth >= end) {
+                step -= 1;
                 keep_rolled();
             }
-            continue;
-        }
-        let (kept, added) = ((STEPS - step) as u32, fog * step as u32);
-        let mut thresholds = thresholds.rotate_right(8 * x as u32);
-        loop {
-            keep_rolled();
-            let Some(color) = colors.get_mut(x) else { return };
-            *color = fold(spread(*color) * kept + added + (thresholds & 255) * 0x0020_0801);
-            (x, thresholds) = (x + 1, thresholds.rotate_right(8));
-            if !same(x) {
-                break;
+            while bounds.get(step + 1).is_some_and(|&least| depth < least) {
+                step += 1;
+                keep_rolled();
             }
+            let Some(&[end, least]) = bounds.get(step..step + 2) else { break };
+            range = [end, least];
+        }
+        let (least, span) = (opaque(range[1]), opaque(range[0].wrapping_sub(range[1])));
+        while {
+            x = opaque(x as u32 + 1) as usize;
+            depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(least) < span)
+        } {}
+        if let (true, Some(colors)) = (depth != 0 && step != 0, colors.get_mut(start..x)) {
+            blend(colors, fog, step as u32, thresholds.rotate_right(8 * start as u32));
         }
     }
+    step
+}
+
+/// Blends pixels that have the same `step` of fog.
+#[inline(always)]
+fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, mut thresholds: u32) {
+    let [red, green, blue] = each!(|c| (parked(&fog[c]) * step + (1 << 12)) >> 16);
+    let (kept, added) = (STEPS as u32 - step, [opaque(red << 11 | blue), opaque(green << 5)]);
+    for_each_mut(colors, |color| {
+        let (own, threshold) = (u32::from(*color), thresholds & 255);
+        let green = own & GREEN;
+        let inner = settled((green * kept + added[1] + (threshold << 5)) as i32) as u32;
+        let outer = (own - green) * kept + added[0] + threshold * 0x801;
+        // Green's place in the outer sum has the fraction of red.
+        let (inner, outer) = (inner >> STEP_BITS, outer >> STEP_BITS);
+        *color = ((inner ^ outer) & GREEN ^ outer) as u16;
+        thresholds = thresholds.rotate_right(8);
+    });
 }
 
 vectorized! {
