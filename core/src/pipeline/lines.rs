@@ -8,7 +8,7 @@ use super::geometry::Corners;
 use super::geometry::clip::Polygon;
 use super::geometry::project::{CLIP, Screen};
 use super::geometry::select::winds;
-use super::geometry::view::{Clipping, PixelDepth, Pose};
+use super::geometry::view::{Clipping, PixelDepth, Pose, View};
 use super::raster::depth_bias;
 use super::target::{Target, put};
 use super::{Extent, Plan};
@@ -54,6 +54,8 @@ struct Pen {
     clipping: Clipping,
     screen: Screen,
     pixel_depth: PixelDepth,
+    /// What is added to [`LIFT`], in 16ths of a pixel.
+    raise: i32,
     color: [u8; 3],
     /// Whether the edges of back faces are left out.
     culls: bool,
@@ -69,10 +71,12 @@ fn draw_edges<P: Precision>(
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
     let clipping = Clipping::new::<P>(&plan.view, &Pose::of(plan.objects, index, &plan.view).ok()??);
+    let pixel_depth = PixelDepth::of::<P>(&plan.view);
     let pen = Pen {
         screen: Screen::new::<P>(&plan.view, &target.area, &clipping, plan.nearest_exponent),
         clipping,
-        pixel_depth: PixelDepth::of::<P>(&plan.view),
+        pixel_depth,
+        raise: if plan.look.outline.is_some() { raise::<P>(&plan.view, pixel_depth) } else { 0 },
         color: object.material.color.to_rgb888(),
         culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
     };
@@ -83,6 +87,19 @@ fn draw_edges<P: Precision>(
         }
     }
     Some(())
+}
+
+/// What takes a lift that is close to the outline's least jump to a quarter above it. Otherwise rounding would
+/// decide, pixel by pixel, whether a line on a face is inked.
+#[inline(always)]
+fn raise<P: Precision>(view: &View, pixel_depth: PixelDepth) -> i32 {
+    const NEARNESS: i32 = 1 << 29;
+    let (jump, pixel) =
+        (view.orthographic.map_or(NEARNESS / 50, |view| view.jump), pixel_depth.at::<P>(NEARNESS));
+    // In 16ths of a pixel, with 20 fraction bits.
+    let wanted = 20 * (Divisor::<Fine>::new(pixel.clamp(1, 1 << 28)).ratio((jump >> 2).min(pixel)) >> 6);
+    let lift = LIFT << 24;
+    if (lift..lift / 16 * 25).contains(&wanted) { (wanted - lift + (1 << 19)) >> 20 } else { 0 }
 }
 
 impl Pen {
@@ -198,7 +215,8 @@ impl Pen {
                 continue;
             }
             let nearness = from[2] + at_done(approach) + depth_bias::<P>();
-            let lifted = nearness.saturating_add(LIFT.saturating_mul(self.pixel_depth.at::<P>(nearness)));
+            let pixel = self.pixel_depth.at::<P>(nearness);
+            let lifted = nearness.saturating_add(LIFT * pixel + self.raise * (pixel >> 4));
             // In `Fast`, depth is the high half of a level.
             let level = P::advance(
                 P::to_level(0),

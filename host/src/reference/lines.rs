@@ -5,11 +5,18 @@ use std::ops::Range;
 use fixel::scene::{Cull, Wireframe};
 use glam::{DVec2, DVec3};
 
+use super::outline::JUMP;
 use super::raster::Mesh;
 use crate::world::World;
 
 /// The pixels' worth by which a line is moved towards the eye.
 const LIFT: f64 = 3.0;
+
+/// [`LIFT`], kept clear of an outline's least jump.
+fn lift(world: &World) -> f64 {
+    let jump = JUMP * world.camera.orthographic.unwrap_or(1.0) / world.pixel_size(1.0);
+    if world.outline.is_some() && (0.8 * jump..1.25 * jump).contains(&LIFT) { 1.25 * jump } else { LIFT }
+}
 
 /// A pixel of a line.
 #[derive(Clone, Copy)]
@@ -73,8 +80,8 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
         let closeness = (1.0 - done) / from_depth + done / to_depth;
         if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
             let depth = match world.camera.orthographic {
-                Some(_) => from_depth + (to_depth - from_depth) * done - LIFT * world.pixel_size(1.0),
-                None => 1.0 / (closeness * (1.0 + LIFT * world.pixel_size(1.0).min(0.25))),
+                Some(_) => from_depth + (to_depth - from_depth) * done - lift(world) * world.pixel_size(1.0),
+                None => 1.0 / (closeness * (1.0 + lift(world) * world.pixel_size(1.0).min(0.25))),
             };
             visit([pixel.x as usize, pixel.y as usize], depth);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::world::{Outline, World};
 
 /// The share of 1/z by which a step must exceed the slopes beside it.
-const JUMP: f64 = 0.02;
+pub(super) const JUMP: f64 = 0.02;
 /// The tangent of the least angle of a crease.
 const CREASE: f64 = 0.75;
 
