@@ -63,6 +63,15 @@ pub(super) fn blend_spread(
     sum
 }
 
+/// How much of a pixel is the `chosen` ones of its four texels, with 20 fraction bits. On a magnified texture,
+/// the 32 steps of [`weights`] would give the edge of a hole teeth.
+#[inline(always)]
+pub(super) fn share_of(chosen: [bool; 4], across: u32, up: u32) -> u32 {
+    let (across, up) = ((across + 32) >> 6, (up + 32) >> 6);
+    let row = |at: usize| u32::from(chosen[at]) * (1024 - across) + u32::from(chosen[at + 1]) * across;
+    row(0) * (1024 - up) + row(2) * up
+}
+
 /// The channels of a spread colour with five fraction bits, as fractions with 12.
 #[inline(always)]
 pub(super) fn spread_channels(product: u32) -> [u32; 3] {

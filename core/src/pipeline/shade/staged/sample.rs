@@ -7,7 +7,9 @@ use crate::math::each;
 use crate::math::hint::{keep_branch, keep_rolled, keep_scalar};
 use crate::pipeline::Styles;
 use crate::pipeline::shade::Paint;
-use crate::pipeline::shade::texels::{blend_deep, blend_spread, deep_channels, spread_channels, weights};
+use crate::pipeline::shade::texels::{
+    blend_deep, blend_spread, deep_channels, share_of, spread_channels, weights,
+};
 use crate::pixel::spread;
 use crate::scene::{Filter, Wrap};
 
@@ -68,15 +70,16 @@ impl<'a> Source<'a> {
         levels: &[i32; N],
     ) -> Texels<N> {
         let holes = looks.contains(Styles::CUTOUT) && self.cutout;
+        let mut solid = [0; N];
         let mut found = if looks.contains(Styles::MIPMAPS) {
-            self.read_between_levels::<P, N>(uv, levels, holes)
+            self.read_between_levels::<P, N>(uv, levels, holes.then_some(&mut solid))
         } else {
-            self.filter(&self.taps::<P, N>(uv, None), holes)
+            self.filter(&self.taps::<P, N>(uv, None), holes.then_some(&mut solid))
         };
         if holes {
-            // Holes are black, so dividing by the cover takes them out of the blend.
+            // Holes are black, so dividing by the weight of the other texels takes them out of the blend.
             for i in 0..N {
-                let (gap, mut gain) = (ONE - found[3][i].clamp(LEAST_COVER, ONE), ONE);
+                let (gap, mut gain) = (ONE - solid[i].clamp(LEAST_COVER - ONE / 16, ONE), ONE);
                 if N > 1 || gap != 0 {
                     keep_branch();
                     let square = (gap * gap) >> 12;
@@ -94,7 +97,7 @@ impl<'a> Source<'a> {
         &self,
         uv: [&[i32; N]; 2],
         wanted: &[i32; N],
-        holes: bool,
+        mut solid: Option<&mut [u32; N]>,
     ) -> Texels<N> {
         let last = (self.level_starts.len().saturating_sub(1) << LEVEL_BITS) as i32;
         let (mut levels, mut shares, mut any_share) = ([0; N], [0; N], 0);
@@ -106,15 +109,22 @@ impl<'a> Source<'a> {
             };
             any_share |= shares[i];
         }
-        let (mut blended, mut second) = ([[0; N]; 4], false);
+        let (mut blended, mut earlier, mut second) = ([[0; N]; 4], [0; N], false);
         loop {
             keep_rolled();
-            let found = self.filter(&self.taps::<P, N>(uv, Some(&levels)), holes);
+            let found = self.filter(&self.taps::<P, N>(uv, Some(&levels)), solid.as_deref_mut());
             if second {
+                let blend = |first: u32, second: u32, i: usize| {
+                    (first * ((1 << LEVEL_BITS) - shares[i]) + second * shares[i]) >> LEVEL_BITS
+                };
                 each!(|c in 0, 1, 2, 3| for i in 0..N {
-                    let kept = blended[c][i] * ((1 << LEVEL_BITS) - shares[i]);
-                    blended[c][i] = (kept + found[c][i] * shares[i]) >> LEVEL_BITS;
+                    blended[c][i] = blend(blended[c][i], found[c][i], i);
                 });
+                if let Some(solid) = solid {
+                    for i in 0..N {
+                        solid[i] = blend(earlier[i], solid[i], i);
+                    }
+                }
                 return blended;
             }
             if any_share == 0 {
@@ -124,6 +134,9 @@ impl<'a> Source<'a> {
                 levels[i] += u32::from(shares[i] != 0);
             }
             (blended, second) = (found, true);
+            if let Some(solid) = &solid {
+                earlier = **solid;
+            }
         }
     }
 
@@ -169,8 +182,9 @@ impl<'a> Source<'a> {
         (place + (side & (place >> 31))) as u32
     }
 
+    /// If there are holes, `solid` gets the weight that the other texels have in the colour, with 12 fraction bits.
     #[inline(always)]
-    fn filter<const N: usize>(&self, taps: &Taps<N>, holes: bool) -> Texels<N> {
+    fn filter<const N: usize>(&self, taps: &Taps<N>, solid: Option<&mut [u32; N]>) -> Texels<N> {
         let (mut found, deep) = ([[0; N]; 4], self.format == TexelFormat::Rgba8888);
         macro_rules! set {
             (|$i:ident| $channels:expr) => {
@@ -190,13 +204,20 @@ impl<'a> Source<'a> {
             for i in 0..N {
                 found[3][i] = u32::from(texels[0][i][0] != 0) * ONE;
             }
+            if let Some(solid) = solid {
+                *solid = found[3];
+            }
             return found;
         }
         let rows = self.fetch::<N, 2, 2>(taps);
         let [across, up] = &taps.places;
         // One pixel at a time, it pays to spot those that are all hole or all solid.
-        let solid_texels = || each!(|k in 0, 1, 2, 3| rows[k / 2][0][k % 2] != 0);
-        if N == 1 && holes && solid_texels() == [false; 4] {
+        let solid_texels = core::convert::identity(
+            #[inline(always)]
+            |i: usize| each!(|k in 0, 1, 2, 3| rows[k / 2][i][k % 2] != 0),
+        );
+        if N == 1 && solid.is_some() && solid_texels(0) == [false; 4] {
+            solid.into_iter().for_each(|solid| *solid = [0; N]);
             return found;
         }
         if deep {
@@ -212,19 +233,19 @@ impl<'a> Source<'a> {
                 |row, k| rows[row][i][k]
             )));
         }
-        if N == 1 && holes && solid_texels() == [true; 4] {
-            found[3] = [ONE; N];
-        } else if holes {
-            keep_branch();
-            // With the same weights as the colour.
-            for i in 0..N {
-                let solid = each!(|row in 0, 1| each!(|k in 0, 1| u32::from(rows[row][i][k] != 0)));
-                let (across, up) = (across[i] & 0xFFFF, up[i] & 0xFFFF);
-                found[3][i] = match deep {
-                    true => blend_deep(each!(|k in 0, 1, 2, 3| solid[k / 2][k % 2] * 255), across, up)[0],
-                    false => blend_spread(weights(across, up, 32), 0, |row, k| solid[row][k]) << 7,
-                };
-            }
+        let Some(solid) = solid else { return found };
+        if N == 1 && solid_texels(0) == [true; 4] {
+            (found[3], *solid) = ([ONE; N], [ONE; N]);
+            return found;
+        }
+        keep_branch();
+        for i in 0..N {
+            let (chosen, across, up) = (solid_texels(i), across[i] & 0xFFFF, up[i] & 0xFFFF);
+            found[3][i] = share_of(chosen, across, up) >> 8;
+            solid[i] = match deep {
+                true => blend_deep(each!(|k in 0, 1, 2, 3| u32::from(chosen[k]) * 255), across, up)[0],
+                false => blend_spread(weights(across, up, 32), 0, |row, k| chosen[2 * row + k].into()) << 7,
+            };
         }
         found
     }

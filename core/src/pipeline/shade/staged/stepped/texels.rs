@@ -11,11 +11,15 @@ use crate::asset::{TexelFormat, Texture};
 use crate::math::each;
 use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, parked, rolled};
 use crate::pipeline::Styles;
-use crate::pipeline::shade::texels::{blend_spread, weights};
+use crate::pipeline::shade::texels::{blend_spread, share_of, weights};
 use crate::pixel::spread;
 
 /// What the weights of a pixel's texels add up to.
 const WHOLE: u32 = 32;
+/// A [`Dot::gap`] has the weight of the holes in this many bits.
+const WEIGHT_BITS: u32 = 6;
+/// What each unit of weight adds to the gap of a dot that is all hole.
+const ALL_HOLE: u32 = 1 << (20 + WEIGHT_BITS) | 1;
 /// Marks a pixel that is cut out. It lies between the channels of a colour.
 pub(super) const HOLE: u32 = 1 << 10;
 
@@ -27,7 +31,7 @@ pub(super) struct Dot {
     place: [u32; 2],
     /// A spread colour with five fraction bits, or [`HOLE`].
     pub color: u32,
-    /// The weight of the texels that are holes.
+    /// The weight of the texels that are holes and, above it, the same with 20 fraction bits.
     gap: u32,
 }
 
@@ -123,7 +127,7 @@ impl Level<'_> {
     fn nearest(&self, dots: &mut [Dot]) {
         let (colors, stride) = (self.colors(), self.stride);
         let set = |dot: &mut Dot, texel: u32| {
-            (dot.color, dot.gap) = (texel << WHOLE.ilog2(), u32::from(texel == 0) * WHOLE)
+            (dot.color, dot.gap) = (texel << WHOLE.ilog2(), u32::from(texel == 0) * WHOLE * ALL_HOLE)
         };
         if self.source.format == TexelFormat::Rgb565 {
             for_each_mut(dots, |dot| {
@@ -151,8 +155,10 @@ impl Level<'_> {
                 if S::LOOKS.contains(Styles::CUTOUT) && parked(&self.holes) {
                     let (texels, kept) = ([*a, *b, *c, *d], parked(&self.kept));
                     if texels[0] | texels[1] | texels[2] | texels[3] == 0 {
-                        (dot.color, dot.gap) =
-                            (dot.color & kept, (dot.gap & kept).wrapping_add(parked(&self.weight)));
+                        (dot.color, dot.gap) = (
+                            dot.color & kept,
+                            (dot.gap & kept).wrapping_add(parked(&self.weight) * ALL_HOLE),
+                        );
                         return;
                     } else if texels[0] == 0 || texels[1] == 0 || texels[2] == 0 || texels[3] == 0 {
                         return self.blend_any(dot, &each!(|k in 0, 1, 2, 3| spread(texels[k])));
@@ -190,7 +196,10 @@ impl Level<'_> {
         let weights = self.blend(dot, |k| texels[k]);
         if self.holes {
             keep_branch();
-            dot.gap = blend_spread(weights, dot.gap & self.kept, |row, k| (texels[2 * row + k] == 0).into());
+            let holes = each!(|k in 0, 1, 2, 3| texels[k] == 0);
+            let exact = share_of(holes, dot.place[0] & 0xFFFF, dot.place[1] & 0xFFFF) * self.weight;
+            let gap = (dot.gap & self.kept).wrapping_add(exact << WEIGHT_BITS);
+            dot.gap = blend_spread(weights, gap, |row, k| holes[2 * row + k].into());
         }
     }
 }
@@ -204,8 +213,10 @@ pub(super) fn cut<P: Precision>(
     depths: &mut [P::Depth],
     opaque: bool,
 ) -> bool {
-    static GAINS: [u16; WHOLE as usize / 2 + 1] = {
-        let (mut table, mut gap) = ([0; WHOLE as usize / 2 + 1], 0);
+    // On each level, rounding can add 3/2 to the weight of the holes.
+    const MOST: usize = WHOLE as usize / 2 + 3;
+    static GAINS: [u16; MOST + 1] = {
+        let (mut table, mut gap) = ([0; MOST + 1], 0);
         while gap < table.len() {
             table[gap] = ((WHOLE << 12) / (WHOLE - gap as u32)) as u16;
             gap += 1;
@@ -215,12 +226,13 @@ pub(super) fn cut<P: Precision>(
     let mut any = false;
     for (dot, depth) in dots.iter_mut().zip(depths) {
         keep_rolled();
-        if let Some(&gain) = GAINS.get(dot.gap as usize) {
+        if dot.gap >> WEIGHT_BITS <= WHOLE << 19 {
             any = true;
             if opaque {
                 *depth = P::depth(level);
             }
             if dot.gap != 0 {
+                let gain = GAINS[(dot.gap as usize % (1 << WEIGHT_BITS)).min(MOST)];
                 let scaled =
                     |shift: u32, mask: u32| (((dot.color >> shift & mask) * u32::from(gain)) >> 12) << shift;
                 dot.color = scaled(0, 0x3FF) | scaled(11, 0x3FF) | scaled(21, 0x7FF);
