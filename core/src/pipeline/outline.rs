@@ -56,8 +56,17 @@ pub(super) fn ink<P: Precision, const CREASES: bool>(
     };
     let left = usize::from(searched.left.saturating_sub(drawn.left));
     let mut brush = Brush::new(outline, target.color, target.deep, finder.size[0]);
+    let columns = left..left + usize::from(searched.width());
+    let mut above = columns.clone();
     for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
-        let (columns, mut visit) = (left..left + usize::from(searched.width()), |x| {
+        // An edge has a surface at its own pixel, the one before it or the one above it.
+        let own = finder.occupied(y, &columns).unwrap_or(columns.end..columns.start);
+        let suspects = own.start.min(above.start)..own.end.max(above.end);
+        above = own;
+        if suspects.is_empty() {
+            continue;
+        }
+        let (columns, mut visit) = (suspects, |x| {
             if finder.is_edge(x, y) {
                 brush.stamp(x, y);
             }
@@ -136,6 +145,25 @@ fn nearness<D: Copy + Into<u32>>(depth: &D) -> i32 {
 }
 
 impl<P: Precision> Finder<'_, P> {
+    /// Those `columns` of row `y` that have a surface at or just before them, and a few more. `None` if there
+    /// are none.
+    #[inline(never)]
+    fn occupied(&self, y: usize, columns: &Range<usize>) -> Option<Range<usize>> {
+        let first = columns.start.saturating_sub(1);
+        let mut rest = self.row(y)?.get(first..columns.end)?;
+        let is_clear = |four: &[P::Depth; 4]| four.iter().fold(0, |any, &depth| any | depth.into()) == 0;
+        while let Some((_, later)) = rest.split_first_chunk().filter(|(four, _)| is_clear(four)) {
+            rest = later;
+            keep_rolled();
+        }
+        let start = columns.end - rest.len();
+        while let Some((earlier, _)) = rest.split_last_chunk().filter(|(_, four)| is_clear(four)) {
+            rest = earlier;
+            keep_rolled();
+        }
+        (!rest.is_empty()).then(|| start.max(columns.start)..(start + rest.len() + 1).min(columns.end))
+    }
+
     /// Visits the columns of row `y` that may have a jump. Few do.
     #[inline(never)]
     fn suspect_jumps<const FLAT: bool>(
