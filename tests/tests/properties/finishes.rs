@@ -1,5 +1,6 @@
 //! Ready-made shapes, outlines, anti-aliasing, lines and the orthographic camera.
 
+use std::collections::BTreeSet;
 use std::f64::consts::PI;
 use std::sync::Arc;
 
@@ -131,11 +132,43 @@ fn sketches_with(extras: impl Strategy<Value = Extras> + 'static) -> BoxedStrate
     (Sketch::any(), extras).prop_map(|(sketch, extras)| extras.apply(sketch.world())).boxed()
 }
 
+/// One pixel wide, so that each edge pixel counts once: a brush of 8 would make one 1.4% of a small picture.
 #[test]
 fn outlines_match_the_reference() {
-    let outlines =
-        (1..=8u8, any::<bool>()).prop_map(|outline| Extras { outline: Some(outline), ..Extras::NONE });
+    let outlines = any::<bool>().prop_map(|creases| Extras { outline: Some((1, creases)), ..Extras::NONE });
     matches_the_reference("an outline", sketches_with(outlines), [0.005, 0.001]);
+}
+
+#[test]
+fn a_wide_outline_is_exactly_a_round_brush_on_the_thin_one() {
+    check(
+        80,
+        (Sketch::any(), both_precisions(), 2..=8u8, any::<bool>()),
+        |(sketch, mode, width, creases)| {
+            // Without light or colour, no other pixel looks like ink.
+            let mut world = World { lights: Vec::new(), ..sketch.world() };
+            for surface in world.objects.iter_mut().flat_map(|object| &mut object.surfaces) {
+                (surface.color, surface.emissive) = (DVec3::ZERO, DVec3::ZERO);
+            }
+            let [thin, wide] = [1, width].map(|width| {
+                let picture = mode
+                    .draw(&Extras { outline: Some((width, creases)), ..Extras::NONE }.apply(world.clone()));
+                picture.pixels().filter(|&at| picture.color(at) == INK).collect::<BTreeSet<_>>()
+            });
+            let width = u16::from(width);
+            let brush = (0..width * width).map(|at| [at % width, at / width]).filter(|steps| {
+                steps.iter().map(|step| (2 * step + 1).abs_diff(width).pow(2)).sum::<u16>() <= width * width
+            });
+            let due: BTreeSet<_> = brush
+                .flat_map(|steps| {
+                    thin.iter().map(move |at| [0, 1].map(|i| (at[i] + steps[i]).wrapping_sub(width / 2)))
+                })
+                .filter(|at| at[0] < sketch.size[0] && at[1] < sketch.size[1])
+                .collect();
+            prop_assert_eq!(wide.symmetric_difference(&due).next(), None);
+            Ok(())
+        },
+    );
 }
 
 #[test]

@@ -143,6 +143,32 @@ pub fn light() -> impl Strategy<Value = Light> {
     ]
 }
 
+/// A highlight ends abruptly where its light sets, and 8 bits turn a normal by up to 0.4°. At a Gouraud vertex
+/// that close to the edge, either answer is right and whole faces show it, so this tilts such normals by 2°.
+fn without_grazing(mut object: Object, lights: &[Light]) -> Object {
+    if object.surfaces[0].shading != Shading::Gouraud || object.surfaces[0].specular == DVec3::ZERO {
+        return object;
+    }
+    let (to_model, part) = (object.to_world(0.0).inverse(), &mut Arc::make_mut(&mut object.model).parts[0]);
+    for (&at, normal) in part.positions.iter().zip(&mut part.normals) {
+        // Clearing one light can bring it to the edge of another.
+        for light in lights.iter().cycle().take(3 * lights.len()) {
+            let to_light = match *light {
+                Light::Point { position, .. } | Light::Spot { position, .. } => {
+                    to_model.transform_point3(position) - at
+                }
+                Light::Directional { direction, .. } => to_model.transform_vector3(-direction),
+                Light::Ambient { .. } => continue,
+            };
+            let to_light = to_light.normalize().as_vec3();
+            if normal.dot(to_light).abs() < 0.01 {
+                *normal = (*normal + 0.035 * to_light).normalize();
+            }
+        }
+    }
+    object
+}
+
 pub fn tonemap() -> impl Strategy<Value = ToneMap> {
     select(&[ToneMap::None, ToneMap::Aces][..])
 }
@@ -228,7 +254,7 @@ impl Sketch {
         camera.right *= if self.mirrored { -1.0 } else { 1.0 };
         self.units.apply(World {
             camera,
-            objects: self.things.iter().map(Thing::object).collect(),
+            objects: self.things.iter().map(|thing| without_grazing(thing.object(), &self.lights)).collect(),
             lights: self.lights.clone(),
             background: DVec3::new(0.1, 0.2, 0.3),
             tonemap: self.tonemap,
