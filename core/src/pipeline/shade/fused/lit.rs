@@ -122,12 +122,20 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
 
     #[inline(always)]
     fn pixel(&self, uv: u32, lanes: [u32; 6], threshold: u32) -> u16 {
-        let words = each!(|i| lanes[2 * i + 1] << 16 | lanes[2 * i]);
         if PLACED {
-            self.placed(uv, words[0], words[1], words[2], threshold)
-        } else {
-            self.matt(uv, words[0], threshold << 16 | lanes[2])
+            let words = each!(|i| lanes[2 * i + 1] << 16 | lanes[2 * i]);
+            return self.placed(uv, words[0], words[1], words[2], threshold);
         }
+        let albedo = settled(self.texels.at(uv) as i32) as u32;
+        let normal = renormalized(vector(each!(|i| lanes[i])));
+        let light = match self.lamps {
+            Lamps::Sun(sun) => sun.at(normal),
+            _ => {
+                keep_branch();
+                Exposure::held(self.lighting.distant::<false>(normal))
+            }
+        };
+        self.glow.plus(albedo, light).pixel(self.aces, threshold)
     }
 
     #[inline(always)]
@@ -146,23 +154,8 @@ fn vector(lanes: [u32; 3]) -> Ints {
     each!(|i| (lanes[i] & 0xFFFF) as i32 - Patch::<Fast>::MIDDLE)
 }
 
-/// Lanes come two to a word, so that most arguments fit in registers.
 impl<const PLACED: bool, const LINKED: u32> Lit<'_, PLACED, LINKED> {
-    /// The dither's threshold is in the high half of `second`.
-    #[inline(never)]
-    fn matt(&self, uv: u32, first: u32, second: u32) -> u16 {
-        let albedo = settled(self.texels.at(uv) as i32) as u32;
-        let normal = renormalized(vector([first, first >> 16, second]));
-        let light = match self.lamps {
-            Lamps::Sun(sun) => sun.at(normal),
-            _ => {
-                keep_branch();
-                Exposure::held(self.lighting.distant::<false>(normal))
-            }
-        };
-        self.glow.plus(albedo, light).pixel(self.aces, second >> 16)
-    }
-
+    /// One copy, for small triangles and large. Lanes come two to a word, so that most arguments fit in registers.
     #[inline(never)]
     fn placed(&self, uv: u32, first: u32, second: u32, third: u32, threshold: u32) -> u16 {
         // What the light has no need of waits in memory.
