@@ -3,6 +3,7 @@
 use super::Plan;
 use super::needs::dithers;
 use super::raster::depth_bias;
+use super::shade::staged::DESKTOP;
 use super::target::Target;
 use crate::math::hint::{for_each_mut, keep_rolled, opaque, parked, settled, vectorized};
 use crate::math::scaled::Vector;
@@ -138,7 +139,8 @@ fn apply_row<P: Precision>(
     colors: &mut [u16],
     depths: &[P::Depth],
 ) -> usize {
-    let mut x = 0;
+    let len = colors.len().min(depths.len());
+    let (colors, depths, mut x) = (&mut colors[..len], &depths[..len], 0);
     while let Some(&depth) = depths.get(x) {
         let (depth, start) = (depth.into(), x);
         let mut range = [1, 0];
@@ -155,23 +157,38 @@ fn apply_row<P: Precision>(
             range = [end, least];
         }
         let (least, span) = (opaque(range[1]), opaque(range[0].wrapping_sub(range[1])));
-        while {
-            x = opaque(x as u32 + 1) as usize;
-            depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(least) < span)
-        } {}
-        if let (true, Some(colors)) = (depth != 0 && step != 0, colors.get_mut(start..x)) {
-            blend(colors, fog, step as u32, thresholds.rotate_right(8 * start as u32));
+        let same = |x: usize| depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(least) < span);
+        // A chip has too few registers to find the run's end as it blends, and a desktop would mispredict it twice.
+        let is_clear = depth == 0 || step == 0;
+        if is_clear || !DESKTOP {
+            while {
+                x = opaque(x as u32 + 1) as usize;
+                same(x)
+            } {}
+        }
+        if is_clear {
+            continue;
+        }
+        let mut blend = blender(fog, step as u32, thresholds.rotate_right(8 * start as u32));
+        if DESKTOP {
+            while x < len && same(x) {
+                blend(&mut colors[x]);
+                x += 1;
+            }
+            x = x.max(start + 1);
+        } else {
+            for_each_mut(colors.get_mut(start..x).unwrap_or_default(), blend);
         }
     }
     step
 }
 
-/// Blends pixels that have the same `step` of fog.
+/// What blends one pixel after another with the same `step` of fog.
 #[inline(always)]
-fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, mut thresholds: u32) {
+fn blender(fog: &[u32; 3], step: u32, mut thresholds: u32) -> impl FnMut(&mut u16) {
     let [red, green, blue] = each!(|c| (parked(&fog[c]) * step + (1 << 12)) >> 16);
     let (kept, added) = (STEPS as u32 - step, [opaque(red << 11 | blue), opaque(green << 5)]);
-    for_each_mut(colors, |color| {
+    move |color| {
         let (own, threshold) = (u32::from(*color), thresholds & 255);
         let green = own & GREEN;
         let inner = settled((green * kept + added[1] + (threshold << 5)) as i32) as u32;
@@ -180,7 +197,7 @@ fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, mut thresholds: u32) {
         let (inner, outer) = (inner >> STEP_BITS, outer >> STEP_BITS);
         *color = ((inner ^ outer) & GREEN ^ outer) as u16;
         thresholds = thresholds.rotate_right(8);
-    });
+    }
 }
 
 vectorized! {

@@ -5,7 +5,7 @@ use core::hint::cold_path;
 
 use super::glints::Gloss;
 use super::units::unit;
-use super::{Lighting, cosine, highlight_gap};
+use super::{Lighting, cosine, highlight, highlight_gap};
 use crate::Fast;
 use crate::math::hint::{for_each, keep_branch, keep_rolled, park, parked, settled, together};
 use crate::math::{Ints, each};
@@ -61,7 +61,7 @@ impl Lighting<'_> {
             let gap = highlight_gap(normal(), halfway);
             if gap < parked(&lamp.glint_chord).pow(2) as u32 {
                 keep_branch();
-                let highlight = settled(self.highlight(gap, self.shininess.unwrap_or(0)));
+                let highlight = settled(highlight(self.toon, gap, self.shininess.unwrap_or(0)));
                 each!(|c| sum[c] += lamp.specular.term(c, highlight, 0));
             }
         }

@@ -124,16 +124,17 @@ impl Lighting<'_> {
                 }
                 if lamp.is_point == 2 {
                     keep_branch();
-                    let (mut depths, mut any_inside) = ([0; N], 0);
+                    // A copy, or a desktop reads it for each point and does not vectorise.
+                    let (cone, mut depths, mut any_inside) = (lamp.cone, [0; N], 0);
                     for i in 0..N {
-                        depths[i] = lamp.cone.depth(pick(&to_light, i));
+                        depths[i] = cone.depth(pick(&to_light, i));
                         any_inside |= depths[i];
                     }
                     if any_inside == 0 {
                         continue;
                     }
                     for i in 0..N {
-                        falloff[i] = (falloff[i] * lamp.cone.share::<P>(depths[i])) >> 15;
+                        falloff[i] = (falloff[i] * cone.share::<P>(depths[i])) >> 15;
                     }
                 }
             }
@@ -169,11 +170,13 @@ impl Lighting<'_> {
                 Some(known) => known,
                 None => to_eye.insert(units::<P, N>(|i| each!(|axis| position(axis, i).wrapping_neg()))),
             };
-            let mut highlights = [0; N];
+            let (mut gaps, mut highlights) = ([0; N], [0; N]);
             for i in 0..N {
                 let halfway = unit::<P>(each!(|axis| to_light[axis][i] + to_eye[axis][i]));
-                let gap = highlight_gap(pick(normals, i), halfway);
-                let highlight = self.highlight(gap, shininess);
+                gaps[i] = highlight_gap(pick(normals, i), halfway);
+            }
+            for i in 0..N {
+                let highlight = highlight(toon, gaps[i], shininess);
                 highlights[i] = if cosines[i] > 0 { highlight } else { 0 };
             }
             for i in 0..N {
@@ -189,14 +192,14 @@ impl Lighting<'_> {
         }
         sums
     }
+}
 
-    /// How much of a highlight there is at a [`highlight_gap`], with 15 fraction bits.
-    #[inline(always)]
-    fn highlight(&self, gap: u32, shininess: i32) -> i32 {
-        match self.toon {
-            Some(toon) => toon.highlight(gap),
-            None => power(gap, shininess),
-        }
+/// How much of a highlight there is at a [`highlight_gap`], with 15 fraction bits.
+#[inline(always)]
+fn highlight(toon: Option<&Steps>, gap: u32, shininess: i32) -> i32 {
+    match toon {
+        Some(toon) => toon.highlight(gap),
+        None => power(gap, shininess),
     }
 }
 

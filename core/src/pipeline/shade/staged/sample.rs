@@ -143,10 +143,10 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn taps<P: Precision, const N: usize>(&self, uv: [&[i32; N]; 2], levels: Option<&[u32; N]>) -> Taps<N> {
         let mut taps = Taps { indices: [[0; N]; 2], places: [[0; N]; 2] };
-        if let Some(levels) = levels {
+        if let (Some(levels), starts @ [_, ..]) = (levels, self.level_starts) {
             for i in 0..N {
                 keep_scalar();
-                taps.indices[0][i] = self.level_starts.get(levels[i] as usize).copied().unwrap_or(0);
+                taps.indices[0][i] = starts[(levels[i] as usize).min(starts.len() - 1)];
             }
         }
         for i in 0..N {
