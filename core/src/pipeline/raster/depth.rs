@@ -7,7 +7,7 @@ use core::ops::Range;
 use super::{Plane, ROWS_AT_ONCE, Run, Span};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_branch, opaque, opaque_address, park, parked, together};
+use crate::math::hint::{keep_branch, opaque, opaque_address, opaque_ref, park, parked, together};
 use crate::math::wide::NARROW;
 
 /// Spans that are still to be tested.
@@ -26,33 +26,40 @@ impl<P: Precision> Tester<'_, P> {
     /// Tests and writes depth until the rows end or `runs` is full, and returns the number of runs.
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     #[cfg_attr(target_pointer_width = "64", inline(always))]
-    pub fn test(&mut self, runs: &mut [Run; 32]) -> usize {
+    pub fn test(&mut self, runs: &mut [Run; ROWS_AT_ONCE]) -> usize {
         let (mut row, mut start, step) = (self.rows.start, self.column, self.nearness.dx);
-        let (Range { start: first, end: full }, buffer) = (runs.as_mut_ptr_range(), self.depths.as_mut_ptr());
-        let (mut free, size) = (first, self.depths.len());
-        while row != parked(&self.rows.end) && free != parked(&full) {
+        let (first, buffer, size) = (runs.as_mut_ptr(), self.depths.as_mut_ptr(), self.depths.len());
+        let found = |free: *mut Run| (free.addr() - first.addr()) / size_of::<Run>();
+        // There is a free run for each row before `stop`.
+        let (mut free, mut stop) = (first, self.rows.end.min(row + ROWS_AT_ONCE));
+        let mut end = self.spans[row % ROWS_AT_ONCE][1];
+        while row < parked(&stop) {
             // Working each row out afresh takes fewer registers than stepping from the one before.
-            let end = parked(&self.spans)[row % ROWS_AT_ONCE][1];
             let (mut stride, mut size, mut buffer) = (parked(&self.stride), parked(&size), parked(&buffer));
             together!(stride, size, buffer);
             let [from, to] = each!(|i in 0, 1| (row * stride).wrapping_add([start, end][i] as usize));
             if from < to && to <= size {
-                // SAFETY: `free` is one of `runs`, as it is not their end.
+                // SAFETY: this row is before `stop`.
                 let run = unsafe { &mut *free };
                 park(&mut run.row, row as u16);
                 park(&mut run.start, start as u16);
                 park(&mut run.end, end as u16);
-                let (origin, dy) = (parked(&self.nearness.origin), parked(&self.nearness.dy));
+                let (mut origin, mut dy) = (parked(&self.nearness.origin), parked(&self.nearness.dy));
+                if !P::FINE {
+                    let mut both = [origin, dy].map(P::from_level);
+                    together!(both[0], both[1]);
+                    [origin, dy] = both.map(P::to_level);
+                }
                 let level = Plane::<P> { origin, dx: step, dy }.at(start, row as i32);
                 let mut rest =
                     Pixels::<P> { at: buffer.wrapping_add(from), end: buffer.wrapping_add(to), level, step };
                 if !rest.take_clear() && !rest.pass::<true>() {
                     cold_path();
-                    let end = i32::from(parked(&run.end));
+                    end = parked(&run.end).into();
                     run.end = (end - rest.len()) as u16;
                     free = free.wrapping_add((run.end != parked(&run.start)).into());
                     if !rest.pass::<false>() {
-                        start = end - rest.len();
+                        (start, stop) = (end - rest.len(), stop.min(row + ROWS_AT_ONCE - found(free)));
                         continue;
                     }
                 } else {
@@ -60,10 +67,11 @@ impl<P: Precision> Tester<'_, P> {
                 }
             }
             row = opaque(row as u32 + 1) as usize;
-            start = parked(&self.spans)[row % ROWS_AT_ONCE][0];
+            let span = opaque_ref(&parked(&self.spans)[row % ROWS_AT_ONCE]);
+            [start, end] = each!(|side in 0, 1| parked(&span[side]));
         }
         (self.rows.start, self.column) = (row, start);
-        (free.addr() - first.addr()) / size_of::<Run>()
+        found(free)
     }
 }
 

@@ -187,7 +187,7 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool, const DITHER: bool> Kernel<'
     const DITHERS: bool = DITHER;
     const SHARES_DEPTH: bool = !DITHER;
     const QUICK: bool = !INDEXED && !DITHER;
-    const CROWDED: bool = BILINEAR;
+    const CROWDED: bool = BILINEAR || !Self::QUICK;
     type Even = EvenWhite<'a, BILINEAR, INDEXED>;
 
     #[inline(always)]

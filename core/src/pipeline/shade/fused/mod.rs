@@ -37,7 +37,7 @@ pub(crate) trait Kernel<'a>: Copy {
     /// Whether it is common and quick enough to be worth the flash of an unrolled loop.
     const QUICK: bool = false;
     /// Whether a pixel takes so many registers that a loop should keep its own values in memory.
-    const CROWDED: bool = false;
+    const CROWDED: bool = Self::TEXTURED;
     /// Whether a triangle has one colour all over.
     const PLAIN: bool = !Self::TEXTURED && Self::COLORS == 0;
     /// What stands in for it on a large triangle whose corners are lit alike.

@@ -154,7 +154,11 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
     /// The spread colour at `uv` times `light`, with five fraction bits. If `raised`, dropping those rounds it.
     #[inline(always)]
     pub fn sample(&self, uv: u32, light: u32, raised: bool) -> u32 {
-        self.read(uv, light, raised).0
+        if BILINEAR || NARROW {
+            self.read(uv, light, raised).0
+        } else {
+            self.fetched().read(uv, light, raised).0
+        }
     }
 
     /// [`Sampler::sample`], and the mask, which is in a register by then.

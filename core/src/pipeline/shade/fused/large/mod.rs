@@ -1,6 +1,6 @@
 //! Triangles of any size: exact values and slopes at the middle of each segment of a span, and
 //! linear steps from there. One pass cuts runs into segments, one finds their values, and one colours them.
-#![expect(unsafe_code, reason = "a bounds check per segment costs a textured room a fortieth")]
+#![expect(unsafe_code, reason = "slices for runs, segments and pixels cost a textured room a twentieth")]
 
 mod perspective;
 mod segments;
@@ -85,11 +85,16 @@ fn draw_segments<P: Precision, const TEXTURED: bool, const LANES: usize>(
         if !core::mem::replace(&mut fitted, true) {
             runs.room.perspective.fit(paint, gradients, LANES);
         }
-        segments::cut(runs, stride, &mut |Room { perspective, segments }, count| {
-            let segments = segments.get_mut(..count).unwrap_or_default();
-            perspective.sample::<TEXTURED, LANES>(segments);
-            color(segments, colors);
-        });
+        segments::cut(
+            runs,
+            stride,
+            #[inline(always)]
+            |Room { perspective, segments }, count| {
+                let segments = segments.get_mut(..count).unwrap_or_default();
+                perspective.sample::<TEXTURED, LANES>(segments);
+                color(segments, colors);
+            },
+        );
     });
 }
 

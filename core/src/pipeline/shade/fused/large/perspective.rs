@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::hint::{for_each_mut, keep_rolled, opaque, parked, pinned, rolled, settled, together};
+use crate::math::hint::{for_each_mut, keep_rolled, opaque, park, parked, pinned, rolled, settled, together};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{each, magnitude};
 use crate::pipeline::raster::{Gradients, Plane};
@@ -73,28 +73,6 @@ pub(super) struct Perspective {
     values: [Value; 8],
 }
 
-impl Words {
-    #[inline(always)]
-    fn copy_to<const TEXTURED: bool, const LANES: usize>(&self, other: &mut Self) {
-        if TEXTURED {
-            other.uv = self.uv;
-        }
-        each!(|i| if 2 * i < LANES {
-            other.colors[i] = self.colors[i];
-        });
-    }
-
-    #[inline(always)]
-    fn set<const TEXTURED: bool, const LANES: usize>(&mut self, values: [i32; 8]) {
-        if TEXTURED {
-            self.uv = pair(values[0], values[1]);
-        }
-        each!(|i| if 2 * i < LANES {
-            self.colors[i] = pair(values[2 + 2 * i], values[3 + 2 * i]);
-        });
-    }
-}
-
 impl Perspective {
     /// Fits the texture coordinates, if there is a texture, and the first `lanes`.
     #[inline(never)]
@@ -161,53 +139,99 @@ impl Perspective {
         for_each_mut(
             segments,
             #[inline(always)]
-            |segment| {
+            |Segment { first, step, .. }| {
                 keep_rolled();
-                let seed: &Seed = bytemuck::must_cast_ref(&segment.first);
-                let (column, row, tilt) =
-                    (parked(&seed.column), parked(&seed.row), parked(&self.nearness.across));
-                let divisor = Divisor::<Fast>::new(
-                    self.nearness.at(tilt, column, row).max(parked(&self.least_nearness)),
-                );
-                let (mut values, mut steps) = ([0; 8], [0; 8]);
-                each!(|slot in 0, 1, 2, 3, 4, 5, 6, 7| if if slot < 2 { TEXTURED } else { slot < 2 + LANES } {
-                    let value = &self.values[slot];
-                    let (straight, across) = (slot >= 2 && parked(&value.straight) != 0, parked(&value.rise.across));
-                    let rise = value.rise.at(across, column, row);
-                    if straight {
-                        (values[slot], steps[slot]) = (rise >> 14, across.wrapping_add(1 << 13) >> 14);
-                    } else {
-                    let rise = divisor.ratio(rise);
-                    // The slope of a quotient.
-                    let slope = across.wrapping_sub((pinned(mul_short(tilt, pinned((rise << 2) as u32) as i32 >> 16) as u32) << 2) as i32);
-                    let mut slope = settled(slope);
-                    let (mut shift, mut half, mut base) = (if slot < 2 { parked(&self.uv_shift) } else { 12 }, if slot < 2 { parked(&self.uv_half) } else { 1 << 11 }, parked(&value.base));
-                    if slot < 2 {
-                        together!(slope, shift, half, base);
-                    }
-                    values[slot] = settled(base.wrapping_add(rise.wrapping_shr(shift)));
-                    steps[slot] = settled(divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift));
-                    if slot >= 2 {
-                        let room = (values[slot] - value.limits[0]).min(value.limits[1] - values[slot]);
-                        if steps[slot].abs() * seed.reach > room {
-                            (values[slot], steps[slot]) = value.held(values[slot], steps[slot], seed.reach);
-                        }
-                    }
-                    }
+                let seed: &Seed = bytemuck::must_cast_ref(first);
+                let (column, row) = (parked(&seed.column), parked(&seed.row));
+                let (mut tilt, mut least) = (parked(&self.nearness.across), parked(&self.least_nearness));
+                together!(tilt, least);
+                let spot = Spot {
+                    column,
+                    row,
+                    tilt,
+                    divisor: Divisor::new(self.nearness.at(tilt, column, row).max(least)),
+                };
+                // Each word is stored as soon as it is known. Only the last two cover what the others need of the seed.
+                let early: Option<Seed> = (LANES > 4).then(|| bytemuck::must_cast(*first));
+                let lead = |first: &Words| {
+                    early.map_or_else(
+                        || parked(&bytemuck::must_cast_ref::<_, Seed>(first).lead),
+                        |seed| seed.lead,
+                    )
+                };
+                let word = |lead: i32, [low, high]: [[i32; 2]; 2], first: &mut u32, step: &mut u32| {
+                    let both = pair(low[1], high[1]);
+                    park(step, both);
+                    park(first, pair(low[0], high[0]).wrapping_add(both.wrapping_mul(lead as u32)));
+                };
+                if TEXTURED {
+                    let mut halves = each!(|axis in 0, 1| self.coordinate(&self.values[axis], &spot));
+                    halves[0][0] &= 0xFFFF;
+                    word(lead(first), halves, &mut first.uv, &mut step.uv);
+                }
+                each!(|i| if 2 * i < LANES {
+                    let reach = || early.unwrap_or_else(|| bytemuck::must_cast(*first)).reach;
+                    let halves = each!(|half in 0, 1| if 2 * i + half < LANES { self.values[2 + 2 * i + half].lane(&spot, reach) } else { [0; 2] });
+                    word(lead(first), halves, &mut first.colors[i], &mut step.colors[i]);
                 });
-                values[0] &= 0xFFFF;
-                let (mut exact, lead) = (Words::default(), seed.lead);
-                exact.set::<TEXTURED, LANES>(values);
-                segment.step.set::<TEXTURED, LANES>(steps);
-                exact
-                    .advanced(&segment.step, lead, TEXTURED, LANES)
-                    .copy_to::<TEXTURED, LANES>(&mut segment.first);
             },
         );
+    }
+
+    /// A texture coordinate and its step.
+    #[inline(always)]
+    fn coordinate(&self, value: &Value, spot: &Spot) -> [i32; 2] {
+        let across = parked(&value.rise.across);
+        let (rise, mut slope) = spot.divided(value.rise.at(across, spot.column, spot.row), across);
+        let (mut shift, mut half, mut base) =
+            (parked(&self.uv_shift), parked(&self.uv_half), parked(&value.base));
+        together!(slope, shift, half, base);
+        [
+            settled(base.wrapping_add(rise.wrapping_shr(shift))),
+            settled(spot.divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift)),
+        ]
+    }
+}
+
+/// The pixel where a segment's values are exact.
+struct Spot {
+    column: i32,
+    row: i32,
+    /// The step of nearness across.
+    tilt: i32,
+    divisor: Divisor<Fast>,
+}
+
+impl Spot {
+    /// `rise` over nearness; and the slope of that quotient times nearness, where `across` is the rise's.
+    #[inline(always)]
+    fn divided(&self, rise: i32, across: i32) -> (i32, i32) {
+        let rise = self.divisor.ratio(rise);
+        let part = pinned(mul_short(self.tilt, pinned((rise << 2) as u32) as i32 >> 16) as u32);
+        (rise, settled(across.wrapping_sub((part << 2) as i32)))
     }
 }
 
 impl Value {
+    /// A lane and its step. No pixel of the segment is further from the spot than `reach`.
+    #[inline(always)]
+    fn lane(&self, spot: &Spot, reach: impl Fn() -> i32) -> [i32; 2] {
+        let (mut straight, across) = (parked(&self.straight), parked(&self.rise.across));
+        let mut rise = self.rise.at(across, spot.column, spot.row);
+        together!(straight, rise);
+        if straight != 0 {
+            return [rise >> 14, across.wrapping_add(1 << 13) >> 14];
+        }
+        let (rise, slope) = spot.divided(rise, across);
+        let lane = settled(parked(&self.base).wrapping_add(rise >> 12));
+        let step = settled(spot.divisor.ratio(slope).wrapping_add(1 << 11) >> 12);
+        let (limits, reach) = (each!(|end in 0, 1| parked(&self.limits[end])), reach());
+        if step.abs() * reach > (lane - limits[0]).min(limits[1] - lane) {
+            return self.held(lane, step, reach).into();
+        }
+        [lane, step]
+    }
+
     /// A lane and its step, changed so that `reach` steps either way stay within the limits.
     #[cold]
     #[inline(never)]

@@ -10,7 +10,7 @@ use super::values::{Planes, Values};
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{
-    keep_branch, meanwhile, opaque, opaque_address, park, parked, set_aside, settled, together,
+    keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled, together,
 };
 use crate::math::wide::NARROW;
 use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};
@@ -64,7 +64,12 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
     mut row: i32,
 ) -> i32 {
     while {
-        let mut edges = each!(|side in 0, 1| trapezoid.edges[side].parked());
+        // Cortex-M0 is quicker with one instruction for several loads, and Cortex-M4 with one for each.
+        let mut edges = if NARROW {
+            opaque_ref(trapezoid).edges
+        } else {
+            each!(|side in 0, 1| trapezoid.edges[side].parked())
+        };
         // A load that follows another is cheaper, where there is a register for it.
         let mut bent = if K::TEXTURED && !NARROW { parked(curved) } else { 0 };
         if K::TEXTURED {
@@ -77,10 +82,20 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
                 cold_path();
                 if K::QUICK && !NARROW { curve.aim(planes, row) } else { curve.aim_shared(planes, row) }
             }
-            let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
-            let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();
-            let across = if NARROW || K::TEXTURED { planes[1].parked::<K>() } else { *across };
-            let values = values.advanced::<K>(&across, start).settled::<K>();
+            let (values, across) = if NARROW && !K::PLAIN {
+                // A word at a time, for want of registers.
+                let times = |step: &u32, count: i32| parked(step).wrapping_mul(count as u32);
+                let word = |[origin, across, down]: [&u32; 3]| {
+                    let at_row = settled(parked(origin).wrapping_add(times(down, row)) as i32) as u32;
+                    settled(at_row.wrapping_add(times(across, start)) as i32) as u32
+                };
+                (Values::zip::<K>(planes.each_ref(), word), *across)
+            } else {
+                let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
+                let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();
+                let across = if NARROW || K::TEXTURED { planes[1].parked::<K>() } else { *across };
+                (values.advanced::<K>(&across, start).settled::<K>(), across)
+            };
             let thresholds = thresholds::<K>(paint, &site.area, site.anchor[0] + start, site.anchor[1] + row);
             let back = settled((start - end) * STEP as i32) as isize;
             let mut stride = parked(&site.size[0]);
@@ -98,13 +113,13 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
             };
             // SAFETY: a site's cover lies in the band, and a target has depth and colour for all of its band.
             unsafe {
-                match K::CROWDED || NARROW && K::TEXTURED {
-                    // A sampler needs the registers that the steps would take.
+                match K::CROWDED || NARROW && !K::PLAIN {
+                    // The kernel needs the registers that the steps would take.
                     true => {
                         while pen.dot(
                             kernel,
                             #[inline(always)]
-                            || planes[1].parked::<K>().settled::<K>(),
+                            |values| values.stepped::<K>(&planes[1]),
                         ) {}
                     }
                     false => pen.stroke(kernel, &across),
@@ -189,14 +204,15 @@ impl<P: Precision> Pen<P> {
     /// That is at least one pixel, and all of it lies in both buffers.
     #[inline(always)]
     unsafe fn stroke<'a, K: Kernel<'a>>(&mut self, kernel: &K, across: &Values) {
+        let step = |values: Values| values.advanced::<K>(across, 1);
         let both = kernel.two_pixels(|| 0).filter(|_| K::PLAIN && !NARROW && !P::FINE);
         // SAFETY: each pixel that is touched is one of those that are left.
         unsafe {
             let Some(both) = both else {
-                while self.dot(kernel, || *across) {}
+                while self.dot(kernel, step) {}
                 return;
             };
-            if self.back & 1 != 0 && !self.dot(kernel, || *across) {
+            if self.back & 1 != 0 && !self.dot(kernel, step) {
                 return;
             }
             while {
@@ -215,19 +231,19 @@ impl<P: Precision> Pen<P> {
                     cold_path();
                     each!(|_i in 0, 1| {
                         self.values = self.values.settled::<K>();
-                        self.dot(kernel, || *across)
+                        self.dot(kernel, step)
                     })[1]
                 }
             } {}
         }
     }
 
-    /// Draws the next pixel, and says whether any is left. `across` gives the steps.
+    /// Draws the next pixel, and says whether any is left.
     ///
     /// # Safety
     /// As for [`Pen::stroke`].
     #[inline(always)]
-    unsafe fn dot<'a, K: Kernel<'a>>(&mut self, kernel: &K, across: impl Fn() -> Values) -> bool {
+    unsafe fn dot<'a, K: Kernel<'a>>(&mut self, kernel: &K, step: impl Fn(Values) -> Values) -> bool {
         let mut values = self.values;
         // SAFETY: the caller vouches for the pixel.
         unsafe {
@@ -236,7 +252,7 @@ impl<P: Precision> Pen<P> {
                 keep_branch();
                 *old = P::depth(P::to_level(values.depth as i32));
                 let (kept, color) = meanwhile(
-                    NARROW && K::CROWDED,
+                    NARROW && K::CROWDED && K::QUICK,
                     [values.depth, values.words.uv, self.back as u32],
                     #[inline(always)]
                     || kernel.lone_pixel(values.words.uv, values.lanes::<K>(), self.thresholds & 255),
@@ -247,8 +263,7 @@ impl<P: Precision> Pen<P> {
                 cold_path();
             }
         }
-        (self.values, self.thresholds) =
-            (values.advanced::<K>(&across(), 1), self.thresholds.rotate_right(8));
+        (self.values, self.thresholds) = (step(values), self.thresholds.rotate_right(8));
         self.skip(1)
     }
 

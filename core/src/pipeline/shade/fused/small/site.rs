@@ -69,7 +69,9 @@ impl<P: Precision> Site<P> {
     #[inline(always)]
     pub fn shape(&self) -> Shape {
         let words: &[i32; 6] = bytemuck::must_cast_ref(&self.shape);
-        bytemuck::must_cast(each!(|i in 0, 1, 2, 3, 4, 5| parked(&words[i])))
+        let mut words = each!(|i in 0, 1, 2, 3, 4, 5| parked(&words[i]));
+        together!(words[0], words[1], words[2], words[3], words[4], words[5]);
+        bytemuck::must_cast(words)
     }
 
     /// Whether the pixels from `start` to before `end` in one of the triangle's rows lie in the band.

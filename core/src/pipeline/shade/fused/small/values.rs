@@ -8,7 +8,7 @@ use super::curve::Curve;
 use super::site::Site;
 use crate::Precision;
 use crate::math::hint::{opaque, park, parked, settled, together};
-use crate::math::wide::leading_zeros;
+use crate::math::wide::{NARROW, leading_zeros};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;
@@ -42,13 +42,36 @@ impl Values {
         K::COLORS - usize::from(K::SHARES_DEPTH)
     }
 
-    /// `change` of each word that the kernel uses.
+    /// `join` of each word that the kernel uses, and the same word of two others.
+    #[inline(always)]
+    pub fn zip<'a, K: Kernel<'a>>(all: [&Self; 3], join: impl Fn([&u32; 3]) -> u32) -> Self {
+        let colors =
+            each!(|i| if 2 * i < Self::paired::<K>() { join(each!(|j| &all[j].words.colors[i])) } else { 0 });
+        Self {
+            depth: join(each!(|j| &all[j].depth)),
+            words: Words { uv: if K::TEXTURED { join(each!(|j| &all[j].words.uv)) } else { 0 }, colors },
+        }
+    }
+
     #[inline(always)]
     fn map<'a, K: Kernel<'a>>(&self, change: impl Fn(&u32) -> u32) -> Self {
-        let colors = each!(|i| if 2 * i < Self::paired::<K>() { change(&self.words.colors[i]) } else { 0 });
-        Self {
-            depth: change(&self.depth),
-            words: Words { uv: if K::TEXTURED { change(&self.words.uv) } else { 0 }, colors },
+        Self::zip::<K>(
+            [self; 3],
+            #[inline(always)]
+            |[word, ..]| change(word),
+        )
+    }
+
+    /// One step on. A Cortex-M0 loads each word of the `step` as it needs it, and any other CPU all at once.
+    #[inline(always)]
+    pub fn stepped<'a, K: Kernel<'a>>(self, step: &Self) -> Self {
+        match NARROW {
+            true => Self::zip::<K>(
+                [&self, step, step],
+                #[inline(always)]
+                |[word, step, _]| settled(word.wrapping_add(parked(step)) as i32) as u32,
+            ),
+            false => self.advanced::<K>(&step.parked::<K>().settled::<K>(), 1),
         }
     }
 
@@ -115,7 +138,12 @@ pub(super) fn blend<'a, P: Precision, K: Kernel<'a>>(
         let [a, b, c] = &mut *planes;
         weights.rounded_pair(half, &mut [&mut a.words.uv, &mut b.words.uv, &mut c.words.uv]);
     }
-    let shared = if K::SHARES_DEPTH { lane(corners, K::COLORS - 1) } else { [0; 3] };
+    let mut shared = [0; 3];
+    if K::SHARES_DEPTH {
+        shared = each!(|i| parked(&corners[i].lanes[K::COLORS - 1]).into());
+        together!(shared[0], shared[1], shared[2]);
+        shared = rises(shared);
+    }
     let mut depths = each!(|i| parked(&corners[i].z));
     together!(depths[0], depths[1], depths[2]);
     let depths = rises(each!(|i| depths[i] >> 14));
