@@ -22,7 +22,7 @@ use crate::asset::{Face, MeshletData};
 use crate::math::hint::rolled;
 use crate::scene::{Filter, Object, ToneMap};
 
-/// What drawing a band writes to, besides colour and depth: under 4 KB in [`Fast`](crate::Fast).
+/// What drawing a band writes to, besides colour and depth: about 4 KB in [`Fast`](crate::Fast).
 /// Each core or thread that draws needs its own.
 pub struct Workspace<P: Precision> {
     pub(super) geometry: Geometry<P>,

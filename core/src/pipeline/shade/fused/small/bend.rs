@@ -71,7 +71,8 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     let Some(tilts) = tilts(corners, paint, LANES) else { return false };
     let Some(texture) = &paint.material.texture else { return true };
     // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.
-    let allowed = if paint.material.filter == Filter::Bilinear { 5 << 12 } else { 5 << 11 };
+    let nearest = paint.material.filter != Filter::Bilinear;
+    let allowed = if nearest { 5 << 11 } else { 5 << 12 };
     let (mut shifts, mut spreads, long) = ([0; 2], [0; 2], planes.side >= Shape::SHORT);
     each!(|axis in 0, 1| {
         let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
@@ -86,10 +87,12 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
         let most = opaque(a.max(0) as u32).cast_signed().max(b).max(c) >> (TILT_BITS + 3);
         (shifts[axis], spreads[axis]) = (settled(least + most), settled((most - least) * side as i32));
     });
-    if spreads[0] <= allowed && spreads[1] <= allowed {
+    // A magnified texel's edges would show that error, so it is held to about a third of a pixel too.
+    let sharp = nearest && (magnitude(tilts[0]) | magnitude(tilts[1])) * planes.side > 3 << (TILT_BITS + 5);
+    if spreads[0] <= allowed && spreads[1] <= allowed && !sharp {
         planes.values[0].words.uv = planes.values[0].words.uv.wrapping_add(pair(shifts[0], shifts[1]));
         return true;
     }
     planes.curved = 1;
-    curve.fit(sorted, tilts, shape, texture.size(), planes.values[0].words.uv)
+    curve.fit(sorted, tilts, shape, texture.size(), planes)
 }

@@ -14,7 +14,7 @@
 use bytemuck::Zeroable;
 
 use super::bend::TILT_BITS;
-use super::values::{Values, Weights, rises};
+use super::values::{Planes, Values, Weights, rises};
 use crate::Precision;
 use crate::math::hint::{parked, rolled, settled};
 use crate::math::wide::divide;
@@ -58,8 +58,8 @@ fn arch(share: i32) -> i32 {
 }
 
 impl Curve {
-    /// False if it would err too much. `tilts` are the rises of relative nearness, within ±1/2, and `origin`
-    /// is the plane's word at the anchor. The coordinates' rises are below 2^19 and 128 texels.
+    /// False if it would err too much. `tilts` are the rises of relative nearness, within ±1/2.
+    /// The coordinates' rises are below 2^19 and 128 texels.
     #[inline(never)]
     pub(super) fn fit<P: Precision>(
         &mut self,
@@ -67,7 +67,7 @@ impl Curve {
         tilts: [i32; 2],
         shape: &Shape,
         sides: [u16; 2],
-        origin: u32,
+        planes: &Planes,
     ) -> bool {
         let [[_, middle], [_, height]] = shape.sides;
         if height < 16 {
@@ -76,7 +76,7 @@ impl Curve {
         let inverse = divide(1 << 20, height as u32).0 as i32;
         let (k, weights) = ((middle * inverse) >> (20 - TILT_BITS), Weights::of::<P>(shape));
         (self.share, self.weight, self.origin) =
-            ([shape.lead[1] * inverse, inverse << 5], weights.of_middle(), origin);
+            ([shape.lead[1] * inverse, inverse << 5], weights.of_middle(), planes.values[0].words.uv);
         let along_row = |[middle, bottom]: [i32; 2]| middle - ((k * bottom) >> TILT_BITS);
         let (tilt, steepest) = (
             along_row(tilts),
@@ -89,9 +89,11 @@ impl Curve {
                 ((bottom * tilts[1]) >> TILT_BITS, (bottom * tilt + rise * tilts[1]) >> TILT_BITS);
             let offset = (rise * tilt) >> (TILT_BITS + 3);
             // The third order adds less than a sixteenth of the rise, times the tilt squared.
-            let third = ((magnitude(middle) | magnitude(bottom)) * ((steepest * steepest) >> TILT_BITS))
-                >> (TILT_BITS + 4);
-            if (magnitude(offset) + third) * u32::from(sides[axis]) > ALLOWED {
+            let widest = magnitude(middle) | magnitude(bottom);
+            let error =
+                magnitude(offset) + ((widest * ((steepest * steepest) >> TILT_BITS)) >> (TILT_BITS + 4));
+            // The second limit is about half a pixel.
+            if error * u32::from(sides[axis]) > ALLOWED || error * planes.side > widest * 16 {
                 return false;
             }
             self.origin = self.origin.wrapping_add_signed(offset << (16 * axis));
