@@ -79,7 +79,7 @@ impl<P: Precision> Program<P> {
 
     fn kernel<const LINKED: u32>(needed: Styles) -> Option<(&'static LaneScale, DrawFaces<P>)> {
         first_linked!(needed;
-            LIT | FULL_LIGHTING => kernel!(LaneScale::LIGHT, Lit<true, LINKED>),
+            LIT | FULL_LIGHTING => (&LaneScale::LIGHT, fused::lit::draw::<P, LINKED> as DrawFaces<P>),
             LIT => kernel!(LaneScale::LIGHT, Lit<false, 0>),
             SOLID | UNDITHERED => kernel!(kernels::SOLID_LANES, Solid<false>),
             SOLID | DITHERED => kernel!(kernels::SOLID_LANES, Solid<true>),

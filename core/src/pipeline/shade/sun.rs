@@ -1,8 +1,11 @@
 //! The usual lighting, in few enough numbers for the registers: one directional lamp, in the mesh's
 //! own axes, that takes no lane past its limit. It takes a third of the cycles of the general case.
 
+use core::hint::cold_path;
+
 use bytemuck::Zeroable;
 
+use super::accents::Steps;
 use super::lighting::highlight_gap;
 use crate::asset::Face;
 use crate::math::curves::power;
@@ -37,10 +40,14 @@ impl Sun {
         each!(|c| (self.shade[c] + self.gain[c] * cosine) >> 15)
     }
 
-    /// The diffuse light for a normal.
+    /// The diffuse light for a normal, in a toon material's steps if there are any.
     #[inline(always)]
-    pub fn at(&self, normal: Ints) -> Ints {
-        let cosine = settled(dot(normal, each!(|i| parked(&self.toward[i]))));
+    pub fn at(&self, normal: Ints, toon: Option<&Steps>) -> Ints {
+        let mut cosine = settled(dot(normal, each!(|i| parked(&self.toward[i]))));
+        if let Some(toon) = toon {
+            cold_path();
+            cosine = toon.rounded_up((cosine >> 13).clamp(0, 0x7FFF)) << 13;
+        }
         let (shade, gain) = (each!(|c| parked(&self.shade[c])), each!(|c| parked(&self.gain[c])));
         Self { shade, gain, ..*self }.lanes(cosine)
     }
@@ -180,6 +187,6 @@ impl<'a> SunlitFaces<'a> {
         }
         park(&mut self.next, at + 1);
         let Some(normal) = parked(&self.normals).get(at) else { return [0; 3] };
-        self.sun.at(each!(|i| parked(&normal[i]).into()))
+        self.sun.at(each!(|i| parked(&normal[i]).into()), None)
     }
 }

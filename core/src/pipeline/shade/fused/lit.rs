@@ -6,16 +6,18 @@ use core::hint::cold_path;
 
 use super::Kernel;
 use super::samplers::Sampler;
-use crate::asset::TexelFormat;
+use crate::asset::{Face, TexelFormat};
 use crate::math::hint::{keep_branch, park, parked, settled};
 use crate::math::{Ints, each};
 use crate::pipeline::Styles;
 use crate::pipeline::geometry::Corners;
 use crate::pipeline::geometry::select::Selection;
+use crate::pipeline::shade::accents::Steps;
 use crate::pipeline::shade::lighting::{Gloss, Lighting, pick, renormalized};
 use crate::pipeline::shade::sun::Sun;
 use crate::pipeline::shade::vertices::{Patch, describe_corners, map_texture};
 use crate::pipeline::shade::{DrawFaces, Paint, staged};
+use crate::pipeline::target::Target;
 use crate::pixel::exposure::{Exposure, WHITE};
 use crate::scene::Filter;
 use crate::{Fast, Precision};
@@ -32,8 +34,7 @@ enum Texels<'a> {
 /// The quickest way to an object's light.
 #[derive(Clone, Copy)]
 enum Lamps<'a> {
-    /// The sun's diffuse light is all there is.
-    Sun(&'a Sun),
+    Sun(&'a Sun, Option<&'a Steps>),
     Directional,
     Any,
 }
@@ -62,6 +63,21 @@ pub(crate) fn describe_and_map<P: Precision>(
         map_texture(patch.paint, &patch.data, corners);
     }
     describe_corners(patch, selection, corners);
+}
+
+/// Draws under any lights. A toon with one lamp and no highlights can do without the lanes of the offset.
+pub(crate) fn draw<P: Precision, const LINKED: u32>(
+    patch: &Patch<'_, P>,
+    corners: &mut Corners<P>,
+    faces: &[Face],
+    target: &mut Target<'_, P>,
+) {
+    let lighting = &patch.paint.lighting;
+    if lighting.sun.is_some() && !lighting.needs_position {
+        super::draw::<P, Lit<false, 0>>(patch, corners, faces, target);
+    } else {
+        super::draw::<P, Lit<true, LINKED>>(patch, corners, faces, target);
+    }
 }
 
 impl<'a> Texels<'a> {
@@ -103,11 +119,11 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
     fn new(paint: &'a Paint<'a>) -> Option<Self> {
         let (lighting, texels) = (&paint.lighting, Texels::of(paint)?);
         let lamps = match lighting.sun {
-            Some(sun) if !PLACED => Lamps::Sun(sun),
+            Some(sun) => Lamps::Sun(sun, lighting.toon),
             _ if PLACED && lighting.any_point() => Lamps::Any,
             _ => Lamps::Directional,
         };
-        let glows = !matches!((lamps, texels), (Lamps::Any, _) | (Lamps::Sun(_), Texels::None));
+        let glows = !matches!((lamps, texels), (Lamps::Any, _) | (Lamps::Sun(..), Texels::None));
         let glow = Exposure::NONE.plus(if glows { WHITE } else { 0 }, Exposure::held(lighting.emissive));
         Some(Self { aces: paint.aces, lighting, lamps, glow, texels, gloss: Gloss::NONE, base: [0; 3] })
     }
@@ -129,7 +145,7 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
         let albedo = settled(self.texels.at(uv) as i32) as u32;
         let normal = renormalized(vector(each!(|i| lanes[i])));
         let light = match self.lamps {
-            Lamps::Sun(sun) => sun.at(normal),
+            Lamps::Sun(sun, toon) => sun.at(normal, toon),
             _ => {
                 keep_branch();
                 Exposure::held(self.lighting.distant::<false>(normal))
@@ -177,7 +193,10 @@ impl<const PLACED: bool, const LINKED: u32> Lit<'_, PLACED, LINKED> {
                     glow.plus(WHITE, Exposure::held(self.lighting.glints(&self.gloss, &[normal, offset()])));
                 park(&mut glow, &added);
             }
-            parked(&own).lighting.distant::<true>(normal)
+            match parked(&own) {
+                Self { lamps: Lamps::Sun(sun, toon), .. } => sun.at(normal, *toon),
+                own => own.lighting.distant::<true>(normal),
+            }
         };
         parked(&glow).plus(parked(&albedo), Exposure::held(diffuse)).pixel(parked(&own).aces, threshold)
     }

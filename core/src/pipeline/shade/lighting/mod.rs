@@ -54,7 +54,7 @@ pub(crate) struct Lighting<'a> {
     /// The exponent of highlights, if there are any.
     pub shininess: Option<i32>,
     pub toon: Option<&'a Steps>,
-    /// The same lighting but for toon steps, if it is that simple.
+    /// The same lighting, if it is that simple.
     pub sun: Option<&'a Sun>,
 }
 

@@ -186,14 +186,16 @@ impl<'a> Lighting<'a> {
             let (mut peak, untextured) =
                 (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);
             for c in rolled(3) {
-                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c], lighting.emissive[c]);
+                // A toon's shadow tint fades as the light grows.
+                let tint = lighting.toon.filter(|_| FULL).map_or(0, |toon| toon.shadow(c, 0));
+                let (shade, emissive) = (lighting.ambient[c] + scale.bias[c] + tint, lighting.emissive[c]);
                 sun.shade[c] = (shade + (emissive & untextured)).wrapping_shl(15);
-                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15);
+                sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15) - tint;
                 let glint = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
                 if FULL {
                     sun.glint[c] = glint;
                 }
-                peak = peak.max(shade + emissive + sun.gain[c] + glint);
+                peak = peak.max(shade + emissive + sun.gain[c] + tint + glint);
             }
             sun.toward = lamp.toward;
             if shiny {
