@@ -98,8 +98,9 @@ impl Perspective {
             let (mut shift, mut straight) = (self.uv_shift + 2, false);
             if slot >= 2 {
                 let [least, most] = [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])];
-                (shift, straight) =
-                    (14, (most - least) as u32 * spread <= light_step(paint) * (nearness[0] as u32 >> 14));
+                let slight = (most - least) as u32 * spread <= light_step(paint) * (nearness[0] as u32 >> 14);
+                // Where lanes are normals, even a slight bend would move a toon step.
+                (shift, straight) = (14, slight && !paint.per_pixel);
                 (value.limits, value.straight) = ([least - SLACK, most + SLACK], straight.into());
                 bent |= !straight;
             }

@@ -73,13 +73,14 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.
     let nearest = paint.material.filter != Filter::Bilinear;
     let allowed = if nearest { 5 << 11 } else { 5 << 12 };
-    let (mut shifts, mut spreads, long) = ([0; 2], [0; 2], planes.side >= Shape::SHORT);
+    let (mut shifts, mut spreads, [b, c]) = ([0; 2], [0; 2], &shape.sides);
+    let long = planes.side >= Shape::SHORT && magnitude(b[0]) | magnitude(c[0]) | c[1] as u32 >= Shape::SHORT;
     each!(|axis in 0, 1| {
         let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
         // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
-        // of steps counts too, as 3/8 of a repeat.
+        // of steps counts too, as 3/4 of a repeat.
         let widest = magnitude(rises[1]) | magnitude(rises[2]);
-        if (((widest >> 10) + 24 * u32::from(long)) * side) | widest >> 6 >= 128 << 6 {
+        if (((widest >> 10) + 48 * u32::from(long)) * side) | widest >> 6 >= 128 << 6 {
             return false;
         }
         let [a, b, c] = bends(rises, tilts);
