@@ -70,6 +70,25 @@ impl Exposure {
         }
         (steps[0] << 11 | steps[1] << 5 | steps[2]) as u16
     }
+
+    /// The same, blended over the pixel `behind` with an `opacity` out of 256. It must not be below zero.
+    #[inline(always)]
+    pub fn over(self, behind: u16, opacity: u32, aces: bool, threshold: u32) -> u16 {
+        const TOPS: [u32; 3] = [31, 63, 31];
+        let own = if aces {
+            keep_branch();
+            let levels = self.mapped();
+            each!(|c| levels[c] * ((TOPS[c] << BITS) / 255))
+        } else {
+            each!(|c| (self.0[c] as u32).min(TOPS[c] << BITS))
+        };
+        let (threshold, rest) = (pinned(threshold << BITS), pinned((256 - opacity) << BITS));
+        let [r, g, b] = each!(|c| {
+            let old = u32::from(behind) >> [11, 5, 0][c] & TOPS[c];
+            pinned((own[c] * opacity + old * rest + threshold) >> (BITS + 8))
+        });
+        (r << 11 | g << 5 | b) as u16
+    }
 }
 
 #[cfg(test)]

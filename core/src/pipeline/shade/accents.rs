@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Precision;
-use crate::math::curves::power;
+use crate::math::curves::{OCTAVE, logarithm, power};
 use crate::math::hint::keep_rolled;
 use crate::math::wide::mul_fraction;
 use crate::math::{Angle, Ints, Vec3, dot, each};
@@ -28,6 +28,12 @@ impl Cone {
         let [inner, edge] = angles
             .map(|angle| ((1 << 30) - Angle::from_bits(angle.to_bits().min(1 << 30)).sin_cos_bits().1) >> 1);
         Self { axis: Unit::shared(&direction.to_bits()).direction, edge, fade: (edge - inner).max(1) }
+    }
+
+    /// The [`logarithm`] of about its angle, in radians.
+    #[inline(always)]
+    pub fn angle(&self) -> i32 {
+        logarithm(self.edge) / 2 - 14 * OCTAVE
     }
 
     /// How far into the fade a point lies that sees the light in this direction. Outside, it is 0.

@@ -4,6 +4,7 @@ mod distant;
 mod glints;
 mod lamp;
 mod prepare;
+mod sweep;
 mod units;
 
 pub(crate) use glints::Gloss;

@@ -103,11 +103,24 @@ impl<P: Precision> Slopes<P> {
 
     /// How much a pixel with these weights has of two corners, as factors for `P::blend`, and its nearness.
     #[inline(always)]
-    pub fn shares(&self, weights: Ints) -> ([u32; 2], i32) {
+    fn shares(&self, weights: Ints) -> ([u32; 2], i32) {
         let nearness = weights[2].max(self.least_weight);
         let divisor = Divisor::<P>::new(nearness);
         let shares = each!(|k in 0, 1| divisor.ratio(weights[k]).clamp(0, (1 << 28) - 1) as u32);
         (each!(|k in 0, 1| shares[k] << 3 >> (31 - P::FRACTION_BITS)), nearness)
+    }
+
+    /// The same for a pixel of the triangle.
+    #[inline(always)]
+    pub fn shares_at(&self, column: i32, row: i32) -> ([u32; 2], i32) {
+        self.shares(each!(|k| P::from_level(self.weights[k].at(column, row))))
+    }
+
+    /// A lane, at a pixel with these shares.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize, shares: [u32; 2]) -> i32 {
+        let [base, first, second] = self.lanes[lane];
+        base.wrapping_add(P::blend(first, shares[0], second, shares[1]))
     }
 
     /// Works out the lanes of the batch's pixels from `first` on, which belong to this triangle.
@@ -165,8 +178,7 @@ impl<P: Precision> Slopes<P> {
 
     #[inline(always)]
     fn wide(&self, lane: usize, shares: &Shares, i: usize) -> i32 {
-        let [base, first, second] = self.lanes[lane];
-        base.wrapping_add(P::blend(first, shares[0][i], second, shares[1][i]))
+        self.lane(lane, [shares[0][i], shares[1][i]])
     }
 
     /// For a lane within ±2^15. The result has [`SHORT_BITS`] more.

@@ -15,6 +15,8 @@ mod sample;
 mod stepped;
 mod store;
 
+use core::cell::Cell;
+
 use interpolate::{SHORT_BITS, Slopes};
 use store::Canvas;
 
@@ -176,11 +178,16 @@ pub(crate) fn draw<P: Precision, S: Stages>(
         haze: target.haze.copied(),
         texture,
     };
-    let (mut batch, steps) = (Batch::EMPTY, stepped::suits(&job));
+    let (mut batch, least_area) = (Batch::EMPTY, stepped::least_area(&job));
+    let steps = Cell::new(false);
     let mut color_runs = core::convert::identity(
         #[inline(always)]
         |gradients: &Gradients<'_, P>, runs: &mut Runs<'_>, canvas: &mut Canvas<'_, P>| {
-            if const { S::STANDARD && !P::FINE } && steps {
+            if const { S::STANDARD && !P::FINE } && steps.get() {
+                // Pixels that wait in the batch would cover this triangle's.
+                if DESKTOP && batch.len > 0 {
+                    finish::<P, S>(&job, &mut batch, canvas);
+                }
                 stepped::draw::<P, S>(&job, patch, gradients, runs, canvas);
             } else {
                 gather::<P, S>(&job, patch, gradients, (runs.list, runs.first_row), &mut batch, canvas);
@@ -191,6 +198,9 @@ pub(crate) fn draw<P: Precision, S: Stages>(
         keep_rolled();
         patch.light_face(face, corners);
         let triangle = Triangle::new(corners, face);
+        if const { S::STANDARD && !P::FINE } {
+            steps.set((triangle.area() as i32).unsigned_abs() >= least_area);
+        }
         if job.is_late(S::LOOKS) {
             late::covered_runs(&triangle, target, &mut color_runs);
         } else {

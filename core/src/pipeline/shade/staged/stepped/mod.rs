@@ -1,16 +1,19 @@
-//! A shortcut for [`Fast`](crate::Fast) surfaces that are lit at their vertices and drawn in RGB565.
+//! A shortcut for [`Fast`](crate::Fast) surfaces that are drawn in RGB565.
 //!
 //! Rows are cut into segments. Only their ends have exact perspective and a mipmap level, and values
 //! step evenly between them. Each stage is a small loop over a segment, which fits a chip's registers.
 
+mod knots;
 mod pixels;
 mod texels;
 
+use core::hint::cold_path;
 use core::ops::Range;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
+use knots::{Knots, Row};
 use pixels::Pen;
-use texels::Dot;
+use texels::{Dot, Tiled};
 
 use super::interpolate::Slopes;
 use super::store::Canvas;
@@ -35,8 +38,14 @@ const LANES: usize = lane::COLOR;
 /// The fraction bits that a [`Ramp`] adds to its lane.
 const RAMP_BITS: u32 = SEGMENT_BITS + 1;
 
-/// A row's last segment has both of its ends.
-type Dots = [Dot; SEGMENT + 1];
+/// What a segment needs room for.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Scratch {
+    knots: Knots,
+    /// A row's last segment has both of its ends.
+    dots: [Dot; SEGMENT + 1],
+}
 
 /// A lane along a segment.
 #[derive(Clone, Copy, Zeroable)]
@@ -45,11 +54,41 @@ struct Ramp {
     step: i32,
 }
 
-/// Whether this shortcut can draw the job.
+/// `1 / length` with 16 fraction bits, for the length of a segment or less.
 #[inline(always)]
-pub(super) fn suits(job: &Job<'_>) -> bool {
-    !(job.deep || job.paint.per_pixel || job.haze.is_some())
-        && job.texture.as_ref().is_none_or(|texture| texture.format != TexelFormat::Rgba8888)
+fn inverse(length: i32) -> u32 {
+    static INVERSES: [u16; SEGMENT + 1] = {
+        let (mut table, mut length) = ([u16::MAX; SEGMENT + 1], 2);
+        while length <= SEGMENT {
+            table[length] = (0x1_0000 / length) as u16;
+            length += 1;
+        }
+        table
+    };
+    INVERSES[(length as usize).min(SEGMENT)].into()
+}
+
+impl Ramp {
+    /// From one end to the other, in steps of an [`inverse`] length. The first are `skipped`.
+    #[inline(always)]
+    fn between([from, to]: [i32; 2], inverse: u32, skipped: i32) -> Self {
+        let step = mul_fraction(to.wrapping_sub(from) << RAMP_BITS, inverse);
+        // Each step is rounded down, and this makes up for all of them.
+        let first = from << RAMP_BITS | SEGMENT as i32;
+        Self { first: first.wrapping_add(step.wrapping_mul(skipped)), step }
+    }
+}
+
+/// The least doubled area, in sub-pixels, of the job's triangles that take this shortcut.
+#[inline(always)]
+pub(super) fn least_area(job: &Job<'_>) -> u32 {
+    let readable = job.texture.as_ref().is_none_or(|texture| texture.format != TexelFormat::Rgba8888);
+    match (readable && !job.deep && job.haze.is_none(), job.paint.per_pixel) {
+        (true, false) => 0,
+        // Below 128 pixels, nearly every one would be a knot. A toon's steps could lie between two.
+        (true, true) if !job.colored && job.paint.lighting.toon.is_none() => 256 << 10,
+        _ => u32::MAX,
+    }
 }
 
 /// Draws runs of one triangle. Segments are anchored to its `spans`, so that neither the band's sides
@@ -63,9 +102,9 @@ pub(super) fn draw<P: Precision, S: Stages>(
     canvas: &mut Canvas<'_, P>,
 ) {
     // No kernel is using its room, and a chip's stack has none to spare.
-    const { assert!(size_of::<Room>() >= size_of::<Dots>()) };
+    const { assert!(size_of::<Room>() >= size_of::<Scratch>()) };
     let room: &mut [u32] = bytemuck::must_cast_slice_mut(core::slice::from_mut(runs.room));
-    let Some(dots) = room.first_chunk_mut::<{ size_of::<Dots>() / 4 }>() else { return };
+    let Some(scratch) = room.first_chunk_mut::<{ size_of::<Scratch>() / 4 }>() else { return };
     let (runs, first_row, spans) = (runs.list, runs.first_row, runs.spans);
     let mut slopes = Slopes::empty();
     slopes.fit::<S>(job, patch, gradients);
@@ -76,11 +115,13 @@ pub(super) fn draw<P: Precision, S: Stages>(
         depth: if late { gradients.depth() } else { Plane::zero() },
         varying: 0..0,
         plain: false,
+        pen: Pen::new::<S>(job),
+        tiled: Tiled::of(job),
         reach: 0,
         levels: [0; 2],
         far: [0; LANES],
         ramps: bytemuck::zeroed(),
-        dots: bytemuck::must_cast_mut(dots),
+        scratch: bytemuck::must_cast_mut(scratch),
     };
     stepper.survey();
     for run in runs {
@@ -130,13 +171,15 @@ fn first_shown<P: Precision>(
 struct Stepper<'a, P: Precision> {
     job: &'a Job<'a>,
     slopes: &'a Slopes<P>,
-    dots: &'a mut Dots,
+    scratch: &'a mut Scratch,
     /// Zero unless depth is tested late.
     depth: Plane<P>,
     /// The lanes that may change across the triangle.
     varying: Range<usize>,
     /// Whether texels are stored as they are.
     plain: bool,
+    pen: Pen,
+    tiled: Option<Tiled<'a>>,
     /// How far from zero a texture coordinate may be: a clamped one must not wrap in its ramp.
     reach: i32,
     /// The mipmap levels at both ends of the segment, and the lanes at the far one.
@@ -151,15 +194,22 @@ impl<P: Precision> Stepper<'_, P> {
     fn survey(&mut self) {
         let (job, texture) = (self.job, self.job.texture.as_ref());
         self.varying = if texture.is_some() { lane::UV } else { lane::FIRST }..lane::FIRST;
-        self.plain = texture.is_some() && !job.paint.aces && job.opacity.is_none();
         self.reach =
             if texture.is_some_and(|texture| texture.clamps) { 1 << (29 - RAMP_BITS) } else { i32::MAX };
+        if job.paint.per_pixel {
+            let lighting = &job.paint.lighting;
+            self.pen.glossy =
+                texture.is_some() && (lighting.shininess.is_some() || lighting.emissive != [0; 3]);
+            return;
+        }
+        self.plain = texture.is_some() && !job.paint.aces && job.opacity.is_none();
         for index in rolled(LANES - lane::FIRST).map(|index| lane::FIRST + index) {
             let [base, first, second] = self.slopes.lanes[index];
             self.ramps[index].first = base << RAMP_BITS;
             if first | second != 0 {
                 (self.varying.end, self.plain) = (index + 1, false);
             }
+            self.pen.glossy |= index >= lane::SECOND && base | first | second != 0;
             self.plain &= base == i32::from(index < lane::SECOND) << LIGHT_BITS;
         }
     }
@@ -176,9 +226,11 @@ impl<P: Precision> Stepper<'_, P> {
         let (last, bits) = (span[1] - 1, self.segment_bits(row, span));
         let mut from = span[0] + ((columns.start - span[0]).min(last - span[0] - 1).max(0) >> bits << bits);
         self.aim::<S>([from, row], 0, 0);
+        self.tie([from, row], 0);
         while !columns.is_empty() {
             let to = (from + (1 << bits)).min(last);
             self.aim::<S>([to, row], to - from, columns.start - from);
+            self.tie([to, row], to - from);
             let stop = if to == last { columns.end } else { to.min(columns.end) };
             self.color::<S>(row, columns.start..stop, canvas);
             (from, columns.start) = (to, stop);
@@ -207,33 +259,31 @@ impl<P: Precision> Stepper<'_, P> {
     /// start `skipped` steps in.
     #[inline(never)]
     fn aim<S: Stages>(&mut self, [column, row]: [i32; 2], length: i32, skipped: i32) {
-        static INVERSES: [u16; SEGMENT + 1] = {
-            let (mut table, mut length) = ([u16::MAX; SEGMENT + 1], 2);
-            while length <= SEGMENT {
-                table[length] = (0x1_0000 / length) as u16;
-                length += 1;
-            }
-            table
-        };
         if self.varying.is_empty() {
             return;
         }
         let slopes = self.slopes;
-        let (shares, nearness) = slopes.shares(each!(|k| P::from_level(slopes.weights[k].at(column, row))));
+        let (shares, nearness) = slopes.shares_at(column, row);
         if let (true, Some(footprint)) = (S::LOOKS.contains(Styles::MIPMAPS), &slopes.footprint) {
             self.levels = [self.levels[1], footprint.level::<P>(shares, nearness)];
         }
-        let inverse = INVERSES[(length as usize).min(SEGMENT)].into();
+        let inverse = inverse(length);
         for index in self.varying.start..self.varying.end.min(LANES) {
             keep_rolled();
-            let [base, first, second] = slopes.lanes[index];
-            let to = base.wrapping_add(P::blend(first, shares[0], second, shares[1]));
+            let to = slopes.lane(index, shares);
             let to = to.min(self.reach).max(if index < lane::FIRST { !self.reach } else { 0 });
-            let from = core::mem::replace(&mut self.far[index], to);
-            let step = mul_fraction(to.wrapping_sub(from) << RAMP_BITS, inverse);
-            // Each step is rounded down, and this makes up for all of them.
-            let first = from << RAMP_BITS | SEGMENT as i32;
-            self.ramps[index] = Ramp { first: first.wrapping_add(step.wrapping_mul(skipped)), step };
+            self.ramps[index] =
+                Ramp::between([core::mem::replace(&mut self.far[index], to), to], inverse, skipped);
+        }
+    }
+
+    /// The same for light per pixel.
+    #[inline(always)]
+    fn tie(&mut self, [column, row]: [i32; 2], length: i32) {
+        if self.job.paint.per_pixel {
+            cold_path();
+            let row = Row { job: self.job, slopes: self.slopes, pen: &self.pen, row };
+            self.scratch.knots.aim(&row, column, length);
         }
     }
 
@@ -243,7 +293,7 @@ impl<P: Precision> Stepper<'_, P> {
         let (job, row_at) = (self.job, row * self.job.width as i32);
         let pixels = (row_at + columns.start) as usize..(row_at + columns.end) as usize;
         let (Some(colors), Some(dots)) =
-            (canvas.color.get_mut(pixels.clone()), self.dots.get_mut(..pixels.len()))
+            (canvas.color.get_mut(pixels.clone()), self.scratch.dots.get_mut(..pixels.len()))
         else {
             return;
         };
@@ -253,7 +303,9 @@ impl<P: Precision> Stepper<'_, P> {
             }
             false => dither::ROUND * 0x0101_0101,
         };
-        if let Some(texture) = &job.texture {
+        if let Some(tiled) = &self.tiled {
+            tiled.read(&self.ramps, dots);
+        } else if let Some(texture) = &job.texture {
             texels::read::<S>(texture, &self.ramps, (self.levels[0] + self.levels[1]) >> 1, dots);
         }
         if S::LOOKS.contains(Styles::CUTOUT) && job.cutout {
@@ -265,8 +317,12 @@ impl<P: Precision> Stepper<'_, P> {
         }
         if self.plain {
             pixels::copy(dots, thresholds, colors);
+        } else if job.paint.per_pixel {
+            cold_path();
+            let row = Row { job, slopes: self.slopes, pen: &self.pen, row };
+            self.scratch.knots.draw(&row, columns.start, &mut self.ramps, thresholds, dots, colors);
         } else {
-            Pen::new::<S>(job, &self.ramps, thresholds).light(dots, colors);
+            self.pen.draw(&self.ramps, thresholds, dots, colors);
         }
     }
 }

@@ -4,11 +4,10 @@ use super::super::{Job, Stages, lane};
 use super::texels::{Dot, HOLE};
 use super::{LANES, RAMP_BITS, Ramp};
 use crate::math::each;
-use crate::math::hint::{keep_branch, pairwise, parked, settled};
+use crate::math::hint::{pairwise, parked, settled};
 use crate::pipeline::Styles;
-use crate::pipeline::shade::texels::spread_channels;
+use crate::pixel::exposure::{Exposure, WHITE};
 use crate::pixel::fold;
-use crate::pixel::tone::{self, LIGHT_BITS};
 
 /// Stores the dots' own colours. `thresholds` are the dither's.
 #[inline(never)]
@@ -22,72 +21,74 @@ pub(super) fn copy(dots: &[Dot], thresholds: u32, colors: &mut [u16]) {
     });
 }
 
-/// How a segment is lit.
-pub(super) struct Pen<'a> {
-    ramps: &'a [Ramp; LANES],
-    thresholds: u32,
-    /// From 8-bit levels to the five and the six bits of a channel, times the opacity. With 16 fraction bits.
-    gains: [u32; 2],
-    /// The share of what lies behind, with 16 fraction bits.
-    behind: u32,
+/// How a triangle's dots are lit.
+#[derive(Clone, Copy)]
+pub(super) struct Pen {
     textured: bool,
     aces: bool,
+    /// Whether there is added light, apart from the diffuse.
+    pub glossy: bool,
+    /// Out of 256.
+    opacity: u32,
 }
 
-impl<'a> Pen<'a> {
+impl Pen {
     #[inline(always)]
-    pub fn new<S: Stages>(job: &Job<'_>, ramps: &'a [Ramp; LANES], thresholds: u32) -> Self {
+    pub fn new<S: Stages>(job: &Job<'_>) -> Self {
         let opacity = job.opacity.filter(|_| S::LOOKS.contains(Styles::TRANSLUCENT)).unwrap_or(256);
-        Self {
-            ramps,
-            thresholds,
-            gains: each!(|i in 0, 1| (opacity * [31, 63][i] * 257) >> 8),
-            behind: (256 - opacity) << 8,
-            textured: job.texture.is_some(),
-            aces: job.paint.aces,
+        Self { textured: job.texture.is_some(), aces: job.paint.aces, glossy: false, opacity }
+    }
+
+    /// Lights, tone maps, blends and stores. `thresholds` are the dither's.
+    #[inline(always)]
+    pub fn draw(&self, ramps: &[Ramp; LANES], thresholds: u32, dots: &[Dot], colors: &mut [u16]) {
+        if self.glossy || self.opacity < 256 {
+            self.stroke::<true>(ramps, thresholds, dots, colors);
+        } else {
+            self.stroke::<false>(ramps, thresholds, dots, colors);
         }
     }
 
-    /// Lights, tone maps, blends and stores. There are too few registers to keep the pen in.
+    /// With `FULL` off, it leaves out added light and opacity. There are too few registers to keep the pen in.
     #[inline(never)]
-    pub fn light(&self, dots: &[Dot], colors: &mut [u16]) {
-        let (ramps, mut index) = (self.ramps, u32::MAX);
+    fn stroke<const FULL: bool>(
+        &self,
+        ramps: &[Ramp; LANES],
+        thresholds: u32,
+        dots: &[Dot],
+        colors: &mut [u16],
+    ) {
+        let mut index = -1;
         pairwise(
             dots,
             colors,
             #[inline(always)]
             |dot, color| {
-                index = index.wrapping_add(1);
-                let value = |lane: usize| {
-                    let (first, step) = (parked(&ramps[lane].first), parked(&ramps[lane].step));
-                    (first as u32).wrapping_add((step as u32).wrapping_mul(index)) >> RAMP_BITS
+                index += 1;
+                let light = |first: usize| {
+                    each!(|c| {
+                        let (first, step) = (parked(&ramps[first + c].first), parked(&ramps[first + c].step));
+                        settled(first.wrapping_add(step.wrapping_mul(index))) >> RAMP_BITS
+                    })
                 };
-                let mut light = each!(|c| settled(value(lane::FIRST + c) as i32) as u32);
+                let mut exposure = Exposure::NONE;
                 if parked(&self.textured) {
                     if dot.color == HOLE {
                         return;
                     }
-                    each!(|c| {
-                        let diffuse = light[c].wrapping_mul(spread_channels(dot.color)[c]) >> LIGHT_BITS;
-                        light[c] = settled((diffuse + value(lane::SECOND + c)) as i32) as u32;
-                    });
-                }
-                let levels = if parked(&self.aces) {
-                    keep_branch();
-                    each!(|c| tone::aces(tone::aces_step(light[c])))
+                    exposure = exposure.plus(dot.color, light(lane::FIRST));
+                    if FULL && parked(&self.glossy) {
+                        exposure = exposure.plus(WHITE, light(lane::SECOND));
+                    }
                 } else {
-                    each!(|c| tone::clamped(light[c]))
-                };
-                let threshold = (parked(&self.thresholds).rotate_right(8 * index) & 255) << 8;
-                let gains = each!(|i in 0, 1| parked(&self.gains[i]));
-                let mut sums = each!(|c| levels[c] * gains[c % 2] + threshold);
-                let behind = parked(&self.behind);
-                if behind != 0 {
-                    keep_branch();
-                    let old = u32::from(*color);
-                    each!(|c| sums[c] += [old >> 11, old >> 5 & 63, old & 31][c] * behind);
+                    exposure = exposure.plus(WHITE, light(lane::FIRST));
                 }
-                *color = (sums[0] >> 16 << 11 | sums[1] >> 16 << 5 | sums[2] >> 16) as u16;
+                let (threshold, aces) =
+                    (parked(&thresholds).rotate_right(8 * index as u32) & 255, parked(&self.aces));
+                *color = match FULL {
+                    true => exposure.over(*color, parked(&self.opacity), aces, threshold),
+                    false => exposure.pixel(aces, threshold),
+                };
             },
         );
     }

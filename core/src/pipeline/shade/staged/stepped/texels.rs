@@ -4,13 +4,14 @@ use bytemuck::{Pod, Zeroable};
 
 use super::super::footprint::LEVEL_BITS;
 use super::super::sample::Source;
-use super::super::{Stages, lane};
+use super::super::{Job, Stages, lane};
 use super::{LANES, RAMP_BITS, Ramp};
 use crate::Precision;
 use crate::asset::{TexelFormat, Texture};
 use crate::math::each;
 use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, parked, rolled};
 use crate::pipeline::Styles;
+use crate::pipeline::shade::fused::samplers::{self, Sampler};
 use crate::pipeline::shade::texels::{blend_spread, share_of, weights};
 use crate::pixel::spread;
 
@@ -47,7 +48,41 @@ struct Level<'a> {
     holes: bool,
 }
 
-/// Fills the dots. The bilinear filter blends the two levels around `wanted`, and the other takes the nearest.
+/// A texture that the kernels' sampler can read, in half the cycles.
+#[derive(Clone, Copy)]
+pub(super) struct Tiled<'a> {
+    texture: &'a Texture<'a>,
+    uv_offset: [i32; 2],
+}
+
+impl<'a> Tiled<'a> {
+    #[inline(always)]
+    pub fn of(job: &Job<'a>) -> Option<Self> {
+        let (source, texture) = (job.texture.as_ref()?, job.paint.material.texture.as_ref()?);
+        let is_plain = source.bilinear && !(source.clamps || source.cutout) && source.level_starts.is_empty();
+        Sampler::<true, false>::new(texture).filter(|_| is_plain)?;
+        Some(Self { texture, uv_offset: samplers::uv_offset(texture, true) })
+    }
+
+    /// Fills the dots.
+    #[inline(never)]
+    pub fn read(&self, ramps: &[Ramp; LANES], dots: &mut [Dot]) {
+        let Some(sampler) = Sampler::<true, false>::new(self.texture) else { return };
+        let mut at =
+            each!(|i in 0, 1| ramps[lane::UV + i].first.wrapping_add(self.uv_offset[i] << RAMP_BITS) as u32);
+        for_each_mut(
+            dots,
+            #[inline(always)]
+            |dot| {
+                let uv = at[1] >> RAMP_BITS << 16 | at[0] >> RAMP_BITS & 0xFFFF;
+                at = each!(|i in 0, 1| at[i].wrapping_add_signed(parked(&ramps[lane::UV + i].step)));
+                dot.color = sampler.sample(uv, WHOLE, false);
+            },
+        );
+    }
+}
+
+/// Fills the dots from any texture. The bilinear filter blends the two levels around `wanted`, and the other takes the nearest.
 #[inline(never)]
 pub(super) fn read<S: Stages>(source: &Source<'_>, ramps: &[Ramp; LANES], wanted: i32, dots: &mut [Dot]) {
     let (mut number, mut weight, mut kept) = (0, WHOLE, 0);
