@@ -1,5 +1,6 @@
 //! Texture coordinates and filtering.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fixel::pixel::Format;
@@ -26,15 +27,14 @@ fn paint(world: &mut World, texture: Arc<Image>, uvs: [DVec2; 3]) {
 fn coordinates_keep_their_bound(
     mode: Mode,
     facets: impl Strategy<Value = Facet>,
-    most_texels: f64,
+    texels: Range<f64>,
     limit: f64,
 ) {
     let name = format!("{} {}: texture coordinate, in texels", mode.name(), mode.format.name());
     let (bound, sizes) = (Bound::new(name, limit), [[32, 32], [96, 160], [256, 256], [1024, 32]]);
     let textures =
         sizes.map(|size| image(size, |x, y| widened([x % 32, (size[1] - 1 - y) % 32, 0].map(|at| at as u8))));
-    let uvs =
-        (prop::array::uniform3([-0.5..0.5, -0.5..0.5]), magnitude(4.0..most_texels), [-9.0..9.0, -9.0..9.0]);
+    let uvs = (prop::array::uniform3([-0.5..0.5, -0.5..0.5]), magnitude(texels), [-9.0..9.0, -9.0..9.0]);
     check(500, (facets, 0..sizes.len(), uvs), |(facet, texture, (uvs, texels, start))| {
         let (mut world, size) = (facet.world(mode), DVec2::from(sizes[texture].map(|side| side as f64)));
         let uvs = uvs.map(|uv| (DVec2::from(uv) * texels / size + DVec2::from(start)).as_vec2().as_dvec2());
@@ -57,19 +57,32 @@ fn coordinates_keep_their_bound(
 
 #[test]
 fn fast_texture_coordinates_are_within_half_a_texel() {
-    coordinates_keep_their_bound(Mode::FAST, Facet::any(), 1024.0, 0.5);
-    coordinates_keep_their_bound(Mode { format: Format::Rgb888, ..Mode::FAST }, Facet::any(), 1024.0, 0.5);
+    coordinates_keep_their_bound(Mode::FAST, Facet::any(), 4.0..1024.0, 0.5);
+    coordinates_keep_their_bound(
+        Mode { format: Format::Rgb888, ..Mode::FAST },
+        Facet::any(),
+        4.0..1024.0,
+        0.5,
+    );
+}
+
+/// There, an error of an eighth of a pixel is several texels.
+#[test]
+fn small_triangles_keep_that_bound_on_a_texture_that_is_shrunk_many_times() {
+    for sizes in [0.03..0.05, 0.05..0.07, 0.07..0.1, 0.1..0.15] {
+        coordinates_keep_their_bound(Mode::FAST, Facet::sized(sizes), 700.0..1024.0, 0.5);
+    }
 }
 
 /// Triangles of 10 to 60 pixels are where planes give way to curves, and those to segments.
 #[test]
 fn medium_triangles_keep_that_bound() {
-    coordinates_keep_their_bound(Mode::FAST, Facet::sized(0.03..0.3), 256.0, 0.5);
+    coordinates_keep_their_bound(Mode::FAST, Facet::sized(0.03..0.3), 4.0..256.0, 0.5);
 }
 
 #[test]
 fn fine_texture_coordinates_are_within_a_sixteenth_of_a_texel() {
-    coordinates_keep_their_bound(Mode::FINE, Facet::any(), 16384.0, 1.0 / 16.0);
+    coordinates_keep_their_bound(Mode::FINE, Facet::any(), 4.0..16384.0, 1.0 / 16.0);
 }
 
 /// Noise, magnified so that the filter's own error is what shows, across the texture's edges.

@@ -121,12 +121,12 @@ impl Perspective {
             }
         }
         // Logarithms of the n² that each bound allows: a sixteenth of a tilt for bent light, or an eighth
-        // without; and a third of a texel or, where texels are smaller than that, a 22nd of a pixel.
+        // without; and a third of a texel or, where texels are smaller than that, a 27th of a pixel.
         let scale = logarithm(nearness[0]);
         let level = scale - logarithm(nearness_step);
         let slope = logarithm(steepest) - scale + (23 - self.uv_shift as i32) * OCTAVE;
-        let allowed =
-            (2 * (level - if bent { 4 } else { 3 } * OCTAVE)).min(level + OCTAVE / 2 - slope.min(3 * OCTAVE));
+        let allowed = (2 * (level - if bent { 4 } else { 3 } * OCTAVE))
+            .min(level + OCTAVE / 2 - slope.min(13 * OCTAVE / 4));
         let allowed = if bent || sides.is_some() { allowed } else { i32::MAX };
         static LENGTHS: [u8; 21] =
             [1, 1, 1, 1, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];

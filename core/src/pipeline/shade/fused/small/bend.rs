@@ -5,6 +5,7 @@
 
 use super::curve::Curve;
 use super::values::{Planes, rises};
+use crate::asset::Texture;
 use crate::math::hint::{opaque, parked, rolled, settled};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
@@ -46,6 +47,21 @@ fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize
     Some(tilts)
 }
 
+/// Whether nothing bends by over 1/8 of a pixel or 3/4 of a texel, by a quick and cautious measure. `side` is
+/// that of [`Planes`].
+#[inline(always)]
+fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, paint: &Paint<'_>) -> bool {
+    let (tilt, nearness) = ((magnitude(b.z - a.z) + magnitude(c.z - a.z)) >> 14, a.z as u32 >> 14);
+    if side >= Shape::SHORT || tilt * side > 16 * nearness {
+        return false;
+    }
+    let mut widest = 0;
+    each!(|axis in 0, 1| each!(|i in 0, 1| widest |= magnitude([b, c][i].uv[axis].wrapping_sub(a.uv[axis]))));
+    let [width, height] = paint.material.texture.as_ref().map_or([0; 2], Texture::size);
+    let texels = (((widest >> 10) + 1) * u32::from(width.max(height))) >> 6;
+    texels < 1 << 14 && texels * tilt <= 3 * nearness
+}
+
 /// Whether planes do for three lanes.
 #[inline(never)]
 pub(super) fn is_slight<P: Precision>(
@@ -68,6 +84,9 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     curve: &mut Curve,
 ) -> bool {
     let corners = each!(|i| parked(&sorted[i]));
+    if is_faint(corners, planes.side, paint) {
+        return true;
+    }
     let Some(tilts) = tilts(corners, paint, LANES) else { return false };
     let Some(texture) = &paint.material.texture else { return true };
     // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.

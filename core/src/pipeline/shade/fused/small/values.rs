@@ -162,9 +162,9 @@ pub(super) fn blend<'a, P: Precision, K: Kernel<'a>>(
         return tilt(depths) <= depths[0] as u32 / 2;
     }
     // Ignoring perspective moves a value by at most its spread times the relative spread of nearness, over
-    // 4. This holds that to 1/8 of a pixel.
+    // 4. This holds that to 1/8 of a pixel, or to 1/16 where a pixel may span many texels.
     let side = parked(&all.side);
-    let excess = (tilt(depths) * side) as i32 - depths[0] * 16;
+    let excess = (tilt(depths) * side) as i32 - depths[0] * if K::TEXTURED { 8 } else { 16 };
     if K::TEXTURED {
         park(&mut all.curved, 0);
     }
