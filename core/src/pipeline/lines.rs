@@ -6,6 +6,7 @@
 use super::draw::{Geometry, draw_object};
 use super::geometry::Corners;
 use super::geometry::clip::Polygon;
+use super::geometry::orthographic::Orthographic;
 use super::geometry::project::{CLIP, Screen};
 use super::geometry::select::winds;
 use super::geometry::view::{Clipping, PixelDepth, Pose, View};
@@ -94,8 +95,10 @@ fn draw_edges<P: Precision>(
 #[inline(always)]
 fn raise<P: Precision>(view: &View, pixel_depth: PixelDepth) -> i32 {
     const NEARNESS: i32 = 1 << 29;
-    let (jump, pixel) =
-        (view.orthographic.map_or(NEARNESS / 50, |view| view.jump), pixel_depth.at::<P>(NEARNESS));
+    let (jump, pixel) = (
+        view.orthographic.map_or(NEARNESS / i32::from(Orthographic::JUMP_PARTS), |view| view.jump),
+        pixel_depth.at::<P>(NEARNESS),
+    );
     // In 16ths of a pixel, with 20 fraction bits.
     let wanted = 20 * (Divisor::<Fine>::new(pixel.clamp(1, 1 << 28)).ratio((jump >> 2).min(pixel)) >> 6);
     let lift = LIFT << 24;

@@ -72,6 +72,7 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
     let (size, run) = (DVec2::new(world.width as f64, world.height as f64), to - from);
     let axis = usize::from(run.y.abs() > run.x.abs());
     let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
+    let (lift, pixel_size) = (lift(world), world.pixel_size(1.0));
     for along in first.max(0.0) as i64..=last.min(size[axis] - 1.0) as i64 {
         let done = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
         let done = done.clamp(0.0, 1.0);
@@ -80,8 +81,8 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
         let closeness = (1.0 - done) / from_depth + done / to_depth;
         if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
             let depth = match world.camera.orthographic {
-                Some(_) => from_depth + (to_depth - from_depth) * done - lift(world) * world.pixel_size(1.0),
-                None => 1.0 / (closeness * (1.0 + lift(world) * world.pixel_size(1.0).min(0.25))),
+                Some(_) => from_depth + (to_depth - from_depth) * done - lift * pixel_size,
+                None => 1.0 / (closeness * (1.0 + lift * pixel_size.min(0.25))),
             };
             visit([pixel.x as usize, pixel.y as usize], depth);
         }

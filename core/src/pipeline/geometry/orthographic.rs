@@ -37,6 +37,9 @@ pub(crate) struct Orthographic {
 }
 
 impl Orthographic {
+    /// An outline's least jump is one in this many of the view's height or, under perspective, of the distance.
+    pub const JUMP_PARTS: u16 = 50;
+
     /// With this lens, w is half the distance.
     pub const FOV: Angle = Angle::degrees(60.0);
 
@@ -96,7 +99,7 @@ pub(crate) fn flatten(view: &mut View, camera: &Camera, size: [u16; 2], quarter_
         near: camera.near,
         step_bits,
         pixel: share_of_height(rows),
-        jump: share_of_height(50),
+        jump: share_of_height(Orthographic::JUMP_PARTS),
     });
 }
 

@@ -4,7 +4,7 @@
 //! relative change of nearness, over 4.
 
 use super::curve::Curve;
-use super::values::{Planes, rises};
+use super::values::{Planes, rises, tilt};
 use crate::asset::Texture;
 use crate::math::hint::{opaque, parked, rolled, settled};
 use crate::math::{Ints, each, magnitude};
@@ -51,7 +51,7 @@ fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize
 /// that of [`Planes`].
 #[inline(always)]
 fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, paint: &Paint<'_>) -> bool {
-    let (tilt, nearness) = ((magnitude(b.z - a.z) + magnitude(c.z - a.z)) >> 14, a.z as u32 >> 14);
+    let (tilt, nearness) = (tilt(rises([a.z, b.z, c.z])) >> 14, a.z as u32 >> 14);
     if side >= Shape::SHORT || tilt * side > 16 * nearness {
         return false;
     }

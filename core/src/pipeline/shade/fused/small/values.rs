@@ -192,7 +192,7 @@ pub(super) fn rises([a, b, c]: Ints) -> Ints {
 
 /// At least the spread of a value with these [`rises`].
 #[inline(always)]
-fn tilt(rises: Ints) -> u32 {
+pub(super) fn tilt(rises: Ints) -> u32 {
     magnitude(rises[1]) + magnitude(rises[2])
 }
 
