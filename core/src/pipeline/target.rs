@@ -11,7 +11,7 @@ use super::shade::fused::large::Room;
 use super::shade::fused::small::Curve;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, settled};
+use crate::math::hint::{keep_rolled, settled, vectorized};
 use crate::math::wide::NARROW;
 use crate::pixel::{Color, dither, to_565};
 
@@ -87,16 +87,23 @@ impl<'a, P: Precision> Target<'a, P> {
         }
         let mut rest = bytemuck::must_cast_slice_mut::<u16, u8>(self.color);
         if cfg!(target_pointer_width = "64") {
-            // Sixteen pixels are a whole number of the widest stores.
-            let blocks;
-            (blocks, rest) = rest.as_chunks_mut::<48>();
-            blocks.fill(bytemuck::must_cast([pixel; 16]));
+            rest = fill_deep(rest, pixel);
         }
         while let Some((first, later)) = rest.split_first_chunk_mut() {
             (*first, rest) = (pixel, later);
             keep_rolled();
         }
     }
+}
+
+vectorized! {
+/// Fills most of `bytes` with a pixel, and returns the rest.
+fn fill_deep(bytes: &mut [u8], pixel: [u8; 3]) -> &mut [u8] {
+    // Sixty-four pixels are a whole number of the widest stores. If the compiler sees them, it stores bytes.
+    let (blocks, rest) = bytes.as_chunks_mut::<192>();
+    blocks.fill(core::hint::black_box(bytemuck::must_cast([pixel; 64])));
+    rest
+}
 }
 
 /// Sets pixel number `at` of a target's colour. `threshold` is the dither's.
