@@ -4,11 +4,12 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
+use crate::math::hint::COMPACT;
 use crate::math::wide::{
-    NARROW, divide, dot_short, dot_wide, few_leading_zeros, leading_zeros, mul_fraction, mul_half_fraction,
+    NARROW, divide, dot_short, dot_wide, few_leading_zeros, quick_leading_zeros, mul_fraction, mul_half_fraction,
     mul_short, mul_wide,
 };
-use crate::math::{Ints, curves, each, magnitude};
+use crate::math::{Ints, curves, each, looped, magnitude};
 
 /// For panels: 32-bit products in hot paths, 16-bit depth, 5 sub-pixel bits.
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,7 +72,7 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// A value that is blended across a triangle: from 0 to [`Self::LANE_LIMIT`].
     type Lane: Pod + Into<i32> + Send;
     /// A value that is linear on screen. It wraps outside its triangle.
-    type Level: Copy;
+    type Level: Copy + Default;
     /// Room for one `T` per light.
     type PerLight<T: Pod + Send>: Pod + Send + AsRef<[T]> + AsMut<[T]>;
 
@@ -348,6 +349,17 @@ impl<P: Arithmetic> Divisor<P> {
     /// For a `divisor` in 1..2^30.
     #[inline(always)]
     pub fn new(divisor: i32) -> Self {
+        if COMPACT { Self::shared(divisor) } else { Self::inlined(divisor) }
+    }
+
+    /// The same, for work outside the hot loops: one copy serves every caller.
+    #[inline(never)]
+    pub fn shared(divisor: i32) -> Self {
+        Self::inlined(divisor)
+    }
+
+    #[inline(always)]
+    fn inlined(divisor: i32) -> Self {
         // The second form tells the compiler that the count is a valid shift.
         let headroom = if NARROW {
             few_leading_zeros(divisor as u32).wrapping_sub(2)
@@ -378,8 +390,8 @@ pub(crate) struct Unit {
 impl Unit {
     /// A little more than the length of `vector`, whose direction this is and whose length fits.
     #[inline(always)]
-    pub fn length_above(&self, vector: Ints) -> i32 {
-        let parts = each!(|i| mul_short(vector[i], self.direction[i]));
+    pub fn length_above(&self, vector: &Ints) -> i32 {
+        let parts: Ints = looped!(|i| mul_short(vector[i], self.direction[i]));
         let length = (parts[0] + parts[1] + parts[2] + 3) << 2;
         length + (length >> 10)
     }
@@ -393,7 +405,7 @@ impl Unit {
 
     #[inline(always)]
     pub fn of<P: Arithmetic>(vector: Ints) -> Self {
-        let zeros = leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
+        let zeros = quick_leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
         let short = each!(|i| (vector[i] << (zeros - 1)) >> 16);
         let square = crate::math::dot(short, short) as u32;
         let small = u32::from(square < 1 << 30);

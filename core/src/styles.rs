@@ -20,6 +20,15 @@ macro_rules! pieces {
     };
 }
 
+/// Whether the const parameter `LINKED` has these pieces. The compiler drops what that rules out, at every
+/// level of optimisation.
+macro_rules! linked {
+    ($($piece:ident)|+) => {
+        const { Styles::from_bits(LINKED).contains(Styles::NONE$(.with(Styles::$piece))+) }
+    };
+}
+pub(crate) use linked;
+
 pieces! {
     /// Light worked out at vertices, or none.
     GOURAUD = 0,

@@ -2,13 +2,14 @@
 //!
 //! Positions are integers on one grid. A meshlet stores them as offsets from its centre, and the
 //! transform is exactly linear in both, so a vertex that two meshlets share lands on one point.
+#![expect(unsafe_code, reason = "checking the arrays again for each band takes four times the flash")]
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::hint::{keep_rolled, rolled};
+use super::{after, check};
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, cross, each};
-use crate::precision::{Arithmetic, Stored};
+use crate::precision::Stored;
 use crate::{Error, Fast, Fine, Precision};
 
 /// Triangles in the form that the renderer reads. It comes from a pack or a [`MeshBuilder`].
@@ -74,30 +75,30 @@ impl Meshlet {
     }
 
     #[inline(always)]
-    pub fn radius<P: Precision>(&self) -> i32 {
-        i32::from(self.radius) << Self::radius_shift::<P>()
+    pub const fn radius<P: Precision>(&self) -> i32 {
+        (self.radius as i32) << Self::radius_shift::<P>()
     }
 
     /// Half of its box along `axis`, in 32nds of the radius.
     #[inline(always)]
-    pub fn half_side(&self, axis: usize) -> i32 {
-        (i32::from(self.sides) >> (5 * axis) & 31) + 1
+    pub const fn half_side(&self, axis: usize) -> i32 {
+        (self.sides as i32 >> (5 * axis) & 31) + 1
     }
 
     /// The same in steps of the grid, rounded up.
     #[inline(always)]
-    pub fn half_length(&self, axis: usize, radius: i32) -> i32 {
+    pub const fn half_length(&self, axis: usize, radius: i32) -> i32 {
         ((radius >> 5) + 1) * self.half_side(axis)
     }
 
     #[inline(always)]
-    pub fn vertices(&self) -> usize {
-        usize::from(self.counts) % 64
+    pub const fn vertices(&self) -> usize {
+        self.counts as usize % 64
     }
 
     #[inline(always)]
-    pub fn triangles(&self) -> usize {
-        usize::from(self.counts) / 64 % 64
+    pub const fn triangles(&self) -> usize {
+        self.counts as usize / 64 % 64
     }
 
     /// A texture coordinate is `base + (stored << shift)`.
@@ -120,7 +121,12 @@ impl Face {
 
     #[inline(always)]
     pub fn indices(self) -> [usize; 3] {
-        each!(|i| usize::from(self.0) >> (5 * i) & 31)
+        each!(|i| self.index(i))
+    }
+
+    #[inline(always)]
+    pub fn index(self, corner: usize) -> usize {
+        usize::from(self.0) >> (5 * corner) & 31
     }
 
     /// A bit for each of its vertices, from the highest bit down.
@@ -161,11 +167,13 @@ impl Header {
     pub const FACE_NORMALS: u8 = 16;
     /// The number of arrays.
     pub const SECTIONS: usize = 7;
+    /// No array has this many entries, so that their sizes cannot overflow.
+    const TOO_MANY: u32 = 1 << 27;
 
     /// The bytes in array number `section`, which is padded to whole words. The arrays hold
     /// meshlets, offsets, normals, texture coordinates, colours, faces and the faces' normals.
     #[inline(never)]
-    pub fn size(&self, section: usize) -> usize {
+    pub const fn size(&self, section: usize) -> usize {
         const fn sizes<P: Precision>() -> [u8; Header::SECTIONS] {
             let (offset, normal, uv) = (size_of::<P::Offset>(), size_of::<P::Normal>(), size_of::<P::Uv>());
             [
@@ -178,7 +186,7 @@ impl Header {
                 3,
             ]
         }
-        let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[usize::from(self.flags & Self::FINE)];
+        let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[(self.flags & Self::FINE) as usize];
         let (count, needs) = match section {
             0 => (self.meshlets, 0),
             2 => (self.vertices, Self::NORMALS),
@@ -188,15 +196,27 @@ impl Header {
             6 => (self.triangles, Self::FACE_NORMALS),
             _ => (self.vertices, 0),
         };
-        sizes.get(section).filter(|_| self.has(needs)).map_or(0, |&size| held(count) * usize::from(size))
+        let held = if count < Self::TOO_MANY { count } else { Self::TOO_MANY };
+        if section < Self::SECTIONS && self.has(needs) { held as usize * sizes[section] as usize } else { 0 }
     }
 
-    fn has(&self, flags: u8) -> bool {
+    pub const fn has(&self, flags: u8) -> bool {
         self.flags & flags == flags
     }
 
-    pub fn words(&self) -> usize {
-        rolled(Self::SECTIONS).fold(Self::WORDS, |words, section| words + self.size(section).div_ceil(4))
+    /// The words in the arrays before number `section`.
+    #[inline(never)]
+    pub const fn start(&self, mut section: usize) -> usize {
+        let mut words = 0;
+        while section > 0 {
+            section -= 1;
+            words += self.size(section).div_ceil(4);
+        }
+        words
+    }
+
+    pub const fn words(&self) -> usize {
+        Self::WORDS + self.start(Self::SECTIONS)
     }
 }
 
@@ -226,59 +246,27 @@ impl<'a> Mesh<'a> {
     /// # Errors
     /// [`Error::Damaged`].
     #[inline(never)]
-    pub fn new(words: &'a [u32]) -> Result<Self, Error> {
-        let header: &Header =
-            words.first_chunk::<{ Header::WORDS }>().map(bytemuck::must_cast_ref).ok_or(Error::Damaged)?;
-        let words = words.get(..header.words()).ok_or(Error::Damaged)?;
-        let mesh = Self { header, words, exponent: 0 };
-        mesh.check().map(|()| mesh.doubled(header.exponent)).ok_or(Error::Damaged)
-    }
-
-    /// Whatever passes cannot make the pipeline overflow.
-    #[inline(never)]
-    fn check(&self) -> Option<()> {
-        let (header, fine) = (self.header, self.is_fine());
-        let uv_bits_hold = if fine { (1..=30).contains(&header.uv_bits) } else { header.uv_bits == 16 };
-        (header.reach_bits <= 29 && uv_bits_hold).then_some(())?;
-        let mut rest = self.words.get(Header::WORDS..)?;
-        let mut last =
-            rest.get(rest.len().checked_sub(header.size(5).div_ceil(4) + header.size(6).div_ceil(4))?..)?;
-        let (meshlets, mut faces) =
-            (take::<Meshlet>(&mut rest, header.meshlets)?, take::<Face>(&mut last, header.triangles)?);
-        let mut halves = bytemuck::must_cast_slice::<u32, u16>(rest).get(..header.size(1) / 2)?;
-        let reach = 1u32 << header.reach_bits;
-        let (most, radius_shift) = match fine {
-            true => (1 << Fine::OFFSET_BITS, Meshlet::radius_shift::<Fine>()),
-            false => (1 << Fast::OFFSET_BITS, Meshlet::radius_shift::<Fast>()),
-        };
-        for meshlet in meshlets {
-            let (radius, vertices) = (i32::from(meshlet.radius) << radius_shift, meshlet.vertices());
-            (vertices <= Self::MESHLET_VERTICES && radius as u32 <= 2 * reach).then_some(())?;
-            rolled(3).all(|axis| meshlet.center[axis].unsigned_abs() <= reach).then_some(())?;
-            for face in faces.split_off(..meshlet.triangles())? {
-                face.indices().iter().all(|&index| index < vertices).then_some(())?;
-                keep_rolled();
+    pub const fn new(words: &'a [u32]) -> Result<Self, Error> {
+        let Some(header) = words.first_chunk::<{ Header::WORDS }>() else { return Err(Error::Damaged) };
+        let header: &Header = bytemuck::must_cast_ref(header);
+        let few = header.meshlets | header.vertices | header.triangles < Header::TOO_MANY;
+        match words.split_at_checked(header.words()) {
+            Some((words, _)) if few && check::is_sound(header, after(words, Header::WORDS)) => {
+                Ok(Self { header, words, exponent: 0 }.doubled(header.exponent))
             }
-            for _ in 0..vertices {
-                let mut spare = mul_wide(radius, radius);
-                for axis in rolled(3) {
-                    // A part is one half, or two with the low one first.
-                    let stored = halves.split_off(..1 + usize::from(fine))?;
-                    let word = u32::from(*stored.last()?) << 16 | u32::from(*stored.first()?);
-                    let part = word as i32 >> if fine { 0 } else { 16 };
-                    let in_box = meshlet.half_length(axis, radius) as u32;
-                    spare -= mul_wide(part, part);
-                    (part.unsigned_abs() <= reach.min(most).min(in_box) && spare >= 0).then_some(())?;
-                }
-            }
+            _ => Err(Error::Damaged),
         }
-        Some(())
     }
 
     /// The same mesh, `times` times doubled in size; a negative number halves it. No bits are lost.
     #[must_use]
-    pub fn doubled(self, times: i32) -> Self {
-        Self { exponent: times.saturating_add(self.exponent.into()).clamp(-4096, 4096) as i16, ..self }
+    pub const fn doubled(self, times: i32) -> Self {
+        let exponent = match times.saturating_add(self.exponent as i32) {
+            ..-4096 => -4096,
+            4096.. => 4096,
+            exponent => exponent as i16,
+        };
+        Self { exponent, ..self }
     }
 
     /// The doublings since it was read from its words.
@@ -331,52 +319,43 @@ impl<'a> Mesh<'a> {
         self.header.uv_bits.into()
     }
 
-    /// For a mesh that was built for `P`.
-    #[inline(never)]
-    pub(crate) fn arrays<P: Precision>(&self) -> MeshArrays<'a, P> {
-        let empty = MeshArrays {
-            meshlets: &[],
-            offsets: &[],
-            normals: &[],
-            uvs: &[],
-            colors: &[],
-            faces: &[],
-            face_normals: &[],
-        };
-        self.all_arrays().unwrap_or(empty)
+    pub(crate) fn meshlets(&self) -> &'a [Meshlet] {
+        let words = self.words.get(Header::WORDS..).unwrap_or_default();
+        // SAFETY: `new` has found that many, and words are aligned for them.
+        unsafe { take(&mut words.as_ptr(), self.header.meshlets) }
     }
 
+    /// `None` unless it was built for `P`.
     #[inline(always)]
-    fn all_arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
-        let (header, rest) = (self.header, &mut self.words.get(Header::WORDS..)?);
-        Some(MeshArrays {
-            meshlets: take(rest, header.meshlets)?,
-            offsets: take(rest, header.vertices)?,
-            normals: if header.has(Header::NORMALS) { take(rest, header.vertices)? } else { &[] },
-            uvs: if header.has(Header::UVS) { take(rest, header.vertices)? } else { &[] },
-            colors: if header.has(Header::COLORS) { take(rest, header.vertices)? } else { &[] },
-            faces: take(rest, header.triangles)?,
-            face_normals: if header.has(Header::FACE_NORMALS) { take(rest, header.triangles)? } else { &[] },
+    pub(crate) fn arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
+        let (header, at) = (self.header, &mut self.words.get(Header::WORDS..)?.as_ptr());
+        let count = |flag: u8, count: u32| count * u32::from(header.has(flag));
+        // SAFETY: `new` has found the words for these arrays, whose sizes are those of `Header::size`.
+        (self.is_fine() == P::FINE).then(|| unsafe {
+            MeshArrays {
+                meshlets: take(at, header.meshlets),
+                offsets: take(at, header.vertices),
+                normals: take(at, count(Header::NORMALS, header.vertices)),
+                uvs: take(at, count(Header::UVS, header.vertices)),
+                colors: take(at, count(Header::COLORS, header.vertices)),
+                faces: take(at, header.triangles),
+                face_normals: take(at, count(Header::FACE_NORMALS, header.triangles)),
+            }
         })
     }
 }
 
-/// Holds a count far above any real mesh's, so that a damaged one cannot overflow.
-fn held(count: u32) -> usize {
-    count.min(1 << 27) as usize
-}
-
-/// Takes an array of `count` entries, and its padding, from the start of `words`.
+/// The array of `count` entries that starts `at` a word. It moves that past the array and its padding.
+///
+/// # Safety
+/// Those words must be borrowed for `'a`.
 #[inline(always)]
-fn take<'a, T: Pod>(words: &mut &'a [u32], count: u32) -> Option<&'a [T]> {
-    let size = held(count) * size_of::<T>();
-    // Cut to its size again, so that the cast needs no division.
-    bytemuck::try_cast_slice(take_bytes(words, size).get(..size)?).ok()
-}
-
-#[inline(never)]
-fn take_bytes<'a>(words: &mut &'a [u32], size: usize) -> &'a [u8] {
-    bytemuck::must_cast_slice(words.split_off(..size.div_ceil(4)).unwrap_or_default())
+unsafe fn take<'a, T: Pod>(at: &mut *const u32, count: u32) -> &'a [T] {
+    const { assert!(align_of::<T>() <= 4) };
+    // SAFETY: the caller vouches for the words, and any bits make a `T`.
+    let array = unsafe { core::slice::from_raw_parts(at.cast(), count as usize) };
+    *at = at.wrapping_add((size_of_val(array) + 3) >> 2);
+    array
 }
 
 impl<'a, P: Precision> MeshArrays<'a, P> {
@@ -395,14 +374,13 @@ impl<'a, P: Precision> MeshletData<'a, P> {
     /// The meshlet's part of one of the mesh's arrays of vertices.
     #[inline(always)]
     pub fn of<T>(&self, all: &'a [T]) -> &'a [T] {
-        all.get(self.first_vertex..self.first_vertex.wrapping_add(self.meshlet.vertices()))
-            .unwrap_or_default()
+        part(all, self.first_vertex, self.meshlet.vertices())
     }
 
     /// The meshlet's part of one of the mesh's arrays of faces.
     #[inline(always)]
     pub fn of_faces<T>(&self, all: &'a [T]) -> &'a [T] {
-        all.get(self.first_face..self.first_face.wrapping_add(self.meshlet.triangles())).unwrap_or_default()
+        part(all, self.first_face, self.meshlet.triangles())
     }
 
     #[inline(always)]
@@ -420,6 +398,13 @@ impl<'a, P: Precision> MeshletData<'a, P> {
     pub fn normal(&self, vertex: usize) -> Ints {
         self.arrays.normals.get(self.first_vertex.wrapping_add(vertex)).map_or([0; 3], unit_normal::<P>)
     }
+}
+
+/// `count` entries from `first` on, unless `all` is empty.
+#[inline(always)]
+fn part<T>(all: &[T], first: usize, count: usize) -> &[T] {
+    let rest = all.get(first..).unwrap_or(all);
+    &rest[..count.min(rest.len())]
 }
 
 #[inline(always)]

@@ -86,22 +86,24 @@ impl<'a> Texture<'a> {
     /// # Errors
     /// [`Error::Damaged`].
     #[inline(never)]
-    pub fn new(words: &'a [u32]) -> Result<Self, Error> {
-        let &[size, bits, added] = words.first_chunk().ok_or(Error::Damaged)?;
-        let formats =
-            [TexelFormat::Rgb565, TexelFormat::Rgba8888, TexelFormat::Indexed8, TexelFormat::Indexed4];
-        let format =
-            formats.into_iter().find(|format| format.bits() == bits as usize).ok_or(Error::Damaged)?;
+    pub const fn new(words: &'a [u32]) -> Result<Self, Error> {
+        let &[size, bits, added, ..] = words else { return Err(Error::Damaged) };
+        let format = match bits {
+            16 => TexelFormat::Rgb565,
+            32 => TexelFormat::Rgba8888,
+            8 => TexelFormat::Indexed8,
+            4 => TexelFormat::Indexed4,
+            _ => return Err(Error::Damaged),
+        };
         let (width, height) = (size as u16, (size >> 16) as u16);
-        if !Self::fits(width, height) {
-            return Err(Error::Damaged);
+        match words.split_at_checked(Self::words_needed(format, width, height).saturating_add(added as usize)) {
+            Some((words, _)) if Self::fits(width, height) => Ok(Self { words, width, height, format }),
+            _ => Err(Error::Damaged),
         }
-        let words = words.get(..Self::words_needed(format, width, height).saturating_add(added as usize));
-        Ok(Self { words: words.ok_or(Error::Damaged)?, width, height, format })
     }
 
-    fn fits(width: u16, height: u16) -> bool {
-        (1..=Self::MAX_SIDE).contains(&width) && (1..=Self::MAX_SIDE).contains(&height)
+    const fn fits(width: u16, height: u16) -> bool {
+        matches!((width, height), (1..=Texture::MAX_SIDE, 1..=Texture::MAX_SIDE))
     }
 
     /// Builds an RGB565 texture at the start of `storage`, from pixels in rows from the top down.

@@ -3,8 +3,8 @@
 //! The `table` versions are the quickest on a microcontroller. The `newton` versions load nothing,
 //! so a desktop compiler vectorises them.
 
-use super::hint::opaque;
-use super::wide::{NARROW, leading_zeros, mul_fraction, mul_wide};
+use super::hint::{COMPACT, opaque};
+use super::wide::{NARROW, leading_zeros, quick_leading_zeros, mul_fraction, mul_wide};
 use super::{each, magnitude};
 
 /// Fills a table for [`interpolate`] from `$curve`, an expression of `$x` in 32-bit fractions that
@@ -69,7 +69,7 @@ pub(crate) fn inverse_root_newton(m: u32) -> u32 {
     // A parabola is within 2.5%, and each step squares the error. Here 1 is 2^15.
     let x = (m >> 16).max(0x4000);
     let mut y = 87517 - ((x * (53826 - ((x * 26847) >> 16))) >> 15);
-    for _ in 0..2 {
+    for _ in 0..if COMPACT { opaque(2) } else { 2 } {
         let error = (1u32 << 30).wrapping_sub(x.wrapping_mul((y * y) >> 16)) as i32;
         y = (y.wrapping_add(((y as i32).wrapping_mul(error >> 15) >> 16) as u32)).min(0xFFFF);
     }
@@ -82,7 +82,7 @@ pub(crate) fn inverse_root_newton(m: u32) -> u32 {
 pub(crate) fn power(deficit: u32, exponent: i32) -> i32 {
     // Doubling the base until it is above 1/2 leaves t, a deficit below 1/2, with 30 fraction bits.
     let base = ((1 << 29) - deficit.min((1 << 29) - 1)) * 2 - 1;
-    let doublings = leading_zeros(base) - 2;
+    let doublings = quick_leading_zeros(base) - 2;
     let t = (1 << 30) - (base << doublings);
     // -log2(1 - t) / t - 1, as a cubic in t, with 16 fraction bits.
     let s = t >> 14;

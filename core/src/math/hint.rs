@@ -5,6 +5,10 @@ use core::mem::MaybeUninit;
 
 use super::each;
 
+/// Whether the crate is optimised for size. It then leaves out each shortcut that only gives the same
+/// pixels sooner, and keeps one copy of code that it would inline.
+pub(crate) const COMPACT: bool = cfg!(compact);
+
 /// `value`, in a register, with the compiler knowing nothing about it.
 ///
 /// Left alone, it splits a stepped word into several and rebuilds constants in every turn of a loop,
@@ -61,6 +65,12 @@ pub(crate) fn rolled(count: usize) -> impl Iterator<Item = usize> {
         next = if count == 1 { 1 } else { opaque(index as u32 + 1) as usize };
         Some(index)
     })
+}
+
+/// Zero, for filling an array: the compiler stores it word by word, and links no `memclr`.
+#[inline(always)]
+pub(crate) fn zero() -> i32 {
+    opaque(0) as i32
 }
 
 /// Keeps the block around it behind its branch. Left alone, the compiler works out both sides of a

@@ -34,6 +34,25 @@ macro_rules! each {
 }
 pub(crate) use each;
 
+/// [`each`] for numbers, with indices from 0 on. It is a loop in a [compact](hint::COMPACT) build.
+macro_rules! looped {
+    (|$i:ident| $value:expr) => {
+        $crate::math::looped!(|$i in 0, 1, 2| $value)
+    };
+    (|$i:ident in $($index:literal),+| $value:expr) => {
+        if $crate::math::hint::COMPACT {
+            let mut all = $crate::math::each!(|_i in $($index),+| Default::default());
+            for $i in $crate::math::hint::rolled(all.len()) {
+                all[$i] = $value;
+            }
+            all
+        } else {
+            $crate::math::each!(|$i in $($index),+| $value)
+        }
+    };
+}
+pub(crate) use looped;
+
 /// The dot product of vectors whose lengths multiply to less than 2^31.
 #[inline(always)]
 pub(crate) fn dot(a: Ints, b: Ints) -> i32 {
@@ -59,6 +78,15 @@ pub(crate) const fn fraction(part: u32, whole: u32) -> u32 {
         bit >>= 1;
     }
     quotient
+}
+
+/// `a == b`, for lists of one length, without the library's slow comparison of bytes.
+#[inline(never)]
+pub(crate) fn same(a: &[i32], b: &[i32]) -> bool {
+    a.iter().zip(b).all(|(a, b)| {
+        hint::keep_rolled();
+        a == b
+    })
 }
 
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.

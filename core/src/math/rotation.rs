@@ -5,7 +5,7 @@ use core::ops::Mul;
 use super::hint::rolled;
 use super::scaled::{Matrix, Vector, unit_length};
 use super::wide::mul_wide;
-use super::{Angle, Fx, Ints, Vec3, each};
+use super::{Angle, Fx, Ints, Vec3, each, same};
 
 const ONE: i32 = 1 << 30;
 
@@ -130,7 +130,7 @@ impl Rotation {
 
     /// `== IDENTITY`, without the library's slow comparison of bytes.
     pub(crate) fn is_identity(&self) -> bool {
-        rolled(9).all(|at| self.axes.as_flattened()[at] == if at % 4 == 0 { ONE } else { 0 })
+        same(self.axes.as_flattened(), Self::IDENTITY.axes.as_flattened())
     }
 
     /// `vector`, turned; rounded and saturating.

@@ -3,9 +3,9 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
-use super::hint::rolled;
-use super::wide::{dot_wide, leading_zeros, mul_wide};
-use super::{Ints, Vec3, each, magnitude};
+use super::hint::{for_each_mut, rolled};
+use super::wide::{leading_zeros, mul_wide, shared_dot};
+use super::{Ints, Vec3, each, looped, magnitude};
 
 /// One value above zero, `entry · 2^exponent`.
 #[derive(Clone, Copy, Debug)]
@@ -51,46 +51,55 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
     shift(value.min(most).max(!most), by)
 }
 
-/// Shifts `rows` until the largest entry has 30 bits, and returns their new exponent.
-#[inline(always)]
-fn normalize(rows: &mut [Ints], exponent: i32) -> i32 {
+/// Shifts `entries` until the largest has 30 bits, and returns their new exponent.
+#[inline(never)]
+fn normalize(entries: &mut [i32], exponent: i32) -> i32 {
     let (mut any, mut sizes) = (0, 0);
-    for [x, y, z] in rolled(rows.len()).map(|row| rows[row]) {
-        (any, sizes) = (any | x | y | z, sizes | magnitude(x) | magnitude(y) | magnitude(z));
-    }
+    for_each_mut(entries, |&mut entry| (any, sizes) = (any | entry, sizes | magnitude(entry)));
     // At least 1, as no magnitude has the top bit.
     let zeros = leading_zeros(sizes);
-    for row in rolled(rows.len()) {
-        rows[row] = each!(|i| rows[row][i] << (zeros - 1) >> 1);
-    }
+    for_each_mut(entries, |entry| *entry = *entry << (zeros - 1) >> 1);
     if any == 0 { ZERO_EXPONENT } else { (exponent + 2 - zeros as i32).max(ZERO_EXPONENT) }
 }
 
 /// `a · b / 2^31`, which is below 2^31 for entries within ±2^30.
-#[inline(never)]
+#[inline(always)]
 fn dot(a: &Ints, b: &Ints) -> i32 {
-    (dot_wide(*a, *b) >> 31) as i32
+    (shared_dot(a, b) >> 31) as i32
 }
 
 /// `a × b / 2^31`.
 #[inline(never)]
 fn cross(a: &Ints, b: &Ints) -> Ints {
-    let minor = |i: usize, j: usize| ((mul_wide(a[i], b[j]) + mul_wide(-a[j], b[i])) >> 31) as i32;
-    [minor(1, 2), minor(2, 0), minor(0, 1)]
+    let [x, y, z] = *a;
+    let turned = [[0, -z, y], [z, 0, -x], [-y, x, 0]];
+    dots(&turned, b)
+}
+
+/// The [`dot`] of each row with `entries`.
+#[inline(never)]
+fn dots(rows: &[Ints; 3], entries: &Ints) -> Ints {
+    looped!(|i| dot(&rows[i], entries))
 }
 
 /// `a · b / 2^30`, entry by entry.
 #[inline(never)]
 fn products(a: &Ints, b: &Ints) -> Ints {
-    each!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
+    looped!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
 }
 
 impl Length {
+    #[inline(never)]
+    fn new(mut entry: i32, exponent: i32) -> Self {
+        let exponent = normalize(core::slice::from_mut(&mut entry), exponent);
+        Self { entry, exponent }
+    }
+
     /// `a · b · 2^exponent`.
     #[inline(never)]
     pub fn product(a: i32, b: i32, exponent: i32) -> Self {
-        let product = Vector::new([a; 3], exponent).times(&Vector::new([b; 3], 0));
-        Self { entry: product.entries[0], exponent: product.exponent }
+        let [a, b] = [Self::new(a, exponent), Self::new(b, 0)];
+        Self::new((mul_wide(a.entry, b.entry) >> 30) as i32, a.exponent + b.exponent + 30)
     }
 
     /// In units of `2^exponent`, and held to 1..=2^30.
@@ -107,7 +116,7 @@ impl Length {
 impl Vector {
     #[inline(never)]
     pub fn new(mut entries: Ints, exponent: i32) -> Self {
-        let exponent = normalize(core::slice::from_mut(&mut entries), exponent);
+        let exponent = normalize(&mut entries, exponent);
         Self { entries, exponent }
     }
 
@@ -122,9 +131,10 @@ impl Vector {
     pub fn plus(&self, other: &Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
         let (a, b) = (self.in_units(exponent), other.in_units(exponent));
-        Self::new(each!(|i| a[i].saturating_add(b[i])), exponent)
+        Self::new(looped!(|i| a[i].saturating_add(b[i])), exponent)
     }
 
+    #[inline(never)]
     pub fn negated(&self) -> Self {
         Self { entries: each!(|i| -self.entries[i]), ..*self }
     }
@@ -157,10 +167,10 @@ impl From<Vec3> for Vector {
 /// zero. False if none is.
 #[inline(never)]
 pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
-    if normalize(rows, 0) == ZERO_EXPONENT {
+    let entries = rows.as_flattened_mut();
+    if normalize(entries, 0) == ZERO_EXPONENT {
         return false;
     }
-    let entries = rows.as_flattened_mut();
     // The square has 28 fraction bits and lies in 1/4..4; its inverse root has 29.
     let square = (entries.iter().map(|&entry| mul_wide(entry, entry)).sum::<i64>() >> 32) as i32;
     let mut inverse = if square < 1 << 28 { 700 << 20 } else { 350 << 20 };
@@ -177,7 +187,7 @@ pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
 impl Matrix {
     #[inline(never)]
     pub fn new(mut rows: [Ints; 3], exponent: i32) -> Self {
-        let exponent = normalize(&mut rows, exponent);
+        let exponent = normalize(rows.as_flattened_mut(), exponent);
         Self { rows, exponent }
     }
 
@@ -193,20 +203,15 @@ impl Matrix {
     }
 
     #[inline(never)]
-    fn apply_raw(&self, entries: &Ints) -> Ints {
-        each!(|i| dot(&self.rows[i], entries))
-    }
-
-    #[inline(never)]
     pub fn apply(&self, vector: &Vector) -> Vector {
-        Vector::new(self.apply_raw(&vector.entries), self.exponent + vector.exponent + 31)
+        Vector::new(dots(&self.rows, &vector.entries), self.exponent + vector.exponent + 31)
     }
 
     /// `self · other`.
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
         let columns = other.transposed();
-        Self::new(each!(|i| columns.apply_raw(&self.rows[i])), self.exponent + other.exponent + 31)
+        Self::new(each!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
     }
 
     /// The inverse transpose times the determinant, which takes normals along.
@@ -226,13 +231,13 @@ impl Matrix {
     /// Whether it keeps angles, within about 1/2,000: it only turns, mirrors and scales evenly.
     #[inline(never)]
     pub fn keeps_angles(&self) -> bool {
-        let mut previous = each!(|i| self.rows[2][i] >> 16);
-        let square = super::dot(previous, previous);
-        rolled(3).all(|row| {
-            let row = each!(|i| self.rows[row][i] >> 16);
-            let errors = [super::dot(row, row) - square, super::dot(row, previous)];
-            previous = row;
-            magnitude(errors[0]).max(magnitude(errors[1])) < square as u32 >> 11
+        let short = |row: usize| each!(|i| self.rows[row][i] >> 16);
+        let square = super::dot(short(2), short(2));
+        // Each row with itself, and with the one before.
+        rolled(6).all(|pair| {
+            let (row, other) = (pair / 2, if pair == 0 { 2 } else { ((pair - 1) / 2).min(2) });
+            let error = super::dot(short(row), short(other)) - if row == other { square } else { 0 };
+            magnitude(error) < square as u32 >> 11
         })
     }
 }
@@ -243,11 +248,10 @@ impl Affine {
         offset: Vector { entries: [0; 3], exponent: ZERO_EXPONENT },
     };
 
-    /// Makes it the map that applies itself, then `outer`.
+    /// The map that applies `first`, then this.
     #[inline(never)]
-    pub fn then(&mut self, outer: &Self) {
-        self.linear = outer.linear.times(&self.linear);
-        self.offset = outer.apply(&self.offset);
+    pub fn after(&self, first: &Self) -> Self {
+        Self { linear: self.linear.times(&first.linear), offset: self.apply(&first.offset) }
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
-use super::{Ints, each};
+use super::{Ints, each, same};
 
 /// A length, colour channel or factor: ±32,767, in steps of 1/65,536.
 pub type Fx = fixed::types::I16F16;
@@ -60,6 +60,13 @@ impl Vec3 {
     /// The raw integers, with 16 fraction bits.
     pub const fn to_bits(self) -> [i32; 3] {
         [self.x.to_bits(), self.y.to_bits(), self.z.to_bits()]
+    }
+
+    /// `==`, in less flash.
+    #[inline(always)]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        let [own, other]: [&Ints; 2] = [bytemuck::must_cast_ref(self), bytemuck::must_cast_ref(other)];
+        same(own, other)
     }
 
     fn zip(self, other: Self, combine: impl Fn(i32, i32) -> i32) -> Self {

@@ -4,7 +4,7 @@
 //! library call. Both versions give the same bits.
 
 use super::Ints;
-use super::hint::opaque;
+use super::hint::{COMPACT, opaque};
 
 /// Whether this CPU lacks long multiplies, division and a leading-zero count. Stable Rust cannot ask
 /// for Thumb-1 by name, but it is the Arm instruction set without atomics.
@@ -48,16 +48,28 @@ pub(crate) fn dot_short(base: i64, row: Ints, short: Ints) -> i32 {
     }
 }
 
-/// The whole dot product, for components within ±2^30 on one side.
+/// The whole dot product, where that fits.
 #[inline(always)]
 pub(crate) fn dot_wide(a: Ints, b: Ints) -> i64 {
     mul_wide(a[0], b[0]) + mul_wide(a[1], b[1]) + mul_wide(a[2], b[2])
 }
 
+/// [`dot_wide`], for work outside the hot loops: one copy serves every caller.
+#[inline(never)]
+pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
+    dot_wide(*a, *b)
+}
+
 /// The number of leading zero bits; 32 for zero.
 #[inline(always)]
 pub(crate) fn leading_zeros(value: u32) -> u32 {
-    if NARROW { narrow::leading_zeros(value) } else { value.leading_zeros() }
+    if NARROW { narrow::shared_leading_zeros(value) } else { value.leading_zeros() }
+}
+
+/// The same, for hot loops: no call.
+#[inline(always)]
+pub(crate) fn quick_leading_zeros(value: u32) -> u32 {
+    if NARROW && !COMPACT { narrow::leading_zeros(value) } else { leading_zeros(value) }
 }
 
 /// The same, for a value below 2^30 that is usually above 2^22.
@@ -159,16 +171,19 @@ mod narrow {
         }
     }
 
+    #[inline(never)]
+    pub(super) fn shared_leading_zeros(value: u32) -> u32 {
+        leading_zeros(value)
+    }
+
     #[inline(always)]
     pub(super) fn few_leading_zeros(value: u32) -> u32 {
-        #[cold]
-        #[inline(never)]
-        fn many(value: u32) -> u32 {
-            leading_zeros(value)
-        }
         match LEADING_ZEROS.get(value as usize >> 22) {
             Some(&zeros @ ..32) => u32::from(zeros) - 22,
-            _ => many(value),
+            _ => {
+                core::hint::cold_path();
+                shared_leading_zeros(value)
+            }
         }
     }
 
@@ -200,7 +215,7 @@ mod narrow {
 
     #[inline(never)]
     pub(super) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
-        let zeros = leading_zeros(divisor | 1);
+        let zeros = super::quick_leading_zeros(divisor | 1);
         let inverse = reciprocal_table(divisor << zeros);
         // At most a few too small.
         let product = (dividend >> 16) * (inverse - 2) + (((dividend & 0xFFFF) * (inverse - 2)) >> 16);

@@ -1,6 +1,7 @@
 //! [`include_pack!`](crate::include_pack), and what it expands to. Not part of the API.
 
-use super::Pack;
+use super::{NO_LIGHT, NO_OBJECT, Pack};
+use crate::scene::{Scene, SceneOf};
 use crate::{Error, Fast, Fine, Precision};
 
 /// Puts a pack in flash, and makes a module with all that drawing it takes.
@@ -23,8 +24,8 @@ use crate::{Error, Fast, Fine, Precision};
 /// ```
 ///
 /// The pack is the one that the build script saved under the module's name. `mod ship = "ship.fxl"` takes
-/// a file from `fixel bake` instead, by its path from the source file. A file that is no pack fails the
-/// build. Options follow in this order, as in `include_pack!(mod ship, rows = 8, styles = Styles::ALL)`:
+/// a file from `fixel bake` instead, by its path from the source file. A file that is no pack, or is
+/// damaged, fails the build. Options follow in this order, as in `include_pack!(mod ship, rows = 8, styles = Styles::ALL)`:
 ///
 /// | Option | Default | |
 /// | --- | --- | --- |
@@ -36,6 +37,7 @@ use crate::{Error, Fast, Fine, Precision};
 /// | `PACK` | the [`Pack`] |
 /// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
 /// | `scene()`, `Scene` | its scene, which the program may change |
+/// | `SCENE` | the same as a constant, for a `static` |
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
@@ -96,12 +98,16 @@ macro_rules! include_pack {
             /// Tells what changed from one frame to the next.
             pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
 
-            /// The scene as it was baked.
+            /// The scene as it was baked. The compiler reads and checks it, so no code for that is linked.
+            #[allow(long_running_const_eval)]
+            pub const SCENE: Scene = $crate::pack::include::scene(&PACK);
+
+            /// [`SCENE`].
             ///
             /// # Errors
-            /// The pack is damaged.
+            /// None: a damaged pack fails the build.
             pub fn scene() -> ::core::result::Result<Scene, $crate::Error> {
-                Scene::from_pack(&PACK)
+                ::core::result::Result::Ok(SCENE)
             }
         }
     };
@@ -144,8 +150,30 @@ pub const fn words<const BYTES: usize, const WORDS: usize>(bytes: &[u8]) -> [u32
 
 /// The pack, or a compile error.
 pub const fn checked(words: &[u32]) -> Pack<'_> {
-    match Pack::new(words) {
-        Ok(pack) => pack,
+    sound(Pack::new(words))
+}
+
+/// The scene of a pack with these numbers of objects and lights, or a compile error.
+pub const fn scene<'a, const OBJECTS: usize, const LIGHTS: usize>(
+    pack: &Pack<'a>,
+) -> SceneOf<'a, OBJECTS, LIGHTS> {
+    let (mut objects, mut lights, mut index) = ([NO_OBJECT; OBJECTS], [NO_LIGHT; LIGHTS], 0);
+    while index < OBJECTS || index < LIGHTS {
+        if index < OBJECTS {
+            objects[index] = sound(pack.object(index));
+        }
+        if index < LIGHTS {
+            lights[index] = sound(pack.light(index));
+        }
+        index += 1;
+    }
+    let (camera, look) = sound(pack.setting());
+    Scene { camera, objects: heapless::Vec::from_array(objects), lights: heapless::Vec::from_array(lights), look }
+}
+
+const fn sound<T: Copy>(read: Result<T, Error>) -> T {
+    match read {
+        Ok(value) => value,
         Err(Error::NewerPack { .. }) => panic!("the included pack needs a newer Fixel"),
         Err(_) => panic!("the included file is damaged or is not a pack: bake it again"),
     }

@@ -7,18 +7,23 @@
 pub mod include;
 mod records;
 
-use records::{Codec, Record};
+use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
 
-use crate::error::Buffer;
+use crate::asset::{Mesh, Texture, after};
+use crate::error::{Buffer, attempt};
 use crate::math::{Angle, Rotation, Vec3};
-use crate::pixel::Format;
-use crate::scene::{Camera, Light, Look, Object, Scene, SceneOf};
+use crate::pixel::{Color, Format};
+use crate::scene::{Camera, Light, Look, Material, Object, Scene, SceneOf};
 use crate::{Error, Precision, Renderer, Styles};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"FXL\x1A");
 
 /// The format version that this release writes.
 pub const VERSION: u32 = 1;
+
+/// What reading a record starts from.
+const NO_LIGHT: Light = Light::Ambient { color: Color::BLACK };
+const NO_OBJECT: Object<'static> = Object::new(Mesh::EMPTY, Material::colored(Color::WHITE));
 
 /// The positions of the header's words.
 mod word {
@@ -88,7 +93,7 @@ impl<'a> Pack<'a> {
         let (lights, objects) = (header[word::LIGHTS] as usize, header[word::OBJECTS] as usize);
         // Held so that the sum cannot overflow.
         let few = lights | objects < 1 << 26;
-        let fits = few && lights * Light::WORDS + objects * Object::WORDS < len;
+        let fits = few && lights * LIGHT_WORDS + objects * OBJECT_WORDS < len;
         let known = header[word::MAGIC] == MAGIC && header[word::VERSION] == VERSION;
         match words.split_at_checked(len) {
             Some((words, _)) if known && format < Format::ALL.len() && fits => {
@@ -159,32 +164,61 @@ impl<'a> Pack<'a> {
         f64::from_bits((self.header[at + 1] as u64) << 32 | self.header[at] as u64)
     }
 
-    fn read<T: Record<'a>>(&self, at: usize) -> Result<T, Error> {
-        // With the length known, each field comes down to one load.
-        let words = self.words.get(at..).and_then(|words| words.get(..T::WORDS)).ok_or(Error::Damaged)?;
-        let mut record = T::blank();
-        let assets = self.words.get(self.object_at(self.object_count())..).unwrap_or_default();
-        record.code(&mut Codec::reading(words, assets)).map(|()| record)
+    const fn light_at(&self, index: usize) -> usize {
+        word::COUNT + SETTING_WORDS + index * LIGHT_WORDS
     }
 
-    fn light_at(&self, index: usize) -> usize {
-        word::COUNT + <(Camera, Look)>::WORDS + index * Light::WORDS
+    const fn object_at(&self, index: usize) -> usize {
+        self.light_at(self.light_count()) + index * OBJECT_WORDS
     }
 
-    fn object_at(&self, index: usize) -> usize {
-        self.light_at(self.light_count()) + index * Object::WORDS
+    /// A copy of the record that starts at word `at`.
+    #[inline(always)]
+    const fn record<const WORDS: usize>(&self, at: usize) -> Result<[u32; WORDS], Error> {
+        match after(self.words, at).first_chunk() {
+            Some(words) => Ok(*words),
+            None => Err(Error::Damaged),
+        }
+    }
+
+    const fn setting(&self) -> Result<(Camera, Look), Error> {
+        let (mut camera, mut look) = (Camera::DEFAULT, Look::DEFAULT);
+        let words = &mut attempt!(self.record::<SETTING_WORDS>(word::COUNT));
+        if Codec::reading(words).setting(&mut camera, &mut look) { Ok((camera, look)) } else { Err(Error::Damaged) }
+    }
+
+    const fn light(&self, index: usize) -> Result<Light, Error> {
+        let (words, mut light) = (&mut attempt!(self.record::<LIGHT_WORDS>(self.light_at(index))), NO_LIGHT);
+        if Codec::reading(words).light(&mut light) { Ok(light) } else { Err(Error::Damaged) }
+    }
+
+    const fn object(&self, index: usize) -> Result<Object<'a>, Error> {
+        let (mut object, mut links) = (NO_OBJECT, Links { mesh: NONE, doublings: 0, texture: NONE });
+        let words = &mut attempt!(self.record::<OBJECT_WORDS>(self.object_at(index)));
+        if !Codec::reading(words).object(&mut object, &mut links) {
+            return Err(Error::Damaged);
+        }
+        let assets = after(self.words, self.object_at(self.object_count()));
+        if links.mesh != NONE {
+            object.mesh = attempt!(Mesh::new(after(assets, links.mesh as usize)));
+        }
+        object.mesh = object.mesh.doubled(links.doublings);
+        if links.texture != NONE {
+            object.material.texture = Some(attempt!(Texture::new(after(assets, links.texture as usize))));
+        }
+        Ok(object)
     }
 
     /// The lights, or [`Error::Damaged`].
     pub fn lights(&self) -> impl Iterator<Item = Result<Light, Error>> + use<'a> {
         let pack = *self;
-        (0..pack.light_count()).map(move |index| pack.read(pack.light_at(index)))
+        (0..pack.light_count()).map(move |index| pack.light(index))
     }
 
     /// The objects, or [`Error::Damaged`].
     pub fn objects(&self) -> impl Iterator<Item = Result<Object<'a>, Error>> + use<'a> {
         let pack = *self;
-        (0..pack.object_count()).map(move |index| pack.read(pack.object_at(index)))
+        (0..pack.object_count()).map(move |index| pack.object(index))
     }
 
     /// The pack's camera and look, with lists that the caller has filled.
@@ -196,7 +230,7 @@ impl<'a> Pack<'a> {
         objects: Objects,
         lights: Lights,
     ) -> Result<Scene<Objects, Lights>, Error> {
-        let (camera, look) = self.read(word::COUNT)?;
+        let (camera, look) = self.setting()?;
         Ok(Scene { camera, objects, lights, look })
     }
 
@@ -246,7 +280,7 @@ pub fn write_head<'a, P: Precision>(
     sink: &mut dyn FnMut(u32),
 ) -> Result<(), Error> {
     let (objects, lights, [width, height]) = (scene.objects.as_ref(), scene.lights.as_ref(), renderer.size());
-    let records = <(Camera, Look)>::WORDS + lights.len() * Light::WORDS + objects.len() * Object::WORDS;
+    let records = SETTING_WORDS + lights.len() * LIGHT_WORDS + objects.len() * OBJECT_WORDS;
     let mut header = [0; word::COUNT];
     header[word::MAGIC] = MAGIC;
     header[word::VERSION] = VERSION;
@@ -261,8 +295,22 @@ pub fn write_head<'a, P: Precision>(
     header[word::DOUBLINGS] = units.doublings as u32;
     header[word::ORIGIN..].copy_from_slice(&bytemuck::must_cast::<_, [u32; 6]>(units.origin));
     header.into_iter().for_each(&mut *sink);
-    let mut codec = Codec::writing(sink, assets);
-    (scene.camera, scene.look).code(&mut codec)?;
-    lights.iter().try_for_each(|light| { *light }.code(&mut codec))?;
-    objects.iter().try_for_each(|object| { *object }.code(&mut codec))
+    let mut words = [0; OBJECT_WORDS];
+    Codec::writing(&mut words).setting(&mut { scene.camera }, &mut { scene.look });
+    words.into_iter().take(SETTING_WORDS).for_each(&mut *sink);
+    for light in lights {
+        Codec::writing(&mut words).light(&mut { *light });
+        words.into_iter().take(LIGHT_WORDS).for_each(&mut *sink);
+    }
+    let place = |asset: &[u32]| {
+        let found = asset.first().map(|first| assets.element_offset(first).ok_or(Error::Damaged));
+        found.map_or(Ok(NONE), |at| Ok(at? as u32))
+    };
+    for object @ Object { mesh, material, .. } in objects {
+        let texture = place(material.texture.map_or(&[], |texture| texture.words()))?;
+        let mut links = Links { mesh: place(mesh.words())?, doublings: mesh.doublings(), texture };
+        Codec::writing(&mut words).object(&mut { *object }, &mut links);
+        words.into_iter().for_each(&mut *sink);
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 //! Unlike a picture of twice the size, this needs no more depth, keeps every measure in pixels, and
 //! puts the samples on a rotated grid, which gives a nearly level edge five shades instead of three.
 
-use super::{Plan, Rect, Workspace};
+use super::{Plan, Rect, Workspace, compose};
 use crate::Precision;
 use crate::math::hint::keep_rolled;
 use crate::pixel::{fold, spread};
@@ -15,12 +15,9 @@ const SHIFTS: [[i8; 2]; 4] = [[1, 3], [-3, 1], [3, -1], [-1, -3]];
 /// The entries of the colour buffer that hold one pixel's sums.
 pub(super) const SUM_LEN: usize = 2;
 
-/// [`draw`], where it is linked.
-pub(super) type Supersample<P> =
-    fn(&Plan<'_, P>, &Rect, &mut Workspace<P>, &mut [u16], &mut [<P as Precision>::Depth]);
-
 /// Leaves the pixels of `area` at the start of `color`. The end of it holds the sums.
-pub(super) fn draw<P: Precision>(
+#[inline(never)]
+pub(super) fn draw<P: Precision, const LINKED: u32>(
     plan: &Plan<'_, P>,
     &area: &Rect,
     workspace: &mut Workspace<P>,
@@ -33,7 +30,7 @@ pub(super) fn draw<P: Precision>(
     for (number, shift) in SHIFTS.iter().enumerate() {
         sample.view.center =
             [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
-        sample.draw_sample(&area, workspace, color, depth);
+        compose::draw_sample::<P, LINKED>(&sample, &area, workspace, color, depth);
         gather(color, sums, [area, covered], plan.look, plan.renderer.format.is_deep(), number);
         keep_rolled();
     }

@@ -93,9 +93,10 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             look: _,
             view: _,
             totals: _,
+            rows: _,
             counts: _,
         } = plan;
-        let &Renderer { size, format, quarter_turns, linked: _, code: _, room: _, pack: _ } = renderer;
+        let &Renderer { size, format, quarter_turns, code: _, room: _, pack: _ } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());
         let settings = Some(Settings {
             size,

@@ -10,7 +10,7 @@ use super::geometry::select::Selection;
 use super::geometry::view::{Clipping, Pose};
 use super::geometry::{AllCorners, CLIPPED, Corner, Corners};
 use super::needs::dithers;
-use super::program::Program;
+use super::program::{Program, projection};
 use super::shade::Paint;
 use super::shade::fused::samplers;
 use super::shade::lighting::{Lamp, Parts, Surroundings};
@@ -19,8 +19,9 @@ use super::target::{Rows, Target};
 use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::hint::rolled;
+use crate::math::hint::{COMPACT, rolled, zero};
 use crate::scene::{Filter, Object, ToneMap};
+use crate::styles::linked;
 
 /// What drawing a band writes to, besides colour and depth: about 4 KB in [`Fast`](crate::Fast).
 /// Each core or thread that draws needs its own.
@@ -36,7 +37,7 @@ pub(super) struct Geometry<P: Precision> {
 
 /// Room for the large parts of a [`Pass`], which would double the stack.
 pub(super) struct ObjectRoom<P: Precision> {
-    clipping: MaybeUninit<Clipping>,
+    pub clipping: MaybeUninit<Clipping>,
     screen: MaybeUninit<Screen>,
     lamps: P::PerLight<Lamp>,
     lighting: Parts,
@@ -86,7 +87,7 @@ pub(super) struct Pass<'a, P: Precision> {
 
 /// Draws object number `index`, whose meshlets have `extents`. `None` if it draws nothing.
 #[inline(never)]
-pub(super) fn draw_object<P: Precision>(
+pub(super) fn draw_object<P: Precision, const LINKED: u32>(
     plan: &Plan<'_, P>,
     index: usize,
     extents: &[Extent],
@@ -94,47 +95,46 @@ pub(super) fn draw_object<P: Precision>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
-    if let Some((route, shader)) = plan.renderer.code.route.zip(object.material.active_shader()) {
-        return (route(shader)?.draw)(plan, index, extents, geometry, target);
+    if linked!(SHADERS) && let Some(shader) = object.material.active_shader() {
+        return (shader.route()?.draw)(plan, index, extents, geometry, target);
     }
-    let pass = {
-        // The plan has already found this free of errors.
-        let pose = Pose::of(plan.objects, index, &plan.view);
-        Pass::new(plan, object, pose.as_ref().ok()?.as_ref()?, &mut geometry.object, target)
-    };
+    let pass = Pass::of::<LINKED>(plan, index, &mut geometry.object, target);
     let pass = pass.as_ref()?;
-    let arrays = object.mesh.arrays::<P>();
+    let arrays = object.mesh.arrays::<P>()?;
     for (data, extent) in arrays.shares().zip(extents) {
         if extent.area.meets(&target.area) {
-            pass.draw_meshlet(data, extent, &mut geometry.meshlet, target);
+            pass.draw_meshlet::<LINKED>(data, extent, &mut geometry.meshlet, target);
         }
     }
     Some(())
 }
 
 impl<'a, P: Precision> Pass<'a, P> {
+    /// Its own function, so that its stack is free again for drawing.
     #[inline(never)]
-    fn new(
+    fn of<const LINKED: u32>(
         plan: &'a Plan<'_, P>,
-        object: &'a Object<'a>,
-        pose: &Pose,
+        index: usize,
         room: &'a mut ObjectRoom<P>,
         target: &Target<'_, P>,
     ) -> Option<Self> {
-        Some(Self::posed(plan, object, pose, plan.program(object)?, room, target))
+        // The plan has already found this free of errors.
+        let (object, pose) = (plan.objects.get(index)?, Pose::of(plan.objects, index, &plan.view));
+        let (styles, program) = Program::of::<LINKED>(plan, object)?;
+        let code = (styles, program, projection::<P, LINKED>(plan));
+        Some(Self::new(plan, object, pose.as_ref().ok()?.as_ref()?, code, room, target))
     }
 
     #[inline(always)]
-    pub fn posed(
+    pub fn new(
         plan: &'a Plan<'_, P>,
         object: &'a Object<'a>,
         pose: &Pose,
-        (styles, program): (Styles, Program<P>),
+        (styles, program, project_all): (Styles, Program<P>, ProjectAll<P>),
         room: &'a mut ObjectRoom<P>,
         target: &Target<'_, P>,
     ) -> Self {
-        let clipping = &*room.clipping.write(Clipping::new::<P>(&plan.view, pose));
-
+        let clipping = &*Clipping::new::<P>(&mut room.clipping, &plan.view, pose);
         let (material, around) =
             (&object.material, Surroundings { lights: plan.lights, totals: &plan.totals, view: &plan.view });
         let fused_texture = material.texture.as_ref().filter(|_| !styles.contains(Styles::STAGED));
@@ -145,10 +145,7 @@ impl<'a, P: Precision> Pass<'a, P> {
                 clipping,
                 plan.nearest_exponent,
             )),
-            project_all: clipping
-                .flat
-                .and(plan.renderer.code.orthographic)
-                .map_or(Screen::project_all::<P, false>, |(_, project)| project),
+            project_all,
             clipping,
             paint: Paint {
                 material,
@@ -173,17 +170,17 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     #[inline(always)]
-    pub fn draw_meshlet(
+    pub fn draw_meshlet<const LINKED: u32>(
         &self,
         data: MeshletData<'_, P>,
         extent: &Extent,
         room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let mut patch = Patch { paint: &self.paint, data, base: [0; 3], sign: 0, face: self.program.face };
+        let mut patch = Patch { paint: &self.paint, data, base: [zero().into(); 3], sign: 0, face: self.program.face };
         let pick = self.project(&patch.data, extent, &target.area, room.corners.first_chunk_mut()?);
         for (side, sign) in rolled(2).map(|side| (side, 1 - 2 * side as i32)) {
-            if !extent.sides[side] || sign == target.skipped_side {
+            if !extent.sides[side] || linked!(TRANSLUCENT) && sign == target.skipped_side {
                 continue;
             }
             let (corners, winding) =
@@ -197,7 +194,7 @@ impl<'a, P: Precision> Pass<'a, P> {
                 if self.paint.material.texture.is_some() {
                     map_texture(&self.paint, &patch.data, corners);
                 }
-                if self.paint.lighting.needs_position {
+                if linked!(FULL_LIGHTING) && self.paint.lighting.needs_position {
                     patch.base = self.paint.lighting.place.base::<P>(&patch.data.meshlet.center);
                 }
             }
@@ -213,7 +210,8 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Projects a meshlet's vertices, and returns the way to pick from its faces.
-    #[inline(never)]
+    #[cfg_attr(compact, inline(always))]
+    #[cfg_attr(not(compact), inline(never))]
     fn project(
         &self,
         data: &MeshletData<'_, P>,
@@ -224,7 +222,7 @@ impl<'a, P: Precision> Pass<'a, P> {
         let (base, offsets) =
             (&self.clipping.transform.base::<P>(&data.meshlet.center), data.of(data.arrays.offsets));
         let shift = self.clipping.short_shift.filter(|&shift| self.screen.takes_short(shift));
-        let unclipped = !P::FINE && extent.unclipped && self.clipping.flat.is_none();
+        let unclipped = !P::FINE && !COMPACT && extent.unclipped && self.clipping.flat.is_none();
         if let Some(shift) = shift.filter(|_| unclipped) {
             self.screen.project_short::<P>(self.clipping, shift, base, offsets, corners);
         } else {

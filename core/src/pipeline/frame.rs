@@ -2,18 +2,20 @@
 
 use super::{Band, Plan, Rect, Workspace};
 use crate::error::Buffer;
+use crate::math::hint::opaque;
 use crate::{Error, Precision};
 
 /// A frame whose bands the caller pulls, from the top down. [`Renderer`](super::Renderer) has an example.
 pub struct Frame<'a, P: Precision> {
-    plan: Plan<'a, P>,
+    pub(super) plan: Plan<'a, P>,
     workspace: &'a mut Workspace<P>,
     pub(crate) remaining: Rect,
-    /// [`on_disc`], which only a program that asks for it links.
-    trim: Option<fn(&Rect, &Rect) -> Rect>,
+    /// Narrows a band. Only a program that asks for that links it.
+    trim: Option<fn(&Self, &mut Rect)>,
 }
 
 impl<'a, P: Precision> Frame<'a, P> {
+    #[inline(always)]
     pub(super) fn new(plan: Plan<'a, P>, workspace: &'a mut Workspace<P>) -> Self {
         Self { remaining: plan.area(), plan, workspace, trim: None }
     }
@@ -34,7 +36,7 @@ impl<'a, P: Precision> Frame<'a, P> {
     /// For a round panel: narrows each band of [`Frame::next_band`] to the columns where it touches the
     /// largest circle in the middle of the picture.
     pub fn skip_corners(&mut self) {
-        self.trim = Some(on_disc);
+        self.trim = Some(|frame, band| *band = frame.fitted(&on_disc(&frame.plan.area(), band)));
     }
 
     fn fitted(&self, area: &Rect) -> Rect {
@@ -45,15 +47,17 @@ impl<'a, P: Precision> Frame<'a, P> {
 
     /// The most rows of `remaining` that buffers of these lengths hold, in multiples of `fewest`, which is a
     /// power of two. If they hold none it is `fewest` rows, so that drawing them names the buffer.
-    fn first_rows(&self, remaining: Rect, color_len: usize, depth_len: usize, fewest: u16) -> Rect {
-        let first = |rows: u16| Rect { bottom: remaining.bottom.min(remaining.top + rows), ..remaining };
-        let (mut rows, mut more) = (0, remaining.height().next_power_of_two());
+    fn first_rows(&self, remaining: &Rect, color_len: usize, depth_len: usize, fewest: u16) -> Rect {
+        let (mut taller, mut bottom, mut more) = (*remaining, remaining.top + fewest, P::MAX_SIDE);
         while more >= fewest {
-            let (colors, depths) = self.plan.buffer_lens(first(rows + more));
-            rows += if colors <= color_len && depths <= depth_len { more } else { 0 };
-            more /= 2;
+            taller.bottom = remaining.bottom.min(bottom + more);
+            let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, &taller);
+            if colors <= color_len && depths <= depth_len {
+                bottom = taller.bottom;
+            }
+            more = opaque((more / 2).into()) as u16;
         }
-        first(rows.max(fewest))
+        Rect { bottom: remaining.bottom.min(bottom), ..*remaining }
     }
 
     /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
@@ -67,14 +71,17 @@ impl<'a, P: Precision> Frame<'a, P> {
     ) -> Result<Option<Band<'b>>, Error> {
         while !self.remaining.is_empty() {
             let page = self.plan.renderer.format.cell().1;
-            let rows = self.first_rows(self.remaining, color.len(), depth.len(), page);
-            let area = self.trim.map_or(rows, |trim| self.fitted(&trim(&self.plan.area(), &rows)));
+            let mut area = self.first_rows(&self.remaining, color.len(), depth.len(), page);
+            let next = area.bottom;
+            if let Some(trim) = self.trim {
+                trim(self, &mut area);
+            }
             if !area.is_empty() {
                 let band = self.plan.draw(area, self.workspace, color, depth)?;
-                self.remaining.top = rows.bottom;
+                self.remaining.top = next;
                 return Ok(Some(band));
             }
-            self.remaining.top = rows.bottom;
+            self.remaining.top = next;
         }
         Ok(None)
     }
@@ -102,7 +109,7 @@ impl<'a, P: Precision> Frame<'a, P> {
         while !remaining.is_empty() {
             let done = Rect { bottom: remaining.top, ..whole };
             let rest = color.get_mut(format.drawn_len(done.pixels())..).unwrap_or_default();
-            let area = self.first_rows(remaining, rest.len(), depth.len(), fewest);
+            let area = self.first_rows(&remaining, rest.len(), depth.len(), fewest);
             if self.plan.buffer_lens(area).0 > rest.len() {
                 return Err(too_small);
             }

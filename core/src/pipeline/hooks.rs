@@ -6,15 +6,16 @@ use core::any::Any;
 
 use super::draw::{Geometry, Pass};
 use super::geometry::view::Pose;
-use super::program::Program;
+use super::geometry::project::ProjectAll;
+use super::program::{Program, projection};
 use super::shade::Paint;
 use super::shade::fused::lit::describe_and_map;
-use super::shade::lighting::{LaneScale, LightTotals, Lighting, Surroundings};
+use super::shade::lighting::{LaneScale, LightTotals, Surroundings, prepare};
 pub use super::shade::staged::custom::Fragment;
 use super::shade::staged::{self, custom};
 use super::shade::vertices::{self, map_texture};
 use super::target::Target;
-use super::{Extent, Plan, Rect, Styles};
+use super::{Extent, Plan, Styles};
 use crate::asset::{Moved, Slack};
 use crate::math::scaled::Vector;
 use crate::math::{Fx, Vec3};
@@ -61,7 +62,7 @@ impl<P: Precision> Point<'_, P> {
     }
 }
 
-type CullObject<P> = fn(&mut Plan<'_, P>, usize, &Object<'_>, &mut [Extent]) -> Result<Rect, Error>;
+type CullObject<P> = fn(&mut Plan<'_, P>, usize, &mut Extent, &mut [Extent]) -> Result<(), Error>;
 type DrawObject<P> = fn(&Plan<'_, P>, usize, &[Extent], &mut Geometry<P>, &mut Target<'_, P>) -> Option<()>;
 
 /// What stands in for `Plan::cull` and `draw_object`.
@@ -77,8 +78,20 @@ impl Shader {
     }
 }
 
-/// [`Shader::route`], where it is linked.
-pub(super) type FindRoute<P> = fn(&Shader) -> Option<&'static Route<P>>;
+/// A renderer's code that a route needs, as that is compiled without knowing the renderer's styles.
+pub(super) struct Shared<P: Precision> {
+    program: FindProgram<P>,
+    projection: fn(&Plan<'_, P>) -> ProjectAll<P>,
+}
+
+/// [`Program::of`].
+type FindProgram<P> = fn(&Plan<'_, P>, &Object<'_>) -> Option<(Styles, Program<P>)>;
+
+impl<P: Precision> Shared<P> {
+    pub const fn link<const LINKED: u32>() -> Self {
+        Self { program: Program::of::<LINKED>, projection: projection::<P, LINKED> }
+    }
+}
 
 /// The hook of a shader that has none.
 struct Still;
@@ -124,7 +137,7 @@ fn program<P: Precision, S: FragmentShader>() -> Program<P> {
             let totals = LightTotals { any_point: true, ..*around.totals };
             let shading = if material.shading == Shading::Toon { Shading::Toon } else { Shading::Phong };
             let around = Surroundings { totals: &totals, ..*around };
-            Lighting::new::<P, true>(&around, &Material { shading, ..*material }, pose, scale, room)
+            prepare::<P, true>(&around, &Material { shading, ..*material }, pose, scale, room)
         },
         corners: Some(describe_and_map),
         face: Some(|patch, face, corners| {
@@ -143,10 +156,11 @@ fn slack<P: Precision>(object: &Object<'_>) -> Slack {
 fn cull<P: Precision, const MOVES: bool>(
     plan: &mut Plan<'_, P>,
     index: usize,
-    object: &Object<'_>,
-    extents: &mut [Extent],
-) -> Result<Rect, Error> {
-    plan.cull(index, object, MOVES.then(|| slack::<P>(object)).as_ref(), extents)
+    own: &mut Extent,
+    meshlets: &mut [Extent],
+) -> Result<(), Error> {
+    let slack = plan.objects.get(index).filter(|_| MOVES).map(slack::<P>);
+    plan.cull::<{ Styles::ALL.bits() }>(index, slack.as_ref(), own, meshlets)
 }
 
 /// Without a `program`, the material's own draws.
@@ -164,20 +178,21 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
     if MOVES {
         pose.coarsen(&slack);
     }
-    let code = match program {
+    let shared = plan.renderer.code.for_shaders.as_ref()?;
+    let (styles, program) = match program {
         Some(program) => (Styles::PER_PIXEL | Styles::STAGED, program),
-        None => plan.program(object)?,
+        None => (shared.program)(plan, object)?,
     };
-    let mut pass = Pass::posed(plan, object, &pose, code, &mut geometry.object, target);
+    let mut pass = Pass::new(plan, object, &pose, (styles, program, (shared.projection)(plan)), &mut geometry.object, target);
     let camera = Vector::from(plan.camera.position).plus(&plan.view.origin);
     pass.paint.camera.1 = camera.in_units(pass.paint.lighting.place.exponent);
-    let (arrays, room, paint) = (object.mesh.arrays::<P>(), &mut geometry.meshlet, &pass.paint);
+    let (arrays, room, paint) = (object.mesh.arrays::<P>()?, &mut geometry.meshlet, &pass.paint);
     for (data, extent) in arrays.shares().zip(extents) {
         if !extent.area.meets(&target.area) {
             continue;
         }
         if !MOVES {
-            pass.draw_meshlet(data, extent, room, target);
+            pass.draw_meshlet::<{ Styles::ALL.bits() }>(data, extent, room, target);
             continue;
         }
         let corners = room.corners.first_chunk_mut()?;
@@ -189,7 +204,7 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
             H::vertex::<P>(&mut point);
             [point.position, point.normal]
         });
-        pass.draw_meshlet(moved.arrays(&data).shares().next()?, extent, room, target);
+        pass.draw_meshlet::<{ Styles::ALL.bits() }>(moved.arrays(&data).shares().next()?, extent, room, target);
     }
     Some(())
 }

@@ -1,5 +1,7 @@
 //! Finds a point of the world in the picture.
 
+use core::mem::MaybeUninit;
+
 use super::Plan;
 use super::geometry::project::Screen;
 use super::geometry::view::{Clipping, Pose};
@@ -18,13 +20,14 @@ impl<P: Precision> Plan<'_, P> {
         // As a vertex of an object, it takes the very path that triangles take.
         let dot =
             Object { position: point, scale: Vec3::ZERO, ..Object::new(Mesh::EMPTY, Material::default()) };
-        let clipping = Clipping::new::<P>(&self.view, &Pose::of(&[dot], 0, &self.view).ok()??);
+        let mut room = MaybeUninit::uninit();
+        let clipping = Clipping::new::<P>(&mut room, &self.view, &Pose::of(&[dot], 0, &self.view).ok()??);
         let clip @ [x, y, w] = clipping.transform.point::<P>(&[0; 3]);
         if !(clipping.near..=clipping.far).contains(&w) || x.abs().max(y.abs()) > clipping.span(w) {
             return None;
         }
-        let screen = Screen::new::<P>(&self.view, &self.area(), &clipping, self.nearest_exponent);
-        let [x, y, _] = screen.project_in::<P>(&clipping, clip);
+        let screen = Screen::new::<P>(&self.view, &self.area(), clipping, self.nearest_exponent);
+        let [x, y, _] = screen.project_in::<P>(clipping, &clip);
         Some([x, y].map(|place| (place + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS))
     }
 }

@@ -26,22 +26,20 @@ use crate::{Fine, Precision};
 /// A line is moved this many pixels' worth towards the eye, so that a face which it lies on cannot hide it.
 const LIFT: i32 = 3;
 
-/// [`draw`], where it is linked.
-pub(super) type DrawLines<P> = fn(&Plan<'_, P>, &mut Geometry<P>, &mut Target<'_, P>);
-
 /// Draws every wireframe into a target that has just been cleared.
-pub(super) fn draw<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
+#[inline(never)]
+pub(super) fn draw<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
     let (area, mut hid) = (target.area, false);
     let shown = || plan.placed().filter(|(_, _, own, _)| own.area.meets(&area));
     for (index, object, _, extents) in shown() {
         if object.material.wireframe == Wireframe::Visible {
-            draw_object(plan, index, extents, geometry, target);
+            draw_object::<P, LINKED>(plan, index, extents, geometry, target);
             hid = true;
         }
     }
     if hid {
         // Only the faces' depth is wanted.
-        target.clear_color(plan.look.background);
+        target.clear_color(&plan.look.background);
     }
     for (index, object, _, extents) in shown() {
         if object.material.wireframe != Wireframe::None {
@@ -51,8 +49,8 @@ pub(super) fn draw<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>,
 }
 
 /// One wireframe, ready to draw into one band.
-struct Pen {
-    clipping: Clipping,
+struct Pen<'a> {
+    clipping: &'a Clipping,
     screen: Screen,
     pixel_depth: PixelDepth,
     /// What is added to [`LIFT`], in 16ths of a pixel.
@@ -71,17 +69,17 @@ fn draw_edges<P: Precision>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
-    let clipping = Clipping::new::<P>(&plan.view, &Pose::of(plan.objects, index, &plan.view).ok()??);
+    let clipping = Clipping::new::<P>(&mut geometry.object.clipping, &plan.view, &Pose::of(plan.objects, index, &plan.view).ok()??);
     let pixel_depth = PixelDepth::of::<P>(&plan.view);
     let pen = Pen {
-        screen: Screen::new::<P>(&plan.view, &target.area, &clipping, plan.nearest_exponent),
+        screen: Screen::new::<P>(&plan.view, &target.area, clipping, plan.nearest_exponent),
         clipping,
         pixel_depth,
         raise: if plan.look.outline.is_some() { raise::<P>(&plan.view, pixel_depth) } else { 0 },
         color: object.material.color.to_rgb888(),
         culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
     };
-    let (arrays, room) = (object.mesh.arrays::<P>(), &mut geometry.meshlet);
+    let (arrays, room) = (object.mesh.arrays::<P>()?, &mut geometry.meshlet);
     for (data, extent) in arrays.shares().zip(extents) {
         if extent.area.meets(&target.area) {
             pen.draw_meshlet(&data, room.corners.first_chunk_mut()?, &mut room.polygon, target);
@@ -105,7 +103,7 @@ fn raise<P: Precision>(view: &View, pixel_depth: PixelDepth) -> i32 {
     if (lift..lift / 16 * 25).contains(&wanted) { (wanted - lift + (1 << 19)) >> 20 } else { 0 }
 }
 
-impl Pen {
+impl Pen<'_> {
     /// Whether the triangle with these clip-space corners shows its back.
     #[inline(never)]
     fn looks_away(&self, points: &[Ints; 3]) -> bool {
@@ -133,7 +131,7 @@ impl Pen {
         let (transform, colors) = (&self.clipping.transform, data.of(data.arrays.colors));
         let base = transform.base::<P>(&data.meshlet.center);
         let offsets = data.of(data.arrays.offsets);
-        self.screen.project_all::<P, true>(&self.clipping, &base, offsets, corners, false);
+        self.screen.project_all::<P, true>(self.clipping, &base, offsets, corners, false);
         let in_clip_space = |index: usize| transform.apply::<P>(&base, data.offset(index));
         // For each vertex, a bit for each later one that it has been joined to.
         let mut joined = [0u32; Mesh::MESHLET_VERTICES];
@@ -167,7 +165,7 @@ impl Pen {
                         [x, y, corners[index].z]
                     }))
                 } else {
-                    polygon.cut_line::<P>(points[from % 3], points[to % 3], &self.clipping, &self.screen)
+                    polygon.cut_line::<P>(points[from % 3], points[to % 3], self.clipping, &self.screen)
                 };
                 let levels = self.levels(colors, [one, other]);
                 if let Some(ends) = ends {

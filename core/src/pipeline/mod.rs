@@ -2,13 +2,14 @@
 //!
 //! Read it in this order:
 //!
-//! 1. `renderer` and `plan`: once per frame, check the scene and find where each meshlet lands.
+//! 1. `renderer`, `plan` and `survey`: once per frame, check the scene and find where each meshlet lands.
 //! 2. `geometry`: for each band, project a meshlet's vertices, drop hidden triangles and clip.
 //! 3. `raster`: walk a triangle's edges and test depth.
 //! 4. `shade`: light the vertices and colour the pixels.
 //! 5. `veil`, `outline`, `antialias` and `band`: finish the band and hand it over.
 //!
-//! `draw` runs steps 2 to 4 for one object, and `needs` and `program` pick the code for step 4.
+//! `compose` runs steps 2 to 5 for one band, and `draw` steps 2 to 4 for one object. `needs` and `program`
+//! pick the code for step 4.
 //! `frame` is the caller's loop over bands, and `changes` finds the part of the picture that needs
 //! one. `lines` takes the place of steps 3 and 4 for a wireframe.
 #![expect(
@@ -19,6 +20,7 @@
 mod antialias;
 mod band;
 mod changes;
+mod compose;
 mod draw;
 mod fog;
 mod frame;
@@ -35,6 +37,7 @@ mod raster;
 mod rect;
 mod renderer;
 mod shade;
+mod survey;
 mod target;
 mod veil;
 

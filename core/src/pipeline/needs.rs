@@ -2,10 +2,9 @@
 
 use super::shade::fused::samplers;
 use super::shade::lighting::LightTotals;
-use crate::asset::{TexelFormat, Texture};
-use crate::math::each;
-use crate::math::hint::rolled;
-use crate::math::wide::mul_wide;
+use crate::asset::TexelFormat;
+use crate::math::hint::{keep_branch, opaque, rolled};
+use crate::math::wide::shared_dot;
 use crate::pixel::{Color, Format};
 use crate::scene::shader::Shader;
 use crate::scene::{Filter, Look, Material, Object, Shading, ToneMap, Wrap};
@@ -17,6 +16,16 @@ impl Styles {
 
     const fn when(self, wanted: bool) -> Self {
         if wanted { self } else { Self::NONE }
+    }
+
+    /// With a branch, which is shorter than working out both ways.
+    #[inline(always)]
+    fn add(&mut self, pieces: Self, wanted: bool) {
+        if wanted {
+            keep_branch();
+            *self = *self | pieces;
+        }
+        *self = Self::from_bits(opaque(self.bits()));
     }
 
     /// What is left of an object's needs with this shader. One that colours has all of its own stages.
@@ -45,63 +54,46 @@ impl Styles {
         format: Format,
     ) -> Self {
         let (material, mesh) = (&object.material, &object.mesh);
-        let lit = material.shading != Shading::Unlit;
-        let per_pixel = matches!(material.shading, Shading::Phong | Shading::Toon);
-        let flat = material.shading == Shading::Flat || (lit && !mesh.has_normals());
+        let (mut styles, lit) = (Self::NONE, material.shading != Shading::Unlit);
         let shiny = lit && material.specular != Color::BLACK;
-        let points = lit && totals.any_point;
-        let lighting =
-            if flat { Self::FLAT } else { Self::GOURAUD } | Self::FULL_LIGHTING.when(shiny || points);
-        let extras = Self::TRANSLUCENT.when(material.is_translucent())
-            | material.texture.as_ref().map_or(Self::NONE, |texture| {
-                Self::CUTOUT.when(material.cutout) | Self::MIPMAPS.when(texture.has_mipmaps())
-            });
-        let lighting = if per_pixel {
-            Self::PER_PIXEL
-                | Self::FLAT.when(flat)
-                | Self::FULL_LIGHTING.when(shiny || points || material.shading == Shading::Toon)
-        } else {
-            lighting
-        };
-        let fused_reads = |texture: &Texture<'_>| {
-            texture.format() != TexelFormat::Rgba8888
-                && texture.size()[0].max(texture.size()[1]) <= samplers::LONGEST_SIDE
-                && material.wrap == Wrap::Repeat
-        };
-        if P::FINE
-            || format.is_deep()
-            || extras != Self::NONE
-            || (per_pixel && mesh.has_colors())
-            || !material.texture.as_ref().is_none_or(fused_reads)
-        {
-            return lighting | Self::STAGED | extras;
+        styles.add(Self::FLAT, material.shading == Shading::Flat || lit && !mesh.has_normals());
+        styles.add(Self::PER_PIXEL, matches!(material.shading, Shading::Phong | Shading::Toon));
+        styles.add(Self::GOURAUD, styles == Self::NONE);
+        styles.add(Self::FULL_LIGHTING, shiny || lit && totals.any_point || material.shading == Shading::Toon);
+        styles.add(Self::STAGED, P::FINE || format.is_deep() || styles.contains(Self::PER_PIXEL) && mesh.has_colors());
+        styles.add(Self::STAGED | Self::TRANSLUCENT, material.is_translucent());
+        if let Some(texture) = &material.texture {
+            styles.add(Self::STAGED | Self::CUTOUT, material.cutout);
+            styles.add(Self::STAGED | Self::MIPMAPS, texture.has_mipmaps());
+            styles.add(Self::STAGED, !samplers::reads(texture) || material.wrap != Wrap::Repeat);
         }
-        if per_pixel {
-            return lighting | Self::LIT | Self::LIT_NEARBY.when(points);
+        if styles.contains(Self::STAGED) {
+            return styles;
+        } else if styles.contains(Self::PER_PIXEL) {
+            styles.add(Self::LIT_NEARBY, totals.any_point);
+            return styles | Self::LIT;
         }
 
-        let dither = if dithers(look, format) { Self::DITHERED } else { Self::UNDITHERED };
-        let plain = look.tonemap == ToneMap::None && !points && stays_below_one(material, totals);
-        let Some(texture) = &material.texture else {
-            return lighting
-                | match (flat || !lit) && !mesh.has_colors() {
-                    true => Self::SOLID | dither,
-                    false if plain => Self::UNTEXTURED | Self::COLORED | dither,
-                    false => Self::UNTEXTURED | Self::TONED,
-                };
+        let plain = look.tonemap == ToneMap::None && !(lit && totals.any_point) && stays_below_one(material, totals);
+        let kernel = if let Some(texture) = &material.texture {
+            styles = styles | if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST };
+            styles = styles | if texture.format() == TexelFormat::Rgb565 { Self::DIRECT } else { Self::INDEXED };
+            if shiny || lit && material.emissive != Color::BLACK {
+                return styles | Self::GLOSSY;
+            } else if !plain {
+                return styles | Self::TONED;
+            } else if material.color != Color::gray(material.color.r) || mesh.has_colors() || lit && totals.any_colored {
+                return styles | Self::COLORED;
+            }
+            Self::WHITE
+        } else if (styles.contains(Self::FLAT) || !lit) && !mesh.has_colors() {
+            Self::SOLID
+        } else if plain {
+            Self::UNTEXTURED | Self::COLORED
+        } else {
+            return styles | Self::UNTEXTURED | Self::TONED;
         };
-        let filter = if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST };
-        let texels = if texture.format() == TexelFormat::Rgb565 { Self::DIRECT } else { Self::INDEXED };
-        let gray = material.color == Color::gray(material.color.r)
-            && !mesh.has_colors()
-            && !(lit && totals.any_colored);
-        let kernel = match (plain, gray) {
-            _ if shiny || (lit && material.emissive != Color::BLACK) => Self::GLOSSY,
-            (true, true) => Self::WHITE | dither,
-            (true, false) => Self::COLORED,
-            (false, _) => Self::TONED,
-        };
-        lighting | filter | texels | kernel
+        styles | kernel | if dithers(look, format) { Self::DITHERED } else { Self::UNDITHERED }
     }
 }
 
@@ -111,12 +103,15 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
 }
 
 /// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
+#[inline(never)]
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
-    let colors = [material.color.bits(), material.specular.bits(), material.emissive.bits()];
+    let (color, specular, emissive) = (material.color.bits(), material.specular.bits(), material.emissive.bits());
     rolled(3).all(|c| {
-        let [color, specular, emissive] = each!(|i| colors[i][c]);
-        let diffuse = mul_wide(color, totals.ambient[c].saturating_add(totals.directional[c]));
-        let lit = ((diffuse + mul_wide(specular, totals.directional[c])) >> 16) + i64::from(emissive);
-        (if material.shading == Shading::Unlit { color.into() } else { lit }) <= 0x1_0040
+        let (directional, mut level) = (totals.directional[c], i64::from(color[c]));
+        if material.shading != Shading::Unlit {
+            let lights = [totals.ambient[c].saturating_add(directional), directional, 0];
+            level = (shared_dot(&[color[c], specular[c], 0], &lights) >> 16) + i64::from(emissive[c]);
+        }
+        level <= 0x1_0040
     })
 }

@@ -31,10 +31,8 @@ impl Outline {
     }
 }
 
-/// [`ink`], where it is linked.
-pub(super) type Ink<P> = fn(&Plan<'_, P>, &Outline, &Rect, &mut Target<'_, P>);
-
 /// Inks `area`, then moves it to the start of the target, over the margin around it.
+#[inline(never)]
 pub(super) fn ink<P: Precision, const CREASES: bool>(
     plan: &Plan<'_, P>,
     outline: &Outline,

@@ -1,12 +1,15 @@
 //! The code that draws an object with given [`Styles`]. Only the pieces that a renderer names are linked.
 
+use super::Plan;
+use super::geometry::project::{ProjectAll, Screen};
 use super::geometry::view::Pose;
 use super::shade::fused::kernels::{self, Colored, Smooth, SmoothToned, Solid, Toned, White};
 use super::shade::fused::lit::{Lit, describe_and_map};
-use super::shade::lighting::{LaneScale, LightRoom, Lighting, Surroundings};
+use super::shade::lighting::{LaneScale, LightRoom, Lighting, Surroundings, prepare};
 use super::shade::vertices::{self, LightCorners, LightFace};
 use super::shade::{DrawFaces, fused, staged};
-use crate::scene::Material;
+use crate::scene::{Material, Object};
+use crate::styles::linked;
 use crate::{Precision, Styles};
 
 type PrepareLighting =
@@ -24,7 +27,7 @@ pub(crate) struct Program<P: Precision> {
 /// The first `$code` whose pieces are all `$needed`. Code is only compiled if its pieces are linked.
 macro_rules! first_linked {
     ($needed:expr; $($($piece:ident)|+ => $code:expr,)*) => {
-        $(if const { Styles::from_bits(LINKED).contains(Styles::NONE$(.with(Styles::$piece))+) }
+        $(if linked!($($piece)|+)
             && $needed.contains(Styles::NONE$(.with(Styles::$piece))+)
         {
             Some($code)
@@ -34,9 +37,29 @@ macro_rules! first_linked {
     };
 }
 
+/// What projects vertices for a plan's camera.
+#[inline(always)]
+pub(super) fn projection<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>) -> ProjectAll<P> {
+    if linked!(ORTHOGRAPHIC) && plan.view.orthographic.is_some() {
+        Screen::project_all::<P, true>
+    } else {
+        Screen::project_all::<P, false>
+    }
+}
+
 impl<P: Precision> Program<P> {
+    /// An object's styles, and the code that draws them.
+    #[inline]
+    pub(super) fn of<const LINKED: u32>(plan: &Plan<'_, P>, object: &Object<'_>) -> Option<(Styles, Self)> {
+        let styles = Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format);
+        // The plan has found that all are linked. This tells the compiler.
+        let styles = Styles::from_bits(styles.bits() & LINKED);
+        Some((styles, Self::link::<LINKED>(styles)?))
+    }
+
     /// The program for an object's styles, out of those that are `LINKED`.
-    pub fn link<const LINKED: u32>(needed: Styles) -> Option<Self> {
+    #[inline(always)]
+    fn link<const LINKED: u32>(needed: Styles) -> Option<Self> {
         let (scale, draw) = if P::FINE || needed.contains(Styles::STAGED) {
             // A desktop has room for a second, quicker copy without the extras.
             first_linked!(needed;
@@ -64,16 +87,7 @@ impl<P: Precision> Program<P> {
             FLAT | FULL_LIGHTING => vertices::light_face::<P, true>,
             FLAT => vertices::light_face::<P, false>,
         );
-        let prepare: PrepareLighting = if const { Styles::from_bits(LINKED).contains(Styles::FULL_LIGHTING) }
-        {
-            |around, material, pose, scale, room| {
-                Lighting::new::<P, true>(around, material, pose, scale, room)
-            }
-        } else {
-            |around, material, pose, scale, room| {
-                Lighting::new::<P, false>(around, material, pose, scale, room)
-            }
-        };
+        let prepare: PrepareLighting = if linked!(FULL_LIGHTING) { prepare::<P, true> } else { prepare::<P, false> };
         Some(Self { scale, prepare, corners, face, draw })
     }
 

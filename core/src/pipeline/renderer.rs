@@ -1,19 +1,12 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
-use super::antialias::{self, Supersample};
-use super::geometry::orthographic::{self, Flatten};
-use super::geometry::project::{ProjectAll, Screen};
-use super::hooks::FindRoute;
-use super::lines::{self, DrawLines};
-use super::outline::{self, Ink};
-use super::program::Program;
+use super::hooks::Shared;
 use super::shade::lighting::LightTotals;
-use super::veil::Veil;
-use super::{Extent, Frame, Plan, Scratch, Styles};
+use super::{Extent, Frame, Plan, Rect, Scratch, Styles, Workspace, antialias, compose, survey};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
-use crate::scene::shader::Shader;
 use crate::scene::{Camera, Light, Look, Object, Outline, Scene, Wireframe};
+use crate::styles::linked;
 use crate::{Error, Precision};
 
 /// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.
@@ -51,56 +44,31 @@ pub struct Renderer<P: Precision> {
     pub(super) size: [u16; 2],
     pub(super) format: Format,
     pub(super) quarter_turns: u8,
-    pub(super) linked: Styles,
     /// The styles that the lengths of buffers allow for.
     pub(super) room: Styles,
     pub(super) code: &'static Code<P>,
     pub(super) pack: Option<Packer>,
 }
 
-/// Drawing code is reached only through this, so the linker drops what a renderer's styles lack.
+/// Drawing code is reached only through this, and is compiled for one renderer's styles.
 pub(super) struct Code<P: Precision> {
-    pub program: fn(Styles) -> Option<Program<P>>,
-    pub ink: Option<Ink<P>>,
-    pub orthographic: Option<(Flatten, ProjectAll<P>)>,
-    pub lines: Option<DrawLines<P>>,
-    pub supersample: Option<Supersample<P>>,
-    pub route: Option<FindRoute<P>>,
-    pub veil: Option<Veil<P>>,
+    survey: for<'a> fn(&mut Plan<'a, P>, &'a mut [Extent]) -> Result<(), Error>,
+    pub buffer_lens: fn(&Plan<'_, P>, &Rect) -> (usize, usize),
+    pub draw: DrawBand<P>,
+    pub for_shaders: Option<Shared<P>>,
 }
 
+/// [`compose::draw`].
+type DrawBand<P> =
+    fn(&Plan<'_, P>, &Rect, &mut Workspace<P>, &mut [u16], &mut [<P as Precision>::Depth]) -> Result<usize, Error>;
+
 impl<P: Precision> Code<P> {
-    const fn link<const STYLES: u32>() -> Self {
+    const fn link<const LINKED: u32>() -> Self {
         Self {
-            program: Program::link::<STYLES>,
-            ink: if const { Styles::from_bits(STYLES).contains(Styles::CREASES) } {
-                Some(outline::ink::<P, true>)
-            } else if const { Styles::from_bits(STYLES).contains(Styles::OUTLINE) } {
-                Some(outline::ink::<P, false>)
-            } else {
-                None
-            },
-            orthographic: if const { Styles::from_bits(STYLES).contains(Styles::ORTHOGRAPHIC) } {
-                Some((orthographic::flatten, Screen::project_all::<P, true>))
-            } else {
-                None
-            },
-            lines: if const { Styles::from_bits(STYLES).contains(Styles::LINES) } {
-                Some(lines::draw)
-            } else {
-                None
-            },
-            supersample: if const { Styles::from_bits(STYLES).contains(Styles::ANTIALIAS) } {
-                Some(antialias::draw)
-            } else {
-                None
-            },
-            route: if const { Styles::from_bits(STYLES).contains(Styles::SHADERS) } {
-                Some(Shader::route)
-            } else {
-                None
-            },
-            veil: Veil::link::<STYLES>(),
+            survey: survey::survey::<P, LINKED>,
+            buffer_lens: compose::buffer_lens::<P, LINKED>,
+            draw: compose::draw::<P, LINKED>,
+            for_shaders: if linked!(SHADERS) { Some(Shared::link::<LINKED>()) } else { None },
         }
     }
 }
@@ -118,7 +86,6 @@ impl<P: Precision> Renderer<P> {
             size: [width, height],
             format,
             quarter_turns: 0,
-            linked: Styles::from_bits(STYLES),
             room: Styles::from_bits(STYLES),
             code: &const { Code::link::<STYLES>() },
             pack: if const { Styles::from_bits(STYLES).contains(Styles::PACKING) } {
@@ -210,24 +177,29 @@ impl<P: Precision> Renderer<P> {
     ///
     /// # Errors
     /// A value in the scene is out of range, a style is not linked, or `scratch` has too few extents.
+    #[inline(never)]
     pub fn frame<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
         scratch: &'a mut Scratch<P, impl AsMut<[Extent]>>,
     ) -> Result<Frame<'a, P>, Error> {
-        let plan = self.plan(scene, scratch.extents.as_mut())?;
-        Ok(Frame::new(plan, &mut scratch.workspace))
+        let mut frame = Frame::new(Plan::begin(self, scene), &mut scratch.workspace);
+        (self.code.survey)(&mut frame.plan, scratch.extents.as_mut())?;
+        Ok(frame)
     }
 
     /// Starts a frame whose bands the caller shares out, say between two cores.
     ///
     /// # Errors
     /// As for [`Renderer::frame`].
+    #[inline(never)]
     pub fn plan<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
         extents: &'a mut [Extent],
     ) -> Result<Plan<'a, P>, Error> {
-        Plan::new(self, (&scene.camera, &scene.look), scene.objects.as_ref(), scene.lights.as_ref(), extents)
+        let mut plan = Plan::begin(self, scene);
+        (self.code.survey)(&mut plan, extents)?;
+        Ok(plan)
     }
 }

@@ -11,7 +11,7 @@ use super::shade::fused::large::Room;
 use super::shade::fused::small::Curve;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, settled, vectorized};
+use crate::math::hint::{COMPACT, keep_rolled, settled, vectorized};
 use crate::math::wide::NARROW;
 use crate::pixel::{Color, dither, to_565};
 
@@ -69,18 +69,17 @@ impl<'a, P: Precision> Target<'a, P> {
         }
     }
 
-    /// Clears the depth of the rows of `within`, which is empty or part of the area.
-    pub fn clear_depth(&mut self, within: &Rect) {
-        let at = |row: u16| usize::from(row.saturating_sub(self.area.top)) * self.width as usize;
-        fill(
-            bytemuck::must_cast_slice_mut(
-                self.depth.get_mut(at(within.top)..at(within.bottom)).unwrap_or_default(),
-            ),
-            0,
-        );
+    /// Clears the depth from the first of these rows of the picture to before the second.
+    #[inline(always)]
+    pub fn clear_depth(&mut self, rows: [u16; 2]) {
+        let [start, end] =
+            each!(|i in 0, 1| (i32::from(rows[i]) - i32::from(self.area.top)).max(0) as usize * self.width as usize);
+        let end = end.min(self.depth.len());
+        fill(bytemuck::must_cast_slice_mut(self.depth.get_mut(start..end).unwrap_or_default()), 0);
     }
 
-    pub fn clear_color(&mut self, background: Color) {
+    #[inline(never)]
+    pub fn clear_color(&mut self, background: &Color) {
         let pixel = background.to_rgb888();
         if !self.deep {
             return fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
@@ -127,7 +126,8 @@ fn fill(slice: &mut [u16], value: u16) {
     if cfg!(target_pointer_width = "64") {
         return slice.fill(value);
     }
-    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; 16]>(slice);
+    const QUADS: usize = if COMPACT { 4 } else { 16 };
+    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; QUADS]>(slice);
     for pixel in head.first_mut().into_iter().chain(tail) {
         *pixel = value;
         keep_rolled();
@@ -140,8 +140,8 @@ fn fill(slice: &mut [u16], value: u16) {
     }
     let mut at = blocks.as_mut_ptr().cast::<u32>();
     for _ in 0..blocks.len() {
-        // SAFETY: sixteen times four words are a block.
-        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, words) });
+        // SAFETY: `QUADS` times four words are a block.
+        each!(|i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| if i < QUADS { at = unsafe { store_four(at, words) } });
     }
 }
 

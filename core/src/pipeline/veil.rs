@@ -14,28 +14,11 @@ use super::{Extent, Plan, Styles};
 use crate::Precision;
 use crate::math::scaled::Vector;
 use crate::math::{Ints, each};
-
-/// [`rank`] and [`draw`], where they are linked.
-#[derive(Clone, Copy)]
-pub(super) struct Veil<P: Precision> {
-    pub rank: fn(&Plan<'_, P>, &mut [Extent]),
-    pub draw: fn(&Plan<'_, P>, &mut Geometry<P>, &mut Target<'_, P>),
-}
-
-impl<P: Precision> Veil<P> {
-    pub const fn link<const LINKED: u32>() -> Option<Self> {
-        if const { Styles::from_bits(LINKED).contains(Styles::TRANSLUCENT) } {
-            Some(Self { rank, draw: draw::<P, LINKED> })
-        } else if const { Styles::from_bits(LINKED).contains(Styles::FOG) } {
-            Some(Self { rank: |_, _| (), draw: draw::<P, LINKED> })
-        } else {
-            None
-        }
-    }
-}
+use crate::styles::linked;
 
 /// Puts the depth of each translucent object's fronts in its own extent, and that of its backs in the next.
-fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
+#[inline(never)]
+pub(super) fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
     for (index, object) in plan.objects.iter().enumerate() {
         let Some([own, meshlets @ ..]) = extents.split_off_mut(..1 + object.mesh.meshlet_count()) else {
             return;
@@ -49,7 +32,7 @@ fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
         let Ok(Some(pose)) = Pose::of(plan.objects, index, &view) else { continue };
         let to_view = plan.camera.rotation.inverse_matrix();
         let depth = |side: usize| {
-            let shown = object.mesh.arrays::<P>().meshlets.iter().zip(&*meshlets);
+            let shown = object.mesh.meshlets().iter().zip(&*meshlets);
             let center =
                 mean(shown.filter(|(_, extent)| extent.sides[side]).map(|(meshlet, _)| meshlet.center));
             let mut seen = to_view.apply(&pose.map.apply(&Vector::new(center, 0)));
@@ -72,20 +55,21 @@ fn mean(points: impl Iterator<Item = Ints>) -> Ints {
     points.zip(1..).fold([0; 3], |mean, (point, count)| each!(|i| step(mean[i], point[i], count)))
 }
 
-fn draw<P: Precision, const LINKED: u32>(
+#[inline(never)]
+pub(super) fn draw<P: Precision, const LINKED: u32>(
     plan: &Plan<'_, P>,
     geometry: &mut Geometry<P>,
     target: &mut Target<'_, P>,
 ) {
     let fog =
-        if const { Styles::from_bits(LINKED).contains(Styles::FOG) } { plan.look.fog.as_ref() } else { None };
+        if linked!(FOG) { plan.look.fog.as_ref() } else { None };
     let haze = fog.map(|fog| Haze::new(plan, fog));
     if let Some(haze) = &haze {
         haze.apply(plan, target);
     }
-    if const { Styles::from_bits(LINKED).contains(Styles::TRANSLUCENT) } {
+    if linked!(TRANSLUCENT) {
         let (color, depth, rows) = (&mut *target.color, &mut *target.depth, &mut *target.rows);
-        draw_layers(plan, geometry, &mut Target { color, depth, rows, haze: haze.as_ref(), ..*target });
+        draw_layers::<P, LINKED>(plan, geometry, &mut Target { color, depth, rows, haze: haze.as_ref(), ..*target });
     }
 }
 
@@ -99,7 +83,7 @@ const AT_ONCE: usize = if DESKTOP { 1024 } else { 1 };
 type Found<'a> = heapless::Vec<(Layer, &'a [Extent]), { 2 * AT_ONCE }>;
 
 /// With no room to sort them all, each search finds the furthest layers of those that are left.
-fn draw_layers<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
+fn draw_layers<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
     let (mut found, mut last) = (Found::new(), None);
     loop {
         found.clear();
@@ -124,7 +108,7 @@ fn draw_layers<P: Precision>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, tar
         for &(layer @ (_, back, index), meshlets) in found.iter().take(AT_ONCE) {
             if meshlets.iter().any(|extent| extent.sides[usize::from(back)]) {
                 target.skipped_side = if back { 1 } else { -1 };
-                draw_object(plan, index.0, meshlets, geometry, target);
+                draw_object::<P, LINKED>(plan, index.0, meshlets, geometry, target);
             }
             last = Some(layer);
         }

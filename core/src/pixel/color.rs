@@ -1,7 +1,7 @@
 //! Colours, and their 16-bit form.
 
 use crate::math::hint::pinned;
-use crate::math::{Fx, Ints, each, fx};
+use crate::math::{Fx, Ints, each, fx, looped};
 
 /// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
 /// A negative channel counts as 0.
@@ -36,14 +36,16 @@ impl Color {
     }
 
     /// The channels with 16 fraction bits, none negative.
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub(crate) fn bits(&self) -> Ints {
-        [self.r, self.g, self.b].map(|channel| channel.to_bits().max(0))
+        each!(|c| [self.r, self.g, self.b][c].to_bits().max(0))
     }
 
     /// The nearest 8-bit colour.
     pub fn to_rgb888(self) -> [u8; 3] {
         let bits = self.bits();
-        each!(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+        looped!(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
     }
 }
 

@@ -56,14 +56,16 @@ impl Format {
 
     /// The length of a finished picture or band of this size.
     pub const fn frame_bytes(self, width: usize, height: usize) -> usize {
-        match self {
-            Self::Rgb888 | Self::Rgb666 => 3 * width * height,
-            Self::Rgb565 | Self::Rgb565Be => 2 * width * height,
-            Self::Gray8 => width * height,
-            Self::Gray4 => width.div_ceil(2) * height,
-            Self::Mono => width.div_ceil(8) * height,
-            Self::MonoPages => width * height.div_ceil(8),
-        }
+        let bits = match self {
+            Self::Rgb888 | Self::Rgb666 => 24,
+            Self::Rgb565 | Self::Rgb565Be => 16,
+            Self::Gray8 => 8,
+            Self::Gray4 => 4,
+            Self::Mono | Self::MonoPages => 1u8,
+        };
+        // Pages fill their bytes down a column.
+        let (along, lines) = if matches!(self, Self::MonoPages) { (height, width) } else { (width, height) };
+        (along * bits as usize).div_ceil(8) * lines
     }
 
     /// The columns and rows that share a byte. A band starts on a multiple of them.

@@ -3,7 +3,7 @@
 //! The meter's two arguments are the number of frames and the band height, where 0 is the whole frame.
 #![no_std]
 
-mod meter;
+pub mod meter;
 
 use fixel::math::Angle;
 use fixel::pack::Pack;

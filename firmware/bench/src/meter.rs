@@ -91,21 +91,40 @@ impl Ram {
         unsafe { self.take(len).assume_init_mut() }
     }
 
+    /// A `T` that is set word by word, as start-up code sets a static.
+    ///
+    /// # Safety
+    /// The words must make a valid `T`.
+    unsafe fn set<T>(&mut self, word: impl Fn(usize) -> MaybeUninit<u32>) -> &'static mut T {
+        const { assert!(align_of::<T>() >= 4) };
+        let place = self.take::<T>(1).as_mut_ptr();
+        // SAFETY: it is room for one `T`, which is whole words, and the caller vouches for them.
+        unsafe {
+            for at in 0..size_of::<T>() / 4 {
+                place.cast::<MaybeUninit<u32>>().add(at).write_volatile(word(at));
+                // Keeps the loop from being unrolled.
+                core::arch::asm!("");
+            }
+            (*place).assume_init_mut()
+        }
+    }
+
     /// A zeroed `T`.
     ///
     /// # Safety
     /// Zeros must be a valid `T`.
     pub unsafe fn zeroed<T>(&mut self) -> &'static mut T {
-        const { assert!(align_of::<T>() >= 4) };
-        let place = self.take::<T>(1).as_mut_ptr();
-        // SAFETY: it is room for one `T`, which is whole words, and the caller vouches for zeros.
-        unsafe {
-            // Word by word, as start-up code clears a static.
-            for word in 0..black_box(size_of::<T>() / 4) {
-                place.cast::<u32>().add(word).write_volatile(black_box(0));
-            }
-            (*place).assume_init_mut()
-        }
+        // SAFETY: the caller vouches for zeros.
+        unsafe { self.set(|_| MaybeUninit::new(0)) }
+    }
+
+    /// A copy of a constant's bits.
+    ///
+    /// # Safety
+    /// The copy must be a valid `T` too.
+    pub unsafe fn copied<T>(&mut self, constant: &'static T) -> &'static mut T {
+        // SAFETY: the words are those of the constant, and the caller vouches for the copy.
+        unsafe { self.set(|at| ptr::from_ref(constant).cast::<MaybeUninit<u32>>().add(at).read()) }
     }
 
     /// A list of the first `len` items.

@@ -3,7 +3,7 @@
 use super::view::Transform;
 use crate::asset::Meshlet;
 use crate::math::Ints;
-use crate::math::hint::rolled;
+use crate::math::hint::{rolled, zero};
 use crate::math::wide::{mul_short, mul_wide};
 use crate::precision::Divisor;
 use crate::{Fast, Precision};
@@ -19,13 +19,13 @@ impl Profile {
     /// `center` is the meshlet's in clip space, and `axis` is 0 for x or 1 for y.
     #[inline(always)]
     pub fn new<P: Precision>(meshlet: &Meshlet, transform: &Transform, center: &Ints, axis: usize) -> Self {
-        let (rows, mut parts) = ([axis % 2, 2], [[0; 2]; 4]);
-        for edge in rolled(3) {
+        let mut parts = [[zero(); 2]; 4];
+        for at in rolled(6) {
+            let (edge, row) = (at / 2, if at % 2 == 0 { axis % 2 } else { 2 });
             let length = meshlet.half_length(edge, meshlet.radius::<P>());
-            parts[edge] =
-                rows.map(|row| (mul_wide(transform.rows[row][edge], length) >> (P::MATRIX_BITS + 2)) as i32);
+            parts[edge][at % 2] = (mul_wide(transform.rows[row][edge], length) >> (P::MATRIX_BITS + 2)) as i32;
         }
-        parts[3] = rows.map(|row| center[row] >> 2);
+        parts[3] = [center[axis % 2] >> 2, center[2] >> 2];
         Self(parts)
     }
 
@@ -50,7 +50,7 @@ impl Profile {
             } else if beyond >= 2 * distance {
                 break;
             }
-            slope += (Divisor::<Fast>::new(distance).ratio(beyond) >> 14) + 4;
+            slope += (Divisor::<Fast>::shared(distance).ratio(beyond) >> 14) + 4;
             if slope >= edge {
                 break;
             }

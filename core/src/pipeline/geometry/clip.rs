@@ -7,7 +7,7 @@ use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
 use crate::math::hint::{keep_rolled, rolled};
-use crate::math::wide::{dot_wide, mul_wide};
+use crate::math::wide::{mul_wide, shared_dot};
 use crate::math::{Ints, each, fraction};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
@@ -21,12 +21,13 @@ type Point = [i32; 6];
 
 /// What is left of a triangle: a convex polygon.
 #[derive(bytemuck::Zeroable)]
+#[repr(C)]
 pub(crate) struct Polygon {
-    ring: [Point; RING],
     start: usize,
     len: usize,
     /// The point that its fan of triangles starts from.
     apex: usize,
+    ring: [Point; RING],
 }
 
 impl Polygon {
@@ -40,8 +41,9 @@ impl Polygon {
     fn set(&mut self, corner: impl Fn(usize) -> Ints) {
         (self.start, self.len) = (0, 3);
         for i in rolled(3) {
-            let ([x, y, w], [a, b, c]) = (corner(i), each!(|j| i32::from(i == j) * ONE));
-            self.ring[i] = [x, y, w, a, b, c];
+            let [x, y, w] = corner(i);
+            self.ring[i] = [x, y, w, 0, 0, 0];
+            self.ring[i][3 + i] = ONE;
         }
     }
 
@@ -75,7 +77,7 @@ impl Polygon {
     ) {
         self.set(|i| {
             keep_rolled();
-            let offset = data.offset(face.indices()[i]);
+            let offset = data.offset(face.index(i));
             clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]))
         });
         self.cut::<P>(clipping, screen);
@@ -177,16 +179,16 @@ impl Polygon {
                 }
             }
         }
-        winds::<P>(made.each_ref(), winding)
+        winds::<P>(each!(|i| &made[i]), winding)
     }
 }
 
 /// Replaces a point's x, y and w, which rounding may have left just outside, by a corner's x, y and z.
-#[inline(never)]
+#[inline(always)]
 fn project<P: Precision>([x, y, z, ..]: &mut Point, clipping: &Clipping, screen: &Screen) {
     let w = (*z).max(clipping.near).min(clipping.far);
     let held = |value: i32| value.max(-clipping.span(w)).min(clipping.span(w));
-    [*x, *y, *z] = screen.project_in::<P>(clipping, [held(*x), held(*y), w]);
+    [*x, *y, *z] = screen.project_in::<P>(clipping, &[held(*x), held(*y), w]);
 }
 
 /// How far a point lies inside plane number `plane`: near, far, then the guard band's left, right, top
@@ -207,6 +209,6 @@ fn blend(weights: &Ints, values: &Ints) -> i32 {
     if least == most {
         return least;
     }
-    let sum = dot_wide(each!(|i| values[i].wrapping_sub(least)), *weights);
+    let sum = shared_dot(&each!(|i| values[i].wrapping_sub(least)), weights);
     least.wrapping_add(((sum + (1 << 28)) >> 29) as i32).min(most)
 }

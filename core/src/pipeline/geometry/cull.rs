@@ -4,9 +4,9 @@ use super::bounds::Profile;
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::hint::{keep_rolled, rolled, settled};
+use crate::math::hint::{keep_rolled, opaque, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
-use crate::math::{Ints, dot, each, magnitude};
+use crate::math::{Ints, dot, each, looped, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Divisor, Unit};
 
@@ -61,18 +61,13 @@ impl<'a> Culler<'a> {
         view: &'a View,
         size: [u16; 2],
         pose: &Pose,
-        clipping: &'a mut Clipping,
+        clipping: &'a Clipping,
         two_sided: bool,
     ) -> Self {
-        if let Some(flat) = clipping.flat {
-            // Everything lands as if it were at one distance. Near and far are left to the vertices.
-            (clipping.transform.rows[2], clipping.transform.offset[2]) = ([0; 3], flat.span);
-            (clipping.near, clipping.far) = (1, 1 << 30);
-        }
         let mut stretch = [0; 3];
         for i in rolled(3) {
             let row = &clipping.transform.rows[i];
-            stretch[i] = Unit::shared(row).length_above(*row);
+            stretch[i] = Unit::shared(row).length_above(row);
         }
         let in_model = pose.seen_in_model().as_ref().map(|origin| {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;
@@ -86,14 +81,14 @@ impl<'a> Culler<'a> {
     #[inline(never)]
     pub fn place<P: Precision>(&mut self, meshlet: &Meshlet, extent: &mut Extent) -> Fate {
         *extent = Extent::EMPTY;
-        let [front_shows, back_shows] = self.sides::<P>(meshlet);
-        if !front_shows && !self.two_sided {
+        let facing = self.facing::<P>(meshlet);
+        if facing > 0 && !self.two_sided {
             return Fate::BackFacing;
         }
         let Clipping { transform, near, far, .. } = self.clipping;
         let center = transform.point::<P>(&meshlet.center);
         let (depth_row, depth_stretch) = (&transform.rows[2], self.stretch[2]);
-        let depth = reach::<P>(meshlet, *depth_row, depth_stretch);
+        let depth = reach::<P>(meshlet, depth_row, depth_stretch);
         let (front, back) = (center[2] - depth, center[2] + depth);
         if back < *near {
             return Fate::Behind;
@@ -116,10 +111,10 @@ impl<'a> Culler<'a> {
                 // The centre's place, and how far the box reaches from the plane through that place and the eye.
                 let place = divisors[0].ratio(center[axis]);
                 let short = settled(place << 2) >> 16;
-                let tilted = each!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
+                let tilted = looped!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
                 // Besides its share of the depth, a 4,096th covers rounding.
                 let stretch = self.stretch[axis] + 4 * settled(mul_short(depth_stretch, short)).abs();
-                let spread = reach::<P>(meshlet, tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
+                let spread = reach::<P>(meshlet, &tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
                 (spread <= front).then(|| {
                     let half = divisors[1].ratio(spread) + (1 << 16);
                     [half - place, half + place]
@@ -136,12 +131,12 @@ impl<'a> Culler<'a> {
             if start >= end {
                 return Fate::OffScreen;
             }
-            limits[axis] = [start as u16, end as u16];
+            (limits[0][axis], limits[1][axis]) = (start as u16, end as u16);
         }
-        let [[left, right], [top, bottom]] = limits;
+        let [[left, top], [right, bottom]] = limits;
         let area = Rect { left, top, right, bottom };
         (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
-        *extent = Extent { area, sides: [front_shows, back_shows && self.two_sided], unclipped, layer: 0 };
+        *extent = Extent { area, sides: [facing <= 0, facing >= 0 && self.two_sided], unclipped, layer: 0 };
         Fate::Drawn
     }
 
@@ -155,10 +150,10 @@ impl<'a> Culler<'a> {
         each!(|side in 0, 1| profile.limit(2 * side as i32 - 1, edge))
     }
 
-    /// Whether the eye can see the front of any face, and the back of any.
+    /// Below zero if the eye sees only the fronts of its faces, and above if only their backs.
     #[inline(always)]
-    fn sides<P: Precision>(&self, meshlet: &Meshlet) -> [bool; 2] {
-        let Some((origin, shift)) = self.in_model else { return [true; 2] };
+    fn facing<P: Precision>(&self, meshlet: &Meshlet) -> i32 {
+        let Some((origin, shift)) = self.in_model else { return 0 };
         let from_eye = each!(|i| origin[i] + (meshlet.center[i] >> shift));
         let along = dot(from_eye, each!(|i| meshlet.cone_axis[i].into())) >> 7;
         // The extra steps cover rounding, and a pose that is not quite even.
@@ -166,7 +161,7 @@ impl<'a> Culler<'a> {
         let sine = u32::from(meshlet.cone_sine);
         let one_sided =
             sine < 128 && spare * spare > ((dot(from_eye, from_eye) as u32 >> 14) + 1) * sine * sine;
-        [!one_sided || along < 0, !one_sided || along > 0]
+        opaque(if one_sided { along as u32 } else { 0 }) as i32
     }
 
     /// If anything can show: the area that holds it all, and the largest `n` such that it all has a w
@@ -182,11 +177,11 @@ impl<'a> Culler<'a> {
 
 /// How far from its centre's a meshlet takes the coordinate that `row` gives. `stretch` is at least the
 /// row's length.
-#[inline(always)]
-fn reach<P: Precision>(meshlet: &Meshlet, row: Ints, stretch: i32) -> i32 {
-    let step =
-        dot(each!(|axis| (magnitude(row[axis]) >> 5) as i32 + 1), each!(|axis| meshlet.half_side(axis)))
-            .min(stretch);
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
+fn reach<P: Precision>(meshlet: &Meshlet, row: &Ints, stretch: i32) -> i32 {
+    let parts: Ints = looped!(|axis| ((magnitude(row[axis]) >> 5) as i32 + 1).wrapping_mul(meshlet.half_side(axis)));
+    let step = parts[0].wrapping_add(parts[1]).wrapping_add(parts[2]).min(stretch);
     // In either precision, the radius has 16 bits below the matrix's point. 32 more steps of the grid
     // cover the rounding of the sides.
     mul_fraction(step, meshlet.radius::<P>() as u32 >> (P::MATRIX_BITS - 16))

@@ -4,9 +4,9 @@
 //! plane to the far one. The eye is moved far back, so that cone culling and highlights, which look from
 //! it, need not know.
 
-use super::view::View;
-use crate::Fine;
-use crate::math::scaled::{Length, Vector};
+use super::view::{Clipping, Transform, View};
+use crate::{Fine, Precision};
+use crate::math::scaled::{Affine, Length, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
 use crate::precision::Divisor;
@@ -17,17 +17,14 @@ const SETBACK_BITS: i32 = 12;
 /// Nearness at the near plane.
 const NEAREST: i32 = (1 << 30) - (1 << 23);
 
-/// [`flatten`], where it is linked.
-pub(crate) type Flatten = fn(&mut View, &Camera, [u16; 2], u8);
-
 /// What an orthographic [`View`] has besides.
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
-    /// [`flat`], which only a program with this camera links.
-    pub flat: fn(&Self, i32) -> Flat,
+    /// [`fit`], which only a program with this camera links.
+    pub fit: fn(&Self, &Affine, i32, &mut Clipping),
     /// In clip space: from the eye's origin back to the camera's, and the span.
-    pub setback: Vector,
-    pub span: Length,
+    setback: Vector,
+    span: Length,
     near: Fx,
     /// A raw step of distance changes nearness by 2^this.
     step_bits: i32,
@@ -70,7 +67,8 @@ impl Flat {
 }
 
 /// Makes an orthographic camera's view parallel. The other arguments are those of [`View::new`].
-pub(crate) fn flatten(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
+#[inline(never)]
+pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
     let rows = size[usize::from(quarter_turns.is_multiple_of(2))];
     let height = camera.orthographic.map_or(0, Fx::to_bits);
     // The w at which the picture is `height` high.
@@ -93,7 +91,7 @@ pub(crate) fn flatten(view: &mut View, camera: &Camera, size: [u16; 2], quarter_
         Length::product(height, share, step_bits - 28).in_units(0).min(1 << 28)
     };
     view.orthographic = Some(Orthographic {
-        flat,
+        fit: fit::<P>,
         setback: view.lens.apply(&ahead).negated(),
         span,
         near: camera.near,
@@ -103,13 +101,24 @@ pub(crate) fn flatten(view: &mut View, camera: &Camera, size: [u16; 2], quarter_
     });
 }
 
-/// For a clip space whose unit is 2^`exponent`.
-fn flat(orthographic: &Orthographic, exponent: i32) -> Flat {
+/// Readies a clipping for culling. With this camera, everything then lands as if it were at one distance. Near and far
+/// are left to the vertices.
+pub(crate) fn level(clipping: &mut Clipping) {
+    if let Some(flat) = clipping.flat {
+        (clipping.transform.rows[2], clipping.transform.offset[2]) = ([0; 3], flat.span);
+        (clipping.near, clipping.far) = (1, 1 << 30);
+    }
+}
+
+/// Makes a clipping that of the camera itself. `map` leads from a grid of `reach_bits` to the eye's clip space.
+fn fit<P: Precision>(orthographic: &Orthographic, map: &Affine, reach_bits: i32, clipping: &mut Clipping) {
+    let map = Affine { offset: map.offset.plus(&orthographic.setback), ..*map };
+    clipping.transform = Transform::new::<P>(&map, reach_bits, orthographic.span.exponent + 2);
     // A unit of w is two of distance, which has 16 fraction bits.
-    let by = exponent + 17 + orthographic.step_bits;
-    Flat {
-        span: orthographic.span.in_units(exponent),
+    let by = clipping.transform.exponent + 17 + orthographic.step_bits;
+    clipping.flat = Some(Flat {
+        span: orthographic.span.in_units(clipping.transform.exponent),
         up: by.clamp(0, 31) as u8,
         down: (-by).clamp(0, 31) as u8,
-    }
+    });
 }

@@ -5,9 +5,9 @@ use core::hint::cold_path;
 use super::Corners;
 use super::view::{Clipping, View};
 use crate::Precision;
-use crate::math::hint::{keep_branch, opaque, pairwise, park, parked, settled, together};
+use crate::math::hint::{COMPACT, keep_branch, opaque, pairwise, park, parked, rolled, settled, together};
 use crate::math::wide::{NARROW, leading_zeros, mul_wide};
-use crate::math::{Ints, each, magnitude};
+use crate::math::{Ints, each, looped, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Arithmetic, Divisor, Stored};
 
@@ -39,15 +39,15 @@ impl Screen {
         Self {
             center: [view.center[0] - sub(area.left), view.center[1] - sub(area.top)],
             guard_bits: view.guard_bits,
-            ends: [area.width(), area.height()].map(|side| sub(side) - sub(1) / 2),
+            ends: [sub(area.right) - sub(area.left) - sub(1) / 2, sub(area.bottom) - sub(area.top) - sub(1) / 2],
             depth_shift: 29 + clipping.transform.exponent - nearest_exponent,
         }
     }
 
     /// The x, y and z of a [`Corner`](super::Corner), for a point in the guard band between near and far.
     #[inline(always)]
-    pub fn project<P: Precision>(&self, [x, y, w]: Ints) -> Ints {
-        let (divisor, dropped) = (Divisor::<P>::new(w), 28 - if P::FINE { self.guard_bits } else { 14 });
+    fn project<P: Precision>(&self, [x, y]: [i32; 2], divisor: Divisor<P>) -> Ints {
+        let dropped = 28 - if P::FINE { self.guard_bits } else { 14 };
         let place = each!(|axis in 0, 1| self.center[axis] + ((divisor.ratio([x, y][axis]) + (1 << (dropped - 1))) >> dropped));
         [
             place[0],
@@ -57,9 +57,9 @@ impl Screen {
     }
 
     /// As [`Screen::project`], for either kind of camera.
-    #[inline(always)]
-    pub fn project_in<P: Precision>(&self, clipping: &Clipping, [x, y, w]: Ints) -> Ints {
-        let [x, y, z] = self.project::<P>([x, y, clipping.span(w)]);
+    #[inline(never)]
+    pub fn project_in<P: Precision>(&self, clipping: &Clipping, &[x, y, w]: &Ints) -> Ints {
+        let [x, y, z] = self.project([x, y], Divisor::<P>::shared(clipping.span(w)));
         [x, y, clipping.flat.map_or(z, |flat| flat.nearness(w - clipping.near))]
     }
 
@@ -79,14 +79,14 @@ impl Screen {
         let mut code = CLIP;
         // In whole pixels and 16-bit coordinates, with slack for what those lose.
         let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
-        let ([x, y, w], guard) =
-            (each!(|i| ([x, y, w][i] << zeros) >> 16), self.guard_bits - P::SUBPIXEL_BITS);
-        each!(|axis in 0, 1| {
-            let (scaled, slack) = ([x, y][axis] << guard, 4 << guard);
+        let (short, guard) = (|value: i32| (value << zeros) >> 16, self.guard_bits - P::SUBPIXEL_BITS);
+        for axis in rolled(2) {
+            let (scaled, slack) = (short(if axis == 0 { x } else { y }) << guard, 4 << guard);
             let start = (-self.center[axis] >> P::SUBPIXEL_BITS) - 1;
             let end = ((self.ends[axis] - self.center[axis]) >> P::SUBPIXEL_BITS) + 1;
-            code |= (u8::from(scaled + slack < w * start) | u8::from(scaled - slack > w * end) << 1) << (2 * axis);
-        });
+            let margins = [scaled + slack - short(w) * start, short(w) * end - (scaled - slack)];
+            code |= ((margins[0] as u32 >> 31 | margins[1] as u32 >> 31 << 1) << (2 * axis)) as u8;
+        }
         code
     }
 
@@ -101,6 +101,7 @@ impl Screen {
         corners: &mut Corners<P>,
         unclipped: bool,
     ) {
+        let unclipped = unclipped && !COMPACT;
         // Copies on the stack take no register to find.
         let (rows, base, screen) = (clipping.transform.rows, *base, *self);
         let (near, range) = (clipping.near, clipping.far.abs_diff(clipping.near));
@@ -110,7 +111,7 @@ impl Screen {
             #[inline(always)]
             |offset, corner| {
                 let offset = each!(|i| parked(&offset[i]).into());
-                let point @ [x, y, w] = each!(|i| if NARROW {
+                let point @ [x, y, w] = looped!(|i| if NARROW || COMPACT {
                     settled(P::transform(base[i], rows[i], offset))
                 } else {
                     let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(&base);
@@ -130,10 +131,10 @@ impl Screen {
                         && within(x + span, across)
                         && within(y + span, across)
                 {
-                    let [x, y, z] = if ANY_CAMERA {
-                        screen.project_in::<P>(clipping, point)
+                    let [x, y, z] = if ANY_CAMERA || COMPACT {
+                        self.project_in::<P>(clipping, &point)
                     } else {
-                        screen.project::<P>(point)
+                        screen.project([x, y], Divisor::<P>::new(w))
                     };
                     (corner.place, corner.z) = (P::place(x, y), z);
                     if !unclipped {

@@ -6,14 +6,14 @@ use super::project::{CLIP, Screen};
 use super::{Corner, Corners};
 use crate::Precision;
 use crate::asset::Face;
-use crate::math::hint::{keep_rolled, opaque, settled};
+use crate::math::hint::{COMPACT, keep_rolled, opaque, settled};
 use crate::math::wide::{NARROW, mul_short};
 use crate::math::{Ints, each};
 
 /// Whether the triangle has area and runs the wanted way round: `sign` is 1 for clockwise, else -1.
 #[inline(always)]
 pub(crate) fn winds<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
-    let area = doubled_area::<P>(each!(|i| corners[i].place));
+    let area = doubled_area::<P>(corners[0].place, corners[1].place, corners[2].place);
     if P::FINE { area * i64::from(sign) > 0 } else { (area as i32).wrapping_mul(sign) > 0 }
 }
 
@@ -36,19 +36,21 @@ fn winds_within<P: Precision>(corners: [&Corner<P>; 3], sign: i32) -> bool {
 }
 
 /// In sub-pixels; positive if the places run clockwise.
-#[inline(always)]
-pub(crate) fn doubled_area<P: Precision>(places: [P::Place; 3]) -> i64 {
-    let [a, b, c] = each!(|i| P::coordinates(places[i]));
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
+pub(crate) fn doubled_area<P: Precision>(a: P::Place, b: P::Place, c: P::Place) -> i64 {
+    let [a, b, c] = each!(|i| P::coordinates([a, b, c][i]));
     P::determinant(b[0] - a[0], c[1] - a[1], c[0] - a[0], b[1] - a[1])
 }
 
 /// The triangles of one side of a meshlet that may show.
 #[derive(Zeroable)]
+#[repr(C)]
 pub(crate) struct Selection {
-    /// Those that are ready to draw from the start, and those that need clipping from the end.
-    faces: [Face; 64],
     ready: usize,
     first_cut: usize,
+    /// Those that are ready to draw from the start, and those that need clipping from the end.
+    faces: [Face; 64],
 }
 
 impl Selection {
@@ -105,8 +107,12 @@ impl Selection {
     }
 
     /// A bit for each corner that its faces use, from the highest bit down.
-    #[inline(never)]
+    #[cfg_attr(compact, inline(always))]
+    #[cfg_attr(not(compact), inline(never))]
     pub fn corners(&self) -> u32 {
+        if COMPACT {
+            return u32::MAX;
+        }
         let mut used = 0;
         for faces in [self.ready(), self.cut()] {
             for face in faces {
@@ -117,10 +123,10 @@ impl Selection {
     }
 
     pub fn ready(&self) -> &[Face] {
-        self.faces.get(..self.ready).unwrap_or_default()
+        &self.faces[..self.ready % 64]
     }
 
     pub fn cut(&self) -> &[Face] {
-        self.faces.get(self.first_cut..).unwrap_or_default()
+        &self.faces[self.first_cut.min(64)..]
     }
 }

@@ -3,16 +3,18 @@
 //! In clip space x points right, y down and w ahead, and the guard band is |x| <= w, |y| <= w: a
 //! square of at least ±512 pixels that holds the picture. Only triangles that leave it are clipped.
 
+use core::mem::MaybeUninit;
+
 use super::orthographic::{Flat, Orthographic};
 use crate::asset::Slack;
 use crate::error::Value;
-use crate::math::hint::{rolled, settled};
+use crate::math::hint::{for_each_mut, rolled, settled};
 use crate::math::scaled::{Affine, Length, Matrix, Vector};
 use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide};
-use crate::math::{Angle, Fx, Ints, Vec3, dot, each, magnitude};
+use crate::math::{Angle, Fx, Ints, Vec3, dot, each, looped, magnitude};
 use crate::precision::{Divisor, Unit};
 use crate::scene::{Camera, Object};
-use crate::{Error, Fast, Precision};
+use crate::{Fast, Precision};
 
 /// What the camera does to every object.
 #[derive(Clone, Copy)]
@@ -32,21 +34,22 @@ pub(crate) struct View {
 }
 
 impl View {
-    /// Whether the camera's values are in range.
-    pub fn check(camera: &Camera) -> Result<(), Value> {
+    /// Whether the camera's values are in range. `height` is an orthographic one's.
+    #[inline(always)]
+    pub fn check(camera: &Camera, height: Option<Fx>) -> Result<(), Value> {
         const FOV: [u32; 2] = [Angle::degrees(0.01).to_bits(), Angle::degrees(179.99).to_bits()];
-        if camera.orthographic.is_none() && !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
+        if height.is_none() && !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
             Err(Value::FieldOfView)
         } else if camera.near.to_bits() <= 0 || camera.far.to_bits() <= camera.near.to_bits() {
             Err(Value::ClipRange)
-        } else if camera.orthographic.is_some_and(|height| height.to_bits() <= 0) {
+        } else if height.is_some_and(|height| height.to_bits() <= 0) {
             Err(Value::ViewHeight)
         } else {
             Ok(())
         }
     }
 
-    /// For a camera that passes [`View::check`]. `size` is the panel's, and the picture is turned clockwise
+    /// It makes sense only for a camera that passes [`View::check`]. `size` is the panel's, and the picture is turned clockwise
     /// on it by `quarter_turns`. An orthographic camera's view needs flattening afterwards.
     #[inline(never)]
     pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Self {
@@ -57,16 +60,16 @@ impl View {
         let (sin, cos) = Angle::from_bits(fov.to_bits() / 2).sin_cos_bits();
         let height = i32::from(size[usize::from(quarter_turns.is_multiple_of(2))]);
         let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
-        let focal = if quarter_turns & 2 == 0 { focal } else { -focal };
+        let focal = if quarter_turns & 2 == 0 { focal } else { focal.wrapping_neg() };
         let (upright, sideways) = if quarter_turns & 1 == 0 { (focal, 0) } else { (0, focal) };
-        let lens = Matrix::new([[upright, sideways, 0], [sideways, -upright, 0], [0, 0, -sin]], -30);
+        let lens = Matrix::new([[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
         let to_view = camera.rotation.inverse_matrix();
         let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
             lens: lens.times(&to_view),
             origin: Vector::from(camera.position).negated(),
             range: [w_at(camera.near), w_at(camera.far)],
-            center: size.map(|side| (i32::from(side) - 1) << (P::SUBPIXEL_BITS - 1)),
+            center: each!(|axis in 0, 1| (i32::from(size[axis]) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
             mirrors: to_view.mirrors(),
             orthographic: None,
@@ -96,7 +99,7 @@ impl PixelDepth {
         }
         let [across, _, ahead] = view.lens.rows.each_ref().map(|row| {
             let half = each!(|i| row[i] >> 1);
-            Unit::shared(&half).length_above(half).max(1)
+            Unit::shared(&half).length_above(&half).max(1)
         });
         // The guard band's edge is where x equals w.
         let share = ((ahead as u64) << (fraction_bits - guard)) / across as u64;
@@ -114,6 +117,9 @@ impl PixelDepth {
     }
 }
 
+/// An object's parent does not come before it, or it has too many ancestors.
+pub(crate) struct BadParent;
+
 /// Where a mesh is: from its grid to the world's axes, with the eye as the origin.
 pub(crate) struct Pose {
     pub map: Affine,
@@ -126,31 +132,46 @@ impl Pose {
 
     /// The pose of object number `index`; `None` if it is hidden.
     #[inline(never)]
-    pub fn of(objects: &[Object<'_>], index: usize, view: &View) -> Result<Option<Self>, Error> {
-        let Some(own) = objects.get(index) else { return Err(Error::BadParent { object: index }) };
-        let (mut map, mut moved, mut mirrors) = (Affine::IDENTITY, false, false);
-        let (mut object, mut at) = (own, index);
-        for _ in 0..=Self::MOST_ANCESTORS {
+    pub fn of(objects: &[Object<'_>], index: usize, view: &View) -> Result<Option<Self>, BadParent> {
+        let (mut earlier, [own, ..]) = objects.split_at_checked(index).ok_or(BadParent)? else {
+            return Err(BadParent);
+        };
+        let mut pose = Self { map: Affine::IDENTITY, reach_bits: own.mesh.reach_bits(), mirrors: false };
+        let (mut object, mut moved) = (own, false);
+        for _ in rolled(1 + Self::MOST_ANCESTORS) {
             if !object.visible {
                 return Ok(None);
             }
             // Skipping gives the parts of a model exactly their parent's map, so they meet without cracks.
-            if !object.rotation.is_identity() || object.scale != Vec3::ONE || object.position != object.pivot
-            {
-                let placement = placement(object, &mut mirrors);
-                if core::mem::replace(&mut moved, true) { map.then(&placement) } else { map = placement }
+            if !(object.rotation.is_identity() && object.scale.is(&Vec3::ONE) && object.position.is(&object.pivot)) {
+                pose.place(object, core::mem::replace(&mut moved, true));
             }
             let Some(parent) = object.parent else {
-                map.linear.exponent += i32::from(own.mesh.exponent);
-                map.offset = map.offset.plus(&view.origin);
-                return Ok(Some(Self { map, reach_bits: own.mesh.reach_bits(), mirrors }));
+                pose.map.linear.exponent += i32::from(own.mesh.exponent);
+                pose.map.offset = pose.map.offset.plus(&view.origin);
+                return Ok(Some(pose));
             };
-            let Some(earlier) = objects.get(parent as usize).filter(|_| (parent as usize) < at) else {
-                break;
-            };
-            (object, at) = (earlier, parent as usize);
+            let Some((before, [parent, ..])) = earlier.split_at_checked(parent as usize) else { break };
+            (earlier, object) = (before, parent);
         }
-        Err(Error::BadParent { object: index })
+        Err(BadParent)
+    }
+
+    /// Takes it on from an object's model space to its parent's, or the world. Unless it has `moved`, it is
+    /// still the identity.
+    #[inline(never)]
+    fn place(&mut self, object: &Object<'_>, moved: bool) {
+        let linear = object.rotation.inverse_matrix().transposed();
+        let (mut map, [x, y, z]) = (Affine { linear, offset: object.position.into() }, object.scale.to_bits());
+        // Asked factor by factor, as a thin scale would round the determinant to zero.
+        self.mirrors ^= map.linear.mirrors() != (x ^ y ^ z < 0);
+        if !object.scale.is(&Vec3::ONE) {
+            map.linear = map.linear.scaled(&object.scale.into());
+        }
+        if !object.pivot.is(&Vec3::ZERO) {
+            map.offset = map.apply(&Vector::from(object.pivot).negated());
+        }
+        self.map = if moved { map.after(&self.map) } else { map };
     }
 
     /// Makes it the pose of the coarser grid that moved vertices are on.
@@ -167,28 +188,12 @@ impl Pose {
         linear.keeps_angles().then(|| {
             // The inverse is the transpose over the square of the scale.
             let row = each!(|i| linear.rows[0][i] >> 16);
-            let square = Divisor::<Fast>::new(dot(row, row));
+            let square = Divisor::<Fast>::shared(dot(row, row));
             let inverse =
                 Vector::new([square.reciprocal as i32; 3], square.headroom as i32 - 77 - 2 * linear.exponent);
             linear.transposed().apply(offset).times(&inverse)
         })
     }
-}
-
-/// From an object's model space to its parent's, or the world. `mirrors` is flipped if it mirrors.
-#[inline(never)]
-fn placement(object: &Object<'_>, mirrors: &mut bool) -> Affine {
-    let linear = object.rotation.inverse_matrix().transposed();
-    let (mut map, [x, y, z]) = (Affine { linear, offset: object.position.into() }, object.scale.to_bits());
-    // Asked factor by factor, as a thin scale would round the determinant to zero.
-    *mirrors ^= map.linear.mirrors() != (x ^ y ^ z < 0);
-    if object.scale != Vec3::ONE {
-        map.linear = map.linear.scaled(&object.scale.into());
-    }
-    if object.pivot != Vec3::ZERO {
-        map.offset = map.apply(&Vector::from(object.pivot).negated());
-    }
-    map
 }
 
 /// An affine map from a mesh's grid to integers within ±2^29.
@@ -213,7 +218,8 @@ impl Transform {
         let exponent = linear.max(map.offset.exponent + 2).max(least_exponent);
         // At least 0, by the choice of `linear`.
         let by = (exponent - map.linear.exponent - fraction).min(31);
-        let rows = each!(|i| each!(|j| map.linear.rows[i][j] >> by));
+        let mut rows = map.linear.rows;
+        for_each_mut(rows.as_flattened_mut(), |entry| *entry >>= by);
         Self { rows, offset: map.offset.in_units(exponent), exponent }
     }
 
@@ -221,26 +227,25 @@ impl Transform {
     /// vertex by more than 1/32 of a pixel. Returns `shift` if so.
     #[inline(never)]
     fn shorten(&mut self, shift: u32, reach_bits: i32) -> Option<u32> {
-        let mut rows = self.rows;
+        let rounded = |entry: i32| (entry + (1 << shift >> 1)) >> shift << shift;
         // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
-        let depth: u32 = rows[2].iter().map(|&entry| magnitude(entry) >> 14).sum();
-        let allowed = (self.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth as i32;
+        let mut allowed = self.offset[2] >> (reach_bits - 2).clamp(0, 31);
+        for_each_mut(&mut self.rows[2], |&mut entry| allowed -= (magnitude(entry) >> 14) as i32);
         for row in rolled(3) {
-            let rounded = each!(|i| (rows[row][i] + (1 << shift >> 1)) >> shift << shift);
-            let error: i32 = (0..3).map(|i| (rounded[i] - rows[row][i]).abs()).sum();
-            rows[row] = rounded;
+            let mut error = 0;
+            for_each_mut(&mut self.rows[row], |&mut entry| error += (rounded(entry) - entry).abs());
             if error > allowed {
                 return None;
             }
         }
-        self.rows = rows;
+        for_each_mut(self.rows.as_flattened_mut(), |entry| *entry = rounded(*entry));
         Some(shift)
     }
 
     /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
-        each!(|i| if NARROW && !P::FINE {
+        looped!(|i| if NARROW && !P::FINE {
             narrow_base(&self.rows[i], center, self.offset[i])
         } else {
             (i64::from(self.offset[i]) << P::MATRIX_BITS)
@@ -250,7 +255,8 @@ impl Transform {
     }
 
     /// Where `point` lands.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn point<P: Precision>(&self, point: &Ints) -> Ints {
         let base = self.base::<P>(point);
         each!(|i| (base[i] >> P::MATRIX_BITS) as i32)
@@ -293,22 +299,25 @@ pub(crate) struct Clipping {
 
 impl Clipping {
     #[inline(never)]
-    pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
-        let mut map =
-            Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
-        let orthographic = view.orthographic.as_ref();
-        let least_exponent = orthographic.map_or(i32::MIN, |orthographic| {
-            map.offset = map.offset.plus(&orthographic.setback);
-            orthographic.span.exponent + 2
+    pub fn new<'a, P: Precision>(room: &'a mut MaybeUninit<Self>, view: &View, pose: &Pose) -> &'a mut Self {
+        let map = Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
+        let clipping = room.write(Self {
+            transform: Transform::new::<P>(&map, pose.reach_bits, i32::MIN),
+            near: 0,
+            far: 0,
+            clockwise: view.mirrors != pose.mirrors,
+            flat: None,
+            short_shift: None,
         });
-        let mut transform = Transform::new::<P>(&map, pose.reach_bits, least_exponent);
-        let flat = orthographic.map(|orthographic| (orthographic.flat)(orthographic, transform.exponent));
-        let [near, far] = each!(|i in 0, 1| view.range[i].in_units(transform.exponent));
-        // The map's entries had 30 bits, and 15 are to be left.
-        let shift = (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - transform.exponent).max(0) as u32;
-        let short_shift =
-            if P::FINE || flat.is_some() { None } else { transform.shorten(shift, pose.reach_bits) };
-        Self { transform, near, far, clockwise: view.mirrors != pose.mirrors, flat, short_shift }
+        if let Some(orthographic) = &view.orthographic {
+            (orthographic.fit)(orthographic, &map, pose.reach_bits, clipping);
+        } else if !P::FINE {
+            // The map's entries had 30 bits, and 15 are to be left.
+            let shift = (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - clipping.transform.exponent).max(0);
+            clipping.short_shift = clipping.transform.shorten(shift as u32, pose.reach_bits);
+        }
+        [clipping.near, clipping.far] = each!(|i in 0, 1| view.range[i].in_units(clipping.transform.exponent));
+        clipping
     }
 
     /// What x and y are divided by at `w`: the guard band's edge.

@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::math::each;
-use crate::math::hint::{keep_rolled, opaque, opaque_slice, park, parked, rolled};
+use crate::math::hint::{COMPACT, keep_rolled, opaque, opaque_slice, park, parked, rolled};
 use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
 
 /// The place of a triangle's top corner, and the differences of the middle and the bottom one from it.
@@ -149,7 +149,7 @@ impl Cover {
     /// Cuts the trapezoids to the columns from `left` to before `right`, from `row` on. False if no pixel is left.
     #[inline(never)]
     pub fn crop(&mut self, mut row: i32, left: i32, right: i32) -> bool {
-        let (whole, limits) = ([self.0[0], self.0[1]], [left.clamp(-63, 63), right.clamp(-63, 63)]);
+        let (whole, limits) = (each!(|half in 0, 1| self.0[half]), [left.clamp(-63, 63), right.clamp(-63, 63)]);
         let (mut last, mut any) = (usize::MAX, false);
         for Trapezoid { edges, stop } in rolled(2).map(|half| &whole[half]) {
             let mut before = usize::MAX;
@@ -194,7 +194,7 @@ impl Edge {
         fn shared(start: i32, width: i32, height: i32, down: i32) -> Edge {
             Edge::along(true, start, [width, height], down)
         }
-        if tall && NARROW {
+        if tall && (NARROW || COMPACT) {
             shared(start, width, height, down)
         } else {
             Self::along(tall, start, [width, height], down)

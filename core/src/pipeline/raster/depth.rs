@@ -7,7 +7,7 @@ use core::ops::Range;
 use super::{Plane, ROWS_AT_ONCE, Run, Span};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_branch, opaque, opaque_address, opaque_ref, park, parked, together};
+use crate::math::hint::{COMPACT, keep_branch, opaque, opaque_address, opaque_ref, park, parked, together};
 use crate::math::wide::NARROW;
 
 /// Spans that are still to be tested.
@@ -29,7 +29,8 @@ impl<P: Precision> Tester<'_, P> {
     pub fn test(&mut self, runs: &mut [Run; ROWS_AT_ONCE]) -> usize {
         let (mut row, mut start, step) = (self.rows.start, self.column, self.nearness.dx);
         let (first, buffer, size) = (runs.as_mut_ptr(), self.depths.as_mut_ptr(), self.depths.len());
-        let found = |free: *mut Run| (free.addr() - first.addr()) / size_of::<Run>();
+        // SAFETY: both lie in `runs`.
+        let found = |free: *mut Run| unsafe { free.offset_from_unsigned(first) };
         // There is a free run for each row before `stop`.
         let (mut free, mut stop) = (first, self.rows.end.min(row + ROWS_AT_ONCE));
         let mut end = self.spans[row % ROWS_AT_ONCE][1];
@@ -46,14 +47,14 @@ impl<P: Precision> Tester<'_, P> {
                 park(&mut run.end, end as u16);
                 let (mut origin, mut dy) = (parked(&self.nearness.origin), parked(&self.nearness.dy));
                 if !P::FINE {
-                    let mut both = [origin, dy].map(P::from_level);
+                    let mut both = [P::from_level(origin), P::from_level(dy)];
                     together!(both[0], both[1]);
-                    [origin, dy] = both.map(P::to_level);
+                    [origin, dy] = [P::to_level(both[0]), P::to_level(both[1])];
                 }
                 let level = Plane::<P> { origin, dx: step, dy }.at(start, row as i32);
                 let mut rest =
                     Pixels::<P> { at: buffer.wrapping_add(from), end: buffer.wrapping_add(to), level, step };
-                if !rest.take_clear() && !rest.pass::<true>() {
+                if (COMPACT || !rest.take_clear()) && !rest.pass::<true>() {
                     cold_path();
                     end = parked(&run.end).into();
                     run.end = (end - rest.len()) as u16;

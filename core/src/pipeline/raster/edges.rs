@@ -6,7 +6,7 @@ use super::Span;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::{for_each_mut, keep_branch, opaque_ref, rolled};
+use crate::math::hint::{COMPACT, for_each_mut, keep_branch, opaque_ref, rolled};
 use crate::math::wide::NARROW;
 use crate::pipeline::geometry::select::doubled_area;
 use crate::pipeline::geometry::{Corner, Corners};
@@ -28,9 +28,20 @@ pub(super) fn ceil<P: Precision>(position: i32) -> i32 {
 }
 
 impl<'a, P: Precision> Triangle<'a, P> {
-    #[inline(always)]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub fn new(corners: &'a Corners<P>, face: Face) -> Self {
-        Self::sorting(corners, face, |triangle, _| triangle)
+        let [mut a, mut b, mut c] = each!(|i| &corners[face.index(i)]);
+        let order = |upper: &mut &'a Corner<P>, lower: &mut &'a Corner<P>| {
+            if lower.place <= upper.place {
+                keep_branch();
+                core::mem::swap(upper, lower);
+            }
+        };
+        order(&mut a, &mut b);
+        order(&mut b, &mut c);
+        order(&mut a, &mut b);
+        Self { corners: [a, b, c] }
     }
 
     /// Hands the triangle and its corners' places to `then`. Each of the six orders gets its own copy of
@@ -41,6 +52,10 @@ impl<'a, P: Precision> Triangle<'a, P> {
         face: Face,
         mut then: impl FnMut(Self, [P::Place; 3]) -> T,
     ) -> T {
+        if COMPACT {
+            let triangle = Self::new(corners, face);
+            return then(triangle, each!(|i| triangle.corners[i].place));
+        }
         let indices = face.indices();
         let corners = each!(|i| &corners[indices[i]]);
         let corners = each!(|i| opaque_ref(corners[i]));
@@ -73,7 +88,7 @@ impl<'a, P: Precision> Triangle<'a, P> {
     /// Twice its area in sub-pixels: positive if the middle corner is on the right.
     #[inline(always)]
     pub fn area(&self) -> i64 {
-        doubled_area::<P>(each!(|i| self.corners[i].place))
+        doubled_area::<P>(self.corners[0].place, self.corners[1].place, self.corners[2].place)
     }
 
     /// Fills `spans` for the rows from `first` on, which the triangle crosses.

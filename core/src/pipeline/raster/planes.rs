@@ -3,7 +3,7 @@
 use super::{Triangle, depth_bias};
 use crate::Precision;
 use crate::math::wide::{leading_zeros, mul_wide};
-use crate::math::{Ints, each};
+use crate::math::{Ints, each, looped};
 use crate::pipeline::geometry::Corner;
 
 /// `origin + x · dx + y · dy`. The sum wraps, and is right inside its triangle.
@@ -103,7 +103,7 @@ impl<'a, P: Precision> Gradients<'a, P> {
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     fn fit(&self, plane: &mut Plane<P>, start: i32, first: i32, second: i32) {
-        let [dx, dy, rise] = each!(|i| P::level(first, second, self.factors[i], self.shift));
+        let [dx, dy, rise] = looped!(|i| P::level(first, second, self.factors[i], self.shift));
         let at_anchor = P::advance(P::to_level(start), rise, 1);
         *plane = Plane {
             origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]),

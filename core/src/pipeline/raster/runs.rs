@@ -6,7 +6,7 @@ use super::depth::Tester;
 use super::{Gradients, Plane, ROWS_AT_ONCE, Span, Triangle};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_rolled, parked, rolled};
+use crate::math::hint::{COMPACT, keep_rolled, parked, rolled};
 use crate::pipeline::shade::fused::large::Room;
 use crate::pipeline::target::{Rows, Target};
 
@@ -55,7 +55,7 @@ pub(crate) fn visible_runs<'c, P: Precision>(
         triangle.walk(first_row, &mut spans[..count]);
         // A band that is narrower than the picture tests less of each span than is interpolated.
         let mut tested = &*spans;
-        if parked(&outside) {
+        if COMPACT || parked(&outside) {
             crop(&mut spans[..count], target.picture);
             tested = spans;
             if target.picture != [0, target.width] {

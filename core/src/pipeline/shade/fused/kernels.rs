@@ -254,8 +254,8 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Kernel<'a> for EvenWhite<'a,
     #[inline(always)]
     fn two_pixels(&self, next_uv: impl FnMut() -> u32) -> Option<u32> {
         let both = settled(self.sampler.two_texels(next_uv)? as i32) as u32;
-        let [mask, half, light] = [&self.sampler.mask, &self.sampler.half, &self.light]
-            .map(|word| if NARROW { parked(word) } else { *word });
+        let words = [&self.sampler.mask, &self.sampler.half, &self.light];
+        let [mask, half, light] = each!(|i| if NARROW { parked(words[i]) } else { *words[i] });
         let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(light).wrapping_add(half) >> 5) & mask);
         Some(lit[0] | lit[1].rotate_left(16))
     }

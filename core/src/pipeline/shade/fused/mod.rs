@@ -14,7 +14,7 @@ use super::vertices::Patch;
 use super::{DrawFaces, Paint};
 use crate::Precision;
 use crate::asset::Face;
-use crate::math::hint::{opaque, parked};
+use crate::math::hint::{COMPACT, opaque, parked};
 use crate::math::{Ints, each};
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::Corners;
@@ -114,9 +114,10 @@ fn draw_large<'a, P: Precision, K: Kernel<'a>>(
     }
     let triangle = Triangle::<P>::new(corners, face);
     kernel.start(triangle.corners[0].vectors()[0]);
-    match kernel.even(each!(|i| triangle.corners[i].lanes[0].into())) {
-        Some(even) => large::draw(&even, patch.paint, &triangle, target),
-        None => large::draw(&kernel, patch.paint, &triangle, target),
+    let even = kernel.even(each!(|i| triangle.corners[i].lanes[0].into()));
+    match &even {
+        Some(even) if !COMPACT => large::draw(even, patch.paint, &triangle, false, target),
+        _ => large::draw(&kernel, patch.paint, &triangle, even.is_some(), target),
     }
 }
 

@@ -10,16 +10,23 @@ use core::marker::PhantomData;
 use crate::asset::{TexelFormat, Texture};
 use crate::math::hint::{opaque, opaque_address, parked, pinned, settled, together};
 use crate::math::wide::{NARROW, divide, mul_short, mul_wide};
-use crate::math::{Ints, each};
+use crate::math::{Ints, each, looped};
 use crate::pipeline::shade::texels::{Fraction, blend_spread};
 use crate::pixel::{HALF, SPREAD};
 
 /// The longest side for which 16 bits of a repeat are fine enough.
-pub(crate) const LONGEST_SIDE: u16 = 1024;
+const LONGEST_SIDE: u16 = 1024;
+
+/// Whether a sampler can read it.
+#[inline(always)]
+pub(crate) fn reads(texture: &Texture<'_>) -> bool {
+    texture.format() != TexelFormat::Rgba8888 && texture.size()[0].max(texture.size()[1]) <= LONGEST_SIDE
+}
 
 /// What a vertex's texture coordinates need added, to be measured from the middle.
 pub(crate) fn uv_offset(texture: &Texture<'_>, bilinear: bool) -> [i32; 2] {
-    texture.size().map(|side| {
+    looped!(|axis in 0, 1| {
+        let side = texture.size()[axis];
         let texels = (u32::from(side.div_ceil(2)) << 16) + if bilinear { 0x8000 } else { 0 };
         -divide(texels + u32::from(side / 2), side.into()).0.cast_signed()
     })
@@ -57,11 +64,13 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
     /// `None` if the texture is too large, or has other texels.
     #[inline(always)]
     pub fn new(texture: &Texture<'a>) -> Option<Self> {
-        let ([width, height], format, (palette, texels)) =
-            (texture.size(), texture.format(), texture.contents());
-        let readable = if INDEXED { !palette.is_empty() } else { format == TexelFormat::Rgb565 };
+        let ([width, height], format) = (texture.size(), texture.format());
+        if !reads(texture) || INDEXED == (format == TexelFormat::Rgb565) {
+            return None;
+        }
+        let (palette, texels) = texture.contents();
         let middle = usize::from(height.div_ceil(2)) * texture.stride() + usize::from(width.div_ceil(2));
-        (readable && width.max(height) <= LONGEST_SIDE).then(|| Self {
+        Some(Self {
             texels: texels.as_ptr().cast::<u16>().wrapping_add(if INDEXED { 0 } else { middle }),
             above: texels.as_ptr().cast::<u16>().wrapping_add(middle + texture.stride()),
             middle: middle.cast_signed(),

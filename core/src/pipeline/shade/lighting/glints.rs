@@ -3,7 +3,7 @@
 use super::{Lamp, Lighting};
 use crate::asset::MeshletData;
 use crate::math::hint::{for_each, keep_rolled, opaque, parked, rolled, settled, together};
-use crate::math::wide::{leading_zeros, mul_wide};
+use crate::math::wide::{quick_leading_zeros, mul_wide};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::shade::sun::Glint;
 use crate::precision::{Divisor, Unit};
@@ -32,7 +32,7 @@ impl<const SHARED: bool> Sight<SHARED> {
         }
         let from_eye = Self::unit::<P>(*center);
         let radius = (mul_wide(radius, lighting.place.rows[0][0]) >> P::MATRIX_BITS) as i32;
-        let distance = from_eye.length_above(*center).max(1);
+        let distance = from_eye.length_above(center).max(1);
         if radius > distance / 4 {
             return None;
         }
@@ -124,7 +124,7 @@ impl Gloss {
             let [x, y, z] = each!(|i| magnitude(rows[axis][i]));
             reach |= magnitude(center[axis]) + (x | y | z);
         }
-        let excess = 18 - leading_zeros(reach);
+        let excess = 18 - quick_leading_zeros(reach);
         for axis in rolled(3) {
             (self.origin[axis], self.rows[axis]) =
                 (center[axis] >> excess << 16, each!(|i| rows[axis][i] >> excess));

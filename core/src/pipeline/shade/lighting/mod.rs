@@ -9,7 +9,7 @@ mod units;
 
 pub(crate) use glints::Gloss;
 pub(crate) use lamp::Lamp;
-pub(crate) use prepare::{LightRoom, LightTotals, Parts, Surroundings};
+pub(crate) use prepare::{LightRoom, LightTotals, Parts, Surroundings, prepare};
 pub(crate) use units::renormalized;
 use units::unit;
 
@@ -19,7 +19,7 @@ use crate::Precision;
 use crate::math::curves::power;
 use crate::math::hint::{keep_branch, keep_rolled, settled};
 use crate::math::wide::mul_short;
-use crate::math::{Ints, dot, each};
+use crate::math::{Ints, dot, each, looped};
 use crate::pipeline::geometry::view::Transform;
 use crate::pixel::tone::LIGHT_BITS;
 use crate::precision::Unit;
@@ -76,7 +76,7 @@ impl Lighting<'_> {
         #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
         fn apply<P: Precision>(rows: &[Ints; 3], x: i32, y: i32, z: i32) -> Ints {
             let turned =
-                each!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
+                looped!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
             if P::FINE { Unit::of::<P>(turned) } else { Unit::shared(&turned) }.direction
         }
         self.turn.map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))

@@ -3,14 +3,14 @@
 use core::hint::cold_path;
 
 use crate::math::hint::settled;
-use crate::math::wide::leading_zeros;
+use crate::math::wide::quick_leading_zeros;
 use crate::math::{Ints, dot, each};
 use crate::{Fast, Precision};
 
 /// `2^29 / sqrt(square)`.
 #[inline(always)]
 fn inverse_length<P: Precision>(square: u32) -> i32 {
-    let halves = leading_zeros(square | 1) / 2 % 16;
+    let halves = quick_leading_zeros(square | 1) / 2 % 16;
     (P::inverse_root(square << (2 * halves)) << halves >> 2) as i32
 }
 

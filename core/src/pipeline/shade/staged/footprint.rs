@@ -5,7 +5,7 @@
 
 use crate::Precision;
 use crate::math::hint::rolled;
-use crate::math::wide::{leading_zeros, mul_wide};
+use crate::math::wide::{quick_leading_zeros, mul_wide};
 use crate::math::{Ints, each, magnitude};
 
 /// The fraction bits of a level.
@@ -56,7 +56,7 @@ impl Footprint {
 /// Within 1/80, with [`LEVEL_BITS`].
 #[inline(always)]
 fn logarithm(value: u32) -> i32 {
-    let zeros = leading_zeros(value | 1) % 32;
+    let zeros = quick_leading_zeros(value | 1) % 32;
     let fraction = value << zeros >> 19 & 0xFFF;
     let bulge = (fraction * (4096 - fraction) * 89) >> 20;
     ((31 - zeros) << LEVEL_BITS) as i32 + ((fraction + bulge) >> (12 - LEVEL_BITS)) as i32

@@ -12,7 +12,7 @@ use segments::{SEGMENTS, Segment};
 use super::Kernel;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{for_each, keep_rolled, opaque_address, park, parked, settled, together};
+use crate::math::hint::{COMPACT, for_each, keep_rolled, opaque_address, park, parked, settled, together};
 use crate::math::wide::divide;
 use crate::pipeline::Rect;
 use crate::pipeline::raster::{Triangle, visible_runs};
@@ -31,11 +31,13 @@ pub(crate) struct Room {
 /// Colours segments in a target's colour buffer.
 type Color<'a> = &'a dyn Fn(&[Segment], &mut [u16]);
 
+/// If the triangle is `even`, the lanes of one corner do for all of it.
 #[inline(always)]
 pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     kernel: &K,
     paint: &Paint<'_>,
     triangle: &Triangle<'_, P>,
+    even: bool,
     target: &mut Target<'_, P>,
 ) {
     let area = target.area;
@@ -44,15 +46,15 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     if const { K::PLAIN } {
         draw_runs(triangle, target, color);
     } else if const { !K::TEXTURED } {
-        draw_segments::<P, false, 3>(paint, triangle, target, color);
+        draw_segments::<P, false, 3>(paint, triangle, even, target, color);
     } else if const { K::COLORS == 0 } {
-        draw_segments::<P, true, 0>(paint, triangle, target, color);
+        draw_segments::<P, true, 0>(paint, triangle, even, target, color);
     } else if const { K::COLORS == 1 } {
-        draw_segments::<P, true, 1>(paint, triangle, target, color);
+        draw_segments::<P, true, 1>(paint, triangle, even, target, color);
     } else if const { K::COLORS == 3 } {
-        draw_segments::<P, true, 3>(paint, triangle, target, color);
+        draw_segments::<P, true, 3>(paint, triangle, even, target, color);
     } else {
-        draw_segments::<P, true, 6>(paint, triangle, target, color);
+        draw_segments::<P, true, 6>(paint, triangle, even, target, color);
     }
 }
 
@@ -77,13 +79,14 @@ fn draw_runs<P: Precision>(triangle: &Triangle<'_, P>, target: &mut Target<'_, P
 fn draw_segments<P: Precision, const TEXTURED: bool, const LANES: usize>(
     paint: &Paint<'_>,
     triangle: &Triangle<'_, P>,
+    even: bool,
     target: &mut Target<'_, P>,
     color: Color<'_>,
 ) {
     let (stride, mut fitted) = (target.width, false);
     visible_runs(triangle, target, &mut move |gradients, runs, colors| {
         if !core::mem::replace(&mut fitted, true) {
-            runs.room.perspective.fit(paint, gradients, LANES);
+            runs.room.perspective.fit(paint, gradients, LANES, even && COMPACT);
         }
         segments::cut(
             runs,
@@ -115,7 +118,7 @@ fn color<'a, K: Kernel<'a>>(
             let (mut words, step) =
                 (segment.first.parked(K::TEXTURED, K::COLORS), segment.step.parked(K::TEXTURED, K::COLORS));
             debug_assert!(range[0] < range[1] && range[1] <= colors.len());
-            let [mut at, mut end] = range.map(|pixel| opaque_address(buffer.wrapping_add(pixel)));
+            let [mut at, mut end] = each!(|i in 0, 1| opaque_address(buffer.wrapping_add(range[i])));
             let mut thresholds = dither::ROUND * 0x0101_0101;
             if K::DITHERS && paint.dither {
                 let (row, column) = divide(range[0] as u32, area.width().into());
@@ -132,14 +135,14 @@ fn color<'a, K: Kernel<'a>>(
             // SAFETY: segments are parts of runs, whose pixels the depth test found in the band.
             let put = |at: *mut u16, color: u16| park(unsafe { &mut *at }, color);
             // Every pixel, or the odd one that would be left over from pairs.
-            if !K::QUICK || (end.addr() ^ at.addr()) & 2 != 0 {
+            if COMPACT || !K::QUICK || (end.addr() ^ at.addr()) & 2 != 0 {
                 loop {
                     put(at, next_color!());
                     at = opaque_address(at.wrapping_add(1));
                     if at == end {
                         return;
                     }
-                    if K::QUICK {
+                    if K::QUICK && !COMPACT {
                         break;
                     }
                 }

@@ -6,7 +6,7 @@ use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::hint::{for_each_mut, keep_rolled, opaque, park, parked, pinned, rolled, settled, together};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
-use crate::math::{each, magnitude};
+use crate::math::{Ints, each, looped, magnitude};
 use crate::pipeline::raster::{Gradients, Plane};
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::{Words, light_step, pair};
@@ -74,13 +74,17 @@ pub(super) struct Perspective {
 }
 
 impl Perspective {
-    /// Fits the texture coordinates, if there is a texture, and the first `lanes`.
+    /// Fits the texture coordinates, if there is a texture, and the first `lanes`. If `even`, those are
+    /// the first corner's all over.
     #[inline(never)]
-    pub fn fit<P: Precision>(&mut self, paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize) {
+    pub fn fit<P: Precision>(&mut self, paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize, even: bool) {
         let (corners, nearness, nearest) = (gradients.corners, gradients.perspective(), gradients.nearest());
         (self.nearness, self.least_nearness) = (Linear::of(gradients.plane(nearness)), nearness[0]);
-        let mut reach = 0;
-        each!(|axis in 0, 1| each!(|i| reach |= magnitude(corners[i].uv[axis].wrapping_sub(corners[(i + 1) % 3].uv[axis]))));
+        let (mut reach, mut previous) = (0, corners[2]);
+        for corner in rolled(3).map(|i| corners[i]) {
+            each!(|axis in 0, 1| reach |= magnitude(previous.uv[axis].wrapping_sub(corner.uv[axis])));
+            previous = corner;
+        }
         self.uv_shift = leading_zeros(reach | 1).max(4) - 4;
         self.uv_half = 1 << self.uv_shift >> 1;
 
@@ -93,8 +97,8 @@ impl Perspective {
         let first = if sides.is_some() { 0 } else { 2 };
         for slot in rolled(opaque((2 + lanes - first) as u32) as usize).map(|slot| (first + slot) % 8) {
             let value = &mut self.values[slot];
-            let at =
-                each!(|i| if slot < 2 { corners[i].uv[slot] } else { corners[i].lanes[slot - 2].into() });
+            let at: Ints =
+                looped!(|i| if slot < 2 { corners[i].uv[slot] } else { corners[if even { 0 } else { i }].lanes[slot - 2].into() });
             let (mut shift, mut straight) = (self.uv_shift + 2, false);
             if slot >= 2 {
                 let [least, most] = [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])];
@@ -105,15 +109,15 @@ impl Perspective {
                 bent |= !straight;
             }
             value.base = at[nearest];
-            let rises = each!(|i| at[i].wrapping_sub(value.base).wrapping_shl(shift));
-            let heights = each!(|i| if straight {
+            let rises: Ints = looped!(|i| at[i].wrapping_sub(value.base).wrapping_shl(shift));
+            let heights = looped!(|i| if straight {
                 at[i] << 14
             } else {
                 (mul_wide(rises[i], nearness[i] << 2) >> 32) as i32
             });
             value.rise = Linear::of(gradients.plane(heights));
             if let Some(&side) = sides.as_ref().and_then(|sides| sides.get(slot)) {
-                let steps = each!(|i| magnitude(
+                let steps: [u32; 3] = looped!(|i| magnitude(
                     value.rise.across.wrapping_sub((rises[i] >> 16).wrapping_mul(nearness_step >> 14))
                 ));
                 let step = steps[0].max(steps[1]).max(steps[2]);
@@ -180,7 +184,8 @@ impl Perspective {
     }
 
     /// A texture coordinate and its step.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     fn coordinate(&self, value: &Value, spot: &Spot) -> [i32; 2] {
         let across = parked(&value.rise.across);
         let (rise, mut slope) = spot.divided(value.rise.at(across, spot.column, spot.row), across);

@@ -108,7 +108,8 @@ impl Cutter<'_> {
             start = parked(unsafe { &(*at).start }).into();
         }
         (self.runs.start, self.column) = (at, start);
-        (free.addr() - first.addr()) / size_of::<Segment>()
+        // SAFETY: both lie in `segments`.
+        unsafe { free.offset_from_unsigned(first) }
     }
 }
 

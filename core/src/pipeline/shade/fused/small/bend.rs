@@ -7,7 +7,7 @@ use super::curve::Curve;
 use super::values::{Planes, rises, tilt};
 use crate::asset::Texture;
 use crate::math::hint::{opaque, parked, rolled, settled};
-use crate::math::{Ints, each, magnitude};
+use crate::math::{Ints, each, looped, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;
 use crate::pipeline::shade::Paint;
@@ -94,7 +94,7 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     let allowed = if nearest { 5 << 11 } else { 5 << 12 };
     let (mut shifts, mut spreads, [b, c]) = ([0; 2], [0; 2], &shape.sides);
     let long = planes.side >= Shape::SHORT && magnitude(b[0]) | magnitude(c[0]) | c[1] as u32 >= Shape::SHORT;
-    each!(|axis in 0, 1| {
+    let _: [(); 2] = looped!(|axis in 0, 1| {
         let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
         // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
         // of steps counts too, as 3/4 of a repeat.

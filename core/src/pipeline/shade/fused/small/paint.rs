@@ -89,7 +89,7 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
                     let at_row = settled(parked(origin).wrapping_add(times(down, row)) as i32) as u32;
                     settled(at_row.wrapping_add(times(across, start)) as i32) as u32
                 };
-                (Values::zip::<K>(planes.each_ref(), word), *across)
+                (Values::zip::<K>(each!(|i| &planes[i]), word), *across)
             } else {
                 let (origin, down) = (planes[0].parked::<K>(), planes[2].parked::<K>());
                 let values = origin.settled::<K>().advanced::<K>(&down, row).settled::<K>();

@@ -2,12 +2,10 @@
 
 use core::hint::cold_path;
 
-use bytemuck::Zeroable;
-
 use super::Kernel;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{keep_branch, opaque, park, parked, settled, together};
+use crate::math::hint::{COMPACT, keep_branch, opaque, park, parked, settled, together, zero};
 use crate::pipeline::Rect;
 use crate::pipeline::raster::cover::{Cover, Places, Shape};
 use crate::pipeline::target::Target;
@@ -57,11 +55,11 @@ impl<P: Precision> Site<P> {
             area,
             size,
             buffers,
-            shape: Shape::zeroed(),
+            shape: bytemuck::must_cast([zero(); 6]),
             depths,
             colors,
-            anchor: [0; 2],
-            rows: [0; 2],
+            anchor: [zero(); 2],
+            rows: [zero(); 2],
             room: room(reach::<K>(), size[0]),
         }
     }
@@ -83,7 +81,7 @@ impl<P: Precision> Site<P> {
     /// Moves to a triangle. If it is small, its trapezoids are then in `cover`, and lie in the band.
     #[inline(always)]
     pub fn find<'a, K: Kernel<'a>>(&mut self, places: Places, cover: &mut Cover) -> Fate {
-        if places.are_within(reach::<K>()) {
+        if !COMPACT && places.are_within(reach::<K>()) {
             keep_branch();
             let (mut size, mut room) = (each!(|axis in 0, 1| parked(&self.size[axis])), parked(&self.room));
             together!(size[0], size[1], room);

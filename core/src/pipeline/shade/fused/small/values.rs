@@ -2,13 +2,15 @@
 
 use core::hint::cold_path;
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Kernel;
 use super::bend;
 use super::curve::Curve;
 use super::site::Site;
 use crate::Precision;
 use crate::math::hint::{opaque, park, parked, settled, together};
-use crate::math::wide::{NARROW, leading_zeros};
+use crate::math::wide::{NARROW, quick_leading_zeros};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;
@@ -18,14 +20,16 @@ use crate::pipeline::shade::fused::Words;
 
 /// [`Words`], and depth in the high half of one more. Below it are fraction bits, then the last
 /// lane if the kernel lets it share.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Values {
-    pub depth: u32,
     pub words: Words,
+    pub depth: u32,
 }
 
 /// What is blended across one triangle.
-#[derive(Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Planes {
     /// At the site's anchor, and their steps across and down.
     pub values: [Values; 3],
@@ -201,11 +205,12 @@ pub(super) fn tilt(rises: Ints) -> u32 {
 pub(super) struct Weights([[i32; 2]; 3]);
 
 impl Weights {
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn of<P: Precision>(shape: &Shape) -> Self {
         let (lead, [b, c], area) = (shape.lead, shape.sides, shape.doubled_area());
         let (sign, size) = (area >> 31, opaque((area ^ area >> 31) as u32).wrapping_add(area as u32 >> 31));
-        let zeros = leading_zeros(size | 64);
+        let zeros = quick_leading_zeros(size | 64);
         let (inverse, shift) = ((P::reciprocal(size << zeros) as i32 ^ sign) - sign, 26 - zeros);
         let [down, across] =
             each!(|axis in 0, 1| each!(|i in 0, 1| settled(([c, b][i][axis] * inverse) >> shift)));
