@@ -72,7 +72,7 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// A value that is blended across a triangle: from 0 to [`Self::LANE_LIMIT`].
     type Lane: Pod + Into<i32> + Send;
     /// A value that is linear on screen. It wraps outside its triangle.
-    type Level: Copy + Default;
+    type Level: Copy;
     /// Room for one `T` per light.
     type PerLight<T: Pod + Send>: Pod + Send + AsRef<[T]> + AsMut<[T]>;
 

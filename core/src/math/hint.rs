@@ -67,7 +67,43 @@ pub(crate) fn rolled(count: usize) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Zero, for filling an array: the compiler stores it word by word, and links no `memclr`.
+/// `0..count`, for a loop that is [`rolled`] only in a compact build.
+#[inline(always)]
+pub(crate) fn unrolled(count: usize) -> impl Iterator<Item = usize> {
+    #[cfg(compact)]
+    return rolled(count);
+    #[cfg(not(compact))]
+    return 0..count;
+}
+
+/// `array::from_fn`, as a loop that stays rolled.
+#[inline(always)]
+pub(crate) fn rolled_array<T: Copy, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N] {
+    let mut items = MaybeUninit::<[T; N]>::uninit();
+    // SAFETY: the loop sets each of them.
+    unsafe {
+        for index in rolled(N) {
+            items.as_mut_ptr().cast::<T>().add(index).write(item(index));
+        }
+        items.assume_init()
+    }
+}
+
+/// What `make` gives, once `finish` has changed it. Both work in the caller's own place for it, so a large
+/// value takes its stack only once, and links no `memcpy`.
+#[inline(always)]
+pub(crate) fn in_place<T>(make: impl FnOnce() -> T, finish: impl FnOnce(&mut T)) -> T {
+    #[inline(never)]
+    fn fill<T>(room: &mut MaybeUninit<T>, make: impl FnOnce() -> T, finish: impl FnOnce(&mut T)) {
+        finish(room.write(make()));
+    }
+    let mut room = MaybeUninit::uninit();
+    fill(&mut room, make, finish);
+    // SAFETY: `fill` has written it.
+    unsafe { room.assume_init() }
+}
+
+/// Zero, for filling a structure: the compiler stores it word by word, and links no `memclr`.
 #[inline(always)]
 pub(crate) fn zero() -> i32 {
     opaque(0) as i32

@@ -34,18 +34,14 @@ macro_rules! each {
 }
 pub(crate) use each;
 
-/// [`each`] for numbers, with indices from 0 on. It is a loop in a [compact](hint::COMPACT) build.
+/// [`each`], with indices from 0 on. It is a loop in a [compact](hint::COMPACT) build.
 macro_rules! looped {
     (|$i:ident| $value:expr) => {
         $crate::math::looped!(|$i in 0, 1, 2| $value)
     };
     (|$i:ident in $($index:literal),+| $value:expr) => {
         if $crate::math::hint::COMPACT {
-            let mut all = $crate::math::each!(|_i in $($index),+| Default::default());
-            for $i in $crate::math::hint::rolled(all.len()) {
-                all[$i] = $value;
-            }
-            all
+            $crate::math::hint::rolled_array(#[inline(always)] |$i| $value)
         } else {
             $crate::math::each!(|$i in $($index),+| $value)
         }

@@ -61,7 +61,7 @@ impl Rotation {
 
     /// Counter-clockwise, seen from the tip of `axis`, which has any length.
     pub fn from_axis_angle(axis: Vec3, angle: Angle) -> Self {
-        let Some(axis) = Vector::from(axis).direction() else { return Self::IDENTITY };
+        let Some(axis) = Vector::from(&axis).direction() else { return Self::IDENTITY };
         let (sin, cos) = Angle::from_bits(angle.to_bits() / 2).sin_cos_bits();
         let [x, y, z] = axis.map(|entry| product(entry, sin));
         Self::from_quaternion_bits([cos, x, y, z])
@@ -92,13 +92,13 @@ impl Rotation {
 
     /// Points -z along `forward`, and y as near to `up` as it can. This is how a camera looks.
     pub fn looking(forward: Vec3, up: Vec3) -> Self {
-        Self::looking_along(&forward.into(), up)
+        Self::looking_along(&Vector::from(&forward), up)
     }
 
     pub(crate) fn looking_along(forward: &Vector, up: Vec3) -> Self {
         let back = forward.negated();
         // Straight up or down, any other axis serves as `up`.
-        let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(up).cross(&back));
+        let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(&up).cross(&back));
         let axes = sideways.iter().find_map(|right| {
             // Squared up once more, as `right` is mostly rounding where `up` is almost along the view.
             let up = back.cross(&back.cross(right).cross(&back));

@@ -156,9 +156,9 @@ impl Vector {
     }
 }
 
-impl From<Vec3> for Vector {
+impl From<&Vec3> for Vector {
     #[inline(never)]
-    fn from(vector: Vec3) -> Self {
+    fn from(vector: &Vec3) -> Self {
         Self::new(vector.to_bits(), -16)
     }
 }
@@ -231,13 +231,14 @@ impl Matrix {
     /// Whether it keeps angles, within about 1/2,000: it only turns, mirrors and scales evenly.
     #[inline(never)]
     pub fn keeps_angles(&self) -> bool {
-        let short = |row: usize| each!(|i| self.rows[row][i] >> 16);
-        let square = super::dot(short(2), short(2));
-        // Each row with itself, and with the one before.
-        rolled(6).all(|pair| {
-            let (row, other) = (pair / 2, if pair == 0 { 2 } else { ((pair - 1) / 2).min(2) });
-            let error = super::dot(short(row), short(other)) - if row == other { square } else { 0 };
-            magnitude(error) < square as u32 >> 11
+        let short = |row: &Ints| each!(|i| row[i] >> 16);
+        let mut previous = short(&self.rows[2]);
+        let square = super::dot(previous, previous);
+        rolled(3).all(|row| {
+            let row = short(&self.rows[row]);
+            let errors = [super::dot(row, row) - square, super::dot(row, previous)];
+            previous = row;
+            magnitude(errors[0]).max(magnitude(errors[1])) < square as u32 >> 11
         })
     }
 }

@@ -78,28 +78,34 @@ pub(crate) fn few_leading_zeros(value: u32) -> u32 {
     if NARROW { narrow::few_leading_zeros(value) } else { value.leading_zeros() }
 }
 
+/// Whether ratios come from a table of 2 KB.
+const TABLED: bool = NARROW && !COMPACT;
 /// The largest denominator of [`small_ratio`].
-pub(crate) const SMALL_DIVISORS: i32 = if NARROW { narrow::DIVISORS } else { 1024 };
+pub(crate) const SMALL_DIVISORS: i32 = if TABLED { narrow::DIVISORS } else { 1024 };
 /// The most by which a [`small_ratio`] is too high, times anything below its denominator.
-pub(crate) const RATIO_EXCESS: i32 = if NARROW { narrow::DIVISORS - 1 } else { 0 };
+pub(crate) const RATIO_EXCESS: i32 = if TABLED { narrow::DIVISORS - 1 } else { 0 };
 
 /// `numerator · 2^20 / denominator`, at most 1 off, for a numerator within ±2,047. `None` unless the
 /// denominator is from 1 to [`SMALL_DIVISORS`]. The last bit differs between CPUs, and callers must
 /// not depend on it.
 #[inline(always)]
 pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
-    if NARROW {
+    if TABLED {
         return narrow::small_ratio(numerator, denominator);
     }
-    (1..=SMALL_DIVISORS).contains(&denominator).then(|| (numerator << 20) / denominator + (numerator >> 31))
+    (1..=SMALL_DIVISORS).contains(&denominator).then(|| {
+        (numerator >> 31) + if NARROW { narrow::quotient(numerator, denominator, 20) } else { (numerator << 20) / denominator }
+    })
 }
 
 /// `numerator · 2^25 / denominator`, less than 2 off, for a numerator within ±2,047 and a denominator
 /// above [`SMALL_DIVISORS`] and below 2,048. As for [`small_ratio`], the last bit differs.
 #[inline(always)]
 pub(crate) fn long_ratio(numerator: i32, denominator: i32) -> i32 {
-    if NARROW {
+    if TABLED {
         return narrow::long_ratio(numerator, denominator);
+    } else if NARROW {
+        return narrow::quotient(numerator, denominator, 25);
     }
     let (scaled, denominator) = (numerator << 20, denominator.max(1));
     ((scaled / denominator) << 5) + ((scaled % denominator) << 5) / denominator
@@ -213,6 +219,14 @@ mod narrow {
         (first << 13) + ((((rest * (inverse >> 1)) >> (32 - zeros)) + 1) >> 1)
     }
 
+    /// `numerator · 2^bits / denominator`, rounded towards zero, for 15 to 25 `bits` and numbers of 11.
+    #[inline(never)]
+    pub(super) fn quotient(numerator: i32, denominator: i32, bits: u32) -> i32 {
+        let (high, rest) = divide(numerator.unsigned_abs() << (bits - 15), denominator as u32);
+        let size = (high << 15 | divide(rest << 15, denominator as u32).0) as i32;
+        if numerator < 0 { -size } else { size }
+    }
+
     #[inline(never)]
     pub(super) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
         let zeros = super::quick_leading_zeros(divisor | 1);
@@ -285,6 +299,8 @@ mod tests {
                 || error(narrow::long_ratio(n, d), 25).abs() < 2 * one,
                 |ratio| error(ratio, 20).abs() < one,
             );
+            let bits = if d <= SMALL_DIVISORS { 20 } else { 25 };
+            assert_eq!(i64::from(narrow::quotient(n, d, bits)), (i64::from(n) << bits) / one);
             assert!(holds && narrow_holds, "{n}/{d}");
         }
     }

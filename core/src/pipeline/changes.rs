@@ -94,7 +94,6 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             view: _,
             totals: _,
             rows: _,
-            counts: _,
         } = plan;
         let &Renderer { size, format, quarter_turns, code: _, room: _, pack: _ } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());

@@ -19,6 +19,7 @@ use super::target::{Rows, Target};
 use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
+use crate::math::each;
 use crate::math::hint::{COMPACT, rolled, zero};
 use crate::scene::{Filter, Object, ToneMap};
 use crate::styles::linked;
@@ -169,7 +170,8 @@ impl<'a, P: Precision> Pass<'a, P> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn draw_meshlet<const LINKED: u32>(
         &self,
         data: MeshletData<'_, P>,
@@ -177,7 +179,7 @@ impl<'a, P: Precision> Pass<'a, P> {
         room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let mut patch = Patch { paint: &self.paint, data, base: [zero().into(); 3], sign: 0, face: self.program.face };
+        let mut patch = Patch { paint: &self.paint, data, base: each!(|_i| zero().into()), sign: 0, face: self.program.face };
         let pick = self.project(&patch.data, extent, &target.area, room.corners.first_chunk_mut()?);
         for (side, sign) in rolled(2).map(|side| (side, 1 - 2 * side as i32)) {
             if !extent.sides[side] || linked!(TRANSLUCENT) && sign == target.skipped_side {
@@ -240,7 +242,8 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Clips the selected faces that need it, and draws what is left with the winding.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     fn draw_cut(
         &self,
         patch: &mut Patch<'_, P>,

@@ -10,9 +10,12 @@ pub struct Frame<'a, P: Precision> {
     pub(super) plan: Plan<'a, P>,
     workspace: &'a mut Workspace<P>,
     pub(crate) remaining: Rect,
-    /// Narrows a band. Only a program that asks for that links it.
-    trim: Option<fn(&Self, &mut Rect)>,
+    /// [`Frame::next_on_disc`], which only a program that asks for it links.
+    trim: Option<NextArea<'a, P>>,
 }
+
+/// [`Frame::next_area`].
+type NextArea<'a, P> = fn(&Frame<'a, P>, (usize, usize)) -> Option<(Rect, u16)>;
 
 impl<'a, P: Precision> Frame<'a, P> {
     #[inline(always)]
@@ -36,7 +39,7 @@ impl<'a, P: Precision> Frame<'a, P> {
     /// For a round panel: narrows each band of [`Frame::next_band`] to the columns where it touches the
     /// largest circle in the middle of the picture.
     pub fn skip_corners(&mut self) {
-        self.trim = Some(|frame, band| *band = frame.fitted(&on_disc(&frame.plan.area(), band)));
+        self.trim = Some(Self::next_on_disc);
     }
 
     fn fitted(&self, area: &Rect) -> Rect {
@@ -45,19 +48,24 @@ impl<'a, P: Precision> Frame<'a, P> {
         if area.is_empty() { Rect::EMPTY } else { area.aligned(cell).intersection(&picture) }
     }
 
-    /// The most rows of `remaining` that buffers of these lengths hold, in multiples of `fewest`, which is a
-    /// power of two. If they hold none it is `fewest` rows, so that drawing them names the buffer.
-    fn first_rows(&self, remaining: &Rect, color_len: usize, depth_len: usize, fewest: u16) -> Rect {
-        let (mut taller, mut bottom, mut more) = (*remaining, remaining.top + fewest, P::MAX_SIDE);
-        while more >= fewest {
-            taller.bottom = remaining.bottom.min(bottom + more);
-            let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, &taller);
-            if colors <= color_len && depths <= depth_len {
-                bottom = taller.bottom;
+    /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`, which is a
+    /// power of two. If they hold none it keeps `fewest` rows, so that drawing them names the buffer.
+    #[inline(never)]
+    fn cut_to_fit(&self, area: &mut Rect, (color_len, depth_len): (usize, usize), fewest: u16) {
+        let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
+        let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));
+        loop {
+            let extra = if more < fewest { 0 } else { more };
+            area.bottom = last.min(bottom + extra) as u16;
+            if extra == 0 {
+                return;
             }
-            more = opaque((more / 2).into()) as u16;
+            let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, area);
+            if colors <= color_len && depths <= depth_len {
+                bottom += more;
+            }
+            more = opaque(more / 2);
         }
-        Rect { bottom: remaining.bottom.min(bottom), ..*remaining }
     }
 
     /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
@@ -69,21 +77,39 @@ impl<'a, P: Precision> Frame<'a, P> {
         color: &'b mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<Option<Band<'b>>, Error> {
-        while !self.remaining.is_empty() {
-            let page = self.plan.renderer.format.cell().1;
-            let mut area = self.first_rows(&self.remaining, color.len(), depth.len(), page);
-            let next = area.bottom;
-            if let Some(trim) = self.trim {
-                trim(self, &mut area);
-            }
-            if !area.is_empty() {
-                let band = self.plan.draw(area, self.workspace, color, depth)?;
-                self.remaining.top = next;
-                return Ok(Some(band));
-            }
-            self.remaining.top = next;
+        let Some((area, next)) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
+        let band = self.plan.draw(area, self.workspace, color, depth)?;
+        self.remaining.top = next;
+        Ok(Some(band))
+    }
+
+    /// The next band for buffers of these lengths, and the row from which the rest goes on.
+    #[inline(always)]
+    fn next_area(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+        match self.trim {
+            Some(trim) => trim(self, lens),
+            None => self.rows_from(self.remaining.top, lens).map(|area| (area, area.bottom)),
         }
-        Ok(None)
+    }
+
+    #[inline(always)]
+    fn rows_from(&self, top: u16, lens: (usize, usize)) -> Option<Rect> {
+        let mut area = Some(Rect { top, ..self.remaining }).filter(|area| top < area.bottom)?;
+        self.cut_to_fit(&mut area, lens, self.plan.renderer.format.cell().1);
+        Some(area)
+    }
+
+    /// [`Frame::next_area`], on a round panel.
+    fn next_on_disc(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+        let mut top = self.remaining.top;
+        loop {
+            let rows = self.rows_from(top, lens)?;
+            let area = self.fitted(&on_disc(&self.plan.area(), &rows));
+            if !area.is_empty() {
+                return Some((area, rows.bottom));
+            }
+            top = rows.bottom;
+        }
     }
 
     /// Draws all remaining rows as one band, though `depth` holds only a few of them. The panel then
@@ -109,7 +135,8 @@ impl<'a, P: Precision> Frame<'a, P> {
         while !remaining.is_empty() {
             let done = Rect { bottom: remaining.top, ..whole };
             let rest = color.get_mut(format.drawn_len(done.pixels())..).unwrap_or_default();
-            let area = self.first_rows(&remaining, rest.len(), depth.len(), fewest);
+            let mut area = remaining;
+            self.cut_to_fit(&mut area, (rest.len(), depth.len()), fewest);
             if self.plan.buffer_lens(area).0 > rest.len() {
                 return Err(too_small);
             }

@@ -137,7 +137,7 @@ fn program<P: Precision, S: FragmentShader>() -> Program<P> {
             let totals = LightTotals { any_point: true, ..*around.totals };
             let shading = if material.shading == Shading::Toon { Shading::Toon } else { Shading::Phong };
             let around = Surroundings { totals: &totals, ..*around };
-            prepare::<P, true>(&around, &Material { shading, ..*material }, pose, scale, room)
+            prepare::<P, true, true>(&around, &Material { shading, ..*material }, pose, scale, room)
         },
         corners: Some(describe_and_map),
         face: Some(|patch, face, corners| {
@@ -184,7 +184,7 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
         None => (shared.program)(plan, object)?,
     };
     let mut pass = Pass::new(plan, object, &pose, (styles, program, (shared.projection)(plan)), &mut geometry.object, target);
-    let camera = Vector::from(plan.camera.position).plus(&plan.view.origin);
+    let camera = Vector::from(&plan.camera.position).plus(&plan.view.origin);
     pass.paint.camera.1 = camera.in_units(pass.paint.lighting.place.exponent);
     let (arrays, room, paint) = (object.mesh.arrays::<P>()?, &mut geometry.meshlet, &pass.paint);
     for (data, extent) in arrays.shares().zip(extents) {

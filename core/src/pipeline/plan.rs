@@ -1,5 +1,6 @@
 //! What is settled once per frame, so that bands can be drawn in any order and on any core.
 
+use super::geometry::cull::Fate;
 use super::geometry::view::View;
 use super::shade::lighting::LightTotals;
 use super::{Band, Extent, Rect, Renderer, Workspace};
@@ -48,7 +49,6 @@ pub struct Plan<'a, P: Precision> {
     pub(super) rows: [u16; 2],
     /// For each object in turn: its own extent, then its meshlets'.
     pub(super) extents: &'a [Extent],
-    pub(super) counts: Counts,
 }
 
 /// What became of a frame's triangles: where to look first when the screen is blank.
@@ -69,8 +69,8 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Adds an object's triangles, which are listed by their [`Fate`](super::geometry::cull::Fate).
-    pub(super) fn add_object(&mut self, [mut behind, mut off_screen, mut back_facing, drawn]: [usize; 4]) {
+    /// Adds an object's triangles, which are listed by their [`Fate`].
+    fn add_object(&mut self, [mut behind, mut off_screen, mut back_facing, drawn]: [usize; 4]) {
         // Facing is tested first, as it is cheapest. It is not why an object that is elsewhere is missing.
         if drawn == 0 && behind + off_screen > 0 {
             *(if off_screen > 0 { &mut off_screen } else { &mut behind }) +=
@@ -91,6 +91,7 @@ impl<'a, P: Precision> Plan<'a, P> {
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
     ) -> Self {
         let Scene { camera, objects, lights, look } = scene;
+        let totals = LightTotals::of(lights.as_ref());
         Self {
             renderer,
             objects: objects.as_ref(),
@@ -98,11 +99,10 @@ impl<'a, P: Precision> Plan<'a, P> {
             camera,
             look,
             view: View::new::<P>(camera, renderer.size, renderer.quarter_turns),
-            totals: LightTotals::of(lights.as_ref()),
+            totals,
             nearest_exponent: 1 << 20,
             rows: [u16::MAX, 0],
             extents: &[],
-            counts: Counts::default(),
         }
     }
 
@@ -113,7 +113,15 @@ impl<'a, P: Precision> Plan<'a, P> {
 
     /// What became of the frame's triangles.
     pub fn counts(&self) -> Counts {
-        self.counts
+        let mut counts = Counts::default();
+        for (_, object, _, extents) in self.placed().filter(|(_, _, own, _)| own.fate == Fate::Drawn) {
+            let mut triangles = [0; 4];
+            for (meshlet, extent) in object.mesh.meshlets().iter().zip(extents) {
+                triangles[extent.fate as usize] += meshlet.triangles();
+            }
+            counts.add_object(triangles);
+        }
+        counts
     }
 
     /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.

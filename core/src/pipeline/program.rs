@@ -8,6 +8,7 @@ use super::shade::fused::lit::{Lit, describe_and_map};
 use super::shade::lighting::{LaneScale, LightRoom, Lighting, Surroundings, prepare};
 use super::shade::vertices::{self, LightCorners, LightFace};
 use super::shade::{DrawFaces, fused, staged};
+use crate::math::hint::COMPACT;
 use crate::scene::{Material, Object};
 use crate::styles::linked;
 use crate::{Precision, Styles};
@@ -87,7 +88,7 @@ impl<P: Precision> Program<P> {
             FLAT | FULL_LIGHTING => vertices::light_face::<P, true>,
             FLAT => vertices::light_face::<P, false>,
         );
-        let prepare: PrepareLighting = if linked!(FULL_LIGHTING) { prepare::<P, true> } else { prepare::<P, false> };
+        let prepare: PrepareLighting = if linked!(FULL_LIGHTING) { prepare::<P, true, true> } else if const { !COMPACT } || linked!(FLAT) || linked!(PER_PIXEL) { prepare::<P, false, true> } else { prepare::<P, false, false> };
         Some(Self { scale, prepare, corners, face, draw })
     }
 

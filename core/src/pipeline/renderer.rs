@@ -3,6 +3,7 @@
 use super::hooks::Shared;
 use super::shade::lighting::LightTotals;
 use super::{Extent, Frame, Plan, Rect, Scratch, Styles, Workspace, antialias, compose, survey};
+use crate::math::hint::in_place;
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
 use crate::scene::{Camera, Light, Look, Object, Outline, Scene, Wireframe};
@@ -177,29 +178,45 @@ impl<P: Precision> Renderer<P> {
     ///
     /// # Errors
     /// A value in the scene is out of range, a style is not linked, or `scratch` has too few extents.
-    #[inline(never)]
     pub fn frame<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
         scratch: &'a mut Scratch<P, impl AsMut<[Extent]>>,
     ) -> Result<Frame<'a, P>, Error> {
-        let mut frame = Frame::new(Plan::begin(self, scene), &mut scratch.workspace);
-        (self.code.survey)(&mut frame.plan, scratch.extents.as_mut())?;
-        Ok(frame)
+        let Scratch { workspace, extents } = scratch;
+        self.surveyed(#[inline(always)] || Frame::new(Plan::begin(self, scene), workspace), |frame| &mut frame.plan, extents.as_mut())
     }
 
     /// Starts a frame whose bands the caller shares out, say between two cores.
     ///
     /// # Errors
     /// As for [`Renderer::frame`].
-    #[inline(never)]
     pub fn plan<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
         extents: &'a mut [Extent],
     ) -> Result<Plan<'a, P>, Error> {
-        let mut plan = Plan::begin(self, scene);
-        (self.code.survey)(&mut plan, extents)?;
-        Ok(plan)
+        self.surveyed(#[inline(always)] || Plan::begin(self, scene), |plan| plan, extents)
+    }
+
+    /// What `begin` makes, once the `plan` in it is complete.
+    #[inline(always)]
+    fn surveyed<'a, T>(
+        &self,
+        begin: impl FnOnce() -> T,
+        plan: impl FnOnce(&mut T) -> &mut Plan<'a, P>,
+        extents: &'a mut [Extent],
+    ) -> Result<T, Error> {
+        in_place(
+            #[inline(always)]
+            || Ok(begin()),
+            |made| {
+                if let Ok(begun) = made
+                    && let Err(error) = (self.code.survey)(plan(begun), extents)
+                {
+                    *made = Err(error);
+                }
+            },
+        )
     }
 }

@@ -2,10 +2,10 @@
 
 use core::mem::MaybeUninit;
 
-use super::geometry::cull::Culler;
+use super::geometry::cull::{Culler, Fate};
 use super::geometry::orthographic;
 use super::geometry::view::{Clipping, Pose, View};
-use super::{Extent, Plan, Rect, Styles, veil};
+use super::{Extent, Plan, Styles, veil};
 use crate::asset::Slack;
 use crate::error::{Buffer, Value};
 use crate::math::hint::keep_rolled;
@@ -41,7 +41,7 @@ pub(super) fn survey<'a, P: Precision, const LINKED: u32>(
         let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else {
             break;
         };
-        own.area = Rect::EMPTY;
+        *own = Extent::EMPTY;
         if linked!(SHADERS) && let Some(shader) = object.material.active_shader() {
             (shader.route().ok_or(Error::WrongPrecision { object: index })?.cull)(plan, index, own, meshlets)?;
         } else {
@@ -58,7 +58,7 @@ pub(super) fn survey<'a, P: Precision, const LINKED: u32>(
 
 impl<P: Precision> Plan<'_, P> {
     /// Fills the extents of an object's `meshlets` and, if any can show, its `own`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn cull<const LINKED: u32>(
         &mut self,
         index: usize,
@@ -89,17 +89,15 @@ impl<P: Precision> Plan<'_, P> {
             // A line's pixels, and the samples, lie up to half a pixel aside.
             culler.slack += 1 << P::SUBPIXEL_BITS;
         }
-        let mut triangles = [0; 4];
         for (meshlet, extent) in mesh.meshlets().iter().zip(meshlets) {
             let widened = slack.map(|slack| slack.widened::<P>(meshlet));
-            let fate = culler.place::<P>(widened.as_ref().unwrap_or(meshlet), extent);
-            triangles[fate as usize] += meshlet.triangles();
+            extent.fate = culler.place::<P>(widened.as_ref().unwrap_or(meshlet), extent);
             keep_rolled();
         }
-        self.counts.add_object(triangles);
-        if let Some((area, nearest_exponent)) = culler.found() {
-            (own.area, self.nearest_exponent) = (area, self.nearest_exponent.min(nearest_exponent));
-            self.rows = [self.rows[0].min(area.top), self.rows[1].max(area.bottom)];
+        own.fate = Fate::Drawn;
+        if let Some(nearest_exponent) = culler.nearest_exponent() {
+            (own.area, self.nearest_exponent) = (culler.area, self.nearest_exponent.min(nearest_exponent));
+            self.rows = [self.rows[0].min(own.area.top), self.rows[1].max(own.area.bottom)];
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::shade::fused::large::Room;
 use super::shade::fused::small::Curve;
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{COMPACT, keep_rolled, settled, vectorized};
+use crate::math::hint::{COMPACT, for_each_mut, keep_rolled, settled, vectorized};
 use crate::math::wide::NARROW;
 use crate::pixel::{Color, dither, to_565};
 
@@ -125,9 +125,12 @@ pub(crate) fn put(color: &mut [u16], deep: bool, at: usize, levels: [u32; 3], th
 fn fill(slice: &mut [u16], value: u16) {
     if cfg!(target_pointer_width = "64") {
         return slice.fill(value);
+    } else if COMPACT {
+        let (blocks, rest) = slice.as_chunks_mut::<8>();
+        for_each_mut(blocks, |block| *block = each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7| value));
+        return for_each_mut(rest, |pixel| *pixel = value);
     }
-    const QUADS: usize = if COMPACT { 4 } else { 16 };
-    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; QUADS]>(slice);
+    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; 16]>(slice);
     for pixel in head.first_mut().into_iter().chain(tail) {
         *pixel = value;
         keep_rolled();
@@ -140,8 +143,8 @@ fn fill(slice: &mut [u16], value: u16) {
     }
     let mut at = blocks.as_mut_ptr().cast::<u32>();
     for _ in 0..blocks.len() {
-        // SAFETY: `QUADS` times four words are a block.
-        each!(|i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| if i < QUADS { at = unsafe { store_four(at, words) } });
+        // SAFETY: sixteen times four words are a block.
+        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, words) });
     }
 }
 

@@ -28,7 +28,7 @@ pub(super) fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent])
         }
         // From the camera itself, not from an orthographic view's distant eye.
         let mut view = plan.view;
-        view.origin = Vector::from(plan.camera.position).negated();
+        view.origin = Vector::from(&plan.camera.position).negated();
         let Ok(Some(pose)) = Pose::of(plan.objects, index, &view) else { continue };
         let to_view = plan.camera.rotation.inverse_matrix();
         let depth = |side: usize| {

@@ -41,7 +41,7 @@ impl Camera {
 
     /// Turns to `target`, with the top of the picture as near to `up` as it can be.
     pub fn look_at(&mut self, target: Vec3, up: Vec3) {
-        let forward = Vector::from(target).plus(&Vector::from(self.position).negated());
+        let forward = Vector::from(&target).plus(&Vector::from(&self.position).negated());
         self.rotation = Rotation::looking_along(&forward, up);
     }
 

@@ -72,6 +72,7 @@ impl Ram {
         Self { next: RAM.start }
     }
 
+    #[inline(always)]
     fn take<T>(&mut self, len: usize) -> &'static mut [MaybeUninit<T>] {
         let start = self.next.next_multiple_of(8);
         self.next = start + len.min(const { RAM.end / size_of::<T>() }) * size_of::<T>();
@@ -95,6 +96,7 @@ impl Ram {
     ///
     /// # Safety
     /// The words must make a valid `T`.
+    #[inline(always)]
     unsafe fn set<T>(&mut self, word: impl Fn(usize) -> MaybeUninit<u32>) -> &'static mut T {
         const { assert!(align_of::<T>() >= 4) };
         let place = self.take::<T>(1).as_mut_ptr();
@@ -113,6 +115,7 @@ impl Ram {
     ///
     /// # Safety
     /// Zeros must be a valid `T`.
+    #[inline(always)]
     pub unsafe fn zeroed<T>(&mut self) -> &'static mut T {
         // SAFETY: the caller vouches for zeros.
         unsafe { self.set(|_| MaybeUninit::new(0)) }
@@ -122,6 +125,7 @@ impl Ram {
     ///
     /// # Safety
     /// The copy must be a valid `T` too.
+    #[inline(always)]
     pub unsafe fn copied<T>(&mut self, constant: &'static T) -> &'static mut T {
         // SAFETY: the words are those of the constant, and the caller vouches for the copy.
         unsafe { self.set(|at| ptr::from_ref(constant).cast::<MaybeUninit<u32>>().add(at).read()) }

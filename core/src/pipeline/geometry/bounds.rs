@@ -3,7 +3,7 @@
 use super::view::Transform;
 use crate::asset::Meshlet;
 use crate::math::Ints;
-use crate::math::hint::{rolled, zero};
+use crate::math::hint::{rolled, rolled_array};
 use crate::math::wide::{mul_short, mul_wide};
 use crate::precision::Divisor;
 use crate::{Fast, Precision};
@@ -19,14 +19,11 @@ impl Profile {
     /// `center` is the meshlet's in clip space, and `axis` is 0 for x or 1 for y.
     #[inline(always)]
     pub fn new<P: Precision>(meshlet: &Meshlet, transform: &Transform, center: &Ints, axis: usize) -> Self {
-        let mut parts = [[zero(); 2]; 4];
-        for at in rolled(6) {
+        Self(bytemuck::must_cast::<[i32; 8], _>(rolled_array(|at| {
             let (edge, row) = (at / 2, if at % 2 == 0 { axis % 2 } else { 2 });
-            let length = meshlet.half_length(edge, meshlet.radius::<P>());
-            parts[edge][at % 2] = (mul_wide(transform.rows[row][edge], length) >> (P::MATRIX_BITS + 2)) as i32;
-        }
-        parts[3] = [center[axis % 2] >> 2, center[2] >> 2];
-        Self(parts)
+            let Some(&entry) = transform.rows[row].get(edge) else { return center[row] >> 2 };
+            (mul_wide(entry, meshlet.half_length(edge, meshlet.radius::<P>())) >> (P::MATRIX_BITS + 2)) as i32
+        })))
     }
 
     /// A bound on `sign` times x / w or y / w for its points ahead of the eye, with 28 fraction bits. It is

@@ -18,18 +18,21 @@ pub struct Extent {
     pub(crate) sides: [bool; 2],
     /// Whether it needs no clipping.
     pub(crate) unclipped: bool,
+    /// An object's is [`Fate::Drawn`] unless it is hidden, and then its meshlets' extents are stale.
+    pub(crate) fate: Fate,
     /// How far away a translucent layer is; see `veil`.
     pub(crate) layer: i32,
 }
 
 impl Extent {
     /// Nowhere.
-    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, layer: 0 };
+    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, fate: Fate::Behind, layer: 0 };
 }
 
 /// What becomes of a meshlet.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Fate {
+    #[default]
     Behind,
     OffScreen,
     BackFacing,
@@ -52,7 +55,7 @@ pub(crate) struct Culler<'a> {
     /// The least w of a meshlet that can show.
     nearest: i32,
     /// Holds every meshlet that can show. It starts inside out.
-    area: Rect,
+    pub area: Rect,
 }
 
 impl<'a> Culler<'a> {
@@ -77,7 +80,7 @@ impl<'a> Culler<'a> {
         Self { view, size, clipping, stretch, in_model, two_sided, slack: 4, nearest: i32::MAX, area }
     }
 
-    /// Sets `extent` to where the meshlet can show.
+    /// Sets `extent` to where the meshlet can show, all but the fate that it returns.
     #[inline(never)]
     pub fn place<P: Precision>(&mut self, meshlet: &Meshlet, extent: &mut Extent) -> Fate {
         *extent = Extent::EMPTY;
@@ -136,7 +139,8 @@ impl<'a> Culler<'a> {
         let [[left, top], [right, bottom]] = limits;
         let area = Rect { left, top, right, bottom };
         (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
-        *extent = Extent { area, sides: [facing <= 0, facing >= 0 && self.two_sided], unclipped, layer: 0 };
+        (extent.area, extent.unclipped) = (area, unclipped);
+        extent.sides = [facing <= 0, facing >= 0 && self.two_sided];
         Fate::Drawn
     }
 
@@ -164,14 +168,10 @@ impl<'a> Culler<'a> {
         opaque(if one_sided { along as u32 } else { 0 }) as i32
     }
 
-    /// If anything can show: the area that holds it all, and the largest `n` such that it all has a w
-    /// above 2^n, with 1/128 to spare.
-    pub fn found(&self) -> Option<(Rect, i32)> {
+    /// If anything can show: the largest `n` such that it all has a w above 2^n, with 1/128 to spare.
+    pub fn nearest_exponent(&self) -> Option<i32> {
         let twice = (self.nearest != i32::MAX).then(|| 2 * self.nearest as u32)?;
-        Some((
-            self.area,
-            30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent,
-        ))
+        Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent)
     }
 }
 

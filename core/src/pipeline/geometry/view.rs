@@ -8,9 +8,9 @@ use core::mem::MaybeUninit;
 use super::orthographic::{Flat, Orthographic};
 use crate::asset::Slack;
 use crate::error::Value;
-use crate::math::hint::{for_each_mut, rolled, settled};
+use crate::math::hint::{COMPACT, for_each_mut, rolled, settled};
 use crate::math::scaled::{Affine, Length, Matrix, Vector};
-use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide};
+use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide, shared_dot};
 use crate::math::{Angle, Fx, Ints, Vec3, dot, each, looped, magnitude};
 use crate::precision::{Divisor, Unit};
 use crate::scene::{Camera, Object};
@@ -51,7 +51,7 @@ impl View {
 
     /// It makes sense only for a camera that passes [`View::check`]. `size` is the panel's, and the picture is turned clockwise
     /// on it by `quarter_turns`. An orthographic camera's view needs flattening afterwards.
-    #[inline(never)]
+    #[inline(always)]
     pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Self {
         let fov = if camera.orthographic.is_some() { Orthographic::FOV } else { camera.fov };
         let longest = u32::from(size[0].max(size[1])).max(1024);
@@ -67,7 +67,7 @@ impl View {
         let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
             lens: lens.times(&to_view),
-            origin: Vector::from(camera.position).negated(),
+            origin: Vector::from(&camera.position).negated(),
             range: [w_at(camera.near), w_at(camera.far)],
             center: each!(|axis in 0, 1| (i32::from(size[axis]) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
@@ -162,14 +162,14 @@ impl Pose {
     #[inline(never)]
     fn place(&mut self, object: &Object<'_>, moved: bool) {
         let linear = object.rotation.inverse_matrix().transposed();
-        let (mut map, [x, y, z]) = (Affine { linear, offset: object.position.into() }, object.scale.to_bits());
+        let (mut map, [x, y, z]) = (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
         // Asked factor by factor, as a thin scale would round the determinant to zero.
         self.mirrors ^= map.linear.mirrors() != (x ^ y ^ z < 0);
         if !object.scale.is(&Vec3::ONE) {
-            map.linear = map.linear.scaled(&object.scale.into());
+            map.linear = map.linear.scaled(&Vector::from(&object.scale));
         }
         if !object.pivot.is(&Vec3::ZERO) {
-            map.offset = map.apply(&Vector::from(object.pivot).negated());
+            map.offset = map.apply(&Vector::from(&object.pivot).negated());
         }
         self.map = if moved { map.after(&self.map) } else { map };
     }
@@ -245,12 +245,12 @@ impl Transform {
     /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
-        looped!(|i| if NARROW && !P::FINE {
+        looped!(|i| if NARROW && !P::FINE && !COMPACT {
             narrow_base(&self.rows[i], center, self.offset[i])
         } else {
             (i64::from(self.offset[i]) << P::MATRIX_BITS)
                 + (1 << (P::MATRIX_BITS - 1))
-                + dot_wide(self.rows[i], *center)
+                + if COMPACT { shared_dot(&self.rows[i], center) } else { dot_wide(self.rows[i], *center) }
         })
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Triangle, depth_bias};
 use crate::Precision;
+use crate::math::hint::opaque;
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each, looped};
 use crate::pipeline::geometry::Corner;
@@ -47,7 +48,8 @@ pub(crate) struct Gradients<'a, P: Precision> {
 
 impl<'a, P: Precision> Gradients<'a, P> {
     /// `area` is the triangle's, and not zero.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn new(triangle: &Triangle<'a, P>, area: i64) -> Self {
         let [a, b, c] = triangle.corners;
         let (b, c) = if area > 0 { (b, c) } else { (c, b) };
@@ -84,39 +86,30 @@ impl<'a, P: Precision> Gradients<'a, P> {
     }
 
     /// The plane through `values` at [`Gradients::corners`], which differ by less than 2^31.
-    #[inline(always)]
-    pub fn plane(&self, values: Ints) -> Plane<P> {
-        let mut plane = Plane::zero();
-        self.fit(&mut plane, values[0], values[1].wrapping_sub(values[0]), values[2].wrapping_sub(values[0]));
-        plane
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    pub fn plane(&self, values: &Ints) -> Plane<P> {
+        let [first, second] = each!(|i in 1, 2| values[i].wrapping_sub(values[0]));
+        let [dx, dy, rise] = looped!(|i| P::level(first, second, self.factors[i], self.shift));
+        let at_anchor = P::advance(P::to_level(values[0]), rise, 1);
+        Plane { origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]), dx, dy }
     }
 
     /// The plane of nearness, whose levels [`Precision::depth`] takes.
     #[inline(always)]
     pub fn depth(&self) -> Plane<P> {
-        let plane = self.plane(each!(|i| self.corners[i].z + depth_bias::<P>()));
+        let plane = self.plane(&each!(|i| self.corners[i].z + depth_bias::<P>()));
         // In `Fast`, depth is the high half of a level.
         let scaled = |level| if P::FINE { level } else { P::advance(P::to_level(0), level, 4) };
         Plane { origin: scaled(plane.origin), dx: scaled(plane.dx), dy: scaled(plane.dy) }
-    }
-
-    #[cfg_attr(target_pointer_width = "64", inline(always))]
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-    fn fit(&self, plane: &mut Plane<P>, start: i32, first: i32, second: i32) {
-        let [dx, dy, rise] = looped!(|i| P::level(first, second, self.factors[i], self.shift));
-        let at_anchor = P::advance(P::to_level(start), rise, 1);
-        *plane = Plane {
-            origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]),
-            dx,
-            dy,
-        };
     }
 
     /// Each corner's 1 / distance, scaled so that the largest has 29 bits.
     #[inline(always)]
     pub fn perspective(&self) -> Ints {
         // With an orthographic camera, all are even and count alike.
-        let nearness = if self.corners[0].z & 1 == 0 { [1; 3] } else { each!(|i| self.corners[i].z as u32) };
+        let kept = opaque((self.corners[0].z as u32 & 1).wrapping_neg());
+        let nearness = each!(|i| self.corners[i].z as u32 & kept | 1);
         let zeros = leading_zeros(nearness[0] | nearness[1] | nearness[2]) % 32;
         each!(|i| ((nearness[i] << zeros) >> 3) as i32 | 1)
     }

@@ -5,7 +5,7 @@ use super::lighting::{Sums, pick};
 use super::sun::{Sun, SunlitFaces};
 use crate::Precision;
 use crate::asset::{Face, MeshletData, face_normal, widen};
-use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked};
+use crate::math::hint::{COMPACT, keep_rolled, opaque, pairwise, park, parked};
 use crate::math::wide::mul_fraction;
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::select::Selection;
@@ -167,7 +167,8 @@ pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: boo
     corners: &mut Corners<P>,
 ) {
     let (lighting, data) = (&patch.paint.lighting, &patch.data);
-    let Some(sun) = patch.sun() else {
+    // Without highlights, the sun is only a shortcut.
+    let Some(sun) = patch.sun().filter(|_| FULL || !COMPACT) else {
         return light_generally::<P, CHANNELS, FULL>(patch, selection.corners(), corners);
     };
     sun.light_corners::<P, CHANNELS>(data.of(data.arrays.normals), patch.sign, corners);
@@ -242,7 +243,8 @@ fn light_fully<P: Precision, const CHANNELS: usize>(
 }
 
 /// [`light_corners`] under any lights, for the corners in `wanted`.
-#[inline(never)]
+#[cfg_attr(compact, inline(always))]
+#[cfg_attr(not(compact), inline(never))]
 fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
     patch: &Patch<'_, P>,
     mut wanted: u32,

@@ -6,7 +6,6 @@
 
 use core::hint::black_box;
 
-use fixel::Error;
 use fixel::math::Angle;
 use fixel_bench::meter::{self, Ram};
 
@@ -20,21 +19,21 @@ extern "C" fn reset() -> ! {
         (ram.copied(const { &model::SCENE }), ram.zeroed())
     };
     // As in a program that may change any of its scene.
-    meter::exit(turntable(black_box(scene), memory).is_err().into())
+    meter::exit(turntable(black_box(scene), memory).is_none().into())
 }
 
-fn turntable(scene: &mut model::Scene, memory: &mut model::Memory) -> Result<(), Error> {
+fn turntable(scene: &mut model::Scene, memory: &mut model::Memory) -> Option<()> {
     let frames = meter::argument(0);
     for number in 0..frames {
         meter::start();
         model::PACK.turn(&mut scene.objects, Angle::of_turn(number, frames));
         // Moving it out of its `Result` would double its stack.
         let mut frame = model::RENDERER.frame(scene, &mut memory.scratch);
-        let frame = frame.as_mut().map_err(|error| *error)?;
-        while let Some(band) = frame.next_band(&mut memory.color, &mut memory.depth)? {
+        let frame = frame.as_mut().ok()?;
+        while let Some(band) = frame.next_band(&mut memory.color, &mut memory.depth).ok()? {
             meter::emit(band.into_bytes());
         }
         meter::finish_frame();
     }
-    Ok(())
+    Some(())
 }

@@ -62,7 +62,8 @@ pub(crate) struct Sampler<'a, const BILINEAR: bool, const INDEXED: bool> {
 
 impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXED> {
     /// `None` if the texture is too large, or has other texels.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn new(texture: &Texture<'a>) -> Option<Self> {
         let ([width, height], format) = (texture.size(), texture.format());
         if !reads(texture) || INDEXED == (format == TexelFormat::Rgb565) {

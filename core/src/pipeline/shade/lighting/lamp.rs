@@ -16,7 +16,7 @@ use crate::precision::Divisor;
 #[repr(C)]
 pub(super) struct Tint {
     channels: [u16; 3],
-    pub shift: i16,
+    shift: i16,
 }
 
 impl Tint {
@@ -26,6 +26,16 @@ impl Tint {
         Self {
             channels: each!(|i| (color.entries[i] >> 15) as u16),
             shift: (-color.exponent).clamp(-9999, 9999) as i16,
+        }
+    }
+
+    /// Readies it for [`Tint::steady_term`]. In `whole_steps` of a lane, that gives just what a sun's gain does.
+    #[inline(always)]
+    pub fn make_steady(&mut self, whole_steps: bool) {
+        self.shift = self.shift.clamp(7, 31);
+        if whole_steps && self.shift > 15 {
+            let excess = core::mem::replace(&mut self.shift, 15) - 15;
+            self.channels = each!(|c| (u32::from(self.channels[c]) >> excess) as u16);
         }
     }
 

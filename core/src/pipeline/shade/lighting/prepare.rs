@@ -8,7 +8,7 @@ use crate::Precision;
 use crate::math::curves::OCTAVE;
 use crate::math::hint::{for_each_mut, keep_rolled, opaque, rolled, zero};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
-use crate::math::Ints;
+use crate::math::{Ints, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
 use crate::pipeline::shade::accents::{Cone, Steps};
 use crate::pipeline::shade::sun::Sun;
@@ -30,7 +30,7 @@ pub(crate) struct LightTotals {
 impl LightTotals {
     #[inline(never)]
     pub fn of(lights: &[Light]) -> Self {
-        let none = [zero(); 3];
+        let none = each!(|_c| zero());
         let mut totals = Self { ambient: none, directional: none, lamps: 0, any_point: false, any_colored: false };
         for light in lights {
             let (sum, color) = match light {
@@ -89,9 +89,9 @@ pub(crate) struct Surroundings<'a> {
     pub view: &'a View,
 }
 
-/// The lights as an object with this material and pose sees them. With `FULL` off, it leaves out the code for point lights and highlights.
+/// The lights as an object with this material and pose sees them. With `FULL` off, it leaves out the code for point lights and highlights, and with `SUN` off that for a [`Sun`].
 #[inline(never)]
-pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
+pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
     around: &Surroundings<'_>,
     material: &Material<'_>,
     pose: &Pose,
@@ -139,7 +139,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
         }
         lighting.turn = Some(turn);
     }
-    let from_eye = |position| Vector::from(position).plus(&around.view.origin);
+    let from_eye = |position| Vector::from(&position).plus(&around.view.origin);
     if lighting.needs_position {
         let reach = around.lights.iter().fold(i32::MIN, |reach, light| match *light {
             Light::Point { position, .. } | Light::Spot { position, .. } => {
@@ -160,7 +160,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
     for light in around.lights {
         keep_rolled();
         let (toward, color, is_point) = match *light {
-            Light::Directional { direction, ref color } => {
+            Light::Directional { ref direction, ref color } => {
                 let mut toward = Vector::from(direction).negated();
                 if in_model {
                     toward = pose.map.linear.transposed().apply(&toward);
@@ -183,7 +183,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
             if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
         let mut diffuse = Tint::new(&color, &albedo);
         if is_point == 0 {
-            diffuse.shift = diffuse.shift.clamp(7, 31);
+            diffuse.make_steady(!P::FINE && around.totals.lamps == 1);
         }
         *lamp = Lamp { toward, diffuse, specular, is_point, glint_chord, ..*lamp };
         if FULL && let Light::Spot { direction, inner, outer, .. } = light {
@@ -192,7 +192,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
         count += 1;
     }
     lighting.lamps = room.get(..count).unwrap_or_default();
-    if let ([lamp], true) = (lighting.lamps, in_model) {
+    if SUN && in_model && let [lamp] = lighting.lamps {
         // As a mask: for a condition, the compiler makes two copies of the loop.
         let (mut peak, untextured) =
             (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);

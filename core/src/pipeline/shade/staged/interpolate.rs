@@ -97,7 +97,7 @@ impl<P: Precision> Slopes<P> {
     fn fit_weights(&mut self, gradients: &Gradients<'_, P>) {
         let nearness = gradients.perspective();
         let other = if gradients.nearest() == 1 { [0, 0, nearness[2]] } else { [0, nearness[1], 0] };
-        each!(|k| self.weights[k] = gradients.plane([[nearness[0], 0, 0], other, nearness][k]));
+        each!(|k| self.weights[k] = gradients.plane(&[[nearness[0], 0, 0], other, nearness][k]));
         self.least_weight = nearness[0];
     }
 

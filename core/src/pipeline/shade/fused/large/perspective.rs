@@ -4,10 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::hint::{for_each_mut, keep_rolled, opaque, park, parked, pinned, rolled, settled, together};
+use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{Ints, each, looped, magnitude};
-use crate::pipeline::raster::{Gradients, Plane};
+use crate::pipeline::raster::Gradients;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::{Words, light_step, pair};
 use crate::precision::Divisor;
@@ -27,8 +27,10 @@ struct Linear {
 }
 
 impl Linear {
+    /// With these `values` at the gradients' corners.
     #[inline(always)]
-    fn of<P: Precision>(plane: Plane<P>) -> Self {
+    fn through<P: Precision>(gradients: &Gradients<'_, P>, values: &Ints) -> Self {
+        let plane = gradients.plane(values);
         Self {
             across: P::from_level(plane.dx),
             down: P::from_level(plane.dy),
@@ -78,50 +80,43 @@ impl Perspective {
     /// the first corner's all over.
     #[inline(never)]
     pub fn fit<P: Precision>(&mut self, paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize, even: bool) {
-        let (corners, nearness, nearest) = (gradients.corners, gradients.perspective(), gradients.nearest());
-        (self.nearness, self.least_nearness) = (Linear::of(gradients.plane(nearness)), nearness[0]);
-        let (mut reach, mut previous) = (0, corners[2]);
-        for corner in rolled(3).map(|i| corners[i]) {
-            each!(|axis in 0, 1| reach |= magnitude(previous.uv[axis].wrapping_sub(corner.uv[axis])));
-            previous = corner;
-        }
-        self.uv_shift = leading_zeros(reach | 1).max(4) - 4;
-        self.uv_half = 1 << self.uv_shift >> 1;
-
+        let (corners, nearness) = (&gradients.corners, gradients.perspective());
+        (self.nearness, self.least_nearness) = (Linear::through(gradients, &nearness), nearness[0]);
         // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the value's
         // change per pixel and the tilt is the relative change of nearness. Both are a step over
         // the nearness, so the largest step and the furthest corner bound them.
-        let (nearness_step, mut steepest) = (self.nearness.across, 0);
-        let (mut bent, spread) = (false, (nearness[nearest] - nearness[0]) as u32 >> 14);
-        let sides = paint.material.texture.as_ref().map(|texture| texture.size());
-        let first = if sides.is_some() { 0 } else { 2 };
-        for slot in rolled(opaque((2 + lanes - first) as u32) as usize).map(|slot| (first + slot) % 8) {
-            let value = &mut self.values[slot];
-            let at: Ints =
-                looped!(|i| if slot < 2 { corners[i].uv[slot] } else { corners[if even { 0 } else { i }].lanes[slot - 2].into() });
-            let (mut shift, mut straight) = (self.uv_shift + 2, false);
-            if slot >= 2 {
-                let [least, most] = [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])];
-                let slight = (most - least) as u32 * spread <= light_step(paint) * (nearness[0] as u32 >> 14);
-                // Where lanes are normals, even a slight bend would move a toon step.
-                (shift, straight) = (14, slight && !paint.per_pixel);
-                (value.limits, value.straight) = ([least - SLACK, most + SLACK], straight.into());
-                bent |= !straight;
+        let (nearness_step, mut steepest, mut bent) = (self.nearness.across, 0, false);
+        let (texture, [u, v, lane_values @ ..]) = (paint.material.texture.as_ref(), &mut self.values);
+        let mut reach = 1;
+        for (at, other) in rolled(3).map(|i| (corners[i], corners[if i == 0 { 2 } else { i - 1 }])) {
+            each!(|axis in 0, 1| reach |= magnitude(other.uv[axis].wrapping_sub(at.uv[axis])));
+        }
+        self.uv_shift = leading_zeros(reach).max(4) - 4;
+        self.uv_half = 1 << self.uv_shift >> 1;
+        if let Some(texture) = texture {
+            for axis in rolled(2) {
+                let value = if axis == 0 { &mut *u } else { &mut *v };
+                let mut rises = each!(|i| corners[i].uv[axis]);
+                value.fit(gradients, &nearness, &mut rises, self.uv_shift + 2);
+                for i in unrolled(3) {
+                    let step = value.rise.across.wrapping_sub((rises[i] >> 16).wrapping_mul(nearness_step >> 14));
+                    steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(texture.size()[axis]) << 5));
+                }
             }
-            value.base = at[nearest];
-            let rises: Ints = looped!(|i| at[i].wrapping_sub(value.base).wrapping_shl(shift));
-            let heights = looped!(|i| if straight {
-                at[i] << 14
+        }
+        let spread = (nearness[gradients.nearest()] - nearness[0]) as u32 >> 14;
+        for (lane, value) in rolled(lanes).zip(lane_values) {
+            let mut at: Ints = each!(|i| corners[if even { 0 } else { i }].lanes[lane % 6].into());
+            let [least, most] = [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])];
+            let slight = (most - least) as u32 * spread <= light_step(paint) * (nearness[0] as u32 >> 14);
+            // Where lanes are normals, even a slight bend would move a toon step.
+            let straight = slight && !paint.per_pixel;
+            (value.limits, value.straight) = ([least - SLACK, most + SLACK], straight.into());
+            if straight {
+                value.rise = Linear::through(gradients, &each!(|i| at[i] << 14));
             } else {
-                (mul_wide(rises[i], nearness[i] << 2) >> 32) as i32
-            });
-            value.rise = Linear::of(gradients.plane(heights));
-            if let Some(&side) = sides.as_ref().and_then(|sides| sides.get(slot)) {
-                let steps: [u32; 3] = looped!(|i| magnitude(
-                    value.rise.across.wrapping_sub((rises[i] >> 16).wrapping_mul(nearness_step >> 14))
-                ));
-                let step = steps[0].max(steps[1]).max(steps[2]);
-                steepest = steepest.max(mul_fraction(step as i32, u32::from(side) << 5));
+                value.fit(gradients, &nearness, &mut at, 14);
+                bent = true;
             }
         }
         // Logarithms of the n² that each bound allows: a sixteenth of a tilt for bent light, or an eighth
@@ -131,7 +126,7 @@ impl Perspective {
         let slope = logarithm(steepest) - scale + (23 - self.uv_shift as i32) * OCTAVE;
         let allowed = (2 * (level - if bent { 4 } else { 3 } * OCTAVE))
             .min(level + OCTAVE / 2 - slope.min(13 * OCTAVE / 4));
-        let allowed = if bent || sides.is_some() { allowed } else { i32::MAX };
+        let allowed = if bent || texture.is_some() { allowed } else { i32::MAX };
         static LENGTHS: [u8; 21] =
             [1, 1, 1, 1, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, LONGEST_SEGMENT as u8];
         self.segment = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
@@ -184,8 +179,7 @@ impl Perspective {
     }
 
     /// A texture coordinate and its step.
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     fn coordinate(&self, value: &Value, spot: &Spot) -> [i32; 2] {
         let across = parked(&value.rise.across);
         let (rise, mut slope) = spot.divided(value.rise.at(across, spot.column, spot.row), across);
@@ -194,7 +188,7 @@ impl Perspective {
         together!(slope, shift, half, base);
         [
             settled(base.wrapping_add(rise.wrapping_shr(shift))),
-            settled(spot.divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift)),
+            settled(slope.wrapping_add(half).wrapping_shr(shift)),
         ]
     }
 }
@@ -209,16 +203,28 @@ struct Spot {
 }
 
 impl Spot {
-    /// `rise` over nearness; and the slope of that quotient times nearness, where `across` is the rise's.
-    #[inline(always)]
+    /// `rise` over nearness; and the slope of that quotient, where `across` is the rise's.
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     fn divided(&self, rise: i32, across: i32) -> (i32, i32) {
         let rise = self.divisor.ratio(rise);
         let part = pinned(mul_short(self.tilt, pinned((rise << 2) as u32) as i32 >> 16) as u32);
-        (rise, settled(across.wrapping_sub((part << 2) as i32)))
+        (rise, self.divisor.ratio(settled(across.wrapping_sub((part << 2) as i32))))
     }
 }
 
 impl Value {
+    /// Fits it to `values` at the gradients' corners, and leaves there their differences from the base, shifted left.
+    #[inline(never)]
+    fn fit<P: Precision>(&mut self, gradients: &Gradients<'_, P>, nearness: &Ints, values: &mut Ints, shift: u32) {
+        self.base = values[gradients.nearest()];
+        let heights = looped!(|i| {
+            values[i] = values[i].wrapping_sub(self.base).wrapping_shl(shift);
+            (mul_wide(values[i], nearness[i] << 2) >> 32) as i32
+        });
+        self.rise = Linear::through(gradients, &heights);
+    }
+
     /// A lane and its step. No pixel of the segment is further from the spot than `reach`.
     #[inline(always)]
     fn lane(&self, spot: &Spot, reach: impl Fn() -> i32) -> [i32; 2] {
@@ -230,7 +236,7 @@ impl Value {
         }
         let (rise, slope) = spot.divided(rise, across);
         let lane = settled(parked(&self.base).wrapping_add(rise >> 12));
-        let step = settled(spot.divisor.ratio(slope).wrapping_add(1 << 11) >> 12);
+        let step = settled(slope.wrapping_add(1 << 11) >> 12);
         let (limits, reach) = (each!(|end in 0, 1| parked(&self.limits[end])), reach());
         if step.abs() * reach > (lane - limits[0]).min(limits[1] - lane) {
             return self.held(lane, step, reach).into();

@@ -6,12 +6,12 @@
 use super::curve::Curve;
 use super::values::{Planes, rises, tilt};
 use crate::asset::Texture;
-use crate::math::hint::{opaque, parked, rolled, settled};
-use crate::math::{Ints, each, looped, magnitude};
+use crate::math::hint::{opaque, parked, rolled, settled, unrolled};
+use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;
 use crate::pipeline::shade::Paint;
-use crate::pipeline::shade::fused::{light_step, pair};
+use crate::pipeline::shade::fused::light_step;
 use crate::precision::Divisor;
 use crate::scene::Filter;
 use crate::{Fast, Precision};
@@ -26,7 +26,8 @@ fn bends([_, b, c]: Ints, tilts: [i32; 2]) -> Ints {
 }
 
 /// The rises of relative nearness, if they lie within ±1/2 and bend no lane by over a quarter of a step.
-#[inline(always)]
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
 fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize) -> Option<[i32; 2]> {
     let nearness @ [a, b, c] = each!(|i| parked(&corners[i].z));
     let (least, most) = (a.min(b).min(c), a.max(b).max(c));
@@ -49,14 +50,17 @@ fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize
 
 /// Whether nothing bends by over 1/8 of a pixel or 3/4 of a texel, by a quick and cautious measure. `side` is
 /// that of [`Planes`].
-#[inline(always)]
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
 fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, paint: &Paint<'_>) -> bool {
     let (tilt, nearness) = (tilt(rises([a.z, b.z, c.z])) >> 14, a.z as u32 >> 14);
     if side >= Shape::SHORT || tilt * side > 16 * nearness {
         return false;
     }
     let mut widest = 0;
-    each!(|axis in 0, 1| each!(|i in 0, 1| widest |= magnitude([b, c][i].uv[axis].wrapping_sub(a.uv[axis]))));
+    for axis in unrolled(2) {
+        each!(|i in 0, 1| widest |= magnitude([b, c][i].uv[axis].wrapping_sub(a.uv[axis])));
+    }
     let [width, height] = paint.material.texture.as_ref().map_or([0; 2], Texture::size);
     let texels = (((widest >> 10) + 1) * u32::from(width.max(height))) >> 6;
     texels < 1 << 14 && texels * tilt <= 3 * nearness
@@ -92,9 +96,9 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.
     let nearest = paint.material.filter != Filter::Bilinear;
     let allowed = if nearest { 5 << 11 } else { 5 << 12 };
-    let (mut shifts, mut spreads, [b, c]) = ([0; 2], [0; 2], &shape.sides);
+    let (mut shift, mut spread, [b, c]) = (0u32, 0, &shape.sides);
     let long = planes.side >= Shape::SHORT && magnitude(b[0]) | magnitude(c[0]) | c[1] as u32 >= Shape::SHORT;
-    let _: [(); 2] = looped!(|axis in 0, 1| {
+    for axis in unrolled(2) {
         let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
         // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
         // of steps counts too, as 3/4 of a repeat.
@@ -105,12 +109,13 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
         let [a, b, c] = bends(rises, tilts);
         let least = opaque(a.min(0) as u32).cast_signed().min(b).min(c) >> (TILT_BITS + 3);
         let most = opaque(a.max(0) as u32).cast_signed().max(b).max(c) >> (TILT_BITS + 3);
-        (shifts[axis], spreads[axis]) = (settled(least + most), settled((most - least) * side as i32));
-    });
+        shift = shift.wrapping_add_signed(settled(least + most) << (16 * axis));
+        spread = spread.max(settled((most - least) * side as i32));
+    }
     // A magnified texel's edges would show that error, so it is held to about a third of a pixel too.
     let sharp = nearest && (magnitude(tilts[0]) | magnitude(tilts[1])) * planes.side > 3 << (TILT_BITS + 5);
-    if spreads[0] <= allowed && spreads[1] <= allowed && !sharp {
-        planes.values[0].words.uv = planes.values[0].words.uv.wrapping_add(pair(shifts[0], shifts[1]));
+    if spread <= allowed && !sharp {
+        planes.values[0].words.uv = planes.values[0].words.uv.wrapping_add(shift);
         return true;
     }
     planes.curved = 1;

@@ -22,7 +22,7 @@ use super::Kernel;
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
-use crate::math::hint::{keep_branch, park, parked, settled, zero};
+use crate::math::hint::{keep_branch, park, parked, settled};
 use crate::pipeline::geometry::{Corner, Corners};
 use crate::pipeline::raster::Triangle;
 use crate::pipeline::raster::cover::Places;
@@ -40,7 +40,7 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
 ) -> &'f [Face] {
     let Some(mut kernel) = K::new(patch.paint) else { return &[] };
     kernel.place(patch);
-    let (mut site, mut planes) = (Site::new::<K>(target), bytemuck::must_cast::<_, Planes>([zero(); 17]));
+    let (mut site, mut planes) = (Site::new::<K>(target), Planes::new());
     let mut sorted: [*const Corner<P>; 3] = [ptr::null(); 3];
     // One colour to a face needs no lanes in its corners.
     let mut sunlit = if K::PLAIN && patch.face.is_some() { patch.sunlit_faces() } else { None };

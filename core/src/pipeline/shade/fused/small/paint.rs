@@ -10,7 +10,7 @@ use super::values::{Planes, Values};
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{
-    keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled, together,
+    COMPACT, keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled, together,
 };
 use crate::math::wide::NARROW;
 use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};
@@ -40,7 +40,7 @@ pub(super) fn paint<'a, P: Precision, K: Kernel<'a>>(
     }
     let across = if K::TEXTURED { Values::default() } else { planes.values[1].parked::<K>() };
     loop {
-        row = match K::PLAIN && !K::DITHERS && !NARROW {
+        row = match K::PLAIN && !K::DITHERS && !NARROW && !COMPACT {
             true => step_rows(kernel, site, trapezoid(next), &planes.values, &across, row),
             false => paint_rows(kernel, paint, site, trapezoid(next), (planes, curve), &across, row),
         };
@@ -75,7 +75,10 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
         if K::TEXTURED {
             together!(edges[0].x, edges[1].x, bent);
         }
-        let [start, end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
+        let [mut start, mut end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
+        if COMPACT {
+            (start, end) = (start.max(site.columns[0]), end.min(site.columns[1]));
+        }
         if start < end {
             debug_assert!(site.holds(row, start, end));
             if K::TEXTURED && (if NARROW { parked(curved) } else { bent }) != 0 {

@@ -32,6 +32,8 @@ pub(super) struct Site<P: Precision> {
     pub anchor: [i32; 2],
     /// The first of the triangle's rows in the band, and the one after the last.
     pub rows: [i32; 2],
+    /// Likewise the band's columns. A compact build holds each row to them, in place of cropping the cover.
+    pub columns: [i32; 2],
     /// From [`room`], for a triangle within [`reach`].
     room: u32,
 }
@@ -50,16 +52,17 @@ impl<P: Precision> Site<P> {
         let bias = Places::COLUMN_BIAS as usize;
         let buffers @ (depths, colors) =
             (target.depth.as_mut_ptr().wrapping_sub(bias), target.color.as_mut_ptr().wrapping_sub(bias));
-        let (area, size) = (target.area, [target.width, target.height]);
+        let (area, size, none) = (target.area, [target.width, target.height], [zero(), zero()]);
         Self {
             area,
             size,
             buffers,
-            shape: bytemuck::must_cast([zero(); 6]),
+            shape: Shape { lead: none, sides: [none, none] },
             depths,
             colors,
-            anchor: [zero(); 2],
-            rows: [zero(); 2],
+            anchor: none,
+            rows: none,
+            columns: none,
             room: room(reach::<K>(), size[0]),
         }
     }
@@ -112,7 +115,9 @@ impl<P: Precision> Site<P> {
         let Some((shape, end)) = self.enter(places, self.size, true) else { return Fate::Unseen };
         let (area, column, width) = (cover.fill(&shape, end, true), self.anchor[0], self.size[0]);
         // The anchor is less than a pixel right of the top corner.
-        if (column + (left >> 5) < 1 || column + (right >> 5) >= width)
+        if COMPACT {
+            self.columns = [-column, width - column];
+        } else if (column + (left >> 5) < 1 || column + (right >> 5) >= width)
             && !cover.crop(self.rows[0], -column, width - column)
         {
             return Fate::Unseen;
@@ -124,10 +129,11 @@ impl<P: Precision> Site<P> {
         }
     }
 
-    #[inline(never)]
+    #[cfg_attr(compact, inline(always))]
+    #[cfg_attr(not(compact), inline(never))]
     fn fate_if_thin(&self, cover: &Cover, area: i32, short: bool) -> Fate {
         // Below the least area, the weights' gradients could overflow.
-        match (cover.is_empty(self.rows), area.unsigned_abs() < if short { 64 } else { 128 }) {
+        match (!COMPACT && cover.is_empty(self.rows), area.unsigned_abs() < if short { 64 } else { 128 }) {
             (true, _) => Fate::Unseen,
             (false, true) => Fate::Large,
             (false, false) => Fate::Small,

@@ -2,14 +2,12 @@
 
 use core::hint::cold_path;
 
-use bytemuck::{Pod, Zeroable};
-
 use super::Kernel;
 use super::bend;
 use super::curve::Curve;
 use super::site::Site;
 use crate::Precision;
-use crate::math::hint::{opaque, park, parked, settled, together};
+use crate::math::hint::{opaque, park, parked, settled, together, zero};
 use crate::math::wide::{NARROW, quick_leading_zeros};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
@@ -20,16 +18,13 @@ use crate::pipeline::shade::fused::Words;
 
 /// [`Words`], and depth in the high half of one more. Below it are fraction bits, then the last
 /// lane if the kernel lets it share.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Values {
     pub words: Words,
     pub depth: u32,
 }
 
 /// What is blended across one triangle.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
 pub(super) struct Planes {
     /// At the site's anchor, and their steps across and down.
     pub values: [Values; 3],
@@ -37,6 +32,15 @@ pub(super) struct Planes {
     pub curved: u32,
     /// At least the longer side of its box, in sub-pixels.
     pub side: u32,
+}
+
+impl Planes {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let none = zero() as u32;
+        let values = each!(|_i| Values { words: Words { uv: none, colors: [none, none, none] }, depth: none });
+        Self { values, curved: none, side: none }
+    }
 }
 
 impl Values {
@@ -60,7 +64,7 @@ impl Values {
     #[inline(always)]
     fn map<'a, K: Kernel<'a>>(&self, change: impl Fn(&u32) -> u32) -> Self {
         Self::zip::<K>(
-            [self; 3],
+            [self, self, self],
             #[inline(always)]
             |[word, ..]| change(word),
         )
