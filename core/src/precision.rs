@@ -200,7 +200,8 @@ impl Arithmetic for Fast {
         a.wrapping_mul(b).wrapping_sub(c.wrapping_mul(d)).into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     fn divide(dividend: i64, divisor: i32) -> (i32, i32) {
         let (dividend, divisor) = (dividend as i32, divisor.max(1));
         // Flipping the bits of a negative dividend turns rounding down into unsigned division.

@@ -2,10 +2,10 @@
 
 use core::ops::Mul;
 
-use super::hint::rolled;
+use super::hint::rolled_array;
 use super::scaled::{Matrix, Vector, unit_length};
-use super::wide::mul_wide;
-use super::{Angle, Fx, Ints, Vec3, each, same};
+use super::wide::{mul_wide, shared_dot};
+use super::{Angle, Fx, Ints, Vec3, each, looped, same};
 
 const ONE: i32 = 1 << 30;
 
@@ -125,7 +125,7 @@ impl Rotation {
 
     /// The matrix that turns back: its rows are the axes.
     pub(crate) fn inverse_matrix(&self) -> Matrix {
-        Matrix::new(self.axes, -30)
+        Matrix::new(&self.axes, -30)
     }
 
     /// `== IDENTITY`, without the library's slow comparison of bytes.
@@ -136,12 +136,10 @@ impl Rotation {
     /// `vector`, turned; rounded and saturating.
     #[inline(never)]
     fn turn(&self, vector: &Ints) -> Ints {
-        let mut turned = [0; 3];
-        for i in rolled(3) {
-            let sum = (0..3).fold(1 << 27, |sum, j| sum + (mul_wide(self.axes[j][i], vector[j]) >> 2));
-            turned[i] = i32::try_from(sum >> 28).unwrap_or(if sum < 0 { i32::MIN } else { i32::MAX });
-        }
-        turned
+        rolled_array(|i| {
+            let sum = shared_dot(&each!(|j| self.axes[j][i]), vector).wrapping_add(1 << 29) >> 30;
+            i32::try_from(sum).unwrap_or((sum >> 63) as i32 ^ i32::MAX)
+        })
     }
 }
 
@@ -153,7 +151,7 @@ impl Mul for Rotation {
     type Output = Self;
     #[inline(never)]
     fn mul(self, first: Self) -> Self {
-        Self { axes: each!(|i| self.turn(&first.axes[i])) }
+        Self { axes: looped!(|i| self.turn(&first.axes[i])) }
     }
 }
 

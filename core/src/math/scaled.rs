@@ -114,8 +114,14 @@ impl Length {
 }
 
 impl Vector {
+    #[inline(always)]
+    pub fn new(entries: Ints, exponent: i32) -> Self {
+        Self::of(&entries, exponent)
+    }
+
+    /// By reference, which spares each caller a copy.
     #[inline(never)]
-    pub fn new(mut entries: Ints, exponent: i32) -> Self {
+    fn of(&(mut entries): &Ints, exponent: i32) -> Self {
         let exponent = normalize(&mut entries, exponent);
         Self { entries, exponent }
     }
@@ -157,9 +163,9 @@ impl Vector {
 }
 
 impl From<&Vec3> for Vector {
-    #[inline(never)]
+    #[inline(always)]
     fn from(vector: &Vec3) -> Self {
-        Self::new(vector.to_bits(), -16)
+        Self::of(bytemuck::must_cast_ref(vector), -16)
     }
 }
 
@@ -186,15 +192,15 @@ pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
 
 impl Matrix {
     #[inline(never)]
-    pub fn new(mut rows: [Ints; 3], exponent: i32) -> Self {
+    pub fn new(&(mut rows): &[Ints; 3], exponent: i32) -> Self {
         let exponent = normalize(rows.as_flattened_mut(), exponent);
         Self { rows, exponent }
     }
 
     /// The matrix that scales each axis by its factor, then applies `self`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn scaled(&self, factors: &Vector) -> Self {
-        Self::new(each!(|i| products(&self.rows[i], &factors.entries)), self.exponent + factors.exponent + 30)
+        Self::new(&looped!(|i| products(&self.rows[i], &factors.entries)), self.exponent + factors.exponent + 30)
     }
 
     #[inline(never)]
@@ -211,14 +217,14 @@ impl Matrix {
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
         let columns = other.transposed();
-        Self::new(each!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
+        Self::new(&looped!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
     }
 
     /// The inverse transpose times the determinant, which takes normals along.
-    #[inline(never)]
+    #[inline(always)]
     pub fn cofactors(&self) -> Self {
         let [a, b, c] = &self.rows;
-        Self::new([cross(b, c), cross(c, a), cross(a, b)], 2 * self.exponent + 31)
+        Self::new(&[cross(b, c), cross(c, a), cross(a, b)], 2 * self.exponent + 31)
     }
 
     /// Whether it turns a right hand into a left.
@@ -250,7 +256,7 @@ impl Affine {
     };
 
     /// The map that applies `first`, then this.
-    #[inline(never)]
+    #[inline(always)]
     pub fn after(&self, first: &Self) -> Self {
         Self { linear: self.linear.times(&first.linear), offset: self.apply(&first.offset) }
     }

@@ -48,10 +48,10 @@ pub(crate) fn dot_short(base: i64, row: Ints, short: Ints) -> i32 {
     }
 }
 
-/// The whole dot product, where that fits.
+/// The whole dot product. It wraps, but not for components within ±2^30 on one side.
 #[inline(always)]
 pub(crate) fn dot_wide(a: Ints, b: Ints) -> i64 {
-    mul_wide(a[0], b[0]) + mul_wide(a[1], b[1]) + mul_wide(a[2], b[2])
+    mul_wide(a[0], b[0]).wrapping_add(mul_wide(a[1], b[1])).wrapping_add(mul_wide(a[2], b[2]))
 }
 
 /// [`dot_wide`], for work outside the hot loops: one copy serves every caller.

@@ -66,13 +66,6 @@ impl<'w> Codec<'w> {
     }
 
     #[inline(always)]
-    const fn color(&mut self, color: &mut Color) {
-        self.plain(&mut color.r);
-        self.plain(&mut color.g);
-        self.plain(&mut color.b);
-    }
-
-    #[inline(always)]
     const fn angle(&mut self, angle: &mut Angle) {
         *angle = Angle::from_bits(self.word(angle.to_bits()));
     }
@@ -108,18 +101,18 @@ impl<'w> Codec<'w> {
         let mut height = or(camera.orthographic, Fx::ZERO);
         self.plain(&mut height);
         camera.orthographic = some_if(height.to_bits() != 0, height);
-        self.color(&mut look.background);
+        self.plain(&mut look.background);
         look.tonemap = self.choice(look.tonemap as u32, [ToneMap::Aces, ToneMap::None]);
         look.dither = self.flag(look.dither);
         let (outlined, mut outline) = (self.flag(look.outline.is_some()), or(look.outline, Outline::DEFAULT));
-        self.color(&mut outline.color);
+        self.plain(&mut outline.color);
         outline.width = self.word(outline.width as u32) as u8;
         outline.creases = self.flag(outline.creases);
         look.outline = some_if(outlined, outline);
         look.antialias = self.flag(look.antialias);
         let foggy = self.flag(look.fog.is_some());
         let mut fog = or(look.fog, Fog { color: Color::BLACK, start: Fx::ZERO, end: Fx::ZERO });
-        self.color(&mut fog.color);
+        self.plain(&mut fog.color);
         self.plain(&mut fog.start);
         self.plain(&mut fog.end);
         look.fog = some_if(foggy, fog);
@@ -139,7 +132,7 @@ impl<'w> Codec<'w> {
             }
         };
         let kind = self.word(kind);
-        self.color(&mut color);
+        self.plain(&mut color);
         self.plain(&mut vector);
         self.plain(&mut distance);
         self.plain(&mut axis);
@@ -171,14 +164,14 @@ impl<'w> Codec<'w> {
         self.plain(&mut links.texture);
 
         let material = &mut object.material;
-        self.color(&mut material.color);
-        self.color(&mut material.specular);
-        self.color(&mut material.emissive);
+        self.plain(&mut material.color);
+        self.plain(&mut material.specular);
+        self.plain(&mut material.emissive);
         self.plain(&mut material.shininess);
         self.plain(&mut material.opacity);
         material.cutout = self.flag(material.cutout);
         material.toon.steps = self.word(material.toon.steps as u32) as u8;
-        self.color(&mut material.toon.shadow);
+        self.plain(&mut material.toon.shadow);
         let shadings = [Shading::Phong, Shading::Gouraud, Shading::Flat, Shading::Unlit, Shading::Toon];
         material.shading = self.choice(material.shading as u32, shadings);
         material.filter = self.choice(material.filter as u32, [Filter::Bilinear, Filter::Nearest]);

@@ -1,7 +1,7 @@
 //! Draws one band: the background, each object, and then what is laid over them.
 
 use super::draw::draw_object;
-use super::target::{Rows, Target};
+use super::target::Target;
 use super::{Plan, Rect, Styles, Workspace, antialias, lines, outline, veil};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
@@ -57,7 +57,12 @@ pub(super) fn draw_sample<P: Precision, const LINKED: u32>(
     color: &mut [u16],
     depth: &mut [P::Depth],
 ) {
-    let target = &mut cleared::<P, LINKED>(plan, area, rows, color, depth);
+    let (renderer, drawn) = (plan.renderer, drawn::<P, LINKED>(plan, area));
+    let target = &mut Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
+    // An outline and fog read all of the depth.
+    let reads_all = linked!(OUTLINE) && plan.look.outline.is_some() || linked!(FOG) && plan.look.fog.is_some();
+    target.clear_depth(if reads_all { [0, u16::MAX] } else { plan.rows });
+    target.clear_color(&plan.look.background);
     if linked!(LINES) {
         lines::draw::<P, LINKED>(plan, geometry, target);
     }
@@ -75,22 +80,4 @@ pub(super) fn draw_sample<P: Precision, const LINKED: u32>(
         let ink = if linked!(CREASES) { outline::ink::<P, true> } else { outline::ink::<P, false> };
         ink(plan, outline, area, target);
     }
-}
-
-/// The target for `area`, with nothing but the background.
-#[inline(always)]
-fn cleared<'b, P: Precision, const LINKED: u32>(
-    plan: &Plan<'_, P>,
-    area: &Rect,
-    rows: &'b mut Rows,
-    color: &'b mut [u16],
-    depth: &'b mut [P::Depth],
-) -> Target<'b, P> {
-    let (renderer, drawn) = (plan.renderer, drawn::<P, LINKED>(plan, area));
-    let mut target = Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
-    // An outline and fog read all of the depth.
-    let reads_all = linked!(OUTLINE) && plan.look.outline.is_some() || linked!(FOG) && plan.look.fog.is_some();
-    target.clear_depth(if reads_all { [0, u16::MAX] } else { plan.rows });
-    target.clear_color(&plan.look.background);
-    target
 }

@@ -107,7 +107,7 @@ impl Pen<'_> {
     /// Whether the triangle with these clip-space corners shows its back.
     #[inline(never)]
     fn looks_away(&self, points: &[Ints; 3]) -> bool {
-        Matrix::new(points.map(|[x, y, w]| [x, y, self.clipping.span(w)]), 0).mirrors()
+        Matrix::new(&points.map(|[x, y, w]| [x, y, self.clipping.span(w)]), 0).mirrors()
             == self.clipping.clockwise
     }
 

@@ -4,7 +4,7 @@ use super::shade::fused::samplers;
 use super::shade::lighting::LightTotals;
 use crate::asset::TexelFormat;
 use crate::math::hint::{keep_branch, opaque, rolled};
-use crate::math::wide::shared_dot;
+use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
 use crate::scene::shader::Shader;
 use crate::scene::{Filter, Look, Material, Object, Shading, ToneMap, Wrap};
@@ -103,15 +103,16 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
 }
 
 /// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
-#[inline(never)]
+#[inline(always)]
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
-    let (color, specular, emissive) = (material.color.bits(), material.specular.bits(), material.emissive.bits());
+    const MOST: i32 = 0x1_0040;
     rolled(3).all(|c| {
-        let (directional, mut level) = (totals.directional[c], i64::from(color[c]));
-        if material.shading != Shading::Unlit {
-            let lights = [totals.ambient[c].saturating_add(directional), directional, 0];
-            level = (shared_dot(&[color[c], specular[c], 0], &lights) >> 16) + i64::from(emissive[c]);
+        let (directional, color) = (totals.directional[c], material.color.channel(c));
+        if material.shading == Shading::Unlit {
+            return color <= MOST;
         }
-        level <= 0x1_0040
+        let diffuse = (totals.ambient[c] as u32 + directional as u32).min(i32::MAX as u32) as i32;
+        let lit = mul_wide(color, diffuse) + mul_wide(material.specular.channel(c), directional);
+        lit >> 16 <= i64::from(MOST - material.emissive.channel(c))
     })
 }

@@ -71,7 +71,8 @@ impl Rect {
     }
 
     /// Whether `other`, which is not empty, shares a pixel with this. False if this is [`Rect::EMPTY`].
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub(crate) fn meets(&self, other: &Self) -> bool {
         self.top < other.bottom
             && other.top < self.bottom

@@ -5,7 +5,8 @@ use crate::math::{Fx, Ints, each, fx, looped};
 
 /// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
 /// A negative channel counts as 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub struct Color {
     pub r: Fx,
@@ -36,16 +37,20 @@ impl Color {
     }
 
     /// The channels with 16 fraction bits, none negative.
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     pub(crate) fn bits(&self) -> Ints {
-        each!(|c| [self.r, self.g, self.b][c].to_bits().max(0))
+        each!(|c| self.channel(c))
+    }
+
+    /// One of those.
+    #[inline(always)]
+    pub(crate) fn channel(&self, number: usize) -> i32 {
+        bytemuck::must_cast_ref::<_, Ints>(self)[number].max(0)
     }
 
     /// The nearest 8-bit colour.
     pub fn to_rgb888(self) -> [u8; 3] {
-        let bits = self.bits();
-        looped!(|i| ((bits[i].min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+        looped!(|c| ((self.channel(c).min(1 << 16) * 255 + 0x8000) >> 16) as u8)
     }
 }
 

@@ -38,6 +38,7 @@ pub fn finish_frame() {
 }
 
 /// Appends `bytes` to the output. This is not counted.
+#[inline(always)]
 pub fn emit(bytes: &[u8]) {
     write(STOP, 0);
     write(EMIT_FROM, bytes.as_ptr().expose_provenance() as u32);

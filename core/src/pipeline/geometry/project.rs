@@ -103,7 +103,9 @@ impl Screen {
     ) {
         let unclipped = unclipped && !COMPACT;
         // Copies on the stack take no register to find.
-        let (rows, base, screen) = (clipping.transform.rows, *base, *self);
+        let copies = (clipping.transform.rows, *base, *self);
+        let (rows, base, screen) =
+            if COMPACT { (&clipping.transform.rows, base, self) } else { (&copies.0, &copies.1, &copies.2) };
         let (near, range) = (clipping.near, clipping.far.abs_diff(clipping.near));
         pairwise(
             offsets,
@@ -114,7 +116,7 @@ impl Screen {
                 let point @ [x, y, w] = looped!(|i| if NARROW || COMPACT {
                     settled(P::transform(base[i], rows[i], offset))
                 } else {
-                    let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(&base);
+                    let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(base);
                     let (mut halves, mut row) =
                         (each!(|j in 0, 1| parked(&halves[i][j])), each!(|j| parked(&rows[i][j])));
                     together!(halves[0], halves[1], row[0], row[1], row[2]);

@@ -62,7 +62,7 @@ impl View {
         let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
         let focal = if quarter_turns & 2 == 0 { focal } else { focal.wrapping_neg() };
         let (upright, sideways) = if quarter_turns & 1 == 0 { (focal, 0) } else { (0, focal) };
-        let lens = Matrix::new([[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
+        let lens = Matrix::new(&[[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
         let to_view = camera.rotation.inverse_matrix();
         let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
@@ -164,14 +164,17 @@ impl Pose {
         let linear = object.rotation.inverse_matrix().transposed();
         let (mut map, [x, y, z]) = (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
         // Asked factor by factor, as a thin scale would round the determinant to zero.
-        self.mirrors ^= map.linear.mirrors() != (x ^ y ^ z < 0);
+        self.mirrors ^= (x ^ y ^ z < 0) ^ map.linear.mirrors();
         if !object.scale.is(&Vec3::ONE) {
             map.linear = map.linear.scaled(&Vector::from(&object.scale));
         }
         if !object.pivot.is(&Vec3::ZERO) {
             map.offset = map.apply(&Vector::from(&object.pivot).negated());
         }
-        self.map = if moved { map.after(&self.map) } else { map };
+        if moved {
+            map = map.after(&self.map);
+        }
+        self.map = map;
     }
 
     /// Makes it the pose of the coarser grid that moved vertices are on.

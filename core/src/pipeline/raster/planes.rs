@@ -2,7 +2,7 @@
 
 use super::{Triangle, depth_bias};
 use crate::Precision;
-use crate::math::hint::opaque;
+use crate::math::hint::{keep_branch, opaque};
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each, looped};
 use crate::pipeline::geometry::Corner;
@@ -41,8 +41,8 @@ pub(crate) struct Gradients<'a, P: Precision> {
     pub corners: [&'a Corner<P>; 3],
     /// The pixel nearest to the first corner.
     anchor: [i32; 2],
-    /// How the weights of the other two corners change with x and with y, and what they are at the anchor.
-    factors: [[P::Level; 2]; 3],
+    /// For each of the other two corners: how its weight changes with x and with y, and what it is at the anchor.
+    factors: [[P::Level; 3]; 2],
     shift: u32,
 }
 
@@ -53,10 +53,14 @@ impl<'a, P: Precision> Gradients<'a, P> {
     pub fn new(triangle: &Triangle<'a, P>, area: i64) -> Self {
         let [a, b, c] = triangle.corners;
         let (b, c) = if area > 0 { (b, c) } else { (c, b) };
-        let corners = match (b.z < a.z && b.z <= c.z, c.z < a.z) {
-            (true, _) => [b, c, a],
-            (_, true) => [c, a, b],
-            _ => [a, b, c],
+        let corners = if b.z < a.z && b.z <= c.z {
+            keep_branch();
+            [b, c, a]
+        } else if c.z < a.z {
+            keep_branch();
+            [c, a, b]
+        } else {
+            [a, b, c]
         };
         let (zeros, top_bits) = if P::FINE {
             let zeros = (area.unsigned_abs() | 1).leading_zeros();
@@ -74,7 +78,7 @@ impl<'a, P: Precision> Gradients<'a, P> {
         let shift = 63 + P::FRACTION_BITS - zeros - P::SUBPIXEL_BITS - P::LEVEL_BITS;
         // A large triangle's factors have bits to spare, and a shift below 32 is quicker.
         let excess = if P::FINE { 0 } else { shift.saturating_sub(31) };
-        let factors = each!(|i| each!(|j in 0, 1| {
+        let factors = looped!(|j in 0, 1| each!(|i| {
             let factor = match i {
                 0 => P::determinant(with_x[j], inverse, 0, 0),
                 1 => P::determinant(with_y[j], inverse, 0, 0),
@@ -90,7 +94,7 @@ impl<'a, P: Precision> Gradients<'a, P> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn plane(&self, values: &Ints) -> Plane<P> {
         let [first, second] = each!(|i in 1, 2| values[i].wrapping_sub(values[0]));
-        let [dx, dy, rise] = looped!(|i| P::level(first, second, self.factors[i], self.shift));
+        let [dx, dy, rise] = looped!(|i| P::level(first, second, [self.factors[0][i], self.factors[1][i]], self.shift));
         let at_anchor = P::advance(P::to_level(values[0]), rise, 1);
         Plane { origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]), dx, dy }
     }
@@ -105,7 +109,8 @@ impl<'a, P: Precision> Gradients<'a, P> {
     }
 
     /// Each corner's 1 / distance, scaled so that the largest has 29 bits.
-    #[inline(always)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     pub fn perspective(&self) -> Ints {
         // With an orthographic camera, all are even and count alike.
         let kept = opaque((self.corners[0].z as u32 & 1).wrapping_neg());

@@ -6,7 +6,7 @@ use super::depth::Tester;
 use super::{Gradients, Plane, ROWS_AT_ONCE, Span, Triangle};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{COMPACT, keep_rolled, parked, rolled};
+use crate::math::hint::{COMPACT, keep_rolled, parked};
 use crate::pipeline::shade::fused::large::Room;
 use crate::pipeline::target::{Rows, Target};
 
@@ -53,18 +53,10 @@ pub(crate) fn visible_runs<'c, P: Precision>(
         let Rows { spans, narrowed, runs, room, .. } = &mut *target.rows;
         let (first_row, count) = (rows.start, rows.len().min(ROWS_AT_ONCE));
         triangle.walk(first_row, &mut spans[..count]);
-        // A band that is narrower than the picture tests less of each span than is interpolated.
         let mut tested = &*spans;
         if COMPACT || parked(&outside) {
-            crop(&mut spans[..count], target.picture);
-            tested = spans;
-            if target.picture != [0, target.width] {
-                for row in rolled(count) {
-                    narrowed[row] = spans[row];
-                }
-                crop(&mut narrowed[..count], [0, target.width]);
-                tested = narrowed;
-            }
+            crop(spans, narrowed, count, &[target.picture, [0, target.width]]);
+            tested = narrowed;
         }
         let mut tester = Tester::<P> {
             nearness: Plane { origin: nearness.row(first_row), ..nearness },
@@ -84,10 +76,14 @@ pub(crate) fn visible_runs<'c, P: Precision>(
     }
 }
 
+/// Cuts the first `count` spans to the picture's columns, and copies of them to the band's: a band that is
+/// narrower than the picture tests less of each span than is interpolated.
 #[inline(never)]
-fn crop(spans: &mut [Span], limits: [i32; 2]) {
-    for span in spans {
-        *span = [span[0].max(limits[0]), span[1].min(limits[1])];
+fn crop(spans: &mut [Span; ROWS_AT_ONCE], narrowed: &mut [Span; ROWS_AT_ONCE], count: usize, limits: &[Span; 2]) {
+    let within = |span: Span, [left, right]: Span| [span[0].max(left), span[1].min(right)];
+    for (span, copy) in spans.iter_mut().zip(narrowed).take(count) {
+        *span = within(*span, limits[0]);
+        *copy = within(*span, limits[1]);
         keep_rolled();
     }
 }

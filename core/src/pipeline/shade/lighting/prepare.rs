@@ -6,7 +6,7 @@ use super::lamp::Tint;
 use super::{Lamp, LaneScale, Lighting};
 use crate::Precision;
 use crate::math::curves::OCTAVE;
-use crate::math::hint::{for_each_mut, keep_rolled, opaque, rolled, zero};
+use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, rolled, zero};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
@@ -41,10 +41,12 @@ impl LightTotals {
                     (&mut totals.directional, color)
                 }
             };
-            let bits = color.bits();
             for c in rolled(3) {
-                sum[c] = sum[c].saturating_add(bits[c]);
-                totals.any_colored |= bits[c] != bits[0];
+                sum[c] = (sum[c] as u32 + color.channel(c) as u32).min(i32::MAX as u32) as i32;
+                if color.channel(c) != color.channel(0) {
+                    keep_branch();
+                    totals.any_colored = true;
+                }
             }
         }
         totals
@@ -185,13 +187,14 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
         if is_point == 0 {
             diffuse.make_steady(!P::FINE && around.totals.lamps == 1);
         }
-        *lamp = Lamp { toward, diffuse, specular, is_point, glint_chord, ..*lamp };
+        (lamp.toward, lamp.diffuse, lamp.specular) = (toward, diffuse, specular);
+        (lamp.is_point, lamp.glint_chord) = (is_point, glint_chord);
         if FULL && let Light::Spot { direction, inner, outer, .. } = light {
             (lamp.is_point, lamp.cone) = (2, Cone::new(direction, [*inner, *outer]));
         }
         count += 1;
     }
-    lighting.lamps = room.get(..count).unwrap_or_default();
+    lighting.lamps = &room[..count.min(room.len())];
     if SUN && in_model && let [lamp] = lighting.lamps {
         // As a mask: for a condition, the compiler makes two copies of the loop.
         let (mut peak, untextured) =

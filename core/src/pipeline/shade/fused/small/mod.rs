@@ -74,7 +74,7 @@ pub(super) fn draw<'a, 'f, P: Precision, K: Kernel<'a>>(
             if sunlit.is_some() {
                 patch.light_face(*face, corners);
             }
-            return faces.get(faces.len() - later.len() - 1..).unwrap_or_default();
+            return faces.get(faces.len().wrapping_sub(later.len() + 1)..).unwrap_or(faces);
         }
         if K::PLAIN {
             kernel.start(sunlit.as_mut().map_or_else(
