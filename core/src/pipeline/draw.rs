@@ -205,7 +205,7 @@ impl<'a, P: Precision> Pass<'a, P> {
             }
             (self.program.draw)(&patch, corners, room.selection.ready(), target);
             if !room.selection.cut().is_empty() {
-                self.draw_cut(&mut patch, winding, room, target);
+                self.draw_cut::<LINKED>(&mut patch, winding, room, target);
             }
         }
         Some(())
@@ -244,7 +244,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     /// Clips the selected faces that need it, and draws what is left with the winding.
     #[cfg_attr(compact, inline(never))]
     #[cfg_attr(not(compact), inline(always))]
-    fn draw_cut(
+    fn draw_cut<const LINKED: u32>(
         &self,
         patch: &mut Patch<'_, P>,
         winding: i32,
@@ -254,15 +254,17 @@ impl<'a, P: Precision> Pass<'a, P> {
         let MeshletRoom { corners, selection, polygon } = room;
         for &face in selection.cut() {
             polygon.cut_face(&patch.data, face, self.clipping, self.screen);
-            patch.light_face(face, corners.first_chunk_mut()?);
+            if linked!(FLAT) {
+                patch.light_face(face, corners.first_chunk_mut()?);
+            }
             // Its pieces are lit already.
-            patch.face = None;
+            let light = patch.face.take();
             for triangle in 0..polygon.triangles() {
                 if polygon.emit(triangle, face, winding, corners) {
                     (self.program.draw)(patch, corners.last_chunk_mut()?, &[CLIPPED], target);
                 }
             }
-            patch.face = self.program.face;
+            patch.face = light;
         }
         Some(())
     }

@@ -103,7 +103,7 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
 }
 
 /// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
-#[inline(always)]
+#[inline(never)]
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
     const MOST: i32 = 0x1_0040;
     rolled(3).all(|c| {

@@ -38,6 +38,19 @@ macro_rules! first_linked {
     };
 }
 
+/// Whether these styles make only one program: they have at most one of each kind of piece.
+const fn leaves_no_choice(linked: u32) -> bool {
+    macro_rules! count {
+        ($($piece:ident)|+) => { (linked & ($(Styles::$piece.bits())|+)).count_ones() };
+    }
+    count!(PER_PIXEL | FULL_LIGHTING | STAGED) == 0
+        && count!(GOURAUD | FLAT) <= 1
+        && count!(SOLID | WHITE | COLORED | TONED | GLOSSY) <= 1
+        && count!(UNTEXTURED | NEAREST | BILINEAR) <= 1
+        && count!(DIRECT | INDEXED) <= 1
+        && count!(DITHERED | UNDITHERED) <= 1
+}
+
 /// What projects vertices for a plan's camera.
 #[inline(always)]
 pub(super) fn projection<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>) -> ProjectAll<P> {
@@ -52,9 +65,12 @@ impl<P: Precision> Program<P> {
     /// An object's styles, and the code that draws them.
     #[inline]
     pub(super) fn of<const LINKED: u32>(plan: &Plan<'_, P>, object: &Object<'_>) -> Option<(Styles, Self)> {
-        let styles = Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format);
-        // The plan has found that all are linked. This tells the compiler.
-        let styles = Styles::from_bits(styles.bits() & LINKED);
+        // The plan has found that the object needs nothing else than what is linked.
+        let styles = if const { leaves_no_choice(LINKED) } {
+            Styles::from_bits(LINKED)
+        } else {
+            Styles::of_object::<P>(object, &plan.totals, plan.look, plan.renderer.format)
+        };
         Some((styles, Self::link::<LINKED>(styles)?))
     }
 
