@@ -389,21 +389,6 @@ pub(crate) struct Unit {
 }
 
 impl Unit {
-    /// A little more than the length of `vector`, whose direction this is and whose length fits.
-    #[inline(always)]
-    pub fn length_above(&self, vector: &Ints) -> i32 {
-        let parts: Ints = looped!(|i| mul_short(vector[i], self.direction[i]));
-        let length = (parts[0] + parts[1] + parts[2] + 3) << 2;
-        length + (length >> 10)
-    }
-
-    /// As [`Unit::of`], for work outside the hot loops: one copy serves every caller.
-    #[inline(never)]
-    pub fn shared(vector: &Ints) -> Self {
-        // This precision needs no table.
-        Self::of::<Fine>(*vector)
-    }
-
     #[inline(always)]
     pub fn of<P: Arithmetic>(vector: Ints) -> Self {
         let zeros = quick_leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
@@ -417,6 +402,21 @@ impl Unit {
             falloff_shift: 64 - 2 * (zeros + small) as i32,
         }
     }
+}
+
+/// The direction of [`Unit::of`], for work outside the hot loops: one copy serves every caller.
+#[inline(never)]
+pub(crate) fn direction_of(vector: &Ints) -> Ints {
+    // This precision needs no table.
+    Unit::of::<Fine>(*vector).direction
+}
+
+/// A little more than the length of `vector`, which has this `direction` and whose length fits.
+#[inline(always)]
+pub(crate) fn length_above(vector: &Ints, direction: &Ints) -> i32 {
+    let parts: Ints = looped!(|i| mul_short(vector[i], direction[i]));
+    let length = (parts[0] + parts[1] + parts[2] + 3) << 2;
+    length + (length >> 10)
 }
 
 #[cfg(test)]

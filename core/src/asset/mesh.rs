@@ -319,16 +319,20 @@ impl<'a> Mesh<'a> {
         self.header.uv_bits.into()
     }
 
+    /// [`Mesh::EMPTY`] has no words, but neither has it any entries.
+    fn after_header(&self) -> *const u32 {
+        self.words.as_ptr().wrapping_add(Header::WORDS)
+    }
+
     pub(crate) fn meshlets(&self) -> &'a [Meshlet] {
-        let words = self.words.get(Header::WORDS..).unwrap_or_default();
-        // SAFETY: `new` has found that many, and words are aligned for them.
-        unsafe { take(&mut words.as_ptr(), self.header.meshlets) }
+        // SAFETY: `new` has found that many.
+        unsafe { take(&mut self.after_header(), self.header.meshlets) }
     }
 
     /// `None` unless it was built for `P`.
     #[inline(always)]
     pub(crate) fn arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
-        let (header, at) = (self.header, &mut self.words.get(Header::WORDS..)?.as_ptr());
+        let (header, at) = (self.header, &mut self.after_header());
         let count = |flag: u8, count: u32| count * u32::from(header.has(flag));
         // SAFETY: `new` has found the words for these arrays, whose sizes are those of `Header::size`.
         (self.is_fine() == P::FINE).then(|| unsafe {

@@ -6,7 +6,7 @@ use super::mesh::{Face, Header, Mesh, Meshlet, face_normal};
 use crate::error::{Buffer, Value};
 use crate::math::wide::dot_wide;
 use crate::math::{Fx, Ints, Vec3, dot, each};
-use crate::precision::{Stored, Unit};
+use crate::precision::{Stored, direction_of};
 use crate::{Error, Fast, Precision};
 
 /// A corner of one or more triangles.
@@ -321,7 +321,7 @@ impl Patch {
             square = square.max(dot_wide(offset, offset) as u64);
             reach = each!(|axis| offset[axis].unsigned_abs().max(reach[axis]));
             offsets.push::<[P::Offset; 3]>(offset.map(narrow));
-            let normal = Unit::shared(&vertex.normal.to_bits()).direction;
+            let normal = direction_of(&vertex.normal.to_bits());
             normals.push::<[P::Normal; 3]>(normal.map(stored::<P>).map(narrow));
             uvs.push::<[P::Uv; 2]>(
                 [0, 1].map(|i| narrow(round_off(from_base(vertex.uv[i].to_bits(), i), uv_shift))),
@@ -333,7 +333,7 @@ impl Patch {
         let corner = |index: u8| self.vertices.get(usize::from(index)).map_or([0; 3], offset_of);
         let mut faces = [[0; 3]; Mesh::MESHLET_TRIANGLES];
         for (face, triangle) in faces.iter_mut().zip(&self.triangles) {
-            *face = Unit::shared(&face_normal::<P>(triangle.map(corner))).direction.map(|part| part as i16);
+            *face = direction_of(&face_normal::<P>(triangle.map(corner))).map(|part| part as i16);
             face_normals.push(face.map(|part| stored::<Fast>(part.into()) as i8));
         }
         let (cone_axis, cone_sine) =
@@ -358,15 +358,15 @@ impl Patch {
 /// The axis and sine of a cone that holds these unit normals, as a [`Meshlet`] stores them.
 fn cone(normals: impl Iterator<Item = Ints> + Clone) -> ([i8; 3], u8) {
     let sum = normals.clone().fold([0; 3], |sum: Ints, normal| each!(|i| sum[i] + normal[i]));
-    let mut best @ (_, mut mean) = (i32::MIN, Unit::shared(&sum).direction);
+    let mut best @ (_, mut mean) = (i32::MIN, direction_of(&sum));
     // Ever shorter steps towards the furthest normal close in on the narrowest cone.
     for step in 0..16 {
         let furthest = normals.clone().min_by_key(|&normal| dot(normal, mean)).unwrap_or(mean);
         best = best.max((dot(furthest, mean), mean));
-        mean = Unit::shared(&each!(|i| mean[i] * (4 + 2 * step) + furthest[i])).direction;
+        mean = direction_of(&each!(|i| mean[i] * (4 + 2 * step) + furthest[i]));
     }
     let axis = best.1.map(stored::<Fast>);
-    let direction = Unit::shared(&axis).direction;
+    let direction = direction_of(&axis);
     // A little is taken off for the rounding of both unit vectors.
     let cosine = normals.map(|normal| (dot(normal, direction) >> 14) - 4).min().unwrap_or(0).min(1 << 14);
     let sine = if cosine > 0 { (((1 << 28) - (cosine * cosine) as u32).isqrt() >> 7) as u8 + 1 } else { 255 };

@@ -37,7 +37,8 @@ fn interpolate(entry: u32, fraction: u32) -> u32 {
 }
 
 /// `2^47 / m`, within 1, for `m` of at least 2^31. Always below 65,536.
-#[inline(always)]
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
 pub(crate) fn reciprocal_table(m: u32) -> u32 {
     static TABLE: [u32; 256] = falling_table!(1 << 31, 23, 256, |x| (1 << 63) / x);
     interpolate(TABLE[if NARROW { opaque(m << 1) >> 24 } else { m >> 23 & 255 } as usize], m >> 7)

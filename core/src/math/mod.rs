@@ -85,6 +85,13 @@ pub(crate) fn same(a: &[i32], b: &[i32]) -> bool {
     })
 }
 
+/// The least and the most of three values.
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
+pub(crate) fn bounds(a: i32, b: i32, c: i32) -> (i32, i32) {
+    (a.min(b).min(c), a.max(b).max(c))
+}
+
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.
 #[inline(always)]
 pub(crate) fn magnitude(value: i32) -> u32 {

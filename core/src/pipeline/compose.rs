@@ -5,6 +5,7 @@ use super::target::Target;
 use super::{Plan, Rect, Styles, Workspace, antialias, lines, outline, veil};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
+use crate::math::hint::COMPACT;
 use crate::pixel::Format;
 use crate::scene::{Object, Wireframe};
 use crate::styles::linked;
@@ -61,7 +62,7 @@ pub(super) fn draw_sample<P: Precision, const LINKED: u32>(
     let target = &mut Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
     // An outline and fog read all of the depth.
     let reads_all = linked!(OUTLINE) && plan.look.outline.is_some() || linked!(FOG) && plan.look.fog.is_some();
-    target.clear_depth(if reads_all { [0, u16::MAX] } else { plan.rows });
+    target.clear_depth((!COMPACT && !reads_all).then_some(plan.rows));
     target.clear_color(&plan.look.background);
     if linked!(LINES) {
         lines::draw::<P, LINKED>(plan, geometry, target);

@@ -160,7 +160,7 @@ impl<'a, P: Precision> Pass<'a, P> {
                     (room.lamps.as_mut(), &mut room.lighting),
                 ),
                 aces: plan.look.tonemap == ToneMap::Aces,
-                dither: dithers(plan.look, plan.renderer.format),
+                dither: !styles.contains(Styles::UNDITHERED) && dithers(plan.look, plan.renderer.format),
                 per_pixel: styles.contains(Styles::PER_PIXEL),
                 uv_offset: fused_texture.map_or([0; 2], |texture| {
                     samplers::uv_offset(texture, material.filter == Filter::Bilinear)
@@ -260,7 +260,8 @@ impl<'a, P: Precision> Pass<'a, P> {
             // Its pieces are lit already.
             let light = patch.face.take();
             for triangle in 0..polygon.triangles() {
-                if polygon.emit(triangle, face, winding, corners) {
+                let emit = if linked!(PER_PIXEL) { Polygon::emit::<P, true> } else { Polygon::emit::<P, false> };
+                if emit(polygon, triangle, face, winding, corners) {
                     (self.program.draw)(patch, corners.last_chunk_mut()?, &[CLIPPED], target);
                 }
             }

@@ -8,7 +8,7 @@ use super::geometry::view::{Clipping, Pose, View};
 use super::{Extent, Plan, Styles, veil};
 use crate::asset::Slack;
 use crate::error::{Buffer, Value};
-use crate::math::hint::keep_rolled;
+use crate::math::hint::{COMPACT, keep_rolled};
 use crate::scene::{Cull, Object, Wireframe, extent_count};
 use crate::styles::linked;
 use crate::{Error, Precision};
@@ -21,7 +21,7 @@ pub(super) fn survey<'a, P: Precision, const LINKED: u32>(
     let Plan { renderer, camera, objects, .. } = *plan;
     let styles = renderer.styles_for(objects, &plan.totals, (camera, plan.look));
     let (missing, needed) = (styles.without(Styles::from_bits(LINKED)), extent_count(objects));
-    if renderer.size.iter().any(|side| !(1..=P::MAX_SIDE).contains(side)) {
+    if renderer.size[0].wrapping_sub(1).max(renderer.size[1].wrapping_sub(1)) >= P::MAX_SIDE {
         return Err(Error::OutOfRange(Value::PictureSize));
     } else if plan.totals.lamps > P::MAX_LIGHTS {
         return Err(Error::OutOfRange(Value::LightCount));
@@ -97,7 +97,9 @@ impl<P: Precision> Plan<'_, P> {
         own.fate = Fate::Drawn;
         if let Some(nearest_exponent) = culler.nearest_exponent() {
             (own.area, self.nearest_exponent) = (culler.area, self.nearest_exponent.min(nearest_exponent));
-            self.rows = [self.rows[0].min(own.area.top), self.rows[1].max(own.area.bottom)];
+            if !COMPACT {
+                self.rows = [self.rows[0].min(own.area.top), self.rows[1].max(own.area.bottom)];
+            }
         }
         Ok(())
     }

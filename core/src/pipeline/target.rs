@@ -69,13 +69,15 @@ impl<'a, P: Precision> Target<'a, P> {
         }
     }
 
-    /// Clears the depth from the first of these rows of the picture to before the second.
+    /// Clears all of the depth, or only from the first of some rows of the picture to before the second.
     #[inline(always)]
-    pub fn clear_depth(&mut self, rows: [u16; 2]) {
-        let [start, end] =
-            each!(|i in 0, 1| (i32::from(rows[i]) - i32::from(self.area.top)).max(0) as usize * self.width as usize);
-        let end = end.min(self.depth.len());
-        fill(bytemuck::must_cast_slice_mut(self.depth.get_mut(start..end).unwrap_or_default()), 0);
+    pub fn clear_depth(&mut self, rows: Option<[u16; 2]>) {
+        let (mut depth, len) = (&mut *self.depth, self.area.pixels());
+        if let Some(rows) = rows {
+            let at = |row: u16| usize::from(row.saturating_sub(self.area.top)) * self.width as usize;
+            depth = depth.get_mut(at(rows[0])..at(rows[1]).min(len)).unwrap_or_default();
+        }
+        fill(bytemuck::must_cast_slice_mut(depth), 0);
     }
 
     #[inline(never)]

@@ -6,9 +6,9 @@ use super::select::winds;
 use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::hint::{keep_rolled, rolled};
+use crate::math::hint::{keep_rolled, parked, rolled};
 use crate::math::wide::{mul_wide, shared_dot};
-use crate::math::{Ints, each, fraction};
+use crate::math::{Ints, bounds, each, fraction};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
 const MOST_CORNERS: usize = 10;
@@ -152,9 +152,9 @@ impl Polygon {
     }
 
     /// Puts one triangle of the fan in the corners of [`CLIPPED`](super::CLIPPED), with values
-    /// blended from `face`'s. False if it lacks the `winding`, and so is not to be drawn.
+    /// blended from `face`'s, and with `COLORS` vertex colours too. False if it lacks the `winding`, and so is not to be drawn.
     #[inline(never)]
-    pub fn emit<P: Precision>(
+    pub fn emit<P: Precision, const COLORS: bool>(
         &self,
         triangle: usize,
         face: Face,
@@ -170,8 +170,9 @@ impl Polygon {
             let [x, y, z, weights @ ..] = self.point(if at < self.len { at } else { at - self.len });
             (corner.place, corner.z) = (P::place(*x, *y), *z);
             for i in rolled(6) {
+                let sources = each!(|j| parked(&sources[j]));
                 corner.lanes[i] = P::lane(blend(weights, &each!(|j| sources[j].lanes[i].into())));
-                if i < 3 {
+                if COLORS && i < 3 {
                     corner.color[i] = blend(weights, &each!(|j| sources[j].color[i].into())) as u8;
                 }
                 if i < 2 {
@@ -205,7 +206,7 @@ fn distance(&[x, y, w, ..]: &Point, plane: usize, clipping: &Clipping) -> i32 {
 /// Measured from the least value, so that the result stays among the three whatever the weights add up to.
 #[inline(never)]
 fn blend(weights: &Ints, values: &Ints) -> i32 {
-    let (least, most) = (values[0].min(values[1]).min(values[2]), values[0].max(values[1]).max(values[2]));
+    let (least, most) = bounds(values[0], values[1], values[2]);
     if least == most {
         return least;
     }

@@ -8,7 +8,7 @@ use crate::math::hint::{keep_rolled, opaque, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, looped, magnitude};
 use crate::pipeline::Rect;
-use crate::precision::{Divisor, Unit};
+use crate::precision::{Divisor, direction_of, length_above};
 
 /// Where an object or a meshlet can show in this frame. A band that it misses skips it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,7 +70,7 @@ impl<'a> Culler<'a> {
         let mut stretch = [0; 3];
         for i in rolled(3) {
             let row = &clipping.transform.rows[i];
-            stretch[i] = Unit::shared(row).length_above(row);
+            stretch[i] = length_above(row, &direction_of(row));
         }
         let in_model = pose.seen_in_model().as_ref().map(|origin| {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;

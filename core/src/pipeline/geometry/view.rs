@@ -12,7 +12,7 @@ use crate::math::hint::{COMPACT, for_each_mut, rolled, settled};
 use crate::math::scaled::{Affine, Length, Matrix, Vector};
 use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide, shared_dot};
 use crate::math::{Angle, Fx, Ints, Vec3, dot, each, looped, magnitude};
-use crate::precision::{Divisor, Unit};
+use crate::precision::{Divisor, direction_of, length_above};
 use crate::scene::{Camera, Object};
 use crate::{Fast, Precision};
 
@@ -99,7 +99,7 @@ impl PixelDepth {
         }
         let [across, _, ahead] = view.lens.rows.each_ref().map(|row| {
             let half = each!(|i| row[i] >> 1);
-            Unit::shared(&half).length_above(&half).max(1)
+            length_above(&half, &direction_of(&half)).max(1)
         });
         // The guard band's edge is where x equals w.
         let share = ((ahead as u64) << (fraction_bits - guard)) / across as u64;

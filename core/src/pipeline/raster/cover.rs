@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::each;
+use crate::math::{bounds, each};
 use crate::math::hint::{COMPACT, keep_rolled, opaque, opaque_slice, park, parked, rolled};
 use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
 
@@ -66,7 +66,7 @@ impl Shape {
     #[inline(always)]
     pub fn extent(&self) -> [i32; 2] {
         let [b, c] = self.sides;
-        [b[0].min(0).min(c[0]), b[0].max(0).max(c[0])]
+        bounds(0, b[0], c[0]).into()
     }
 
     /// The first row at or below the middle corner (0), or the bottom one (1).

@@ -7,7 +7,7 @@ use crate::math::curves::{OCTAVE, logarithm, power};
 use crate::math::hint::keep_rolled;
 use crate::math::wide::mul_fraction;
 use crate::math::{Angle, Ints, Vec3, dot, each};
-use crate::precision::{Divisor, Unit};
+use crate::precision::{Divisor, direction_of};
 use crate::scene::Material;
 
 /// A spot light's cone. Angles are held as squared chords, which keep a narrow one's bits.
@@ -27,7 +27,7 @@ impl Cone {
         // A chord's square is 2 - 2 cos.
         let [inner, edge] = angles
             .map(|angle| ((1 << 30) - Angle::from_bits(angle.to_bits().min(1 << 30)).sin_cos_bits().1) >> 1);
-        Self { axis: Unit::shared(&direction.to_bits()).direction, edge, fade: (edge - inner).max(1) }
+        Self { axis: direction_of(&direction.to_bits()), edge, fade: (edge - inner).max(1) }
     }
 
     /// The [`logarithm`] of about its angle, in radians.

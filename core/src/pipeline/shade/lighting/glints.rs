@@ -6,7 +6,7 @@ use crate::math::hint::{for_each, keep_rolled, opaque, parked, rolled, settled, 
 use crate::math::wide::{quick_leading_zeros, mul_wide};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::shade::sun::Glint;
-use crate::precision::{Divisor, Unit};
+use crate::precision::{Divisor, Unit, direction_of, length_above};
 use crate::{Fast, Precision};
 
 /// How the eye sees a meshlet that is small for its distance. `SHARED` code is slower, and takes less flash.
@@ -20,8 +20,8 @@ struct Sight<const SHARED: bool> {
 
 impl<const SHARED: bool> Sight<SHARED> {
     #[inline(always)]
-    fn unit<P: Precision>(vector: Ints) -> Unit {
-        if SHARED { Unit::shared(&vector) } else { Unit::of::<P>(vector) }
+    fn unit<P: Precision>(vector: Ints) -> Ints {
+        if SHARED { direction_of(&vector) } else { Unit::of::<P>(vector).direction }
     }
 
     /// `radius` is on the grid, and `center` in lighting space, which must have the mesh's axes.
@@ -32,12 +32,12 @@ impl<const SHARED: bool> Sight<SHARED> {
         }
         let from_eye = Self::unit::<P>(*center);
         let radius = (mul_wide(radius, lighting.place.rows[0][0]) >> P::MATRIX_BITS) as i32;
-        let distance = from_eye.length_above(center).max(1);
+        let distance = length_above(center, &from_eye).max(1);
         if radius > distance / 4 {
             return None;
         }
         let spread = Divisor::<P>::new(distance).ratio(radius + radius / 16) >> 14;
-        Some(Self { from_eye: from_eye.direction, distance, spread })
+        Some(Self { from_eye, distance, spread })
     }
 
     /// A lamp's halfway vector, and the least cosine from it to a normal that has a highlight, with 28
@@ -46,7 +46,7 @@ impl<const SHARED: bool> Sight<SHARED> {
     fn glint<P: Precision>(&self, lamp: &Lamp) -> Option<(Glint, i32)> {
         let Self { from_eye, distance, spread } = *self;
         let sum = each!(|axis| lamp.toward[axis] - from_eye[axis]);
-        let halfway = Self::unit::<P>(sum).direction;
+        let halfway = Self::unit::<P>(sum);
         let length = dot(sum, halfway) >> 14;
         if length <= 2 * spread {
             return None;

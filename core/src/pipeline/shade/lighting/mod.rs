@@ -22,7 +22,7 @@ use crate::math::wide::mul_short;
 use crate::math::{Ints, dot, each, looped};
 use crate::pipeline::geometry::view::Transform;
 use crate::pixel::tone::LIGHT_BITS;
-use crate::precision::Unit;
+use crate::precision::{Unit, direction_of};
 
 /// How the light in a vertex's lanes is scaled, so that a kernel can use it as it is.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ impl Lighting<'_> {
         fn apply<P: Precision>(rows: &[Ints; 3], x: i32, y: i32, z: i32) -> Ints {
             let turned =
                 looped!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
-            if P::FINE { Unit::of::<P>(turned) } else { Unit::shared(&turned) }.direction
+            if P::FINE { Unit::of::<P>(turned).direction } else { direction_of(&turned) }
         }
         self.turn.map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
     }

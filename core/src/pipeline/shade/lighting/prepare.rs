@@ -6,14 +6,14 @@ use super::lamp::Tint;
 use super::{Lamp, LaneScale, Lighting};
 use crate::Precision;
 use crate::math::curves::OCTAVE;
-use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, rolled, zero};
+use crate::math::hint::{COMPACT, for_each_mut, keep_branch, keep_rolled, opaque, rolled, zero};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
 use crate::pipeline::shade::accents::{Cone, Steps};
 use crate::pipeline::shade::sun::Sun;
 use crate::pixel::Color;
-use crate::precision::Unit;
+use crate::precision::direction_of;
 use crate::scene::{Light, Material, Shading};
 
 /// What a scene's lights add up to, with 16 fraction bits.
@@ -119,7 +119,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
         return lighting;
     }
     lighting.ambient = whole(&albedo.times(&Vector::new(around.totals.ambient, -16)));
-    if material.emissive != Color::BLACK {
+    if COMPACT || material.emissive != Color::BLACK {
         lighting.emissive = whole(&filtered(&material.emissive, &gain));
     }
     let shiny = FULL && material.specular != Color::BLACK;
@@ -167,7 +167,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
                 if in_model {
                     toward = pose.map.linear.transposed().apply(&toward);
                 }
-                (Unit::shared(&toward.entries).direction, amount(color), 0)
+                (direction_of(&toward.entries), amount(color), 0)
             }
             Light::Point { position, ref color, distance }
             | Light::Spot { position, ref color, distance, .. }

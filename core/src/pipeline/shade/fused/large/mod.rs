@@ -81,7 +81,7 @@ fn draw_runs<P: Precision>(triangle: &Triangle<'_, P>, target: &mut Target<'_, P
 }
 
 /// Segments have texture coordinates if `TEXTURED`, and `LANES` lanes.
-#[inline(never)]
+#[inline]
 fn draw_segments<P: Precision, const TEXTURED: bool, const LANES: usize>(
     paint: &Paint<'_>,
     triangle: &Triangle<'_, P>,

@@ -6,7 +6,7 @@ use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
-use crate::math::{Ints, each, looped, magnitude};
+use crate::math::{Ints, bounds, each, looped, magnitude};
 use crate::pipeline::raster::Gradients;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::{Words, light_step, pair};
@@ -107,7 +107,7 @@ impl Perspective {
         let spread = (nearness[gradients.nearest()] - nearness[0]) as u32 >> 14;
         for (lane, value) in rolled(lanes).zip(lane_values) {
             let mut at: Ints = each!(|i| corners[if even { 0 } else { i }].lanes[lane % 6].into());
-            let [least, most] = [at[0].min(at[1]).min(at[2]), at[0].max(at[1]).max(at[2])];
+            let (least, most) = bounds(at[0], at[1], at[2]);
             let slight = (most - least) as u32 * spread <= light_step(paint) * (nearness[0] as u32 >> 14);
             // Where lanes are normals, even a slight bend would move a toon step.
             let straight = slight && !paint.per_pixel;

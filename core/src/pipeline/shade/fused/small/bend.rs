@@ -6,8 +6,8 @@
 use super::curve::Curve;
 use super::values::{Planes, rises, tilt};
 use crate::asset::Texture;
-use crate::math::hint::{opaque, parked, rolled, settled, unrolled};
-use crate::math::{Ints, each, magnitude};
+use crate::math::hint::{parked, rolled, settled, unrolled};
+use crate::math::{Ints, bounds, each, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;
 use crate::pipeline::shade::Paint;
@@ -30,7 +30,7 @@ fn bends([_, b, c]: Ints, tilts: [i32; 2]) -> Ints {
 #[cfg_attr(not(compact), inline(always))]
 fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize) -> Option<[i32; 2]> {
     let nearness @ [a, b, c] = each!(|i| parked(&corners[i].z));
-    let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+    let (least, most) = bounds(a, b, c);
     if most - least > least >> 1 {
         return None;
     }
@@ -52,7 +52,7 @@ fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize
 /// that of [`Planes`].
 #[cfg_attr(compact, inline(never))]
 #[cfg_attr(not(compact), inline(always))]
-fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, paint: &Paint<'_>) -> bool {
+fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, texture: &Texture<'_>) -> bool {
     let (tilt, nearness) = (tilt(rises([a.z, b.z, c.z])) >> 14, a.z as u32 >> 14);
     if side >= Shape::SHORT || tilt * side > 16 * nearness {
         return false;
@@ -61,7 +61,7 @@ fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, paint: &Paint<'
     for axis in unrolled(2) {
         each!(|i in 0, 1| widest |= magnitude([b, c][i].uv[axis].wrapping_sub(a.uv[axis])));
     }
-    let [width, height] = paint.material.texture.as_ref().map_or([0; 2], Texture::size);
+    let [width, height] = texture.size();
     let texels = (((widest >> 10) + 1) * u32::from(width.max(height))) >> 6;
     texels < 1 << 14 && texels * tilt <= 3 * nearness
 }
@@ -88,18 +88,18 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     curve: &mut Curve,
 ) -> bool {
     let corners = each!(|i| parked(&sorted[i]));
-    if is_faint(corners, planes.side, paint) {
+    let Some(texture) = &paint.material.texture else { return false };
+    if is_faint(corners, planes.side, texture) {
         return true;
     }
     let Some(tilts) = tilts(corners, paint, LANES) else { return false };
-    let Some(texture) = &paint.material.texture else { return true };
     // Half of the spread, in 65,536ths of a texel. Without a filter, even a small error picks wrong texels.
     let nearest = paint.material.filter != Filter::Bilinear;
     let allowed = if nearest { 5 << 11 } else { 5 << 12 };
     let (mut shift, mut spread, [b, c]) = (0u32, 0, &shape.sides);
     let long = planes.side >= Shape::SHORT && magnitude(b[0]) | magnitude(c[0]) | c[1] as u32 >= Shape::SHORT;
     for axis in unrolled(2) {
-        let (rises, side) = (rises(each!(|i| parked(&corners[i].uv[axis]))), u32::from(texture.size()[axis]));
+        let (rises, side) = (rises(each!(|i| parked(&parked(&sorted[i]).uv[axis]))), u32::from(texture.size()[axis]));
         // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
         // of steps counts too, as 3/4 of a repeat.
         let widest = magnitude(rises[1]) | magnitude(rises[2]);
@@ -107,8 +107,8 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
             return false;
         }
         let [a, b, c] = bends(rises, tilts);
-        let least = opaque(a.min(0) as u32).cast_signed().min(b).min(c) >> (TILT_BITS + 3);
-        let most = opaque(a.max(0) as u32).cast_signed().max(b).max(c) >> (TILT_BITS + 3);
+        let (least, most) = bounds(a, b, c);
+        let (least, most) = (least.min(0) >> (TILT_BITS + 3), most.max(0) >> (TILT_BITS + 3));
         shift = shift.wrapping_add_signed(settled(least + most) << (16 * axis));
         spread = spread.max(settled((most - least) * side as i32));
     }

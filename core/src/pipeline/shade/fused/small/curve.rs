@@ -83,7 +83,7 @@ impl Curve {
             magnitude(tilts[0]).max(magnitude(tilts[1])).max(magnitude(tilts[0] - tilts[1])),
         );
         for axis in rolled(2) {
-            let rises @ [_, middle, bottom] = rises(each!(|i| parked(&corners[i].uv[axis])));
+            let rises @ [_, middle, bottom] = rises(each!(|i| parked(&parked(&corners[i]).uv[axis])));
             let rise = along_row([middle, bottom]);
             let (bow, fall) =
                 ((bottom * tilts[1]) >> TILT_BITS, (bottom * tilt + rise * tilts[1]) >> TILT_BITS);
