@@ -36,15 +36,14 @@ impl TexelFormat {
 pub struct Texture<'a> {
     /// The header, the palette, the texels, then any mipmaps. At least [`Texture::words_needed`] long.
     words: &'a [u32],
-    width: u16,
-    height: u16,
+    size: [u16; 2],
     format: TexelFormat,
 }
 
 impl PartialEq for Texture<'_> {
     fn eq(&self, other: &Self) -> bool {
         // The other fields repeat the header.
-        let Self { words, width: _, height: _, format: _ } = self;
+        let Self { words, size: _, format: _ } = self;
         super::same_words(words, other.words)
     }
 }
@@ -97,7 +96,7 @@ impl<'a> Texture<'a> {
         };
         let (width, height) = (size as u16, (size >> 16) as u16);
         match words.split_at_checked(Self::words_needed(format, width, height).saturating_add(added as usize)) {
-            Some((words, _)) if Self::fits(width, height) => Ok(Self { words, width, height, format }),
+            Some((words, _)) if Self::fits(width, height) => Ok(Self { words, size: [width, height], format }),
             _ => Err(Error::Damaged),
         }
     }
@@ -190,7 +189,13 @@ impl<'a> Texture<'a> {
 
     /// Width and height, in texels.
     pub fn size(&self) -> [u16; 2] {
-        [self.width, self.height]
+        self.size
+    }
+
+    /// One of those, with no copy of both.
+    #[inline(always)]
+    pub(crate) fn side(&self, axis: usize) -> u32 {
+        self.size[axis].into()
     }
 
     /// How it stores its texels.
@@ -211,7 +216,7 @@ impl<'a> Texture<'a> {
 
     /// Texels from one stored row to the next.
     pub(crate) fn stride(&self) -> usize {
-        padded(self.width)
+        padded(self.size[0])
     }
 
     /// The palette, as spread colours, and the packed texels.

@@ -232,6 +232,12 @@ pub(crate) fn opaque_ref<T>(place: &T) -> &T {
     unsafe { &*opaque_address(place) }
 }
 
+/// [`opaque_ref`] in a compact build. In a loop, it keeps fields from being copied to the stack beforehand.
+#[inline(always)]
+pub(crate) fn afresh<T>(place: &T) -> &T {
+    if COMPACT { opaque_ref(place) } else { place }
+}
+
 /// [`opaque_address`] for a slice.
 #[inline(always)]
 pub(crate) fn opaque_slice<T>(place: &mut [T]) -> &mut [T] {

@@ -20,7 +20,7 @@ use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
 use crate::math::each;
-use crate::math::hint::{COMPACT, rolled, zero};
+use crate::math::hint::{COMPACT, afresh, rolled, zero};
 use crate::scene::{Filter, Object, ToneMap};
 use crate::styles::linked;
 
@@ -182,30 +182,31 @@ impl<'a, P: Precision> Pass<'a, P> {
         let mut patch = Patch { paint: &self.paint, data, base: each!(|_i| zero().into()), sign: 0, face: self.program.face };
         let pick = self.project(&patch.data, extent, &target.area, room.corners.first_chunk_mut()?);
         for (side, sign) in rolled(2).map(|side| (side, 1 - 2 * side as i32)) {
+            let pass = afresh(self);
             if !extent.sides[side] || linked!(TRANSLUCENT) && sign == target.skipped_side {
                 continue;
             }
             let (corners, winding) =
-                (room.corners.first_chunk_mut()?, if self.clipping.clockwise { sign } else { -sign });
-            pick(&mut room.selection, patch.data.faces(), winding, self.screen, corners);
+                (room.corners.first_chunk_mut()?, if pass.clipping.clockwise { sign } else { -sign });
+            pick(&mut room.selection, patch.data.faces(), winding, pass.screen, corners);
             if room.selection.is_empty() {
                 continue;
             }
             // What both sides share waits for the first that shows.
             if core::mem::replace(&mut patch.sign, sign) == 0 {
-                if self.paint.material.texture.is_some() {
-                    map_texture(&self.paint, &patch.data, corners);
+                if pass.paint.material.texture.is_some() {
+                    map_texture(&pass.paint, &patch.data, corners);
                 }
-                if linked!(FULL_LIGHTING) && self.paint.lighting.needs_position {
-                    patch.base = self.paint.lighting.place.base::<P>(&patch.data.meshlet.center);
+                if linked!(FULL_LIGHTING) && pass.paint.lighting.needs_position {
+                    patch.base = pass.paint.lighting.place.base::<P>(&patch.data.meshlet.center);
                 }
             }
-            if let Some(light) = self.program.corners {
+            if let Some(light) = pass.program.corners {
                 light(&patch, &room.selection, corners);
             }
-            (self.program.draw)(&patch, corners, room.selection.ready(), target);
+            (pass.program.draw)(&patch, corners, room.selection.ready(), target);
             if !room.selection.cut().is_empty() {
-                self.draw_cut::<LINKED>(&mut patch, winding, room, target);
+                pass.draw_cut::<LINKED>(&mut patch, winding, room, target);
             }
         }
         Some(())
@@ -253,7 +254,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     ) -> Option<()> {
         let MeshletRoom { corners, selection, polygon } = room;
         for &face in selection.cut() {
-            polygon.cut_face(&patch.data, face, self.clipping, self.screen);
+            polygon.cut_face(&patch.data, face, afresh(self).clipping, self.screen);
             if linked!(FLAT) {
                 patch.light_face(face, corners.first_chunk_mut()?);
             }

@@ -3,7 +3,7 @@
 use super::shade::fused::samplers;
 use super::shade::lighting::LightTotals;
 use crate::asset::TexelFormat;
-use crate::math::hint::{keep_branch, opaque, rolled};
+use crate::math::hint::{afresh, keep_branch, opaque, rolled};
 use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
 use crate::scene::shader::Shader;
@@ -107,6 +107,7 @@ pub(crate) fn dithers(look: &Look, format: Format) -> bool {
 fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
     const MOST: i32 = 0x1_0040;
     rolled(3).all(|c| {
+        let (material, totals) = (afresh(material), afresh(totals));
         let (directional, color) = (totals.directional[c], material.color.channel(c));
         if material.shading == Shading::Unlit {
             return color <= MOST;

@@ -6,7 +6,7 @@ use super::select::winds;
 use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::hint::{keep_rolled, parked, rolled};
+use crate::math::hint::{afresh, keep_rolled, parked, rolled};
 use crate::math::wide::{mul_wide, shared_dot};
 use crate::math::{Ints, bounds, each, fraction};
 
@@ -59,7 +59,7 @@ impl Polygon {
         for number in 0..self.len {
             keep_rolled();
             let point = &mut self.ring[(self.start + number) % RING];
-            project::<P>(point, clipping, screen);
+            project::<P>(point, afresh(clipping), screen);
             if (point[1], point[0]) < top {
                 (self.apex, top) = (number, (point[1], point[0]));
             }
@@ -76,7 +76,7 @@ impl Polygon {
         screen: &Screen,
     ) {
         self.set(|i| {
-            keep_rolled();
+            let data = afresh(data);
             let offset = data.offset(face.index(i));
             clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]))
         });

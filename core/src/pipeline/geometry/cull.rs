@@ -4,7 +4,7 @@ use super::bounds::Profile;
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::hint::{keep_rolled, opaque, rolled, settled};
+use crate::math::hint::{afresh, keep_rolled, opaque, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, looped, magnitude};
 use crate::pipeline::Rect;
@@ -106,6 +106,7 @@ impl<'a> Culler<'a> {
         let mut limits = [[0; 2]; 2];
         for axis in rolled(2) {
             keep_rolled();
+            let culler = afresh(&*self);
             // How far it reaches back and on, as shares of the guard band with 28 fraction bits.
             let ends = 'plain: {
                 if !shallow || magnitude(center[axis]) >= center[2] as u32 {
@@ -116,21 +117,21 @@ impl<'a> Culler<'a> {
                 let short = settled(place << 2) >> 16;
                 let tilted = looped!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
                 // Besides its share of the depth, a 4,096th covers rounding.
-                let stretch = self.stretch[axis] + 4 * settled(mul_short(depth_stretch, short)).abs();
-                let spread = reach::<P>(meshlet, &tilted, stretch + (depth_stretch >> 12)) + (depth >> 12);
+                let stretch = culler.stretch[axis] + 4 * settled(mul_short(culler.stretch[2], short)).abs();
+                let spread = reach::<P>(meshlet, &tilted, stretch + (culler.stretch[2] >> 12)) + (depth >> 12);
                 (spread <= front).then(|| {
                     let half = divisors[1].ratio(spread) + (1 << 16);
                     [half - place, half + place]
                 })
             };
-            let [before, after] = ends.unwrap_or_else(|| self.exact_ends::<P>(meshlet, &center, axis));
+            let [before, after] = ends.unwrap_or_else(|| culler.exact_ends::<P>(meshlet, &center, axis));
             unclipped &= before.max(after) < 1 << 28;
-            let guard_bits = if P::FINE { self.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
+            let guard_bits = if P::FINE { culler.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
             let pixel = |place: i32, slack: i32| {
-                ((self.view.center[axis] + (place >> (28 - guard_bits)) + slack) >> P::SUBPIXEL_BITS) + 1
+                ((culler.view.center[axis] + (place >> (28 - guard_bits)) + slack) >> P::SUBPIXEL_BITS) + 1
             };
-            let start = pixel(-before, -self.slack).max(0);
-            let end = pixel(after, self.slack).min(self.size[axis].into());
+            let start = pixel(-before, -culler.slack).max(0);
+            let end = pixel(after, culler.slack).min(culler.size[axis].into());
             if start >= end {
                 return Fate::OffScreen;
             }

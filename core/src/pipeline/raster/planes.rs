@@ -2,7 +2,7 @@
 
 use super::{Triangle, depth_bias};
 use crate::Precision;
-use crate::math::hint::{keep_branch, opaque};
+use crate::math::hint::{afresh, keep_branch, opaque};
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Ints, each, looped};
 use crate::pipeline::geometry::Corner;
@@ -94,7 +94,10 @@ impl<'a, P: Precision> Gradients<'a, P> {
     #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn plane(&self, values: &Ints) -> Plane<P> {
         let [first, second] = each!(|i in 1, 2| values[i].wrapping_sub(values[0]));
-        let [dx, dy, rise] = looped!(|i| P::level(first, second, [self.factors[0][i], self.factors[1][i]], self.shift));
+        let [dx, dy, rise] = looped!(|i| {
+            let Self { factors, shift, .. } = afresh(self);
+            P::level(first, second, [factors[0][i], factors[1][i]], *shift)
+        });
         let at_anchor = P::advance(P::to_level(values[0]), rise, 1);
         Plane { origin: P::advance(P::advance(at_anchor, dx, -self.anchor[0]), dy, -self.anchor[1]), dx, dy }
     }

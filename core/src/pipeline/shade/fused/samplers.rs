@@ -26,9 +26,9 @@ pub(crate) fn reads(texture: &Texture<'_>) -> bool {
 /// What a vertex's texture coordinates need added, to be measured from the middle.
 pub(crate) fn uv_offset(texture: &Texture<'_>, bilinear: bool) -> [i32; 2] {
     looped!(|axis in 0, 1| {
-        let side = texture.size()[axis];
-        let texels = (u32::from(side.div_ceil(2)) << 16) + if bilinear { 0x8000 } else { 0 };
-        -divide(texels + u32::from(side / 2), side.into()).0.cast_signed()
+        let side = texture.side(axis);
+        let texels = (side.div_ceil(2) << 16) + if bilinear { 0x8000 } else { 0 };
+        -divide(texels + side / 2, side).0.cast_signed()
     })
 }
 

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled};
+use crate::math::hint::{afresh, for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{Ints, bounds, each, looped, magnitude};
 use crate::pipeline::raster::Gradients;
@@ -96,12 +96,14 @@ impl Perspective {
         if let Some(texture) = texture {
             for axis in rolled(2) {
                 let value = if axis == 0 { &mut *u } else { &mut *v };
-                let mut rises = each!(|i| corners[i].uv[axis]);
+                let mut rises = each!(|i| afresh(corners)[i].uv[axis]);
                 value.fit(gradients, &nearness, &mut rises, self.uv_shift + 2);
+                let mut step = 0;
                 for i in unrolled(3) {
-                    let step = value.rise.across.wrapping_sub((rises[i] >> 16).wrapping_mul(nearness_step >> 14));
-                    steepest = steepest.max(mul_fraction(magnitude(step) as i32, u32::from(texture.size()[axis]) << 5));
+                    let part = (rises[i] >> 16).wrapping_mul(nearness_step >> 14);
+                    step = step.max(magnitude(value.rise.across.wrapping_sub(part)));
                 }
+                steepest = steepest.max(mul_fraction(step as i32, texture.side(axis) << 5));
             }
         }
         let spread = (nearness[gradients.nearest()] - nearness[0]) as u32 >> 14;

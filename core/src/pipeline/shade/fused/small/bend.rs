@@ -99,7 +99,7 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
     let (mut shift, mut spread, [b, c]) = (0u32, 0, &shape.sides);
     let long = planes.side >= Shape::SHORT && magnitude(b[0]) | magnitude(c[0]) | c[1] as u32 >= Shape::SHORT;
     for axis in unrolled(2) {
-        let (rises, side) = (rises(each!(|i| parked(&parked(&sorted[i]).uv[axis]))), u32::from(texture.size()[axis]));
+        let (rises, side) = (rises(each!(|i| parked(&parked(&sorted[i]).uv[axis]))), texture.side(axis));
         // Over more than 128 texels, the weights would not be fine enough. Over a long way, the rounding
         // of steps counts too, as 3/4 of a repeat.
         let widest = magnitude(rises[1]) | magnitude(rises[2]);
@@ -119,5 +119,5 @@ pub(super) fn follow<P: Precision, const LANES: usize>(
         return true;
     }
     planes.curved = 1;
-    curve.fit(sorted, tilts, shape, texture.size(), planes)
+    curve.fit(sorted, tilts, shape, texture, planes)
 }

@@ -16,6 +16,7 @@ use bytemuck::Zeroable;
 use super::bend::TILT_BITS;
 use super::values::{Planes, Values, Weights, rises};
 use crate::Precision;
+use crate::asset::Texture;
 use crate::math::hint::{parked, rolled, settled};
 use crate::math::wide::divide;
 use crate::math::{each, magnitude};
@@ -66,7 +67,7 @@ impl Curve {
         corners: &[&Corner<P>; 3],
         tilts: [i32; 2],
         shape: &Shape,
-        sides: [u16; 2],
+        texture: &Texture<'_>,
         planes: &Planes,
     ) -> bool {
         let [[_, middle], [_, height]] = shape.sides;
@@ -93,7 +94,7 @@ impl Curve {
             let error =
                 magnitude(offset) + ((widest * ((steepest * steepest) >> TILT_BITS)) >> (TILT_BITS + 4));
             // The second limit is about half a pixel.
-            if error * u32::from(sides[axis]) > ALLOWED || error * planes.side > widest * 16 {
+            if error * texture.side(axis) > ALLOWED || error * planes.side > widest * 16 {
                 return false;
             }
             self.origin = self.origin.wrapping_add_signed(offset << (16 * axis));
