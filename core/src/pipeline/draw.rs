@@ -170,8 +170,7 @@ impl<'a, P: Precision> Pass<'a, P> {
         }
     }
 
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     pub fn draw_meshlet<const LINKED: u32>(
         &self,
         data: MeshletData<'_, P>,
@@ -213,7 +212,6 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Projects a meshlet's vertices, and returns the way to pick from its faces.
-    #[cfg_attr(compact, inline(always))]
     #[cfg_attr(not(compact), inline(never))]
     fn project(
         &self,
@@ -243,8 +241,7 @@ impl<'a, P: Precision> Pass<'a, P> {
     }
 
     /// Clips the selected faces that need it, and draws what is left with the winding.
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     fn draw_cut<const LINKED: u32>(
         &self,
         patch: &mut Patch<'_, P>,

@@ -50,7 +50,7 @@ impl<'a, P: Precision> Frame<'a, P> {
 
     /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`, which is a
     /// power of two. If they hold none it keeps `fewest` rows, so that drawing them names the buffer.
-    #[inline(never)]
+    #[inline]
     fn cut_to_fit(&self, area: &mut Rect, (color_len, depth_len): (usize, usize), fewest: u16) {
         let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
         let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));

@@ -71,8 +71,7 @@ impl Rect {
     }
 
     /// Whether `other`, which is not empty, shares a pixel with this. False if this is [`Rect::EMPTY`].
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {
         self.top < other.bottom
             && other.top < self.bottom

@@ -48,7 +48,7 @@ impl Polygon {
     }
 
     /// Clips the triangle that was set, and projects what is left.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     fn cut<P: Precision>(&mut self, clipping: &Clipping, screen: &Screen) {
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
         for plane in rolled(6) {
@@ -67,7 +67,7 @@ impl Polygon {
     }
 
     /// Makes it what is left of a face, projected.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     pub fn cut_face<P: Precision>(
         &mut self,
         data: &MeshletData<'_, P>,

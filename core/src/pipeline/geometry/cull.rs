@@ -1,5 +1,7 @@
 //! Finds, once per frame, which meshlets can show and where.
 
+use core::hint::cold_path;
+
 use super::bounds::Profile;
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
@@ -124,7 +126,10 @@ impl<'a> Culler<'a> {
                     [half - place, half + place]
                 })
             };
-            let [before, after] = ends.unwrap_or_else(|| culler.exact_ends::<P>(meshlet, &center, axis));
+            let [before, after] = ends.unwrap_or_else(|| {
+                cold_path();
+                culler.exact_ends::<P>(meshlet, &center, axis)
+            });
             unclipped &= before.max(after) < 1 << 28;
             let guard_bits = if P::FINE { culler.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
             let pixel = |place: i32, slack: i32| {
@@ -146,8 +151,7 @@ impl<'a> Culler<'a> {
     }
 
     /// How far a meshlet's box reaches back and on along `axis`. Past the picture, it is past the guard band.
-    #[cold]
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     fn exact_ends<P: Precision>(&self, meshlet: &Meshlet, center: &Ints, axis: usize) -> [i32; 2] {
         let profile = Profile::new::<P>(meshlet, &self.clipping.transform, center, axis);
         // Four pixels past the picture.

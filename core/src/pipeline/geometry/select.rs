@@ -61,7 +61,7 @@ impl Selection {
     pub const ANYWHERE: u8 = 2;
 
     /// Picks from `faces`. Those that are ready wind by `sign`. `REACH` is one of the constants above.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     pub fn pick<P: Precision, const REACH: u8>(
         &mut self,
         faces: &[Face],
@@ -107,7 +107,6 @@ impl Selection {
     }
 
     /// A bit for each corner that its faces use, from the highest bit down.
-    #[cfg_attr(compact, inline(always))]
     #[cfg_attr(not(compact), inline(never))]
     pub fn corners(&self) -> u32 {
         if COMPACT {

@@ -185,7 +185,7 @@ impl Pose {
 
     /// The grid's origin as seen from the eye, in the grid's own axes and units, to about 13 bits.
     /// `None` if the pose does not keep angles.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     pub fn seen_in_model(&self) -> Option<Vector> {
         let Affine { linear, offset } = &self.map;
         linear.keeps_angles().then(|| {

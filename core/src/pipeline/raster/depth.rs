@@ -24,7 +24,7 @@ pub(super) struct Tester<'a, P: Precision> {
 
 impl<P: Precision> Tester<'_, P> {
     /// Tests and writes depth until the rows end or `runs` is full, and returns the number of runs.
-    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
+    #[cfg_attr(not(any(target_pointer_width = "64", compact)), inline(never))]
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     pub fn test(&mut self, runs: &mut [Run; ROWS_AT_ONCE]) -> usize {
         let (mut row, mut start, step) = (self.rows.start, self.column, self.nearness.dx);

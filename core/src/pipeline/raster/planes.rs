@@ -48,8 +48,7 @@ pub(crate) struct Gradients<'a, P: Precision> {
 
 impl<'a, P: Precision> Gradients<'a, P> {
     /// `area` is the triangle's, and not zero.
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     pub fn new(triangle: &Triangle<'a, P>, area: i64) -> Self {
         let [a, b, c] = triangle.corners;
         let (b, c) = if area > 0 { (b, c) } else { (c, b) };
@@ -112,8 +111,7 @@ impl<'a, P: Precision> Gradients<'a, P> {
     }
 
     /// Each corner's 1 / distance, scaled so that the largest has 29 bits.
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     pub fn perspective(&self) -> Ints {
         // With an orthographic camera, all are even and count alike.
         let kept = opaque((self.corners[0].z as u32 & 1).wrapping_neg());

@@ -34,7 +34,7 @@ pub(crate) struct Runs<'a> {
 pub(crate) type Shade<'a, 'c, P> = &'a mut dyn FnMut(&Gradients<'c, P>, &mut Runs<'_>, &mut [u16]);
 
 /// Tests and writes the triangle's depth, and hands its visible pixels to `shade` in batches.
-#[inline(never)]
+#[cfg_attr(not(compact), inline(never))]
 pub(crate) fn visible_runs<'c, P: Precision>(
     triangle: &Triangle<'c, P>,
     target: &mut Target<'_, P>,
@@ -78,7 +78,7 @@ pub(crate) fn visible_runs<'c, P: Precision>(
 
 /// Cuts the first `count` spans to the picture's columns, and copies of them to the band's: a band that is
 /// narrower than the picture tests less of each span than is interpolated.
-#[inline(never)]
+#[cfg_attr(not(compact), inline(never))]
 fn crop(spans: &mut [Span; ROWS_AT_ONCE], narrowed: &mut [Span; ROWS_AT_ONCE], count: usize, limits: &[Span; 2]) {
     let within = |span: Span, [left, right]: Span| [span[0].max(left), span[1].min(right)];
     for (span, copy) in spans.iter_mut().zip(narrowed).take(count) {

@@ -243,7 +243,6 @@ fn light_fully<P: Precision, const CHANNELS: usize>(
 }
 
 /// [`light_corners`] under any lights, for the corners in `wanted`.
-#[cfg_attr(compact, inline(always))]
 #[cfg_attr(not(compact), inline(never))]
 fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
     patch: &Patch<'_, P>,

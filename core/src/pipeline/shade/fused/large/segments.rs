@@ -39,7 +39,7 @@ struct Cutter<'a> {
 
 /// Cuts runs into segments, and fills in the range and the [`Seed`] of each. Whenever the room is full,
 /// and at the end, hands it to `flush` with the number of segments.
-#[inline(never)]
+#[cfg_attr(not(compact), inline(never))]
 pub(super) fn cut(runs: &mut Runs<'_>, stride: i32, mut flush: impl FnMut(&mut Room, usize)) {
     let Runs { list, spans, first_row, .. } = *runs;
     let (column, length) = (list.first().map_or(0, |run| run.start.into()), runs.room.perspective.segment);

@@ -26,8 +26,7 @@ fn bends([_, b, c]: Ints, tilts: [i32; 2]) -> Ints {
 }
 
 /// The rises of relative nearness, if they lie within ±1/2 and bend no lane by over a quarter of a step.
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
+#[inline(always)]
 fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize) -> Option<[i32; 2]> {
     let nearness @ [a, b, c] = each!(|i| parked(&corners[i].z));
     let (least, most) = bounds(a, b, c);
@@ -50,8 +49,7 @@ fn tilts<P: Precision>(corners: [&Corner<P>; 3], paint: &Paint<'_>, lanes: usize
 
 /// Whether nothing bends by over 1/8 of a pixel or 3/4 of a texel, by a quick and cautious measure. `side` is
 /// that of [`Planes`].
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
+#[inline(always)]
 fn is_faint<P: Precision>([a, b, c]: [&Corner<P>; 3], side: u32, texture: &Texture<'_>) -> bool {
     let (tilt, nearness) = (tilt(rises([a.z, b.z, c.z])) >> 14, a.z as u32 >> 14);
     if side >= Shape::SHORT || tilt * side > 16 * nearness {
@@ -79,7 +77,7 @@ pub(super) fn is_slight<P: Precision>(
 
 /// Whether planes do for the lanes, and texture coordinates can stay within 5/16 of a texel. For that it moves
 /// the `planes` through the corners halfway between the furthest bends either way, or else fits `curve`.
-#[inline(never)]
+#[cfg_attr(not(compact), inline(never))]
 pub(super) fn follow<P: Precision, const LANES: usize>(
     sorted: &[&Corner<P>; 3],
     planes: &mut Planes,

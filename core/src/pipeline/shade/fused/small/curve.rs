@@ -61,7 +61,7 @@ fn arch(share: i32) -> i32 {
 impl Curve {
     /// False if it would err too much. `tilts` are the rises of relative nearness, within ±1/2.
     /// The coordinates' rises are below 2^19 and 128 texels.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     pub(super) fn fit<P: Precision>(
         &mut self,
         corners: &[&Corner<P>; 3],

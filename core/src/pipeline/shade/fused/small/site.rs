@@ -104,7 +104,7 @@ impl<P: Precision> Site<P> {
     }
 
     /// [`Site::find`], for a triangle of any size, wherever it lies.
-    #[inline(never)]
+    #[cfg_attr(not(compact), inline(never))]
     fn find_any(&mut self, cover: &mut Cover, places: &Places, textured: bool) -> Fate {
         let [left, right] = places.shape().extent();
         let side = (right - left).max(places.shape().sides[1][1]) as u32;
@@ -129,7 +129,6 @@ impl<P: Precision> Site<P> {
         }
     }
 
-    #[cfg_attr(compact, inline(always))]
     #[cfg_attr(not(compact), inline(never))]
     fn fate_if_thin(&self, cover: &Cover, area: i32, short: bool) -> Fate {
         // Below the least area, the weights' gradients could overflow.
