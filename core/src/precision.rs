@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use crate::math::hint::COMPACT;
 use crate::math::wide::{
-    NARROW, divide, dot_short, dot_wide, few_leading_zeros, quick_leading_zeros, mul_fraction, mul_half_fraction,
-    mul_short, mul_wide,
+    NARROW, divide, dot_short, dot_wide, few_leading_zeros, mul_fraction, mul_half_fraction, mul_short,
+    mul_wide, quick_leading_zeros,
 };
 use crate::math::{Ints, curves, each, looped, magnitude};
 
@@ -391,7 +391,8 @@ pub(crate) struct Unit {
 impl Unit {
     #[inline(always)]
     pub fn of<P: Arithmetic>(vector: Ints) -> Self {
-        let zeros = quick_leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
+        let zeros =
+            quick_leading_zeros(magnitude(vector[0]) | magnitude(vector[1]) | magnitude(vector[2]) | 1);
         let short = each!(|i| (vector[i] << (zeros - 1)) >> 16);
         let square = crate::math::dot(short, short) as u32;
         let small = u32::from(square < 1 << 30);

@@ -45,7 +45,8 @@ const fn section<'a>(header: &Header, arrays: &'a [u32], number: usize) -> &'a [
 
 /// The same in halves of words, without its padding.
 const fn halves<'a>(header: &Header, arrays: &'a [u32], number: usize) -> &'a [u16] {
-    match bytemuck::must_cast_slice(section(header, arrays, number)).split_at_checked(header.size(number) / 2) {
+    match bytemuck::must_cast_slice(section(header, arrays, number)).split_at_checked(header.size(number) / 2)
+    {
         Some((halves, _)) => halves,
         None => &[],
     }

@@ -95,8 +95,11 @@ impl<'a> Texture<'a> {
             _ => return Err(Error::Damaged),
         };
         let (width, height) = (size as u16, (size >> 16) as u16);
-        match words.split_at_checked(Self::words_needed(format, width, height).saturating_add(added as usize)) {
-            Some((words, _)) if Self::fits(width, height) => Ok(Self { words, size: [width, height], format }),
+        match words.split_at_checked(Self::words_needed(format, width, height).saturating_add(added as usize))
+        {
+            Some((words, _)) if Self::fits(width, height) => {
+                Ok(Self { words, size: [width, height], format })
+            }
             _ => Err(Error::Damaged),
         }
     }

@@ -4,7 +4,7 @@
 //! so a desktop compiler vectorises them.
 
 use super::hint::{COMPACT, opaque};
-use super::wide::{NARROW, leading_zeros, quick_leading_zeros, mul_fraction, mul_wide};
+use super::wide::{NARROW, leading_zeros, mul_fraction, mul_wide, quick_leading_zeros};
 use super::{each, magnitude};
 
 /// Fills a table for [`interpolate`] from `$curve`, an expression of `$x` in 32-bit fractions that
@@ -37,8 +37,7 @@ fn interpolate(entry: u32, fraction: u32) -> u32 {
 }
 
 /// `2^47 / m`, within 1, for `m` of at least 2^31. Always below 65,536.
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
+#[inline(always)]
 pub(crate) fn reciprocal_table(m: u32) -> u32 {
     static TABLE: [u32; 256] = falling_table!(1 << 31, 23, 256, |x| (1 << 63) / x);
     interpolate(TABLE[if NARROW { opaque(m << 1) >> 24 } else { m >> 23 & 255 } as usize], m >> 7)

@@ -200,7 +200,10 @@ impl Matrix {
     /// The matrix that scales each axis by its factor, then applies `self`.
     #[inline(always)]
     pub fn scaled(&self, factors: &Vector) -> Self {
-        Self::new(&looped!(|i| products(&self.rows[i], &factors.entries)), self.exponent + factors.exponent + 30)
+        Self::new(
+            &looped!(|i| products(&self.rows[i], &factors.entries)),
+            self.exponent + factors.exponent + 30,
+        )
     }
 
     #[inline(never)]

@@ -94,7 +94,12 @@ pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
         return narrow::small_ratio(numerator, denominator);
     }
     (1..=SMALL_DIVISORS).contains(&denominator).then(|| {
-        (numerator >> 31) + if NARROW { narrow::quotient(numerator, denominator, 20) } else { (numerator << 20) / denominator }
+        (numerator >> 31)
+            + if NARROW {
+                narrow::quotient(numerator, denominator, 20)
+            } else {
+                (numerator << 20) / denominator
+            }
     })
 }
 

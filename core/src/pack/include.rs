@@ -168,7 +168,12 @@ pub const fn scene<'a, const OBJECTS: usize, const LIGHTS: usize>(
         index += 1;
     }
     let (camera, look) = sound(pack.setting());
-    Scene { camera, objects: heapless::Vec::from_array(objects), lights: heapless::Vec::from_array(lights), look }
+    Scene {
+        camera,
+        objects: heapless::Vec::from_array(objects),
+        lights: heapless::Vec::from_array(lights),
+        look,
+    }
 }
 
 const fn sound<T: Copy>(read: Result<T, Error>) -> T {

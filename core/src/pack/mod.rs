@@ -184,7 +184,11 @@ impl<'a> Pack<'a> {
     const fn setting(&self) -> Result<(Camera, Look), Error> {
         let (mut camera, mut look) = (Camera::DEFAULT, Look::DEFAULT);
         let words = &mut attempt!(self.record::<SETTING_WORDS>(word::COUNT));
-        if Codec::reading(words).setting(&mut camera, &mut look) { Ok((camera, look)) } else { Err(Error::Damaged) }
+        if Codec::reading(words).setting(&mut camera, &mut look) {
+            Ok((camera, look))
+        } else {
+            Err(Error::Damaged)
+        }
     }
 
     const fn light(&self, index: usize) -> Result<Light, Error> {

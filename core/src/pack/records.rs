@@ -54,7 +54,11 @@ impl<'w> Codec<'w> {
             self.sound = false;
             return;
         };
-        if self.reading { own.copy_from_slice(stored) } else { stored.copy_from_slice(own) }
+        if self.reading {
+            own.copy_from_slice(stored)
+        } else {
+            stored.copy_from_slice(own)
+        }
         self.words = rest;
     }
 

@@ -36,7 +36,10 @@ pub(super) fn draw<P: Precision, const LINKED: u32>(
 
 /// [`Plan::buffer_lens`].
 #[inline(never)]
-pub(super) fn buffer_lens<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>, area: &Rect) -> (usize, usize) {
+pub(super) fn buffer_lens<P: Precision, const LINKED: u32>(
+    plan: &Plan<'_, P>,
+    area: &Rect,
+) -> (usize, usize) {
     let (pixels, format) = (drawn::<P, LINKED>(plan, area).pixels(), plan.renderer.format);
     let format = if linked!(PACKING) || format == Format::Rgb888 { format } else { Format::Rgb565 };
     let sums = if linked!(ANTIALIAS) && plan.look.antialias { antialias::SUM_LEN * area.pixels() } else { 0 };
@@ -61,7 +64,8 @@ pub(super) fn draw_sample<P: Precision, const LINKED: u32>(
     let (renderer, drawn) = (plan.renderer, drawn::<P, LINKED>(plan, area));
     let target = &mut Target::new(color, depth, renderer.format.is_deep(), drawn, renderer.size[0], rows);
     // An outline and fog read all of the depth.
-    let reads_all = linked!(OUTLINE) && plan.look.outline.is_some() || linked!(FOG) && plan.look.fog.is_some();
+    let reads_all =
+        linked!(OUTLINE) && plan.look.outline.is_some() || linked!(FOG) && plan.look.fog.is_some();
     target.clear_depth((!COMPACT && !reads_all).then_some(plan.rows));
     target.clear_color(&plan.look.background);
     if linked!(LINES) {
@@ -77,7 +81,9 @@ pub(super) fn draw_sample<P: Precision, const LINKED: u32>(
     if linked!(FOG) || linked!(TRANSLUCENT) {
         veil::draw::<P, LINKED>(plan, geometry, target);
     }
-    if linked!(OUTLINE) && let Some(outline) = &plan.look.outline {
+    if linked!(OUTLINE)
+        && let Some(outline) = &plan.look.outline
+    {
         let ink = if linked!(CREASES) { outline::ink::<P, true> } else { outline::ink::<P, false> };
         ink(plan, outline, area, target);
     }

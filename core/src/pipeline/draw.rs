@@ -96,7 +96,9 @@ pub(super) fn draw_object<P: Precision, const LINKED: u32>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
-    if linked!(SHADERS) && let Some(shader) = object.material.active_shader() {
+    if linked!(SHADERS)
+        && let Some(shader) = object.material.active_shader()
+    {
         return (shader.route()?.draw)(plan, index, extents, geometry, target);
     }
     let pass = Pass::of::<LINKED>(plan, index, &mut geometry.object, target);
@@ -178,7 +180,13 @@ impl<'a, P: Precision> Pass<'a, P> {
         room: &mut MeshletRoom<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let mut patch = Patch { paint: &self.paint, data, base: each!(|_i| zero().into()), sign: 0, face: self.program.face };
+        let mut patch = Patch {
+            paint: &self.paint,
+            data,
+            base: each!(|_i| zero().into()),
+            sign: 0,
+            face: self.program.face,
+        };
         let pick = self.project(&patch.data, extent, &target.area, room.corners.first_chunk_mut()?);
         for (side, sign) in rolled(2).map(|side| (side, 1 - 2 * side as i32)) {
             let pass = afresh(self);
@@ -258,7 +266,8 @@ impl<'a, P: Precision> Pass<'a, P> {
             // Its pieces are lit already.
             let light = patch.face.take();
             for triangle in 0..polygon.triangles() {
-                let emit = if linked!(PER_PIXEL) { Polygon::emit::<P, true> } else { Polygon::emit::<P, false> };
+                let emit =
+                    if linked!(PER_PIXEL) { Polygon::emit::<P, true> } else { Polygon::emit::<P, false> };
                 if emit(polygon, triangle, face, winding, corners) {
                     (self.program.draw)(patch, corners.last_chunk_mut()?, &[CLIPPED], target);
                 }

@@ -5,8 +5,8 @@
 use core::any::Any;
 
 use super::draw::{Geometry, Pass};
-use super::geometry::view::Pose;
 use super::geometry::project::ProjectAll;
+use super::geometry::view::Pose;
 use super::program::{Program, projection};
 use super::shade::Paint;
 use super::shade::fused::lit::describe_and_map;
@@ -183,7 +183,14 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
         Some(program) => (Styles::PER_PIXEL | Styles::STAGED, program),
         None => (shared.program)(plan, object)?,
     };
-    let mut pass = Pass::new(plan, object, &pose, (styles, program, (shared.projection)(plan)), &mut geometry.object, target);
+    let mut pass = Pass::new(
+        plan,
+        object,
+        &pose,
+        (styles, program, (shared.projection)(plan)),
+        &mut geometry.object,
+        target,
+    );
     let camera = Vector::from(&plan.camera.position).plus(&plan.view.origin);
     pass.paint.camera.1 = camera.in_units(pass.paint.lighting.place.exponent);
     let (arrays, room, paint) = (object.mesh.arrays::<P>()?, &mut geometry.meshlet, &pass.paint);
@@ -204,7 +211,12 @@ fn draw<P: Precision, H: VertexHook, const MOVES: bool>(
             H::vertex::<P>(&mut point);
             [point.position, point.normal]
         });
-        pass.draw_meshlet::<{ Styles::ALL.bits() }>(moved.arrays(&data).shares().next()?, extent, room, target);
+        pass.draw_meshlet::<{ Styles::ALL.bits() }>(
+            moved.arrays(&data).shares().next()?,
+            extent,
+            room,
+            target,
+        );
     }
     Some(())
 }

@@ -28,7 +28,11 @@ const LIFT: i32 = 3;
 
 /// Draws every wireframe into a target that has just been cleared.
 #[inline(never)]
-pub(super) fn draw<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
+pub(super) fn draw<P: Precision, const LINKED: u32>(
+    plan: &Plan<'_, P>,
+    geometry: &mut Geometry<P>,
+    target: &mut Target<'_, P>,
+) {
     let (area, mut hid) = (target.area, false);
     let shown = || plan.placed().filter(|(_, _, own, _)| own.area.meets(&area));
     for (index, object, _, extents) in shown() {
@@ -69,7 +73,11 @@ fn draw_edges<P: Precision>(
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let object = plan.objects.get(index)?;
-    let clipping = Clipping::new::<P>(&mut geometry.object.clipping, &plan.view, &Pose::of(plan.objects, index, &plan.view).ok()??);
+    let clipping = Clipping::new::<P>(
+        &mut geometry.object.clipping,
+        &plan.view,
+        &Pose::of(plan.objects, index, &plan.view).ok()??,
+    );
     let pixel_depth = PixelDepth::of::<P>(&plan.view);
     let pen = Pen {
         screen: Screen::new::<P>(&plan.view, &target.area, clipping, plan.nearest_exponent),

@@ -59,8 +59,12 @@ impl Styles {
         styles.add(Self::FLAT, material.shading == Shading::Flat || lit && !mesh.has_normals());
         styles.add(Self::PER_PIXEL, matches!(material.shading, Shading::Phong | Shading::Toon));
         styles.add(Self::GOURAUD, styles == Self::NONE);
-        styles.add(Self::FULL_LIGHTING, shiny || lit && totals.any_point || material.shading == Shading::Toon);
-        styles.add(Self::STAGED, P::FINE || format.is_deep() || styles.contains(Self::PER_PIXEL) && mesh.has_colors());
+        styles
+            .add(Self::FULL_LIGHTING, shiny || lit && totals.any_point || material.shading == Shading::Toon);
+        styles.add(
+            Self::STAGED,
+            P::FINE || format.is_deep() || styles.contains(Self::PER_PIXEL) && mesh.has_colors(),
+        );
         styles.add(Self::STAGED | Self::TRANSLUCENT, material.is_translucent());
         if let Some(texture) = &material.texture {
             styles.add(Self::STAGED | Self::CUTOUT, material.cutout);
@@ -74,15 +78,21 @@ impl Styles {
             return styles | Self::LIT;
         }
 
-        let plain = look.tonemap == ToneMap::None && !(lit && totals.any_point) && stays_below_one(material, totals);
+        let plain =
+            look.tonemap == ToneMap::None && !(lit && totals.any_point) && stays_below_one(material, totals);
         let kernel = if let Some(texture) = &material.texture {
-            styles = styles | if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST };
-            styles = styles | if texture.format() == TexelFormat::Rgb565 { Self::DIRECT } else { Self::INDEXED };
+            styles =
+                styles | if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST };
+            styles =
+                styles | if texture.format() == TexelFormat::Rgb565 { Self::DIRECT } else { Self::INDEXED };
             if shiny || lit && material.emissive != Color::BLACK {
                 return styles | Self::GLOSSY;
             } else if !plain {
                 return styles | Self::TONED;
-            } else if material.color != Color::gray(material.color.r) || mesh.has_colors() || lit && totals.any_colored {
+            } else if material.color != Color::gray(material.color.r)
+                || mesh.has_colors()
+                || lit && totals.any_colored
+            {
                 return styles | Self::COLORED;
             }
             Self::WHITE

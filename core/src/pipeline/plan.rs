@@ -4,7 +4,7 @@ use super::geometry::cull::Fate;
 use super::geometry::view::View;
 use super::shade::lighting::LightTotals;
 use super::{Band, Extent, Rect, Renderer, Workspace};
-use crate::scene::{Light, Look, Object, Scene, Camera};
+use crate::scene::{Camera, Light, Look, Object, Scene};
 use crate::{Error, Precision};
 
 /// A frame that is ready to draw. It never changes, so cores and threads can share it.

@@ -104,7 +104,13 @@ impl<P: Precision> Program<P> {
             FLAT | FULL_LIGHTING => vertices::light_face::<P, true>,
             FLAT => vertices::light_face::<P, false>,
         );
-        let prepare: PrepareLighting = if linked!(FULL_LIGHTING) { prepare::<P, true, true> } else if const { !COMPACT } || linked!(FLAT) || linked!(PER_PIXEL) { prepare::<P, false, true> } else { prepare::<P, false, false> };
+        let prepare: PrepareLighting = if linked!(FULL_LIGHTING) {
+            prepare::<P, true, true>
+        } else if const { !COMPACT } || linked!(FLAT) || linked!(PER_PIXEL) {
+            prepare::<P, false, true>
+        } else {
+            prepare::<P, false, false>
+        };
         Some(Self { scale, prepare, corners, face, draw })
     }
 

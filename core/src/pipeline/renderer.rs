@@ -60,8 +60,13 @@ pub(super) struct Code<P: Precision> {
 }
 
 /// [`compose::draw`].
-type DrawBand<P> =
-    fn(&Plan<'_, P>, &Rect, &mut Workspace<P>, &mut [u16], &mut [<P as Precision>::Depth]) -> Result<usize, Error>;
+type DrawBand<P> = fn(
+    &Plan<'_, P>,
+    &Rect,
+    &mut Workspace<P>,
+    &mut [u16],
+    &mut [<P as Precision>::Depth],
+) -> Result<usize, Error>;
 
 impl<P: Precision> Code<P> {
     const fn link<const LINKED: u32>() -> Self {
@@ -184,7 +189,12 @@ impl<P: Precision> Renderer<P> {
         scratch: &'a mut Scratch<P, impl AsMut<[Extent]>>,
     ) -> Result<Frame<'a, P>, Error> {
         let Scratch { workspace, extents } = scratch;
-        self.surveyed(#[inline(always)] || Frame::new(Plan::begin(self, scene), workspace), |frame| &mut frame.plan, extents.as_mut())
+        self.surveyed(
+            #[inline(always)]
+            || Frame::new(Plan::begin(self, scene), workspace),
+            |frame| &mut frame.plan,
+            extents.as_mut(),
+        )
     }
 
     /// Starts a frame whose bands the caller shares out, say between two cores.
@@ -196,7 +206,12 @@ impl<P: Precision> Renderer<P> {
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
         extents: &'a mut [Extent],
     ) -> Result<Plan<'a, P>, Error> {
-        self.surveyed(#[inline(always)] || Plan::begin(self, scene), |plan| plan, extents)
+        self.surveyed(
+            #[inline(always)]
+            || Plan::begin(self, scene),
+            |plan| plan,
+            extents,
+        )
     }
 
     /// What `begin` makes, once the `plan` in it is complete.

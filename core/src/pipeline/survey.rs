@@ -42,8 +42,12 @@ pub(super) fn survey<'a, P: Precision, const LINKED: u32>(
             break;
         };
         *own = Extent::EMPTY;
-        if linked!(SHADERS) && let Some(shader) = object.material.active_shader() {
-            (shader.route().ok_or(Error::WrongPrecision { object: index })?.cull)(plan, index, own, meshlets)?;
+        if linked!(SHADERS)
+            && let Some(shader) = object.material.active_shader()
+        {
+            (shader.route().ok_or(Error::WrongPrecision { object: index })?.cull)(
+                plan, index, own, meshlets,
+            )?;
         } else {
             plan.cull::<LINKED>(index, None, own, meshlets)?;
         }
@@ -68,7 +72,8 @@ impl<P: Precision> Plan<'_, P> {
     ) -> Result<(), Error> {
         let mut pose = Pose::of(self.objects, index, &self.view);
         let pose = pose.as_mut().map_err(|_| Error::BadParent { object: index })?;
-        let (Some(pose), Some(Object { mesh, material, .. }), [_, ..]) = (pose, self.objects.get(index), &meshlets)
+        let (Some(pose), Some(Object { mesh, material, .. }), [_, ..]) =
+            (pose, self.objects.get(index), &meshlets)
         else {
             return Ok(());
         };
@@ -79,7 +84,8 @@ impl<P: Precision> Plan<'_, P> {
             pose.coarsen(slack);
         }
         let wireframe = if linked!(LINES) { material.wireframe } else { Wireframe::None };
-        let (two_sided, mut room) = (material.cull == Cull::None || wireframe == Wireframe::All, MaybeUninit::uninit());
+        let (two_sided, mut room) =
+            (material.cull == Cull::None || wireframe == Wireframe::All, MaybeUninit::uninit());
         let clipping = Clipping::new::<P>(&mut room, &self.view, pose);
         if linked!(ORTHOGRAPHIC) {
             orthographic::level(clipping);

@@ -61,15 +61,18 @@ pub(super) fn draw<P: Precision, const LINKED: u32>(
     geometry: &mut Geometry<P>,
     target: &mut Target<'_, P>,
 ) {
-    let fog =
-        if linked!(FOG) { plan.look.fog.as_ref() } else { None };
+    let fog = if linked!(FOG) { plan.look.fog.as_ref() } else { None };
     let haze = fog.map(|fog| Haze::new(plan, fog));
     if let Some(haze) = &haze {
         haze.apply(plan, target);
     }
     if linked!(TRANSLUCENT) {
         let (color, depth, rows) = (&mut *target.color, &mut *target.depth, &mut *target.rows);
-        draw_layers::<P, LINKED>(plan, geometry, &mut Target { color, depth, rows, haze: haze.as_ref(), ..*target });
+        draw_layers::<P, LINKED>(
+            plan,
+            geometry,
+            &mut Target { color, depth, rows, haze: haze.as_ref(), ..*target },
+        );
     }
 }
 
@@ -83,7 +86,11 @@ const AT_ONCE: usize = if DESKTOP { 1024 } else { 1 };
 type Found<'a> = heapless::Vec<(Layer, &'a [Extent]), { 2 * AT_ONCE }>;
 
 /// With no room to sort them all, each search finds the furthest layers of those that are left.
-fn draw_layers<P: Precision, const LINKED: u32>(plan: &Plan<'_, P>, geometry: &mut Geometry<P>, target: &mut Target<'_, P>) {
+fn draw_layers<P: Precision, const LINKED: u32>(
+    plan: &Plan<'_, P>,
+    geometry: &mut Geometry<P>,
+    target: &mut Target<'_, P>,
+) {
     let (mut found, mut last) = (Found::new(), None);
     loop {
         found.clear();

@@ -28,7 +28,8 @@ pub struct Extent {
 
 impl Extent {
     /// Nowhere.
-    pub const EMPTY: Self = Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, fate: Fate::Behind, layer: 0 };
+    pub const EMPTY: Self =
+        Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, fate: Fate::Behind, layer: 0 };
 }
 
 /// What becomes of a meshlet.
@@ -62,13 +63,7 @@ pub(crate) struct Culler<'a> {
 
 impl<'a> Culler<'a> {
     #[inline(never)]
-    pub fn new(
-        view: &'a View,
-        size: [u16; 2],
-        pose: &Pose,
-        clipping: &'a Clipping,
-        two_sided: bool,
-    ) -> Self {
+    pub fn new(view: &'a View, size: [u16; 2], pose: &Pose, clipping: &'a Clipping, two_sided: bool) -> Self {
         let mut stretch = [0; 3];
         for i in rolled(3) {
             let row = &clipping.transform.rows[i];
@@ -117,10 +112,12 @@ impl<'a> Culler<'a> {
                 // The centre's place, and how far the box reaches from the plane through that place and the eye.
                 let place = divisors[0].ratio(center[axis]);
                 let short = settled(place << 2) >> 16;
-                let tilted = looped!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
+                let tilted =
+                    looped!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
                 // Besides its share of the depth, a 4,096th covers rounding.
                 let stretch = culler.stretch[axis] + 4 * settled(mul_short(culler.stretch[2], short)).abs();
-                let spread = reach::<P>(meshlet, &tilted, stretch + (culler.stretch[2] >> 12)) + (depth >> 12);
+                let spread =
+                    reach::<P>(meshlet, &tilted, stretch + (culler.stretch[2] >> 12)) + (depth >> 12);
                 (spread <= front).then(|| {
                     let half = divisors[1].ratio(spread) + (1 << 16);
                     [half - place, half + place]
@@ -185,7 +182,8 @@ impl<'a> Culler<'a> {
 #[cfg_attr(compact, inline(never))]
 #[cfg_attr(not(compact), inline(always))]
 fn reach<P: Precision>(meshlet: &Meshlet, row: &Ints, stretch: i32) -> i32 {
-    let parts: Ints = looped!(|axis| ((magnitude(row[axis]) >> 5) as i32 + 1).wrapping_mul(meshlet.half_side(axis)));
+    let parts: Ints =
+        looped!(|axis| ((magnitude(row[axis]) >> 5) as i32 + 1).wrapping_mul(meshlet.half_side(axis)));
     let step = parts[0].wrapping_add(parts[1]).wrapping_add(parts[2]).min(stretch);
     // In either precision, the radius has 16 bits below the matrix's point. 32 more steps of the grid
     // cover the rounding of the sides.

@@ -5,12 +5,12 @@
 //! it, need not know.
 
 use super::view::{Clipping, Transform, View};
-use crate::{Fine, Precision};
 use crate::math::scaled::{Affine, Length, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
 use crate::precision::Divisor;
 use crate::scene::Camera;
+use crate::{Fine, Precision};
 
 /// The eye stands 2^this times the view's height behind the camera.
 const SETBACK_BITS: i32 = 12;

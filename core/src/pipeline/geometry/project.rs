@@ -39,7 +39,10 @@ impl Screen {
         Self {
             center: [view.center[0] - sub(area.left), view.center[1] - sub(area.top)],
             guard_bits: view.guard_bits,
-            ends: [sub(area.right) - sub(area.left) - sub(1) / 2, sub(area.bottom) - sub(area.top) - sub(1) / 2],
+            ends: [
+                sub(area.right) - sub(area.left) - sub(1) / 2,
+                sub(area.bottom) - sub(area.top) - sub(1) / 2,
+            ],
             depth_shift: 29 + clipping.transform.exponent - nearest_exponent,
         }
     }
@@ -107,21 +110,18 @@ impl Screen {
         let (rows, base, screen) =
             if COMPACT { (&clipping.transform.rows, base, self) } else { (&copies.0, &copies.1, &copies.2) };
         let (near, range) = (clipping.near, clipping.far.abs_diff(clipping.near));
+        // A compact build has no other loop for a short matrix.
+        let short = clipping.short_shift.filter(|&shift| COMPACT && self.takes_short(shift));
+        let short = short.map(|shift| ShortTransform::new(rows, shift, base));
         pairwise(
             offsets,
             corners,
             #[inline(always)]
             |offset, corner| {
-                let offset = each!(|i| parked(&offset[i]).into());
-                let point @ [x, y, w] = looped!(|i| if NARROW || COMPACT {
-                    settled(P::transform(base[i], rows[i], offset))
-                } else {
-                    let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(base);
-                    let (mut halves, mut row) =
-                        (each!(|j in 0, 1| parked(&halves[i][j])), each!(|j| parked(&rows[i][j])));
-                    together!(halves[0], halves[1], row[0], row[1], row[2]);
-                    settled(P::transform(bytemuck::must_cast(halves), row, offset))
-                });
+                let point @ [x, y, w] = match &short {
+                    Some(short) => short.apply(offset),
+                    None => transformed::<P>(rows, base, offset),
+                };
                 let span = if ANY_CAMERA { clipping.span(w) } else { w };
                 let across = (span as u32).wrapping_mul(2);
                 let within = |value: i32, most: u32| {
@@ -194,6 +194,21 @@ impl Screen {
             },
         );
     }
+}
+
+/// Where the vertex at `offset` from a meshlet's centre lands. Each number is loaded as it is needed.
+#[inline(always)]
+fn transformed<P: Precision>(rows: &[Ints; 3], base: &[i64; 3], offset: &[P::Offset; 3]) -> Ints {
+    let offset = each!(|i| parked(&offset[i]).into());
+    looped!(|i| if NARROW || COMPACT {
+        settled(P::transform(base[i], rows[i], offset))
+    } else {
+        let halves: &[[u32; 2]; 3] = bytemuck::must_cast_ref(base);
+        let (mut halves, mut row) =
+            (each!(|j in 0, 1| parked(&halves[i][j])), each!(|j| parked(&rows[i][j])));
+        together!(halves[0], halves[1], row[0], row[1], row[2]);
+        settled(P::transform(bytemuck::must_cast(halves), row, offset))
+    })
 }
 
 /// A [`Corner::z`](super::Corner::z) under perspective.

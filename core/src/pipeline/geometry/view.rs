@@ -62,7 +62,8 @@ impl View {
         let focal = (mul_wide(cos, height << (29 - guard)) >> 30) as i32;
         let focal = if quarter_turns & 2 == 0 { focal } else { focal.wrapping_neg() };
         let (upright, sideways) = if quarter_turns & 1 == 0 { (focal, 0) } else { (0, focal) };
-        let lens = Matrix::new(&[[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
+        let lens =
+            Matrix::new(&[[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
         let to_view = camera.rotation.inverse_matrix();
         let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
@@ -143,7 +144,10 @@ impl Pose {
                 return Ok(None);
             }
             // Skipping gives the parts of a model exactly their parent's map, so they meet without cracks.
-            if !(object.rotation.is_identity() && object.scale.is(&Vec3::ONE) && object.position.is(&object.pivot)) {
+            if !(object.rotation.is_identity()
+                && object.scale.is(&Vec3::ONE)
+                && object.position.is(&object.pivot))
+            {
                 pose.place(object, core::mem::replace(&mut moved, true));
             }
             let Some(parent) = object.parent else {
@@ -162,7 +166,8 @@ impl Pose {
     #[inline(never)]
     fn place(&mut self, object: &Object<'_>, moved: bool) {
         let linear = object.rotation.inverse_matrix().transposed();
-        let (mut map, [x, y, z]) = (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
+        let (mut map, [x, y, z]) =
+            (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
         // Asked factor by factor, as a thin scale would round the determinant to zero.
         self.mirrors ^= (x ^ y ^ z < 0) ^ map.linear.mirrors();
         if !object.scale.is(&Vec3::ONE) {
@@ -303,7 +308,8 @@ pub(crate) struct Clipping {
 impl Clipping {
     #[inline(never)]
     pub fn new<'a, P: Precision>(room: &'a mut MaybeUninit<Self>, view: &View, pose: &Pose) -> &'a mut Self {
-        let map = Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
+        let map =
+            Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
         let clipping = room.write(Self {
             transform: Transform::new::<P>(&map, pose.reach_bits, i32::MIN),
             near: 0,
@@ -316,10 +322,12 @@ impl Clipping {
             (orthographic.fit)(orthographic, &map, pose.reach_bits, clipping);
         } else if !P::FINE {
             // The map's entries had 30 bits, and 15 are to be left.
-            let shift = (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - clipping.transform.exponent).max(0);
+            let shift =
+                (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - clipping.transform.exponent).max(0);
             clipping.short_shift = clipping.transform.shorten(shift as u32, pose.reach_bits);
         }
-        [clipping.near, clipping.far] = each!(|i in 0, 1| view.range[i].in_units(clipping.transform.exponent));
+        [clipping.near, clipping.far] =
+            each!(|i in 0, 1| view.range[i].in_units(clipping.transform.exponent));
         clipping
     }
 

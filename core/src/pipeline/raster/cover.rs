@@ -3,9 +3,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::{bounds, each};
 use crate::math::hint::{COMPACT, keep_rolled, opaque, opaque_slice, park, parked, rolled};
 use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
+use crate::math::{bounds, each};
 
 /// The place of a triangle's top corner, and the differences of the middle and the bottom one from it.
 #[derive(Clone, Copy)]
@@ -149,7 +149,8 @@ impl Cover {
     /// Cuts the trapezoids to the columns from `left` to before `right`, from `row` on. False if no pixel is left.
     #[inline(never)]
     pub fn crop(&mut self, mut row: i32, left: i32, right: i32) -> bool {
-        let (whole, limits) = (each!(|half in 0, 1| self.0[half]), [left.clamp(-63, 63), right.clamp(-63, 63)]);
+        let (whole, limits) =
+            (each!(|half in 0, 1| self.0[half]), [left.clamp(-63, 63), right.clamp(-63, 63)]);
         let (mut last, mut any) = (usize::MAX, false);
         for Trapezoid { edges, stop } in rolled(2).map(|half| &whole[half]) {
             let mut before = usize::MAX;

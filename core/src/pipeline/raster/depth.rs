@@ -7,7 +7,7 @@ use core::ops::Range;
 use super::{Plane, ROWS_AT_ONCE, Run, Span};
 use crate::Precision;
 use crate::math::each;
-use crate::math::hint::{COMPACT, keep_branch, opaque, opaque_address, opaque_ref, park, parked, together};
+use crate::math::hint::{keep_branch, opaque, opaque_address, opaque_ref, park, parked, together};
 use crate::math::wide::NARROW;
 
 /// Spans that are still to be tested.
@@ -54,7 +54,7 @@ impl<P: Precision> Tester<'_, P> {
                 let level = Plane::<P> { origin, dx: step, dy }.at(start, row as i32);
                 let mut rest =
                     Pixels::<P> { at: buffer.wrapping_add(from), end: buffer.wrapping_add(to), level, step };
-                if (COMPACT || !rest.take_clear()) && !rest.pass::<true>() {
+                if !rest.take_clear() && !rest.pass::<true>() {
                     cold_path();
                     end = parked(&run.end).into();
                     run.end = (end - rest.len()) as u16;

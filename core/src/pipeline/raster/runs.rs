@@ -79,7 +79,12 @@ pub(crate) fn visible_runs<'c, P: Precision>(
 /// Cuts the first `count` spans to the picture's columns, and copies of them to the band's: a band that is
 /// narrower than the picture tests less of each span than is interpolated.
 #[cfg_attr(not(compact), inline(never))]
-fn crop(spans: &mut [Span; ROWS_AT_ONCE], narrowed: &mut [Span; ROWS_AT_ONCE], count: usize, limits: &[Span; 2]) {
+fn crop(
+    spans: &mut [Span; ROWS_AT_ONCE],
+    narrowed: &mut [Span; ROWS_AT_ONCE],
+    count: usize,
+    limits: &[Span; 2],
+) {
     let within = |span: Span, [left, right]: Span| [span[0].max(left), span[1].min(right)];
     for (span, copy) in spans.iter_mut().zip(narrowed).take(count) {
         *span = within(*span, limits[0]);

@@ -73,7 +73,10 @@ impl<'a, const BILINEAR: bool, const INDEXED: bool> Sampler<'a, BILINEAR, INDEXE
         let middle = usize::from(height.div_ceil(2)) * texture.stride() + usize::from(width.div_ceil(2));
         Some(Self {
             texels: texels.as_ptr().cast::<u16>().wrapping_add(if INDEXED { 0 } else { middle }),
-            above: texels.as_ptr().cast::<u16>().wrapping_add(middle + if BILINEAR { texture.stride() } else { 0 }),
+            above: texels
+                .as_ptr()
+                .cast::<u16>()
+                .wrapping_add(middle + if BILINEAR { texture.stride() } else { 0 }),
             middle: middle.cast_signed(),
             sides: [pinned(width.into()) as i32, height.into(), texture.stride() as i32],
             rows: i32::from(height) << 16 | texture.stride() as i32,

@@ -3,7 +3,7 @@
 use super::{Lamp, Lighting};
 use crate::asset::MeshletData;
 use crate::math::hint::{for_each, keep_rolled, opaque, parked, rolled, settled, together};
-use crate::math::wide::{quick_leading_zeros, mul_wide};
+use crate::math::wide::{mul_wide, quick_leading_zeros};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::shade::sun::Glint;
 use crate::precision::{Divisor, Unit, direction_of, length_above};

@@ -31,7 +31,8 @@ impl LightTotals {
     #[inline(never)]
     pub fn of(lights: &[Light]) -> Self {
         let none = each!(|_c| zero());
-        let mut totals = Self { ambient: none, directional: none, lamps: 0, any_point: false, any_colored: false };
+        let mut totals =
+            Self { ambient: none, directional: none, lamps: 0, any_point: false, any_colored: false };
         for light in lights {
             let (sum, color) = match light {
                 Light::Ambient { color } => (&mut totals.ambient, color),
@@ -181,8 +182,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
         };
         let Some(lamp) = room.get_mut(count) else { break };
         let specular = specular.map_or(Tint::zeroed(), |specular| Tint::new(&color, &specular));
-        let glint_chord =
-            if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
+        let glint_chord = if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
         let mut diffuse = Tint::new(&color, &albedo);
         if is_point == 0 {
             diffuse.make_steady(!P::FINE && around.totals.lamps == 1);
@@ -195,10 +195,12 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
         count += 1;
     }
     lighting.lamps = &room[..count.min(room.len())];
-    if SUN && in_model && let [lamp] = lighting.lamps {
+    if SUN
+        && in_model
+        && let [lamp] = lighting.lamps
+    {
         // As a mask: for a condition, the compiler makes two copies of the loop.
-        let (mut peak, untextured) =
-            (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);
+        let (mut peak, untextured) = (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);
         for c in rolled(3) {
             // A toon's shadow tint fades as the light grows.
             let tint = lighting.toon.filter(|_| FULL).map_or(0, |toon| toon.shadow(c, 0));

@@ -5,7 +5,7 @@
 
 use crate::Precision;
 use crate::math::hint::rolled;
-use crate::math::wide::{quick_leading_zeros, mul_wide};
+use crate::math::wide::{mul_wide, quick_leading_zeros};
 use crate::math::{Ints, each, magnitude};
 
 /// The fraction bits of a level.

@@ -46,8 +46,10 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     target: &mut Target<'_, P>,
 ) {
     let area = target.area;
-    let color: Color<'_> =
-        &shared(#[inline(never)] move |segments, colors| color(kernel, paint, &area, segments, colors));
+    let color: Color<'_> = &shared(
+        #[inline(never)]
+        move |segments, colors| color(kernel, paint, &area, segments, colors),
+    );
     // Kernels with the same values share this code.
     if const { K::PLAIN } {
         draw_runs(triangle, target, color);

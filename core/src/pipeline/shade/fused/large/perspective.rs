@@ -4,7 +4,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::segments::{Seed, Segment};
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::hint::{afresh, for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled};
+use crate::math::hint::{
+    afresh, for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled,
+};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{Ints, bounds, each, looped, magnitude};
 use crate::pipeline::raster::Gradients;
@@ -79,7 +81,13 @@ impl Perspective {
     /// Fits the texture coordinates, if there is a texture, and the first `lanes`. If `even`, those are
     /// the first corner's all over.
     #[inline(never)]
-    pub fn fit<P: Precision>(&mut self, paint: &Paint<'_>, gradients: &Gradients<'_, P>, lanes: usize, even: bool) {
+    pub fn fit<P: Precision>(
+        &mut self,
+        paint: &Paint<'_>,
+        gradients: &Gradients<'_, P>,
+        lanes: usize,
+        even: bool,
+    ) {
         let (corners, nearness) = (&gradients.corners, gradients.perspective());
         (self.nearness, self.least_nearness) = (Linear::through(gradients, &nearness), nearness[0]);
         // Linear steps over n pixels err by n² / 4 · slope · tilt, where the slope is the value's
@@ -218,7 +226,13 @@ impl Spot {
 impl Value {
     /// Fits it to `values` at the gradients' corners, and leaves there their differences from the base, shifted left.
     #[inline(never)]
-    fn fit<P: Precision>(&mut self, gradients: &Gradients<'_, P>, nearness: &Ints, values: &mut Ints, shift: u32) {
+    fn fit<P: Precision>(
+        &mut self,
+        gradients: &Gradients<'_, P>,
+        nearness: &Ints,
+        values: &mut Ints,
+        shift: u32,
+    ) {
         self.base = values[gradients.nearest()];
         let heights = looped!(|i| {
             values[i] = values[i].wrapping_sub(self.base).wrapping_shl(shift);

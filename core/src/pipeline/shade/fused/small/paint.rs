@@ -10,7 +10,8 @@ use super::values::{Planes, Values};
 use crate::Precision;
 use crate::math::each;
 use crate::math::hint::{
-    COMPACT, keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled, together,
+    COMPACT, keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled,
+    together,
 };
 use crate::math::wide::NARROW;
 use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};
@@ -75,7 +76,8 @@ fn paint_rows<'a, P: Precision, K: Kernel<'a>>(
         if K::TEXTURED {
             together!(edges[0].x, edges[1].x, bent);
         }
-        let [mut start, mut end] = each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
+        let [mut start, mut end] =
+            each!(|side in 0, 1| opaque(Edge::column(edges[side].after(row).x) as u32) as i32);
         if COMPACT {
             (start, end) = (start.max(site.columns[0]), end.min(site.columns[1]));
         }

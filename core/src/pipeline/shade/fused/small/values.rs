@@ -7,7 +7,7 @@ use super::bend;
 use super::curve::Curve;
 use super::site::Site;
 use crate::Precision;
-use crate::math::hint::{COMPACT, opaque, park, parked, settled, together, zero};
+use crate::math::hint::{opaque, park, parked, settled, together, zero};
 use crate::math::wide::{NARROW, quick_leading_zeros};
 use crate::math::{Ints, each, magnitude};
 use crate::pipeline::geometry::Corner;
@@ -38,7 +38,8 @@ impl Planes {
     #[inline(always)]
     pub fn new() -> Self {
         let none = zero() as u32;
-        let values = each!(|_i| Values { words: Words { uv: none, colors: [none, none, none] }, depth: none });
+        let values =
+            each!(|_i| Values { words: Words { uv: none, colors: [none, none, none] }, depth: none });
         Self { values, curved: none, side: none }
     }
 }
@@ -155,10 +156,10 @@ pub(super) fn blend<'a, P: Precision, K: Kernel<'a>>(
     let mut depths = each!(|i| parked(&corners[i].z));
     together!(depths[0], depths[1], depths[2]);
     let depths = rises(each!(|i| depths[i] >> 14));
-    let (shared, weighed) = (K::SHARES_DEPTH.then(|| weights.weigher(shared)), weights.weigher(depths));
     each!(|i| {
-        let lane = shared.as_ref().map(#[inline(always)] |shared| settled(shared(i).wrapping_add(1 << 18)) as u32);
-        let depth = weighed(i).wrapping_add(if i == 0 { depth_bias::<P>() << 2 } else { 0 }) as u32;
+        let lane = K::SHARES_DEPTH.then(|| settled(weights.weigh(shared, i).wrapping_add(1 << 18)) as u32);
+        let depth =
+            weights.weigh(depths, i).wrapping_add(if i == 0 { depth_bias::<P>() << 2 } else { 0 }) as u32;
         // A lane that steps down carries into the depth, which gives back what rounding down took.
         park(
             &mut planes[i].depth,
@@ -229,11 +230,11 @@ impl Weights {
     /// Sets a word at the anchor, and its two steps. `half` gives the [`rises`] of its low half and its high.
     #[inline(always)]
     fn rounded_pair(&self, half: impl Fn(usize) -> Ints, words: &mut [&mut u32; 3]) {
-        let high = self.weigher(half(1));
-        let high = each!(|i| high(i).wrapping_add(0x8000));
-        let low = self.weigher(half(0));
+        let high = half(1);
+        let high = each!(|i| self.weigh(high, i).wrapping_add(0x8000));
+        let low = half(0);
         each!(|i| {
-            let low = low(i).wrapping_add(0x8000) >> 16;
+            let low = self.weigh(low, i).wrapping_add(0x8000) >> 16;
             park(words[i], (parked(&high[i]) & !0xFFFF).wrapping_add(low) as u32);
         });
     }
@@ -241,26 +242,14 @@ impl Weights {
     /// The same in fewer cycles, with each step up to 1 off rather than a half.
     #[inline(always)]
     fn truncated_pair(&self, half: impl Fn(usize) -> Ints, words: &mut [&mut u32; 3]) {
-        let high = self.weigher(half(1));
-        each!(|i| park(words[i], high(i) as u32));
-        let low = self.weigher(half(0));
+        let high = half(1);
+        each!(|i| park(words[i], self.weigh(high, i) as u32));
+        let low = half(0);
         let at = usize::from(cfg!(target_endian = "big"));
         each!(|i| park(
             &mut bytemuck::must_cast_mut::<u32, [u16; 2]>(words[i])[at],
-            (low(i) >> 16) as u16
+            (self.weigh(low, i) >> 16) as u16
         ));
-    }
-
-    /// [`Weights::weigh`] for one value. A compact build works out all three at once, in one copy.
-    #[inline(always)]
-    fn weigher(&self, rises: Ints) -> impl Fn(usize) -> i32 {
-        #[inline(never)]
-        fn all(weights: &Weights, rises: &Ints) -> Ints {
-            each!(|which| weights.weigh(*rises, which))
-        }
-        let known = COMPACT.then(|| all(self, &rises));
-        #[inline(always)]
-        move |which| if let Some(known) = known { known[which] } else { self.weigh(rises, which) }
     }
 
     /// From its [`rises`], with 16 fraction bits: a value at the anchor (0), or its step across (1) or down (2).
