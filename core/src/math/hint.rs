@@ -272,7 +272,13 @@ pub(crate) fn for_each_mut<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
     }
 }
 
-/// The same for `iter`, and with the end in memory.
+/// [`for_each_mut`] for a few items: a loop only in a compact build.
+#[inline(always)]
+pub(crate) fn for_few_mut<T>(items: &mut [T], visit: impl FnMut(&mut T)) {
+    if COMPACT { for_each_mut(items, visit) } else { items.iter_mut().for_each(visit) }
+}
+
+/// [`for_each_mut`] for `iter`, and with the end in memory.
 #[inline(always)]
 pub(crate) fn for_each<T>(items: &[T], mut visit: impl FnMut(&T)) {
     let core::ops::Range { start: mut at, end } = items.as_ptr_range();

@@ -3,7 +3,7 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
-use super::hint::{for_each_mut, rolled};
+use super::hint::{for_few_mut, rolled};
 use super::wide::{leading_zeros, mul_wide, shared_dot};
 use super::{Ints, Vec3, each, looped, magnitude};
 
@@ -52,13 +52,14 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
 }
 
 /// Shifts `entries` until the largest has 30 bits, and returns their new exponent.
-#[inline(never)]
+#[cfg_attr(compact, inline(never))]
+#[cfg_attr(not(compact), inline(always))]
 fn normalize(entries: &mut [i32], exponent: i32) -> i32 {
     let (mut any, mut sizes) = (0, 0);
-    for_each_mut(entries, |&mut entry| (any, sizes) = (any | entry, sizes | magnitude(entry)));
+    for_few_mut(entries, |&mut entry| (any, sizes) = (any | entry, sizes | magnitude(entry)));
     // At least 1, as no magnitude has the top bit.
     let zeros = leading_zeros(sizes);
-    for_each_mut(entries, |entry| *entry = *entry << (zeros - 1) >> 1);
+    for_few_mut(entries, |entry| *entry = *entry << (zeros - 1) >> 1);
     if any == 0 { ZERO_EXPONENT } else { (exponent + 2 - zeros as i32).max(ZERO_EXPONENT) }
 }
 

@@ -54,10 +54,14 @@ pub(crate) fn dot_wide(a: Ints, b: Ints) -> i64 {
     mul_wide(a[0], b[0]).wrapping_add(mul_wide(a[1], b[1])).wrapping_add(mul_wide(a[2], b[2]))
 }
 
-/// [`dot_wide`], for work outside the hot loops: one copy serves every caller.
-#[inline(never)]
+/// [`dot_wide`], for work outside the hot loops. Where it is long, one copy serves every caller.
+#[inline(always)]
 pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
-    dot_wide(*a, *b)
+    #[inline(never)]
+    fn shared(a: &Ints, b: &Ints) -> i64 {
+        dot_wide(*a, *b)
+    }
+    if NARROW || COMPACT { shared(a, b) } else { dot_wide(*a, *b) }
 }
 
 /// The number of leading zero bits; 32 for zero.

@@ -20,7 +20,7 @@ pub fn run(draw: impl FnOnce(&Pack<'static>) -> Result<(), Error>) -> ! {
 type Loaded = Scene<&'static mut [Object<'static>], &'static mut [Light]>;
 
 /// Counts all that each frame needs, and emits its bytes.
-#[inline(always)]
+#[inline(never)]
 pub fn turntable<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> Result<(), Error> {
     let (frames, rows) = (meter::argument(0), meter::argument(1));
     let rows = u16::try_from(rows).ok().filter(|&rows| rows > 0).unwrap_or(pack.height()).min(pack.height());

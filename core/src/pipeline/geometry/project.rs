@@ -5,7 +5,7 @@ use core::hint::cold_path;
 use super::Corners;
 use super::view::{Clipping, View};
 use crate::Precision;
-use crate::math::hint::{COMPACT, keep_branch, opaque, pairwise, park, parked, rolled, settled, together};
+use crate::math::hint::{COMPACT, keep_branch, opaque, pairwise, park, parked, settled, together, unrolled};
 use crate::math::wide::{NARROW, leading_zeros, mul_wide};
 use crate::math::{Ints, each, looped, magnitude};
 use crate::pipeline::Rect;
@@ -83,7 +83,7 @@ impl Screen {
         // In whole pixels and 16-bit coordinates, with slack for what those lose.
         let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
         let (short, guard) = (|value: i32| (value << zeros) >> 16, self.guard_bits - P::SUBPIXEL_BITS);
-        for axis in rolled(2) {
+        for axis in unrolled(2) {
             let (scaled, slack) = (short(if axis == 0 { x } else { y }) << guard, 4 << guard);
             let start = (-self.center[axis] >> P::SUBPIXEL_BITS) - 1;
             let end = ((self.ends[axis] - self.center[axis]) >> P::SUBPIXEL_BITS) + 1;

@@ -8,9 +8,9 @@ use core::mem::MaybeUninit;
 use super::orthographic::{Flat, Orthographic};
 use crate::asset::Slack;
 use crate::error::Value;
-use crate::math::hint::{COMPACT, for_each_mut, rolled, settled};
+use crate::math::hint::{COMPACT, for_few_mut, rolled, settled};
 use crate::math::scaled::{Affine, Length, Matrix, Vector};
-use crate::math::wide::{NARROW, dot_wide, leading_zeros, mul_wide, shared_dot};
+use crate::math::wide::{NARROW, leading_zeros, mul_wide, shared_dot};
 use crate::math::{Angle, Fx, Ints, Vec3, dot, each, looped, magnitude};
 use crate::precision::{Divisor, direction_of, length_above};
 use crate::scene::{Camera, Object};
@@ -227,7 +227,7 @@ impl Transform {
         // At least 0, by the choice of `linear`.
         let by = (exponent - map.linear.exponent - fraction).min(31);
         let mut rows = map.linear.rows;
-        for_each_mut(rows.as_flattened_mut(), |entry| *entry >>= by);
+        for_few_mut(rows.as_flattened_mut(), |entry| *entry >>= by);
         Self { rows, offset: map.offset.in_units(exponent), exponent }
     }
 
@@ -238,15 +238,15 @@ impl Transform {
         let rounded = |entry: i32| (entry + (1 << shift >> 1)) >> shift << shift;
         // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
         let mut allowed = self.offset[2] >> (reach_bits - 2).clamp(0, 31);
-        for_each_mut(&mut self.rows[2], |&mut entry| allowed -= (magnitude(entry) >> 14) as i32);
+        for_few_mut(&mut self.rows[2], |&mut entry| allowed -= (magnitude(entry) >> 14) as i32);
         for row in rolled(3) {
             let mut error = 0;
-            for_each_mut(&mut self.rows[row], |&mut entry| error += (rounded(entry) - entry).abs());
+            for_few_mut(&mut self.rows[row], |&mut entry| error += (rounded(entry) - entry).abs());
             if error > allowed {
                 return None;
             }
         }
-        for_each_mut(self.rows.as_flattened_mut(), |entry| *entry = rounded(*entry));
+        for_few_mut(self.rows.as_flattened_mut(), |entry| *entry = rounded(*entry));
         Some(shift)
     }
 
@@ -258,7 +258,7 @@ impl Transform {
         } else {
             (i64::from(self.offset[i]) << P::MATRIX_BITS)
                 + (1 << (P::MATRIX_BITS - 1))
-                + if COMPACT { shared_dot(&self.rows[i], center) } else { dot_wide(self.rows[i], *center) }
+                + shared_dot(&self.rows[i], center)
         })
     }
 

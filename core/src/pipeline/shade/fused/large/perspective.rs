@@ -198,7 +198,7 @@ impl Perspective {
         together!(slope, shift, half, base);
         [
             settled(base.wrapping_add(rise.wrapping_shr(shift))),
-            settled(slope.wrapping_add(half).wrapping_shr(shift)),
+            settled(spot.divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift)),
         ]
     }
 }
@@ -213,19 +213,20 @@ struct Spot {
 }
 
 impl Spot {
-    /// `rise` over nearness; and the slope of that quotient, where `across` is the rise's.
+    /// `rise` over nearness; and the slope of that quotient times nearness, where `across` is the rise's.
     #[cfg_attr(compact, inline(never))]
     #[cfg_attr(not(compact), inline(always))]
     fn divided(&self, rise: i32, across: i32) -> (i32, i32) {
         let rise = self.divisor.ratio(rise);
         let part = pinned(mul_short(self.tilt, pinned((rise << 2) as u32) as i32 >> 16) as u32);
-        (rise, self.divisor.ratio(settled(across.wrapping_sub((part << 2) as i32))))
+        (rise, settled(across.wrapping_sub((part << 2) as i32)))
     }
 }
 
 impl Value {
     /// Fits it to `values` at the gradients' corners, and leaves there their differences from the base, shifted left.
-    #[inline(never)]
+    #[cfg_attr(compact, inline(never))]
+    #[cfg_attr(not(compact), inline(always))]
     fn fit<P: Precision>(
         &mut self,
         gradients: &Gradients<'_, P>,
@@ -252,7 +253,7 @@ impl Value {
         }
         let (rise, slope) = spot.divided(rise, across);
         let lane = settled(parked(&self.base).wrapping_add(rise >> 12));
-        let step = settled(slope.wrapping_add(1 << 11) >> 12);
+        let step = settled(spot.divisor.ratio(slope).wrapping_add(1 << 11) >> 12);
         let (limits, reach) = (each!(|end in 0, 1| parked(&self.limits[end])), reach());
         if step.abs() * reach > (lane - limits[0]).min(limits[1] - lane) {
             return self.held(lane, step, reach).into();
