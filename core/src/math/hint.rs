@@ -89,8 +89,8 @@ pub(crate) fn rolled_array<T: Copy, const N: usize>(mut item: impl FnMut(usize) 
     }
 }
 
-/// What `make` gives, once `finish` has changed it. Both work in the caller's own place for it, so a large
-/// value takes its stack only once, and links no `memcpy`.
+/// What `make` gives, once `finish` has changed it. If a function that is never inlined returns that, both
+/// work in its caller's place for it. A large value then takes its stack only once, and links no `memcpy`.
 #[inline(always)]
 pub(crate) fn in_place<T>(make: impl FnOnce() -> T, finish: impl FnOnce(&mut T)) -> T {
     #[inline(never)]

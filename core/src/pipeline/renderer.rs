@@ -183,6 +183,7 @@ impl<P: Precision> Renderer<P> {
     ///
     /// # Errors
     /// A value in the scene is out of range, a style is not linked, or `scratch` has too few extents.
+    #[inline(never)]
     pub fn frame<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
@@ -201,6 +202,7 @@ impl<P: Precision> Renderer<P> {
     ///
     /// # Errors
     /// As for [`Renderer::frame`].
+    #[inline(never)]
     pub fn plan<'a, 'o: 'a>(
         &'a self,
         scene: &'a Scene<impl AsRef<[Object<'o>]>, impl AsRef<[Light]>>,
