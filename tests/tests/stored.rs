@@ -56,3 +56,15 @@ fn stored_packs_name_all_the_code_that_they_need() {
         assert_eq!(renderer.styles(&scene_of(&pack).unwrap()).without(pack.styles()), Styles::NONE, "{name}");
     }
 }
+
+fixel::include_pack!(mod fast = "../../fixtures/stored/v1/fast.fxl");
+fixel::include_pack!(mod fine = "../../fixtures/stored/v1/fine.fxl");
+
+#[test]
+fn the_compiler_reads_the_scene_that_a_program_would() {
+    for (pack, early) in [(fast::PACK, fast::SCENE), (fine::PACK, fine::SCENE)] {
+        let (early, late) = (early.unwrap(), scene_of(&pack).unwrap());
+        assert_eq!((early.camera, early.look), (late.camera, late.look));
+        assert_eq!((&*early.objects, &*early.lights), (&*late.objects, &*late.lights));
+    }
+}

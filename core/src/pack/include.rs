@@ -24,8 +24,8 @@ use crate::{Error, Fast, Fine, Precision};
 /// ```
 ///
 /// The pack is the one that the build script saved under the module's name. `mod ship = "ship.fxl"` takes
-/// a file from `fixel bake` instead, by its path from the source file. A file that is no pack, or is
-/// damaged, fails the build. Options follow in this order, as in `include_pack!(mod ship, rows = 8, styles = Styles::ALL)`:
+/// a file from `fixel bake` instead, by its path from the source file. A file that is no pack fails the
+/// build. Options follow in this order, as in `include_pack!(mod ship, rows = 8, styles = Styles::ALL)`:
 ///
 /// | Option | Default | |
 /// | --- | --- | --- |
@@ -37,11 +37,14 @@ use crate::{Error, Fast, Fine, Precision};
 /// | `PACK` | the [`Pack`] |
 /// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
 /// | `scene()`, `Scene` | its scene, which the program may change |
-/// | `SCENE` | the same as a constant, for a `static` |
+/// | `SCENE` | the same for a `static`: `Some` up to 16 objects and 2,048 meshlets |
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
 /// | `Precision` | [`Fast`] or [`Fine`] |
+///
+/// The compiler reads and checks a scene of that size. The program then links no code for that, and
+/// damage anywhere in the pack fails the build.
 #[macro_export]
 macro_rules! include_pack {
     ($visibility:vis mod $name:ident $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
@@ -98,16 +101,20 @@ macro_rules! include_pack {
             /// Tells what changed from one frame to the next.
             pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
 
-            /// The scene as it was baked. The compiler reads and checks it, so no code for that is linked.
+            /// The scene, if it is small enough for the compiler to read.
             #[allow(long_running_const_eval)]
-            pub const SCENE: Scene = $crate::pack::include::scene(&PACK);
+            pub const SCENE: ::core::option::Option<Scene> = $crate::pack::include::scene(&PACK);
 
-            /// [`SCENE`].
+            /// The scene as it was baked.
             ///
             /// # Errors
-            /// None: a damaged pack fails the build.
+            /// The pack is damaged.
             pub fn scene() -> ::core::result::Result<Scene, $crate::Error> {
-                ::core::result::Result::Ok(SCENE)
+                if const { $crate::pack::include::is_small(&PACK) } {
+                    SCENE.ok_or($crate::Error::Damaged)
+                } else {
+                    Scene::from_pack(&PACK)
+                }
             }
         }
     };
@@ -153,10 +160,19 @@ pub const fn checked(words: &[u32]) -> Pack<'_> {
     sound(Pack::new(words))
 }
 
-/// The scene of a pack with these numbers of objects and lights, or a compile error.
+/// Whether the compiler is to read the pack's scene. More objects would take more flash than the code that reads
+/// them, and more meshlets would add seconds to each build.
+pub const fn is_small(pack: &Pack<'_>) -> bool {
+    pack.object_count() <= 16 && pack.extent_count().saturating_sub(pack.object_count()) <= 2048
+}
+
+/// The scene of a small pack with these numbers of objects and lights, or a compile error.
 pub const fn scene<'a, const OBJECTS: usize, const LIGHTS: usize>(
     pack: &Pack<'a>,
-) -> SceneOf<'a, OBJECTS, LIGHTS> {
+) -> Option<SceneOf<'a, OBJECTS, LIGHTS>> {
+    if !is_small(pack) {
+        return None;
+    }
     let (mut objects, mut lights, mut index) = ([NO_OBJECT; OBJECTS], [NO_LIGHT; LIGHTS], 0);
     while index < OBJECTS || index < LIGHTS {
         if index < OBJECTS {
@@ -168,12 +184,12 @@ pub const fn scene<'a, const OBJECTS: usize, const LIGHTS: usize>(
         index += 1;
     }
     let (camera, look) = sound(pack.setting());
-    Scene {
+    Some(Scene {
         camera,
         objects: heapless::Vec::from_array(objects),
         lights: heapless::Vec::from_array(lights),
         look,
-    }
+    })
 }
 
 const fn sound<T: Copy>(read: Result<T, Error>) -> T {

@@ -196,3 +196,13 @@ fn counts_say_why_the_screen_is_blank() {
     assert_eq!(counts(60.0, 20.0), Counts { off_screen: all, ..Counts::default() });
     assert_eq!(counts(0.0, 2000.0), Counts { off_screen: all, ..Counts::default() });
 }
+
+#[test]
+fn counts_leave_out_an_object_that_showed_in_the_frame_before() {
+    let (baked, renderer) = (fixture("teapot"), Renderer::<Fast>::new(64, 64, Format::Rgb565));
+    let mut scene = scene(&baked);
+    let mut extents = extents(&scene);
+    assert!(renderer.plan(&scene, &mut extents).unwrap().counts().drawn > 0);
+    scene.objects.iter_mut().for_each(|object| object.visible = false);
+    assert_eq!(renderer.plan(&scene, &mut extents).unwrap().counts(), Counts::default());
+}

@@ -1,6 +1,6 @@
 //! A turntable as a product would link it: an included pack, its styles alone, and 16-row bands.
 //!
-//! `FIXEL_PACK` names the pack for the build. The meter's first argument is the number of frames.
+//! `FIXEL_PACK` names the pack for the build: one that has a `SCENE`. The meter's first argument is the number of frames.
 #![no_std]
 #![no_main]
 
@@ -19,7 +19,7 @@ extern "C" fn reset() -> ! {
         (ram.copied(const { &model::SCENE }), ram.zeroed())
     };
     // As in a program that may change any of its scene.
-    meter::exit(turntable(black_box(scene), memory).is_none().into())
+    meter::exit(black_box(scene).as_mut().and_then(|scene| turntable(scene, memory)).is_none().into())
 }
 
 fn turntable(scene: &mut model::Scene, memory: &mut model::Memory) -> Option<()> {
