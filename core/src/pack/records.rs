@@ -47,6 +47,7 @@ impl<'w> Codec<'w> {
 
     /// Writes the words of `value`, or replaces it by the next words.
     #[inline(always)]
+    #[expect(clippy::mem_replace_with_default, reason = "`mem::take` is not `const`")]
     const fn plain<T: Pod>(&mut self, value: &mut T) {
         let own = bytemuck::must_cast_slice_mut::<T, u32>(slice::from_mut(value));
         let Some((stored, rest)) = mem::replace(&mut self.words, &mut []).split_at_mut_checked(own.len())
@@ -197,4 +198,25 @@ const fn or<T: Copy>(value: Option<T>, otherwise: T) -> T {
 #[inline(always)]
 const fn some_if<T: Copy>(wanted: bool, value: T) -> Option<T> {
     if wanted { Some(value) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pack::NO_OBJECT;
+
+    #[test]
+    fn every_choice_keeps_its_stored_number() {
+        // An object's record ends with its shading, filter, wrap, cull and wireframe.
+        for (word, choices) in (OBJECT_WORDS - 5..).zip([5, 2, 2, 2, 3]) {
+            for number in 0..=choices {
+                let (mut object, mut links) = (NO_OBJECT, Links { mesh: NONE, doublings: 0, texture: NONE });
+                let (mut stored, mut written) = ([0; OBJECT_WORDS], [0; OBJECT_WORDS]);
+                stored[word] = number;
+                assert_eq!(Codec::reading(&mut stored).object(&mut object, &mut links), number < choices);
+                Codec::writing(&mut written).object(&mut object, &mut links);
+                assert_eq!(written == stored, number < choices, "word {word}, number {number}");
+            }
+        }
+    }
 }
