@@ -62,7 +62,7 @@ pub struct Counts {
     pub behind: usize,
     /// Beside the picture, or further than `far`.
     pub off_screen: usize,
-    /// Facing away, with [`Cull::Back`].
+    /// Facing away, with [`Cull::Back`](crate::scene::Cull::Back).
     pub back_facing: usize,
     /// Passed on for drawing.
     pub drawn: usize,
