@@ -15,7 +15,7 @@ use crate::precision::Divisor;
 pub(super) const SHORT_BITS: u32 = 15;
 
 /// How much of two corners each pixel of a group has, as factors for `P::blend`.
-type Shares = [[u32; GROUP]; 2];
+type Shares<const N: usize> = [[u32; N]; 2];
 
 /// One triangle, ready to interpolate.
 pub(super) struct Slopes<P: Precision> {
@@ -126,11 +126,15 @@ impl<P: Precision> Slopes<P> {
     /// Works out the lanes of the batch's pixels from `first` on, which belong to this triangle.
     #[inline(always)]
     pub fn interpolate<S: Stages>(&self, job: &Job<'_>, batch: &mut Batch, mut first: usize) {
+        // A pixel's long chain of products keeps the CPU waiting, unless others fill the gaps.
+        if DESKTOP && first == 0 && batch.len == BATCH {
+            return group::<P, S, BATCH>(self, job, batch, 0);
+        }
         while first < batch.len {
             if DESKTOP {
-                group::<P, S>(self, job, batch, first)
+                group::<P, S, GROUP>(self, job, batch, first)
             } else {
-                self.group::<S>(job, batch, 0)
+                self.group::<S, GROUP>(job, batch, 0)
             }
             first += GROUP;
         }
@@ -138,9 +142,9 @@ impl<P: Precision> Slopes<P> {
 
     /// Each loop fills several lanes: a shorter one is unrolled, and then not vectorised.
     #[inline(always)]
-    fn group<S: Stages>(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
-        let (at, lanes, mut shares) = (first % BATCH, &mut batch.lanes, [[0; GROUP]; 2]);
-        for i in 0..GROUP {
+    fn group<S: Stages, const N: usize>(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
+        let (at, lanes, mut shares) = (if N == BATCH { 0 } else { first % BATCH }, &mut batch.lanes, [[0; N]; 2]);
+        for i in 0..N {
             [shares[0][i], shares[1][i]] = self.shares(each!(|k| batch.weights[k][at + i])).0;
             // Skipping these would cost a desktop more than it saves.
             if DESKTOP || S::ALWAYS_UV || job.texture.is_some() {
@@ -150,7 +154,7 @@ impl<P: Precision> Slopes<P> {
         }
         if let (true, Some(footprint)) = (S::LOOKS.contains(Styles::MIPMAPS), &self.footprint) {
             keep_branch();
-            for i in 0..GROUP {
+            for i in 0..N {
                 let nearness = batch.weights[2][at + i].max(self.least_weight);
                 lanes[lane::LEVEL][at + i] = footprint.level::<P>([shares[0][i], shares[1][i]], nearness);
             }
@@ -158,7 +162,7 @@ impl<P: Precision> Slopes<P> {
         macro_rules! fill {
             ($first:expr, $blend:ident) => {
                 keep_branch();
-                for i in 0..GROUP {
+                for i in 0..N {
                     each!(|axis| lanes[$first + axis][at + i] = self.$blend($first + axis, &shares, i));
                 }
             };
@@ -177,13 +181,13 @@ impl<P: Precision> Slopes<P> {
     }
 
     #[inline(always)]
-    fn wide(&self, lane: usize, shares: &Shares, i: usize) -> i32 {
+    fn wide<const N: usize>(&self, lane: usize, shares: &Shares<N>, i: usize) -> i32 {
         self.lane(lane, [shares[0][i], shares[1][i]])
     }
 
     /// For a lane within ±2^15. The result has [`SHORT_BITS`] more.
     #[inline(always)]
-    fn short(&self, lane: usize, shares: &Shares, i: usize) -> i32 {
+    fn short<const N: usize>(&self, lane: usize, shares: &Shares<N>, i: usize) -> i32 {
         let shares = each!(|k in 0, 1| (shares[k][i] >> (P::FRACTION_BITS - SHORT_BITS)) as i32);
         dot(self.lanes[lane], [1 << SHORT_BITS, shares[0], shares[1]])
     }
@@ -191,7 +195,7 @@ impl<P: Precision> Slopes<P> {
 
 vectorized! {
 /// Inlined in a loop, it would spread every constant over a vector on the stack for each triangle.
-fn group<P: Precision, S: Stages>(slopes: &Slopes<P>, job: &Job<'_>, batch: &mut Batch, first: usize) {
-    slopes.group::<S>(job, batch, first);
+fn group<P: Precision, S: Stages, const N: usize>(slopes: &Slopes<P>, job: &Job<'_>, batch: &mut Batch, first: usize) {
+    slopes.group::<S, N>(job, batch, first);
 }
 }
