@@ -117,9 +117,13 @@ impl<P: Precision> Painter<P> {
             .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
             .max(1);
         // Enough bands to keep every thread busy, each small enough to stay in its core's cache.
-        let shares = if threads == 1 { 1 } else { 2 * threads };
-        // Many meshlets call for taller bands, as one that meets two is drawn twice.
-        let pixels = if pack.extent_count() > 256 { 192 * 1024 } else { 48 * 1024 };
+        // The more meshlets, the taller the bands, as one that meets two is drawn twice.
+        let (per_thread, pixels) = match pack.extent_count() {
+            ..=16 if pack.format().is_deep() => (6, 48 * 1024),
+            ..=256 => (2, 48 * 1024),
+            _ => (2, 192 * 1024),
+        };
+        let shares = if threads == 1 { 1 } else { per_thread * threads };
         let fastest = height.div_ceil(shares).min(pixels / width).max(16).next_multiple_of(2);
         let rows = options.band.map_or(fastest, |rows| if rows == 0 { height } else { rows }).min(height);
         let rows = rows.next_multiple_of(pack.format().cell().1.into());

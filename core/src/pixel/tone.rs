@@ -5,10 +5,14 @@ use core::hint::cold_path;
 use crate::math::hint::{keep_branch, pinned};
 use crate::math::{Ints, each};
 
+const STEPS: usize = 1472;
+/// A desktop pads the table, as masking an index is quicker there than limiting it.
+const ACES_LEN: usize = if cfg!(target_pointer_width = "64") { STEPS.next_power_of_two() } else { STEPS };
+
 /// The ACES curve, in steps of 1/1,024 up to 1 and of 1/64 up to 8, where it has reached white.
-static ACES: [u8; 1472] = {
-    let (mut table, mut i) = ([0; 1472], 0);
-    while i < table.len() {
+static ACES: [u8; ACES_LEN] = {
+    let (mut table, mut i) = ([255; ACES_LEN], 0);
+    while i < STEPS {
         let x = if i < 1024 { (i as f64 + 0.5) / 1024.0 } else { (i as f64 - 959.5) / 64.0 };
         table[i] = (x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14) * 255.0 + 0.5) as u8;
         i += 1;
@@ -22,13 +26,13 @@ pub(crate) const LIGHT_BITS: u32 = 12;
 /// Where [`aces`] finds the level for `light`.
 #[inline(always)]
 pub(crate) fn aces_step(light: u32) -> u32 {
-    (light >> 2).min((light >> 6) + 960).min(1471)
+    (light >> 2).min((light >> 6) + 960).min(STEPS as u32 - 1)
 }
 
 /// The 8-bit level at a step from [`aces_step`].
 #[inline(always)]
 pub(crate) fn aces(step: u32) -> u32 {
-    ACES[(step as usize).min(1471)].into()
+    ACES[if ACES_LEN > STEPS { step as usize % ACES_LEN } else { (step as usize).min(STEPS - 1) }].into()
 }
 
 /// The 8-bit levels of three channels, through the tone map. Light below zero is black.

@@ -143,7 +143,8 @@ impl<P: Precision> Slopes<P> {
     /// Each loop fills several lanes: a shorter one is unrolled, and then not vectorised.
     #[inline(always)]
     fn group<S: Stages, const N: usize>(&self, job: &Job<'_>, batch: &mut Batch, first: usize) {
-        let (at, lanes, mut shares) = (if N == BATCH { 0 } else { first % BATCH }, &mut batch.lanes, [[0; N]; 2]);
+        let (at, lanes, mut shares) =
+            (if N == BATCH { 0 } else { first % BATCH }, &mut batch.lanes, [[0; N]; 2]);
         for i in 0..N {
             [shares[0][i], shares[1][i]] = self.shares(each!(|k| batch.weights[k][at + i])).0;
             // Skipping these would cost a desktop more than it saves.
