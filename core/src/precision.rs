@@ -4,12 +4,12 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use crate::math::hint::COMPACT;
+use crate::math::compact::{COMPACT, looped};
 use crate::math::wide::{
     NARROW, divide, dot_short, dot_wide, few_leading_zeros, mul_fraction, mul_half_fraction, mul_short,
     mul_wide, quick_leading_zeros,
 };
-use crate::math::{Ints, curves, each, looped, magnitude};
+use crate::math::{Ints, curves, each, magnitude};
 
 /// For panels: 32-bit products in hot paths, 16-bit depth, 5 sub-pixel bits.
 #[derive(Clone, Copy, Debug, Default)]

@@ -3,7 +3,8 @@
 //! The `table` versions are the quickest on a microcontroller. The `newton` versions load nothing,
 //! so a desktop compiler vectorises them.
 
-use super::hint::{COMPACT, opaque};
+use super::compact::COMPACT;
+use super::hint::opaque;
 use super::wide::{NARROW, leading_zeros, mul_fraction, mul_wide, quick_leading_zeros};
 use super::{each, magnitude};
 

@@ -1,13 +1,9 @@
-//! Hints that keep the compiler from making a Cortex-M's inner loops worse. None changes a result.
+//! Hints that keep the compiler from making a Cortex-M's code worse. None changes a result.
 #![expect(unsafe_code, reason = "empty assembly and pointers; frames take half as long again without")]
 
 use core::mem::MaybeUninit;
 
 use super::each;
-
-/// Whether the crate is optimised for size. It then leaves out each shortcut that only gives the same
-/// pixels sooner, and keeps one copy of code that it would inline.
-pub(crate) const COMPACT: bool = cfg!(compact);
 
 /// `value`, in a register, with the compiler knowing nothing about it.
 ///
@@ -65,15 +61,6 @@ pub(crate) fn rolled(count: usize) -> impl Iterator<Item = usize> {
         next = if count == 1 { 1 } else { opaque(index as u32 + 1) as usize };
         Some(index)
     })
-}
-
-/// `0..count`, for a loop that is [`rolled`] only in a compact build.
-#[inline(always)]
-pub(crate) fn unrolled(count: usize) -> impl Iterator<Item = usize> {
-    #[cfg(compact)]
-    return rolled(count);
-    #[cfg(not(compact))]
-    return 0..count;
 }
 
 /// `array::from_fn`, as a loop that stays rolled.
@@ -232,12 +219,6 @@ pub(crate) fn opaque_ref<T>(place: &T) -> &T {
     unsafe { &*opaque_address(place) }
 }
 
-/// [`opaque_ref`] in a compact build. In a loop, it keeps fields from being copied to the stack beforehand.
-#[inline(always)]
-pub(crate) fn afresh<T>(place: &T) -> &T {
-    if COMPACT { opaque_ref(place) } else { place }
-}
-
 /// [`opaque_address`] for a slice.
 #[inline(always)]
 pub(crate) fn opaque_slice<T>(place: &mut [T]) -> &mut [T] {
@@ -272,13 +253,7 @@ pub(crate) fn for_each_mut<T>(items: &mut [T], mut visit: impl FnMut(&mut T)) {
     }
 }
 
-/// [`for_each_mut`] for a few items: a loop only in a compact build.
-#[inline(always)]
-pub(crate) fn for_few_mut<T>(items: &mut [T], visit: impl FnMut(&mut T)) {
-    if COMPACT { for_each_mut(items, visit) } else { items.iter_mut().for_each(visit) }
-}
-
-/// [`for_each_mut`] for `iter`, and with the end in memory.
+/// The same for `iter`, and with the end in memory.
 #[inline(always)]
 pub(crate) fn for_each<T>(items: &[T], mut visit: impl FnMut(&T)) {
     let core::ops::Range { start: mut at, end } = items.as_ptr_range();

@@ -3,6 +3,7 @@
 //! The world is measured in [`Fx`]: ±32,767 units, in steps of 1/65,536.
 
 mod angle;
+pub(crate) mod compact;
 pub(crate) mod curves;
 pub(crate) mod hint;
 #[cfg(feature = "micromath")]
@@ -33,21 +34,6 @@ macro_rules! each {
     };
 }
 pub(crate) use each;
-
-/// [`each`], with indices from 0 on. It is a loop in a [compact](hint::COMPACT) build.
-macro_rules! looped {
-    (|$i:ident| $value:expr) => {
-        $crate::math::looped!(|$i in 0, 1, 2| $value)
-    };
-    (|$i:ident in $($index:literal),+| $value:expr) => {
-        if $crate::math::hint::COMPACT {
-            $crate::math::hint::rolled_array(#[inline(always)] |$i| $value)
-        } else {
-            $crate::math::each!(|$i in $($index),+| $value)
-        }
-    };
-}
-pub(crate) use looped;
 
 /// The dot product of vectors whose lengths multiply to less than 2^31.
 #[inline(always)]

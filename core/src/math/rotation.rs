@@ -2,10 +2,11 @@
 
 use core::ops::Mul;
 
+use super::compact::looped;
 use super::hint::rolled_array;
 use super::scaled::{Matrix, Vector, unit_length};
 use super::wide::{mul_wide, shared_dot};
-use super::{Angle, Fx, Ints, Vec3, each, looped, same};
+use super::{Angle, Fx, Ints, Vec3, each, same};
 
 const ONE: i32 = 1 << 30;
 

@@ -3,9 +3,10 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
-use super::hint::{for_few_mut, rolled};
+use super::compact::{for_few_mut, looped};
+use super::hint::rolled;
 use super::wide::{leading_zeros, mul_wide, shared_dot};
-use super::{Ints, Vec3, each, looped, magnitude};
+use super::{Ints, Vec3, each, magnitude};
 
 /// One value above zero, `entry · 2^exponent`.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,8 @@
 //! library call. Both versions give the same bits.
 
 use super::Ints;
-use super::hint::{COMPACT, opaque};
+use super::compact::COMPACT;
+use super::hint::opaque;
 
 /// Whether this CPU lacks long multiplies, division and a leading-zero count. Stable Rust cannot ask
 /// for Thumb-1 by name, but it is the Arm instruction set without atomics.

@@ -5,7 +5,7 @@ use super::target::Target;
 use super::{Plan, Rect, Styles, Workspace, antialias, lines, outline, veil};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
-use crate::math::hint::COMPACT;
+use crate::math::compact::COMPACT;
 use crate::pixel::Format;
 use crate::scene::{Object, Wireframe};
 use crate::styles::linked;

@@ -19,8 +19,9 @@ use super::target::{Rows, Target};
 use super::{Extent, Plan, Rect, Styles};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
+use crate::math::compact::{COMPACT, afresh};
 use crate::math::each;
-use crate::math::hint::{COMPACT, afresh, rolled, zero};
+use crate::math::hint::{rolled, zero};
 use crate::scene::{Filter, Object, ToneMap};
 use crate::styles::linked;
 
@@ -162,7 +163,9 @@ impl<'a, P: Precision> Pass<'a, P> {
                     (room.lamps.as_mut(), &mut room.lighting),
                 ),
                 aces: plan.look.tonemap == ToneMap::Aces,
-                dither: !styles.contains(Styles::UNDITHERED) && dithers(plan.look, plan.renderer.format),
+                // The first part is known at compile time where the styles leave no choice.
+                dither: !styles.contains(Styles::WHITE | Styles::UNDITHERED)
+                    && dithers(plan.look, plan.renderer.format),
                 per_pixel: styles.contains(Styles::PER_PIXEL),
                 uv_offset: fused_texture.map_or([0; 2], |texture| {
                     samplers::uv_offset(texture, material.filter == Filter::Bilinear)

@@ -11,11 +11,11 @@ pub struct Frame<'a, P: Precision> {
     workspace: &'a mut Workspace<P>,
     pub(crate) remaining: Rect,
     /// [`Frame::next_on_disc`], which only a program that asks for it links.
-    trim: Option<NextArea<'a, P>>,
+    trim: Option<NextArea<P>>,
 }
 
 /// [`Frame::next_area`].
-type NextArea<'a, P> = fn(&Frame<'a, P>, (usize, usize)) -> Option<(Rect, u16)>;
+type NextArea<P> = fn(&Frame<'_, P>, (usize, usize)) -> Option<(Rect, u16)>;
 
 impl<'a, P: Precision> Frame<'a, P> {
     #[inline(always)]
@@ -39,7 +39,7 @@ impl<'a, P: Precision> Frame<'a, P> {
     /// For a round panel: narrows each band of [`Frame::next_band`] to the columns where it touches the
     /// largest circle in the middle of the picture.
     pub fn skip_corners(&mut self) {
-        self.trim = Some(Self::next_on_disc);
+        self.trim = Some(|frame, lens| frame.next_on_disc(lens));
     }
 
     fn fitted(&self, area: &Rect) -> Rect {

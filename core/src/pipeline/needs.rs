@@ -3,7 +3,8 @@
 use super::shade::fused::samplers;
 use super::shade::lighting::LightTotals;
 use crate::asset::TexelFormat;
-use crate::math::hint::{afresh, keep_branch, opaque, rolled};
+use crate::math::compact::afresh;
+use crate::math::hint::{keep_branch, opaque, rolled};
 use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
 use crate::scene::shader::Shader;

@@ -8,7 +8,7 @@ use super::shade::fused::lit::{Lit, describe_and_map};
 use super::shade::lighting::{LaneScale, LightRoom, Lighting, Surroundings, prepare};
 use super::shade::vertices::{self, LightCorners, LightFace};
 use super::shade::{DrawFaces, fused, staged};
-use crate::math::hint::COMPACT;
+use crate::math::compact::COMPACT;
 use crate::scene::{Material, Object};
 use crate::styles::linked;
 use crate::{Precision, Styles};
@@ -43,7 +43,7 @@ const fn leaves_no_choice(linked: u32) -> bool {
     macro_rules! count {
         ($($piece:ident)|+) => { (linked & ($(Styles::$piece.bits())|+)).count_ones() };
     }
-    count!(PER_PIXEL | FULL_LIGHTING | STAGED) == 0
+    count!(PER_PIXEL | LIT | FULL_LIGHTING | STAGED) == 0
         && count!(GOURAUD | FLAT) <= 1
         && count!(SOLID | WHITE | COLORED | TONED | GLOSSY) <= 1
         && count!(UNTEXTURED | NEAREST | BILINEAR) <= 1
@@ -65,7 +65,7 @@ impl<P: Precision> Program<P> {
     /// An object's styles, and the code that draws them.
     #[inline]
     pub(super) fn of<const LINKED: u32>(plan: &Plan<'_, P>, object: &Object<'_>) -> Option<(Styles, Self)> {
-        // The plan has found that the object needs nothing else than what is linked.
+        // The plan has found that the object needs nothing but what is linked.
         let styles = if const { leaves_no_choice(LINKED) } {
             Styles::from_bits(LINKED)
         } else {

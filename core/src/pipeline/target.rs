@@ -10,8 +10,9 @@ use super::raster::{ROWS_AT_ONCE, Run, Span};
 use super::shade::fused::large::Room;
 use super::shade::fused::small::Curve;
 use crate::Precision;
+use crate::math::compact::COMPACT;
 use crate::math::each;
-use crate::math::hint::{COMPACT, for_each_mut, keep_rolled, settled, vectorized};
+use crate::math::hint::{for_each_mut, keep_rolled, settled, vectorized};
 use crate::math::wide::NARROW;
 use crate::pixel::{Color, dither, to_565};
 

@@ -1,7 +1,8 @@
 //! Colours, and their 16-bit form.
 
+use crate::math::compact::looped;
 use crate::math::hint::pinned;
-use crate::math::{Fx, Ints, each, fx, looped};
+use crate::math::{Fx, Ints, each, fx};
 
 /// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
 /// A negative channel counts as 0.

@@ -9,6 +9,7 @@ mod frames;
 mod graphics;
 mod motion;
 mod stm32;
+mod styles;
 
 use std::path::{Path, PathBuf};
 

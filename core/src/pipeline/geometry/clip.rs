@@ -6,7 +6,8 @@ use super::select::winds;
 use super::view::Clipping;
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::hint::{afresh, keep_rolled, parked, rolled};
+use crate::math::compact::afresh;
+use crate::math::hint::{keep_rolled, parked, rolled};
 use crate::math::wide::{mul_wide, shared_dot};
 use crate::math::{Ints, bounds, each, fraction};
 

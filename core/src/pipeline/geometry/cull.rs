@@ -6,9 +6,10 @@ use super::bounds::Profile;
 use super::view::{Clipping, Pose, View};
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::hint::{afresh, keep_rolled, opaque, rolled, settled};
+use crate::math::compact::{afresh, looped};
+use crate::math::hint::{keep_rolled, opaque, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
-use crate::math::{Ints, dot, each, looped, magnitude};
+use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Divisor, direction_of, length_above};
 

@@ -5,9 +5,10 @@ use core::hint::cold_path;
 use super::Corners;
 use super::view::{Clipping, View};
 use crate::Precision;
-use crate::math::hint::{COMPACT, keep_branch, opaque, pairwise, park, parked, settled, together, unrolled};
+use crate::math::compact::{COMPACT, looped, unrolled};
+use crate::math::hint::{keep_branch, opaque, pairwise, park, parked, settled, together};
 use crate::math::wide::{NARROW, leading_zeros, mul_wide};
-use crate::math::{Ints, each, looped, magnitude};
+use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Arithmetic, Divisor, Stored};
 

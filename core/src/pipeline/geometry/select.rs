@@ -6,7 +6,8 @@ use super::project::{CLIP, Screen};
 use super::{Corner, Corners};
 use crate::Precision;
 use crate::asset::Face;
-use crate::math::hint::{COMPACT, keep_rolled, opaque, settled};
+use crate::math::compact::COMPACT;
+use crate::math::hint::{keep_rolled, opaque, settled};
 use crate::math::wide::{NARROW, mul_short};
 use crate::math::{Ints, each};
 

@@ -3,7 +3,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::hint::{COMPACT, keep_rolled, opaque, opaque_slice, park, parked, rolled};
+use crate::math::compact::COMPACT;
+use crate::math::hint::{keep_rolled, opaque, opaque_slice, park, parked, rolled};
 use crate::math::wide::{NARROW, RATIO_EXCESS, SMALL_DIVISORS, long_ratio, small_ratio};
 use crate::math::{bounds, each};
 

@@ -2,9 +2,10 @@
 
 use super::{Triangle, depth_bias};
 use crate::Precision;
-use crate::math::hint::{afresh, keep_branch, opaque};
+use crate::math::compact::{afresh, looped};
+use crate::math::hint::{keep_branch, opaque};
 use crate::math::wide::{leading_zeros, mul_wide};
-use crate::math::{Ints, each, looped};
+use crate::math::{Ints, each};
 use crate::pipeline::geometry::Corner;
 
 /// `origin + x · dx + y · dy`. The sum wraps, and is right inside its triangle.

@@ -5,8 +5,9 @@ use bytemuck::Zeroable;
 use super::depth::Tester;
 use super::{Gradients, Plane, ROWS_AT_ONCE, Span, Triangle};
 use crate::Precision;
+use crate::math::compact::COMPACT;
 use crate::math::each;
-use crate::math::hint::{COMPACT, keep_rolled, parked};
+use crate::math::hint::{keep_rolled, parked};
 use crate::pipeline::shade::fused::large::Room;
 use crate::pipeline::target::{Rows, Target};
 

@@ -8,9 +8,10 @@
 use core::marker::PhantomData;
 
 use crate::asset::{TexelFormat, Texture};
+use crate::math::compact::looped;
 use crate::math::hint::{opaque, opaque_address, parked, pinned, settled, together};
 use crate::math::wide::{NARROW, divide, mul_short, mul_wide};
-use crate::math::{Ints, each, looped};
+use crate::math::{Ints, each};
 use crate::pipeline::shade::texels::{Fraction, blend_spread};
 use crate::pixel::{HALF, SPREAD};
 

@@ -11,8 +11,9 @@ use segments::{SEGMENTS, Segment};
 
 use super::Kernel;
 use crate::Precision;
+use crate::math::compact::COMPACT;
 use crate::math::each;
-use crate::math::hint::{COMPACT, for_each, keep_rolled, opaque_address, park, parked, settled, together};
+use crate::math::hint::{for_each, keep_rolled, opaque_address, park, parked, settled, together};
 use crate::math::wide::divide;
 use crate::pipeline::Rect;
 use crate::pipeline::raster::{Triangle, visible_runs};

@@ -3,12 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::segments::{Seed, Segment};
+use crate::math::compact::{afresh, looped, unrolled};
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::hint::{
-    afresh, for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together, unrolled,
-};
+use crate::math::hint::{for_each_mut, keep_rolled, park, parked, pinned, rolled, settled, together};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
-use crate::math::{Ints, bounds, each, looped, magnitude};
+use crate::math::{Ints, bounds, each, magnitude};
 use crate::pipeline::raster::Gradients;
 use crate::pipeline::shade::Paint;
 use crate::pipeline::shade::fused::{Words, light_step, pair};

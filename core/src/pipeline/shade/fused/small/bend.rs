@@ -6,7 +6,8 @@
 use super::curve::Curve;
 use super::values::{Planes, rises, tilt};
 use crate::asset::Texture;
-use crate::math::hint::{parked, rolled, settled, unrolled};
+use crate::math::compact::unrolled;
+use crate::math::hint::{parked, rolled, settled};
 use crate::math::{Ints, bounds, each, magnitude};
 use crate::pipeline::geometry::Corner;
 use crate::pipeline::raster::cover::Shape;

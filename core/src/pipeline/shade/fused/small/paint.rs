@@ -8,10 +8,10 @@ use super::curve::Curve;
 use super::site::Site;
 use super::values::{Planes, Values};
 use crate::Precision;
+use crate::math::compact::COMPACT;
 use crate::math::each;
 use crate::math::hint::{
-    COMPACT, keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled,
-    together,
+    keep_branch, meanwhile, opaque, opaque_address, opaque_ref, park, parked, set_aside, settled, together,
 };
 use crate::math::wide::NARROW;
 use crate::pipeline::raster::cover::{Cover, Edge, Trapezoid};

@@ -4,8 +4,9 @@ use core::hint::cold_path;
 
 use super::Kernel;
 use crate::Precision;
+use crate::math::compact::COMPACT;
 use crate::math::each;
-use crate::math::hint::{COMPACT, keep_branch, opaque, park, parked, settled, together, zero};
+use crate::math::hint::{keep_branch, opaque, park, parked, settled, together, zero};
 use crate::pipeline::Rect;
 use crate::pipeline::raster::cover::{Cover, Places, Shape};
 use crate::pipeline::target::Target;
