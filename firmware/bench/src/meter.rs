@@ -127,7 +127,7 @@ impl Ram {
     /// # Safety
     /// The copy must be a valid `T` too.
     #[inline(always)]
-    pub unsafe fn copied<T>(&mut self, constant: &'static T) -> &'static mut T {
+    pub unsafe fn copied<T>(&mut self, constant: &T) -> &'static mut T {
         // SAFETY: the words are those of the constant, and the caller vouches for the copy.
         unsafe { self.set(|at| ptr::from_ref(constant).cast::<MaybeUninit<u32>>().add(at).read()) }
     }
