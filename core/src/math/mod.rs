@@ -78,6 +78,12 @@ pub(crate) fn bounds(a: i32, b: i32, c: i32) -> (i32, i32) {
     (a.min(b).min(c), a.max(b).max(c))
 }
 
+/// `saturating_add`, in less flash, for values that are not negative.
+#[inline(always)]
+pub(crate) fn held_sum(a: i32, b: i32) -> i32 {
+    (a as u32 + b as u32).min(i32::MAX as u32) as i32
+}
+
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.
 #[inline(always)]
 pub(crate) fn magnitude(value: i32) -> u32 {

@@ -4,6 +4,7 @@ use super::shade::fused::samplers;
 use super::shade::lighting::LightTotals;
 use crate::asset::TexelFormat;
 use crate::math::compact::afresh;
+use crate::math::held_sum;
 use crate::math::hint::{keep_branch, opaque, rolled};
 use crate::math::wide::mul_wide;
 use crate::pixel::{Color, Format};
@@ -123,7 +124,7 @@ fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
         if material.shading == Shading::Unlit {
             return color <= MOST;
         }
-        let diffuse = (totals.ambient[c] as u32 + directional as u32).min(i32::MAX as u32) as i32;
+        let diffuse = held_sum(totals.ambient[c], directional);
         let lit = mul_wide(color, diffuse) + mul_wide(material.specular.channel(c), directional);
         lit >> 16 <= i64::from(MOST - material.emissive.channel(c))
     })

@@ -46,6 +46,7 @@ pub struct Plan<'a, P: Precision> {
     /// Everything that can show has a w above 2^this. Depth is fitted to it.
     pub(super) nearest_exponent: i32,
     /// The first row that any object may cover, and the one after the last. Not kept in a compact build.
+    /// [`Plan::covered`] would go through all objects again for each band.
     pub(super) rows: [u16; 2],
     /// For each object in turn: its own extent, then its meshlets'.
     pub(super) extents: &'a [Extent],

@@ -3,6 +3,7 @@
 /// The pixels from `left` up to `right`, in the rows from `top` up to `bottom`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
+// Aligned, so that a Cortex-M0 copies it by words.
 #[repr(C, align(4))]
 pub struct Rect {
     /// The first column.

@@ -27,7 +27,8 @@ pub(crate) struct Rows {
     pub curve: Curve,
 }
 
-/// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing, (0, 0) is the area's first pixel.
+/// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing,
+/// (0, 0) is the area's first pixel.
 pub(crate) struct Target<'a, P: Precision> {
     /// RGB565, or bytes of RGB888 if `deep`.
     pub color: &'a mut [u16],

@@ -153,7 +153,8 @@ impl Polygon {
     }
 
     /// Puts one triangle of the fan in the corners of [`CLIPPED`](super::CLIPPED), with values
-    /// blended from `face`'s, and with `COLORS` vertex colours too. False if it lacks the `winding`, and so is not to be drawn.
+    /// blended from `face`'s, and with `COLORS` vertex colours too. False if it lacks the `winding`, and
+    /// so is not to be drawn.
     #[inline(never)]
     pub fn emit<P: Precision, const COLORS: bool>(
         &self,

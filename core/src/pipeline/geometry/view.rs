@@ -50,8 +50,8 @@ impl View {
         }
     }
 
-    /// It makes sense only for a camera that passes [`View::check`]. `size` is the panel's, and the picture is turned clockwise
-    /// on it by `quarter_turns`. An orthographic camera's view needs flattening afterwards.
+    /// It makes sense only for a camera that passes [`View::check`]. `size` is the panel's, and the picture
+    /// is turned clockwise on it by `quarter_turns`. An orthographic camera's view needs flattening afterwards.
     #[inline(always)]
     pub fn new<P: Precision>(camera: &Camera, size: [u16; 2], quarter_turns: u8) -> Self {
         let fov = if camera.orthographic.is_some() { Orthographic::FOV } else { camera.fov };

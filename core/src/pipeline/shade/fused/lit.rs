@@ -20,6 +20,7 @@ use crate::pipeline::shade::{DrawFaces, Paint, staged};
 use crate::pipeline::target::Target;
 use crate::pixel::exposure::{Exposure, WHITE};
 use crate::scene::Filter;
+use crate::styles::linked;
 use crate::{Fast, Precision};
 
 #[derive(Clone, Copy)]
@@ -156,7 +157,7 @@ impl<'a, const PLACED: bool, const LINKED: u32> Kernel<'a> for Lit<'a, PLACED, L
 
     #[inline(always)]
     fn general<P: Precision>(&self) -> Option<DrawFaces<P>> {
-        if const { PLACED && Styles::from_bits(LINKED).contains(Styles::LIT_NEARBY) } {
+        if PLACED && linked!(LIT_NEARBY) {
             matches!(self.lamps, Lamps::Any).then_some(staged::draw::<P, staged::Standard<LINKED>>)
         } else {
             None

@@ -9,7 +9,7 @@ use crate::math::compact::COMPACT;
 use crate::math::curves::OCTAVE;
 use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, rolled, zero};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
-use crate::math::{Ints, each};
+use crate::math::{Ints, each, held_sum};
 use crate::pipeline::geometry::view::{Pose, Transform, View};
 use crate::pipeline::shade::accents::{Cone, Steps};
 use crate::pipeline::shade::sun::Sun;
@@ -44,7 +44,7 @@ impl LightTotals {
                 }
             };
             for c in rolled(3) {
-                sum[c] = (sum[c] as u32 + color.channel(c) as u32).min(i32::MAX as u32) as i32;
+                sum[c] = held_sum(sum[c], color.channel(c));
                 if color.channel(c) != color.channel(0) {
                     keep_branch();
                     totals.any_colored = true;
@@ -93,7 +93,8 @@ pub(crate) struct Surroundings<'a> {
     pub view: &'a View,
 }
 
-/// The lights as an object with this material and pose sees them. With `FULL` off, it leaves out the code for point lights and highlights, and with `SUN` off that for a [`Sun`].
+/// The lights as an object with this material and pose sees them. With `FULL` off, it leaves out the code for
+/// point lights and highlights, and with `SUN` off that for a [`Sun`].
 #[inline(never)]
 pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
     around: &Surroundings<'_>,

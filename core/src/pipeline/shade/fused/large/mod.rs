@@ -32,11 +32,6 @@ pub(crate) struct Room {
 /// Colours segments in a target's colour buffer.
 type Color<'a> = &'a dyn Fn(&[Segment], &mut [u16]);
 
-/// Gives a closure its types, and a place for an attribute. Inlined, it would stand twice in its table of methods.
-fn shared<F: Fn(&[Segment], &mut [u16])>(color: F) -> F {
-    color
-}
-
 /// If the triangle is `even`, the lanes of one corner do for all of it.
 #[inline(always)]
 pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
@@ -47,9 +42,10 @@ pub(super) fn draw<'a, P: Precision, K: Kernel<'a>>(
     target: &mut Target<'_, P>,
 ) {
     let area = target.area;
-    let color: Color<'_> = &shared(
+    // Inlined, it would stand twice in its table of methods.
+    let color: Color<'_> = &core::convert::identity(
         #[inline(never)]
-        move |segments, colors| color(kernel, paint, &area, segments, colors),
+        move |segments: &[Segment], colors: &mut [u16]| color(kernel, paint, &area, segments, colors),
     );
     // Kernels with the same values share this code.
     if const { K::PLAIN } {

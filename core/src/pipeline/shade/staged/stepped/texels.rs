@@ -51,6 +51,7 @@ struct Level<'a> {
 /// A texture that the kernels' sampler can read, in half the cycles.
 #[derive(Clone, Copy)]
 pub(super) struct Tiled<'a> {
+    /// Its sampler would take more stack, and save no cycles.
     texture: &'a Texture<'a>,
     uv_offset: [i32; 2],
 }
@@ -82,7 +83,8 @@ impl<'a> Tiled<'a> {
     }
 }
 
-/// Fills the dots from any texture. The bilinear filter blends the two levels around `wanted`, and the other takes the nearest.
+/// Fills the dots from any texture. The bilinear filter blends the two levels around `wanted`, and the
+/// other takes the nearest.
 #[inline(never)]
 pub(super) fn read<S: Stages>(source: &Source<'_>, ramps: &[Ramp; LANES], wanted: i32, dots: &mut [Dot]) {
     let (mut number, mut weight, mut kept) = (0, WHOLE, 0);
