@@ -5,6 +5,7 @@
 //! both see the same values. Floats appear while loading, never while rendering.
 
 mod defaults;
+mod escapes;
 mod file;
 mod tracked;
 mod validate;
@@ -82,15 +83,13 @@ pub fn parse<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize>(
         return Err(Error::TooDeep { line });
     }
     let cursor = Cursor::new(text);
-    let mut unescaped = [0; PATH];
-    let mut json = serde_json_core::de::Deserializer::new(text, Some(&mut unescaped));
-    let scene = BoundedScene::deserialize(Tracked::new(&mut json, &cursor))
+    let mut json = serde_json_core::de::Deserializer::new(text, None);
+    let scene = BoundedScene::deserialize(Tracked::<_, PATH>::new(&mut json, &cursor))
         .and_then(|scene| json.end().map(|_| scene))
         .map_err(|error| {
-            use serde_json_core::de::Error::{CustomError, EscapedStringIsTooLong};
             let line = line_at(text, cursor.offset());
             match error {
-                CustomError | EscapedStringIsTooLong => Error::Content { line },
+                serde_json_core::de::Error::CustomError => Error::Content { line },
                 _ => Error::Syntax { line },
             }
         })?;

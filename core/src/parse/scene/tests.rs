@@ -99,3 +99,24 @@ fn values_that_describe_no_picture_are_named() {
         assert!(refusal(keys).starts_with(start), "{keys}: {}", refusal(keys));
     }
 }
+
+#[test]
+fn any_string_may_use_any_escape() {
+    let escaped = r#"{
+        "$schema": "https:\/\/example.org\/a\/path\/that\/is\/longer\/than\/the\/room.json",
+        "\u0077idth": 64, "obj\u0065ct": [{"path": "\ud83d\ude80\/\"\t.obj", "sc\u0061le": [1, 2, 3]}],
+        "light": [{"type": "\u0041mbientLight"}], "render": {"shading": "t\u006Fon"}
+    }"#;
+    let plain = r#"{
+        "$schema": "", "width": 64, "object": [{"path": "🚀/\"\t.obj", "scale": [1, 2, 3]}],
+        "light": [{"type": "AmbientLight"}], "render": {"shading": "toon"}
+    }"#;
+    // The room for a path is less than a light's type takes.
+    let [escaped, plain] = [escaped, plain].map(|text| parse::<1, 1, 11>(text.as_bytes()).unwrap());
+    assert_eq!(escaped, plain);
+    assert_eq!(escaped.object[0].path, "🚀/\"\t.obj");
+    for bad in [r"\ud83d", r"\ude80\ud83d", r"\x41", r"\u12", r"\u+123", r"\u00é0"] {
+        let text = format!("{{\n\"object\": [{{\"path\": \"{bad}\"}}]}}");
+        assert_eq!(read(&text), Err(Error::Content { line: 2 }), "{bad}");
+    }
+}
