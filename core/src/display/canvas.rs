@@ -7,7 +7,7 @@ use embedded_graphics_core::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics_core::prelude::*;
 use embedded_graphics_core::primitives::Rectangle;
 
-use super::DisplayColor;
+use super::color::{DisplayColor, to_band_pixel};
 use crate::{Band, Rect};
 
 /// A band as a `DrawTarget` for colour `C`, in screen coordinates. What misses the band is left out, so
@@ -38,8 +38,7 @@ impl<C: DisplayColor> Canvas<'_, C> {
             let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(self.pixels).as_chunks_mut().0;
             pixels.get_mut(run).unwrap_or_default().fill([color.r(), color.g(), color.b()]);
         } else {
-            let color: Rgb565 = color.into();
-            self.pixels.get_mut(run).unwrap_or_default().fill(color.into_storage());
+            self.pixels.get_mut(run).unwrap_or_default().fill(to_band_pixel(color));
         }
     }
 }

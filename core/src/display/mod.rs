@@ -24,20 +24,16 @@
 //! [`Band`]: crate::Band
 
 mod canvas;
+mod color;
 mod send;
 
 use embedded_graphics_core::geometry::{Point, Size};
-use embedded_graphics_core::pixelcolor::{PixelColor, Rgb565, Rgb888};
 use embedded_graphics_core::primitives::Rectangle;
 
 pub use self::canvas::Canvas;
+pub use self::color::DisplayColor;
 pub use self::send::DrawError;
 use crate::Rect;
-
-/// A colour that converts to and from RGB. All of embedded-graphics' own do.
-pub trait DisplayColor: PixelColor + From<Rgb565> + From<Rgb888> + Into<Rgb565> + Into<Rgb888> {}
-
-impl<C: PixelColor + From<Rgb565> + From<Rgb888> + Into<Rgb565> + Into<Rgb888>> DisplayColor for C {}
 
 impl From<Rect> for Rectangle {
     fn from(rect: Rect) -> Self {

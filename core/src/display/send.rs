@@ -3,13 +3,12 @@
 use core::convert::Infallible;
 use core::fmt::{self, Debug, Display};
 
-use embedded_graphics_core::pixelcolor::raw::RawU16;
-use embedded_graphics_core::pixelcolor::{Rgb565, Rgb888};
 use embedded_graphics_core::prelude::*;
 
-use super::{Canvas, DisplayColor};
-use crate::pixel::packing::scaled_gray;
-use crate::pixel::{from_565, to_565};
+use super::Canvas;
+use super::color::{DisplayColor, Levels, dither_to_565, from_band_pixel, ink, rgb};
+use crate::pixel::from_565;
+use crate::pixel::packing::{Layout, scaled_gray};
 use crate::scene::{Light, Object, Scene};
 use crate::{Band, Counts, Error, Frame, Memory, Precision, Renderer};
 
@@ -41,48 +40,62 @@ impl<E: Debug> Display for DrawError<E> {
 impl<E: Debug> core::error::Error for DrawError<E> {}
 
 impl Band<'_> {
-    /// Draws the band at its place on `display`, with one `fill_contiguous`.
+    /// Draws the band at its place on `display`, with one `fill_contiguous`. What lies outside the display's
+    /// bounding box is left out.
     ///
-    /// The display's colour type sets the levels: one of 1, 2, 4 or 16 bits gets a dithered picture,
-    /// whatever the renderer's format.
+    /// The display's colour type decides the dither, whatever the renderer's format. Displays with 16 bits, or
+    /// with fewer than 8, get a dithered picture.
     ///
     /// # Errors
     /// The display's.
     pub fn draw_to<D: DrawTarget<Color: DisplayColor>>(self, display: &mut D) -> Result<(), D::Error> {
-        let (area, layout, deep) = (self.bounding_box(), self.layout(), self.format.is_deep());
-        let bits = <D::Color as PixelColor>::Raw::BITS_PER_PIXEL;
+        // Packed formats round a band out to whole bytes or pages, which may reach past the display.
+        let shown = self.area().intersection(&display.bounding_box().into());
+        if shown.is_empty() {
+            return Ok(());
+        }
+        let (mut layout, deep, area) = (self.layout(), self.format.is_deep(), &shown.into());
+        if shown != self.area() {
+            layout.crop(self.pixels, if deep { 3 } else { 2 }, shown);
+        }
         // Pixels are brought to one form first, so that the driver's loop is linked once and has no test in it.
-        if (1..8).contains(&bits) {
-            let top = (1 << bits) - 1;
-            match deep {
-                true => layout.narrow(self.pixels, |color, threshold| {
-                    ((scaled_gray(color, top) + threshold) >> 8) as u16
-                }),
-                false => layout.quantize(self.pixels, top),
+        match Levels::of::<D::Color>() {
+            Levels::Grays { top } => {
+                match deep {
+                    true => layout.narrow(self.pixels, |color, threshold| {
+                        ((scaled_gray(color, top) + threshold) >> 8) as u16
+                    }),
+                    false => layout.quantize(self.pixels, top),
+                }
+                let levels = self.pixels.get(..layout.pixels()).unwrap_or_default();
+                let gray = |&level: &u16| rgb([(u32::from(level) * (255 / top)) as u8; 3]).into();
+                display.fill_contiguous(area, levels.iter().map(gray))
             }
-            let levels = self.pixels.get(..layout.pixels()).unwrap_or_default();
-            let gray = |level: u16| (u32::from(level) * (255 / top)) as u8;
-            return display.fill_contiguous(
-                &area,
-                levels.iter().map(|&level| Rgb888::new(gray(level), gray(level), gray(level)).into()),
-            );
-        }
-        if bits == 16 {
-            if deep {
-                layout.narrow(self.pixels, |color, threshold| to_565(color.map(u32::from), threshold));
+            Levels::Inks => {
+                let thresholds = (0..layout.size[1])
+                    .flat_map(|y| layout.thresholds(y).iter().cycle().take(layout.size[0]));
+                let colors = colors_of(self.pixels, &layout, deep).zip(thresholds);
+                display.fill_contiguous(area, colors.map(|(color, &threshold)| ink(color, threshold)))
             }
-            let pixels = self.pixels.get(..layout.pixels()).unwrap_or_default();
-            return display
-                .fill_contiguous(&area, pixels.iter().map(|&raw| Rgb565::from(RawU16::new(raw)).into()));
+            Levels::Rgb565 => {
+                if deep {
+                    layout.narrow(self.pixels, dither_to_565::<D::Color>);
+                }
+                let pixels = self.pixels.get(..layout.pixels()).unwrap_or_default();
+                display.fill_contiguous(area, pixels.iter().map(|&pixel| from_band_pixel(pixel)))
+            }
+            Levels::Full => display
+                .fill_contiguous(area, colors_of(self.pixels, &layout, deep).map(|color| rgb(color).into())),
         }
-        let (narrow, wide) = (&*self.pixels, bytemuck::must_cast_slice::<u16, u8>(self.pixels).as_chunks().0);
-        let colors = (0..layout.pixels()).map(|at| {
-            let color = if deep { wide.get(at).copied() } else { narrow.get(at).copied().map(from_565) };
-            let [r, g, b] = color.unwrap_or_default();
-            Rgb888::new(r, g, b).into()
-        });
-        display.fill_contiguous(&area, colors)
     }
+}
+
+/// A band's pixels with 8 bits a channel. A `deep` band holds them so, and any other as RGB565.
+fn colors_of(pixels: &[u16], layout: &Layout, deep: bool) -> impl Iterator<Item = [u8; 3]> {
+    let wide = bytemuck::must_cast_slice::<u16, u8>(pixels).as_chunks().0;
+    (0..layout.pixels()).map(move |at| {
+        if deep { wide.get(at).copied() } else { pixels.get(at).copied().map(from_565) }.unwrap_or_default()
+    })
 }
 
 impl<P: Precision> Frame<'_, P> {

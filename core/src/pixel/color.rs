@@ -82,7 +82,7 @@ pub(crate) fn to_565([r, g, b]: [u32; 3], threshold: u32) -> u16 {
 }
 
 #[inline(always)]
-pub(crate) fn from_565(color: u16) -> [u8; 3] {
+pub(crate) const fn from_565(color: u16) -> [u8; 3] {
     let (r, g, b) = ((color >> 11) as u8, (color >> 5) as u8 & 63, color as u8 & 31);
     [r << 3 | r >> 2, g << 2 | g >> 4, b << 3 | b >> 2]
 }

@@ -22,7 +22,7 @@ impl Layout {
     }
 
     /// The dither's thresholds for the first eight pixels of row `y`, and so for each later eight.
-    fn thresholds(&self, y: usize) -> &'static [u8; 8] {
+    pub fn thresholds(&self, y: usize) -> &'static [u8; 8] {
         if self.dither {
             dither::fine_thresholds(self.corner[0], self.corner[1] + y)
         } else {
@@ -30,7 +30,22 @@ impl Layout {
         }
     }
 
-    /// Replaces each RGB888 pixel by the one entry that `convert` makes of its colour and threshold.
+    /// Keeps only the pixels in `kept`, which lies within the layout, and moves them to the start of `drawn`.
+    #[cfg(feature = "embedded-graphics")]
+    #[inline(never)]
+    pub fn crop(&mut self, drawn: &mut [u16], pixel_bytes: usize, kept: crate::Rect) {
+        let bytes = cells_of(bytemuck::must_cast_slice_mut::<u16, u8>(drawn));
+        let [left, top, width, height] = [kept.left, kept.top, kept.width(), kept.height()].map(usize::from);
+        let mut unwritten = bytes.iter();
+        for y in top..top + height {
+            let start = (y - self.corner[1]) * self.size[0] + left - self.corner[0];
+            let row = bytes.get(start * pixel_bytes..(start + width) * pixel_bytes).unwrap_or_default();
+            row.iter().zip(&mut unwritten).for_each(|(from, to)| to.set(from.get()));
+        }
+        (self.corner, self.size) = ([left, top], [width, height]);
+    }
+
+    /// Replaces each RGB888 pixel by the 16 bits that `convert` makes of its colour and its dither threshold.
     #[cfg(feature = "embedded-graphics")]
     #[inline(always)]
     pub fn narrow(&self, drawn: &mut [u16], convert: impl Fn([u8; 3], u32) -> u16) {
@@ -76,10 +91,10 @@ pub(crate) fn scaled_gray(color: [u8; 3], top: u32) -> u32 {
     (luma(color) * top * 257) >> 8
 }
 
-/// Rec. 601's weights.
+/// Brightness from 0 to 255, by Rec. 601's weights.
 #[inline(always)]
-fn luma([r, g, b]: [u8; 3]) -> u32 {
-    (77 * u32::from(r) + 150 * u32::from(g) + 29 * u32::from(b) + 128) >> 8
+pub(crate) const fn luma([r, g, b]: [u8; 3]) -> u32 {
+    (77 * r as u32 + 150 * g as u32 + 29 * b as u32 + 128) >> 8
 }
 
 fn cells_of<T>(values: &mut [T]) -> &[Cell<T>] {

@@ -2,6 +2,7 @@
 
 mod build;
 mod changes;
+mod colors;
 mod esp32c6;
 mod fitting;
 mod formats;
