@@ -12,18 +12,11 @@ use std::{env, fs};
 pub use fixel::pixel::Format;
 pub use fixel::scene::Shading;
 
-use crate::bake::{BakeOptions, Baked, Report, bake, fit};
+use crate::bake::{BakeOptions, Baked, CompileOptions, Compiled, Report, compile};
 use crate::import::Importer;
 pub use crate::world::Axis;
 use crate::world::{LoadOptions, World, is_scene};
-use crate::{Error, Result};
-
-/// A model gets a triangle for every so many pixels of the picture. More cost time and show little.
-const PIXELS_PER_TRIANGLE: usize = 8;
-/// To fit the flash, nothing is reduced further than this.
-const FEWEST_TRIANGLES: usize = 500;
-const FEWEST_TRIANGLES_AN_OBJECT: usize = 12;
-const SHORTEST_TEXTURE_SIDE: usize = 32;
+use crate::{Error, Result, one_line};
 
 /// What to bake, and for which display.
 ///
@@ -139,7 +132,7 @@ impl Bake {
             fs::write(&path, baked.bytes()).map_err(|cause| Error::in_file(&path, cause))
         });
         if let Err(error) = saved {
-            error.to_string().lines().for_each(|line| tell_cargo("error", line));
+            tell_cargo("error", &error.to_string());
         }
     }
 
@@ -151,108 +144,16 @@ impl Bake {
         let world = World::load(&input, &mut importer, self.load);
         let mut warnings = importer.warnings().to_vec();
         let baked = world.and_then(|world| {
-            let (baked, reductions) = self.fitted(world, is_scene(&input))?;
+            let limits = BakeOptions { ram_budget: None, ..self.options };
+            let Compiled { baked, reductions } =
+                compile(&world, &CompileOptions { limits, bare_model: !is_scene(&input) })?;
+            Report::in_bands(&baked.pack(), self.rows)?.check(&self.options)?;
             warnings.extend(reductions.iter().map(|what| Error::in_file(&input, what).to_string()));
             Ok(baked)
         });
         let baked = baked.map_err(|error| error.or_in_file(&input));
         let others = importer.files().iter().filter(|&file| *file != input).cloned();
         Outcome { baked, warnings, files: others.chain([input.clone()]).collect() }
-    }
-
-    /// The pack, and the reductions that nobody asked for.
-    fn fitted(&self, mut world: World, is_scene: bool) -> Result<(Baked, Vec<String>)> {
-        let (asked, full, least) = (self.options, Detail::of(&world), Detail::least(&world));
-        let shown = Detail {
-            triangles: (world.width * world.height / PIXELS_PER_TRIANGLE).max(least.triangles),
-            texture_side: world.width.max(world.height).next_power_of_two(),
-        };
-        let mut detail = if is_scene { full } else { full.min(shown) };
-        loop {
-            // Each try starts from the one before, so that only the first pays for a large input.
-            let limits = BakeOptions {
-                max_triangles: asked.max_triangles.or(Some(detail.triangles)),
-                max_texture_side: asked.max_texture_side.or(Some(detail.texture_side)),
-                ..BakeOptions::default()
-            };
-            world = fit(&world, &limits)?.into_owned();
-            let baked = bake(
-                &world,
-                &BakeOptions { format: asked.format, palette: asked.palette, ..BakeOptions::default() },
-            )?;
-            let fits = asked.flash_budget.is_none_or(|budget| baked.bytes().len() <= budget);
-            match self.less(detail, shown, least, &baked)?.filter(|_| !fits) {
-                Some(less) => detail = less,
-                None => {
-                    Report::in_bands(&baked.pack(), self.rows)?.check(&asked)?;
-                    return Ok((baked, self.reductions(full, detail, Detail::of(&world))));
-                }
-            }
-        }
-    }
-
-    /// The next detail to try: what the picture can show, then half of what takes most of `baked`.
-    fn less(&self, detail: Detail, shown: Detail, least: Detail, baked: &Baked) -> Result<Option<Detail>> {
-        let meshes: foldhash::HashMap<_, _> = (crate::render::scene_of(&baked.pack())?.objects.iter())
-            .map(|object| (object.mesh.words().as_ptr(), size_of_val(object.mesh.words())))
-            .collect();
-        let fewer = Detail { triangles: (detail.triangles / 2).max(least.triangles), ..detail };
-        let smaller = Detail { texture_side: (detail.texture_side / 2).max(least.texture_side), ..detail };
-        let mostly_meshes = 2 * meshes.values().sum::<usize>() > baked.bytes().len();
-        let steps = if mostly_meshes { [shown, fewer, smaller] } else { [shown, smaller, fewer] };
-        Ok(steps.into_iter().map(|step| step.min(detail)).find(|step| {
-            (step.triangles < detail.triangles && self.options.max_triangles.is_none())
-                || (step.texture_side < detail.texture_side && self.options.max_texture_side.is_none())
-        }))
-    }
-
-    fn reductions(&self, full: Detail, limit: Detail, kept: Detail) -> Vec<String> {
-        let mut said = Vec::new();
-        if self.options.max_triangles.is_none() && limit.triangles < full.triangles {
-            said.push(format!(
-                "simplified from {} to {} triangles; `.max_triangles({})` in build.rs sets the limit",
-                full.triangles, kept.triangles, limit.triangles
-            ));
-        }
-        // Swatches end up at a size of their own, and lose nothing.
-        let was_shrunk = limit.texture_side < full.texture_side && kept.texture_side == limit.texture_side;
-        if self.options.max_texture_side.is_none() && was_shrunk {
-            said.push(format!(
-                "textures shrunk from {} to {1} texels a side; `.max_texture({1})` in build.rs sets the limit",
-                full.texture_side, kept.texture_side
-            ));
-        }
-        said
-    }
-}
-
-/// How much of a world a pack keeps.
-#[derive(Clone, Copy)]
-struct Detail {
-    triangles: usize,
-    /// The longest of any texture.
-    texture_side: usize,
-}
-
-impl Detail {
-    fn of(world: &World) -> Self {
-        Self {
-            triangles: world.triangle_count(),
-            texture_side: world.textures().map(|image| image.longer_side()).max().unwrap_or(1),
-        }
-    }
-
-    /// Lines and points cannot be simplified, so they come on top.
-    fn least(world: &World) -> Self {
-        let faces = FEWEST_TRIANGLES.max(FEWEST_TRIANGLES_AN_OBJECT * world.objects.len());
-        Self { triangles: faces + world.line_count(), texture_side: SHORTEST_TEXTURE_SIDE }
-    }
-
-    fn min(self, other: Self) -> Self {
-        Self {
-            triangles: self.triangles.min(other.triangles),
-            texture_side: self.texture_side.min(other.texture_side),
-        }
     }
 }
 
@@ -262,8 +163,7 @@ fn tell_cargo(key: &str, value: &str) {
 
 /// One line, whatever `value` holds: a line break in a file's name must not start another instruction.
 fn instruction(key: &str, value: &str) -> String {
-    let escaped = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    format!("cargo::{key}={}", value.chars().map(escaped).collect::<String>())
+    format!("cargo::{key}={}", one_line(value))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 /// A result with this crate's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// What went wrong, and in which file and line where that is known.
+/// What went wrong, and in which file and line where that is known. It prints as one line.
 #[derive(Debug, thiserror::Error)]
 pub struct Error {
     /// The file at fault.
@@ -42,11 +42,12 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, self.line) {
-            (Some(file), Some(line)) => write!(f, "{}:{line}: {}", file.display(), self.cause),
-            (Some(file), None) => write!(f, "{}: {}", file.display(), self.cause),
-            (None, _) => f.write_str(&self.cause),
-        }
+        let place = match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{}:{line}: ", file.display()),
+            (Some(file), None) => format!("{}: ", file.display()),
+            (None, _) => String::new(),
+        };
+        f.write_str(&one_line(place + &self.cause))
     }
 }
 
@@ -54,4 +55,14 @@ impl From<fixel::Error> for Error {
     fn from(error: fixel::Error) -> Self {
         Self::new(error)
     }
+}
+
+/// `text` with line breaks and other control characters escaped, as in `\n`. A name from a user's file then cannot
+/// pass for another message, or steer a terminal.
+pub fn one_line(text: impl Display) -> String {
+    // Unicode's line and paragraph separators, and its overrides of the text's direction.
+    let is_special =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let escape = |c: char| if is_special(c) { c.escape_default().collect() } else { String::from(c) };
+    text.to_string().chars().map(escape).collect()
 }

@@ -37,4 +37,4 @@ pub mod render;
 mod topology;
 pub mod world;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, one_line};

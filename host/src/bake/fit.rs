@@ -13,7 +13,7 @@ use crate::world::{Surface, World};
 use crate::{Error, Result};
 
 /// `world` within the triangles, the texture side and the colours that `options` allow.
-pub(crate) fn fit<'a>(world: &'a World, options: &BakeOptions) -> Result<Cow<'a, World>> {
+pub(super) fn fit<'a>(world: &'a World, options: &BakeOptions) -> Result<Cow<'a, World>> {
     if options.palette.is_some_and(|bits| bits != 4 && bits != 8) {
         return Err(Error::new("a palette has 4 or 8 bits"));
     }

@@ -3,13 +3,15 @@
 mod assets;
 mod choose;
 mod cluster;
+mod compile;
 mod fit;
 mod meshes;
 mod placement;
 mod report;
 
 use assets::Assets;
-pub(crate) use fit::fit;
+pub use compile::{CompileOptions, Compiled, compile};
+use fit::fit;
 use fixel::pixel::Format;
 use fixel::{Fast, Fine, Precision, Renderer};
 use placement::Placement;
@@ -62,9 +64,17 @@ impl Baked {
     pub fn pack(&self) -> fixel::pack::Pack<'_> {
         fixel::pack::Pack::new(&self.words).expect("the header was checked")
     }
+
+    fn check_budgets(&self, options: &BakeOptions) -> Result<()> {
+        if options.flash_budget.or(options.ram_budget).is_none() {
+            return Ok(());
+        }
+        Report::of(&self.pack())?.check(options)
+    }
 }
 
-/// Bakes `world`, in the precision that it asks for or that suits it.
+/// Bakes `world` as it is written, in the precision that it asks for or that suits it. [`compile`] also makes it
+/// cheaper to draw, and reduces it to fit.
 ///
 /// # Errors
 /// An option or a value in the scene is out of range, or the pack exceeds a budget.
@@ -75,9 +85,7 @@ pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
         world::Precision::Fine => bake_in::<Fine>(&world, options)?.0,
         world::Precision::Auto => choose::bake_in_best(&world, options)?,
     };
-    if options.flash_budget.is_some() || options.ram_budget.is_some() {
-        Report::of(&baked.pack())?.check(options)?;
-    }
+    baked.check_budgets(options)?;
     Ok(baked)
 }
 

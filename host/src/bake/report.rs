@@ -134,9 +134,12 @@ impl Report {
         ];
         for (memory, budget, list, advice) in budgets {
             if let Some(budget) = budget.filter(|&budget| total(list) > budget) {
-                let over =
-                    format!("the pack needs {} bytes of {memory}, and the budget is {budget}:", total(list));
-                return Err(Error::new(format_args!("{over}\n{}{advice}", Items(list))));
+                let largest = list.iter().take(4).map(|(what, bytes)| format!("{bytes} for the {what}"));
+                return Err(Error::new(format_args!(
+                    "the pack needs {} bytes of {memory}, and the budget is {budget}: {}. {advice}",
+                    total(list),
+                    largest.collect::<Vec<_>>().join(", ")
+                )));
             }
         }
         Ok(())

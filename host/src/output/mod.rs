@@ -2,12 +2,14 @@
 //! frame is written, so a failure leaves existing files as they were.
 
 mod encode;
+mod spool;
 mod staged;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use spool::Spool;
 pub use staged::Staged;
 use staged::unwritable;
 
@@ -47,7 +49,7 @@ pub struct Output {
     frames: u32,
     written: u32,
     sink: Sink,
-    staged: Vec<Staged>,
+    spool: Spool,
 }
 
 enum Sink {
@@ -63,26 +65,19 @@ impl Output {
         let [Ok(width @ 1..), Ok(height @ 1..)] = size.map(u16::try_from) else {
             return Err(Error::in_file(path, "a side of a picture must be from 1 to 65535 pixels"));
         };
-        let mut staged = Vec::new();
-        let mut single_file = || {
-            let (stage, file) = Staged::create(path, inputs)?;
-            staged.push(stage);
-            Ok::<_, Error>(file)
+        let kind = Kind::of(path)?;
+        let files = if matches!(kind, Kind::Png | Kind::Ppm) { frames } else { 1 };
+        // Refuse now rather than after the frames are drawn.
+        (0..files)
+            .try_for_each(|file| staged::destination(&numbered(path, file, files), inputs).map(drop))?;
+        let spool = Spool::beside(&numbered(path, 0, files), inputs)?;
+        let sink = match kind {
+            Kind::Png => Ok(Sink::Stills(encode::png)),
+            Kind::Ppm => Ok(Sink::Stills(encode::ppm)),
+            Kind::Gif => spool.writer().and_then(|file| encode::gif(file, [width, height])).map(Sink::Gif),
+            Kind::Raw => spool.writer().map(Sink::Raw),
         };
-        let sink = match Kind::of(path)? {
-            Kind::Png => Sink::Stills(encode::png),
-            Kind::Ppm => Sink::Stills(encode::ppm),
-            Kind::Gif => {
-                Sink::Gif(encode::gif(single_file()?, [width, height]).map_err(|e| unwritable(path, e))?)
-            }
-            Kind::Raw => Sink::Raw(single_file()?),
-        };
-        if matches!(sink, Sink::Stills(_)) {
-            // Refuse now rather than after the frames before it are drawn.
-            (0..frames).try_for_each(|frame| {
-                staged::destination(&numbered(path, frame, frames), inputs).map(drop)
-            })?;
-        }
+        let sink = sink.map_err(|error| unwritable(path, error))?;
         Ok(Self {
             path: path.into(),
             inputs: inputs.into(),
@@ -90,7 +85,7 @@ impl Output {
             frames,
             written: 0,
             sink,
-            staged,
+            spool,
         })
     }
 
@@ -101,12 +96,9 @@ impl Output {
             Sink::Raw(file) => file.write_all(frame),
             _ if frame.len() != width * height * 3 => Err(io::Error::other("the frame has the wrong size")),
             Sink::Gif(encoder) => encode::gif_frame(encoder, self.size, self.frames, frame),
-            Sink::Stills(encode) => {
-                let (stage, file) =
-                    Staged::create(&numbered(&self.path, self.written, self.frames), &self.inputs)?;
-                self.staged.push(stage);
-                encode(file, self.size, frame)
-            }
+            Sink::Stills(encode) => (self.spool.writer())
+                .and_then(|file| encode(file, self.size, frame))
+                .and_then(|()| self.spool.end_file(numbered(&self.path, self.written, self.frames))),
         };
         self.written += 1;
         written.map_err(|error| unwritable(&self.path, error))
@@ -114,12 +106,20 @@ impl Output {
 
     /// Puts every file in place.
     pub fn finish(self) -> Result<()> {
-        match self.sink {
-            Sink::Gif(encoder) => encode::gif_end(encoder).map_err(|error| unwritable(&self.path, error))?,
-            // Closed first, because Windows may not rename an open file.
-            other => drop(other),
-        }
-        self.staged.into_iter().try_for_each(Staged::replace)
+        self.finish_unless(|| false)
+    }
+
+    /// As [`Output::finish`], but fails and changes no file if `interrupted` says so in time.
+    pub fn finish_unless(mut self, interrupted: impl Fn() -> bool) -> Result<()> {
+        let ended = match self.sink {
+            Sink::Stills(_) => Ok(()),
+            Sink::Gif(encoder) => {
+                encode::gif_end(encoder).and_then(|()| self.spool.end_file(self.path.clone()))
+            }
+            Sink::Raw(_) => self.spool.end_file(self.path.clone()),
+        };
+        ended.map_err(|error| unwritable(&self.path, error))?;
+        self.spool.stage(&self.inputs, interrupted)?.into_iter().try_for_each(Staged::replace)
     }
 }
 

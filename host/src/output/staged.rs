@@ -19,10 +19,7 @@ impl Staged {
     /// Starts a file for `path`, unless that is one of `inputs` or cannot be replaced.
     pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<(Self, File)> {
         let destination = destination(path, inputs)?;
-        let folder = destination.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            return Err(Error::in_file(path, format!("there is no folder {folder:?}")));
-        }
+        let folder = folder_of(&destination, path)?;
         // Made like any other file, so that it gets the usual permissions and not a temporary file's.
         let made = tempfile::Builder::new().prefix(".fixel-").make_in(folder, |name| File::create_new(name));
         let (file, temporary) = made.map_err(|error| unwritable(path, error))?.into_parts();
@@ -70,6 +67,16 @@ pub(super) fn destination(path: &Path, inputs: &[PathBuf]) -> Result<PathBuf> {
         Err(Error::in_file(path, "is read-only"))
     } else {
         Ok(if path.is_symlink() { real } else { path.to_owned() })
+    }
+}
+
+/// The folder that holds `destination`, which the user wrote as `path`.
+pub(super) fn folder_of<'a>(destination: &'a Path, path: &Path) -> Result<&'a Path> {
+    let folder = destination.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    if folder.is_dir() {
+        Ok(folder)
+    } else {
+        Err(Error::in_file(path, format!("there is no folder {folder:?}")))
     }
 }
 

@@ -67,3 +67,27 @@ fn bench_reports_a_time() {
             > 0.0
     );
 }
+
+#[test]
+fn every_command_makes_the_build_scripts_pack() {
+    use fixel_host::build::{Bake, Format};
+
+    let folder = Folder::new();
+    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/models");
+    for name in ["teapot.obj", "teapot.mtl", "teapot-glaze.png"] {
+        std::fs::copy(fixtures.join(name), folder.path(name)).unwrap();
+    }
+    folder.write("teapot.json", r#"{"object": [{"path": "teapot.obj"}]}"#);
+    for (input, flash) in [("teapot.obj", 1 << 20), ("teapot.json", 20_000)] {
+        let script = Bake::new(folder.path(input), [64, 64], Format::Rgb565).flash(flash).run();
+        let options = format!("{input} --size 64x64 --format rgb565 --flash {flash}");
+        for command in [format!("bake {options} -o out.fxl"), format!("render {options} -o direct.raw")] {
+            let warnings = String::from_utf8(folder.run(&command).stderr).unwrap();
+            assert!(warnings.contains("simplified from 3150"), "{warnings}");
+        }
+        assert!(folder.read("out.fxl") == script.baked.unwrap().bytes());
+        assert!(folder.read("out.fxl").len() <= flash);
+        folder.ok("render out.fxl -o baked.raw");
+        assert!(folder.read("direct.raw") == folder.read("baked.raw"));
+    }
+}

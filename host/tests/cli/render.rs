@@ -94,23 +94,52 @@ fn names_from_files_cannot_steer_the_terminal() {
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_leaves_no_file_behind() {
+fn a_line_break_in_a_name_cannot_pass_for_another_message() {
+    let folder = Folder::new();
+    folder.write("scene.json", r#"{"object": [{"path": "a\nerror: b.obj"}]}"#);
+    folder.write("a\nerror: b.obj", "f 1 2 3\n");
+    folder.write("c\nd.obj", folder.read("cube.obj"));
+    for command in ["render scene.json -o out.png", "info e\nf.obj", "init c\nd.obj"] {
+        let output = folder.run(command);
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(said.lines().count() == 1 && said.contains(r"\n"), "{said}");
+    }
+}
+
+/// Starts a long render, sends it `signal` once `ready` returns, and gives the signal that ended it.
+#[cfg(unix)]
+fn stopped_by(folder: &Folder, frames: u32, signal: i32, ready: impl Fn() -> bool) -> Option<i32> {
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Stdio};
 
-    let folder = Folder::new();
-    let before = folder.snapshot();
-    let mut child = folder
-        .command("render scene.json -o turn.png --frames 100000")
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    while fs::read_dir(folder.path("")).unwrap().count() == before.len()
-        && child.try_wait().unwrap().is_none()
-    {
-        std::thread::yield_now();
+    let mut command = folder.command(&format!("render scene.json -o turn.ppm --size 8x8 --frames {frames}"));
+    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+    while !ready() {
+        assert!(child.try_wait().unwrap().is_none());
     }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(2));
-    assert!(folder.snapshot() == before);
+    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+    child.wait().unwrap().signal()
+}
+
+#[cfg(unix)]
+#[test]
+fn no_signal_leaves_a_temporary_file_behind() {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGKILL, SIGTERM};
+
+    for signal in [SIGTERM, SIGHUP, SIGINT, SIGKILL] {
+        let folder = Folder::new();
+        let names = || fs::read_dir(folder.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+        let temporary = || names().any(|name| name.to_string_lossy().starts_with('.'));
+        let while_drawing = || {
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            true
+        };
+        let ended_by = stopped_by(&folder, 100_000, signal, while_drawing);
+        // Under `nohup` or in the background, tests pass on that hang-ups or Ctrl-C are to be ignored.
+        assert!(!temporary() && (ended_by.is_none() || names().count() == 3));
+        if signal != SIGKILL {
+            stopped_by(&folder, 3000, signal, || temporary() || folder.path("turn-0000.ppm").exists());
+            assert!(!temporary(), "signal {signal}");
+        }
+    }
 }

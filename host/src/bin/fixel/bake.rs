@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use fixel_host::bake::{BakeOptions, Report, bake};
+use fixel_host::bake::{BakeOptions, Report};
 use fixel_host::output::Staged;
 use fixel_host::{Error, Result};
 
-use crate::pack::{PackArgs, blame, is_pack};
-use crate::terminal;
+use crate::pack::{PackArgs, blame, bytes, is_pack};
+use crate::{signals, terminal};
 
 /// Turn a scene or a model into a pack for a microcontroller, and print its flash and RAM cost
 #[derive(clap::Args)]
@@ -24,9 +24,6 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     pack: PackArgs,
-    /// Fail, and say what takes the space, if the pack is larger than this, such as 256K
-    #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
-    flash: Option<usize>,
     /// Fail if drawing needs more RAM than this, besides the stack
     #[arg(long, value_name = "BYTES", value_parser = bytes, help_heading = "Fitting a chip")]
     ram: Option<usize>,
@@ -42,26 +39,10 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let mut inputs = Vec::new();
     let world = args.pack.world(&args.input, &mut inputs)?;
-    let baked = bake(&world, &args.pack.options()).map_err(blame(&args.input))?;
+    let baked = args.pack.compile(&world, &args.input)?;
     let report = Report::in_bands(&baked.pack(), args.rows)?;
-    let budgets = BakeOptions { flash_budget: args.flash, ram_budget: args.ram, ..BakeOptions::default() };
+    let budgets = BakeOptions { ram_budget: args.ram, ..BakeOptions::default() };
     report.check(&budgets).map_err(blame(&args.input))?;
-    Staged::with_bytes(&args.output, &inputs, baked.bytes())?.replace()?;
+    signals::held_back(|_| Staged::with_bytes(&args.output, &inputs, baked.bytes())?.replace())?;
     terminal::print(report)
-}
-
-/// K and M are 1024 and 1024², however they are spelt, as in chips' data sheets.
-fn bytes(text: &str) -> std::result::Result<usize, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let factor = match unit.to_ascii_lowercase().as_str() {
-        "" | "b" => Some(1.0),
-        "k" | "kb" | "kib" => Some(1024.0),
-        "m" | "mb" | "mib" => Some(1024.0 * 1024.0),
-        _ => None,
-    };
-    let count = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
-    count
-        .filter(|&count| count >= 1.0)
-        .map(|count| count as usize)
-        .ok_or("expected a size such as 65536, 64K or 1.5M")
 }

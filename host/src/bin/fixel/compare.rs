@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use fixel_host::bake::bake;
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
 use fixel_host::output::Output;
@@ -12,7 +11,7 @@ use fixel_host::{Error, Result, reference};
 use serde_json::json;
 
 use crate::pack::{PackArgs, WorkArgs, blame};
-use crate::terminal;
+use crate::{signals, terminal};
 
 /// Measure how two pictures differ, or how far fixed point is from the f64 reference
 #[derive(clap::Args)]
@@ -60,7 +59,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     if let Some(path) = &args.heat_map {
         let mut output = Output::create(path, size, 1, &inputs)?;
         output.write(&difference.heat_map())?;
-        output.finish()?;
+        signals::held_back(|interrupted| output.finish_unless(interrupted))?;
     }
 
     let (psnr, worst, percent) =
@@ -88,7 +87,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 fn of_renderers(path: &Path, pack: &PackArgs, inputs: &mut Vec<PathBuf>) -> Result<([usize; 2], Difference)> {
     let world = pack.world(path, inputs)?;
-    let baked = bake(&world, &pack.options()).map_err(blame(path))?;
+    let baked = pack.compile(&world, path)?;
     let mut player = WorkArgs::default().player(&baked, path)?;
     let fixed =
         to_rgb(baked.pack().format(), world.width, world.height, player.draw(0, 1).map_err(blame(path))?);

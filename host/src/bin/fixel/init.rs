@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use fixel_host::import::Importer;
 use fixel_host::output::Staged;
 use fixel_host::world::{is_scene, starter_scene};
-use fixel_host::{Error, Result};
+use fixel_host::{Error, Result, one_line};
 
 use crate::input::SceneArgs;
-use crate::terminal;
+use crate::{signals, terminal};
 
 /// Write the scene that frames and lights a model, for you to edit
 #[derive(clap::Args)]
@@ -32,8 +32,8 @@ pub fn run(args: &Args) -> Result<()> {
     let text =
         starter_scene(&args.model, &relative(&args.model, &output)?, &mut importer, args.scene.options())?;
     terminal::warn_of(&importer);
-    Staged::with_bytes(&output, &[], text.as_bytes())?.add()?;
-    terminal::print(format!("wrote {}", output.display()))
+    signals::held_back(|_| Staged::with_bytes(&output, &[], text.as_bytes())?.add())?;
+    terminal::print(format!("wrote {}", one_line(output.display())))
 }
 
 /// The path of `model` as `scene` names it.

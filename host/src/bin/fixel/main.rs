@@ -8,6 +8,7 @@ mod init;
 mod input;
 mod pack;
 mod render;
+mod signals;
 mod terminal;
 #[cfg(feature = "view")]
 mod view;
@@ -55,7 +56,6 @@ Add one of these to your shell's start-up file:
 fn main() -> ExitCode {
     run(Command::parse()).unwrap_or_else(|error| {
         terminal::say("error", error);
-        terminal::pass_on_interrupt();
         ExitCode::from(2)
     })
 }

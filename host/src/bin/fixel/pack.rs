@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::builder::RangedU64ValueParser;
 use fixel::pack::Pack;
 use fixel::pixel::Format;
-use fixel_host::bake::{BakeOptions, Baked, bake};
+use fixel_host::bake::{BakeOptions, Baked, CompileOptions, Compiled, compile};
 use fixel_host::render::{Player, RenderOptions};
-use fixel_host::world::{LoadOptions, World};
+use fixel_host::world::{LoadOptions, World, is_scene};
 use fixel_host::{Error, Result};
 
 use crate::input::{self, SceneArgs, one_of};
+use crate::terminal;
 
 /// Everything that goes into a pack, other than the input.
 #[derive(clap::Args)]
@@ -38,6 +39,9 @@ pub struct FitArgs {
     /// Store textures as palette indices of this many bits
     #[arg(long, value_name = "BITS", value_parser = one_of([("4", 4_u8), ("8", 8)]))]
     palette: Option<u8>,
+    /// Reduce triangles and textures until the pack is no larger than this, such as 256K
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    flash: Option<usize>,
 }
 
 /// How the work of drawing is divided, which never changes the picture.
@@ -93,21 +97,26 @@ impl PackArgs {
         input::load(path, LoadOptions { monochrome, ..self.scene.options() }, files)
     }
 
-    pub fn options(&self) -> BakeOptions {
-        BakeOptions {
+    /// Bakes the `world` that was loaded from `path`, and prints what was reduced.
+    pub fn compile(&self, world: &World, path: &Path) -> Result<Baked> {
+        let limits = BakeOptions {
             format: self.format.unwrap_or_default(),
             max_triangles: self.fit.max_triangles,
             max_texture_side: self.fit.max_texture,
             palette: self.fit.palette,
-            flash_budget: None,
-            ram_budget: None,
-        }
+            flash_budget: self.fit.flash,
+            ..BakeOptions::default()
+        };
+        let options = CompileOptions { limits, bare_model: !is_scene(path) };
+        let Compiled { baked, reductions } = compile(world, &options).map_err(blame(path))?;
+        reductions.iter().for_each(|what| terminal::say("warning", Error::in_file(path, what)));
+        Ok(baked)
     }
 
     /// Reads a pack, or bakes a scene or a model. Every file that is read joins `files`.
     pub fn baked(&self, path: &Path, files: &mut Vec<PathBuf>) -> Result<Baked> {
         if !is_pack(path) {
-            return bake(&self.world(path, files)?, &self.options()).map_err(blame(path));
+            return self.compile(&self.world(path, files)?, path);
         }
         files.push(path.into());
         let baked = read(path)?;
@@ -125,4 +134,20 @@ impl PackArgs {
 
 fn positive() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..)
+}
+
+/// K and M are 1024 and 1024², however they are spelt, as in chips' data sheets.
+pub fn bytes(text: &str) -> std::result::Result<usize, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = match unit.to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1.0),
+        "k" | "kb" | "kib" => Some(1024.0),
+        "m" | "mb" | "mib" => Some(1024.0 * 1024.0),
+        _ => None,
+    };
+    let count = number.trim().parse::<f64>().ok().zip(factor).map(|(number, factor)| number * factor);
+    count
+        .filter(|&count| count >= 1.0)
+        .map(|count| count as usize)
+        .ok_or("expected a size such as 65536, 64K or 1.5M")
 }

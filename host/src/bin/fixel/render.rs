@@ -10,7 +10,7 @@ use fixel_host::{Error, Result, reference};
 
 use crate::input::MAX_FRAMES;
 use crate::pack::{PackArgs, WorkArgs, blame, picture_size};
-use crate::terminal;
+use crate::{signals, terminal};
 
 /// Draw a picture or a turntable into a file
 #[derive(clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
     frames: Option<u32>,
     /// Draw with the f64 reference renderer instead, in rgb888
-    #[arg(long, conflicts_with_all = ["max_triangles", "max_texture", "palette"])]
+    #[arg(long, conflicts_with_all = ["max_triangles", "max_texture", "palette", "flash"])]
     reference: bool,
     #[command(flatten)]
     pack: PackArgs,
@@ -54,7 +54,7 @@ fn with_core(args: &Args, kind: Kind, frames: u32) -> Result<()> {
         let raw = player.draw(frame, frames).map_err(blame(&args.input))?;
         if kind == Kind::Raw { output.write(raw) } else { output.write(&to_rgb(format, width, height, raw)) }
     })?;
-    output.finish()
+    signals::held_back(|interrupted| output.finish_unless(interrupted))
 }
 
 fn with_reference(args: &Args, frames: u32) -> Result<()> {
@@ -67,5 +67,5 @@ fn with_reference(args: &Args, frames: u32) -> Result<()> {
     terminal::for_each_frame(frames, |frame| {
         output.write(&reference::render(&world, frame, frames, args.work.threads))
     })?;
-    output.finish()
+    signals::held_back(|interrupted| output.finish_unless(interrupted))
 }
