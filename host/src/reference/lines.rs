@@ -18,6 +18,13 @@ fn lift(world: &World) -> f64 {
     if world.outline.is_some() && (0.8 * jump..1.25 * jump).contains(&LIFT) { 1.25 * jump } else { LIFT }
 }
 
+/// Where the bias stops with an orthographic camera. The depth buffer spans a power of two that is at least 1/64 more
+/// than the camera's range, and 1/128 of that lies in front of the near plane.
+fn least_orthographic_depth(world: &World) -> f64 {
+    let span = ((world.camera.far - world.camera.near) * 65.0 / 64.0).log2().ceil().exp2();
+    world.camera.near - span / 128.0
+}
+
 /// A pixel of a line.
 #[derive(Clone, Copy)]
 pub(super) struct Dot {
@@ -73,6 +80,7 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
     let axis = usize::from(run.y.abs() > run.x.abs());
     let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
     let (lift, pixel_size) = (lift(world), world.pixel_size(1.0));
+    let nearest = least_orthographic_depth(world);
     for along in first.max(0.0) as i64..=last.min(size[axis] - 1.0) as i64 {
         let done = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
         let done = done.clamp(0.0, 1.0);
@@ -81,7 +89,7 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
         let closeness = (1.0 - done) / from_depth + done / to_depth;
         if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
             let depth = match world.camera.orthographic {
-                Some(_) => from_depth + (to_depth - from_depth) * done - lift * pixel_size,
+                Some(_) => (from_depth + (to_depth - from_depth) * done - lift * pixel_size).max(nearest),
                 None => 1.0 / (closeness * (1.0 + lift * pixel_size.min(0.25))),
             };
             visit([pixel.x as usize, pixel.y as usize], depth);

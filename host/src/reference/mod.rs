@@ -22,45 +22,117 @@ use crate::world::World;
 
 /// Each strip of rows looks at every triangle's box, so there are few of them.
 const STRIPS: usize = 32;
+/// An outline draws a margin around each strip, which would dominate thinner ones.
+const MIN_STRIP_ROWS: usize = 32;
 
 /// Where anti-aliasing's samples lie, from a pixel's centre.
 const SAMPLES: [[f64; 2]; 4] = [[-0.125, -0.375], [0.375, -0.125], [-0.375, 0.125], [0.125, 0.375]];
+
+/// A small error that the reference makes on purpose. Tests use it to find ties: pixels that lie so close to an edge
+/// or a threshold that a correct fixed-point renderer may put them on either side.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Perturbation {
+    /// Moves each sample from its pixel's centre, in pixels.
+    pub pixels: DVec2,
+    /// Moves each texture lookup along u and v, in texels. For this, a magnified texel counts as at most one
+    /// pixel wide, or eight with the bilinear filter, which hides a shift better.
+    pub texels: DVec2,
+    /// Is added to the mip level.
+    pub mip_level: f64,
+    /// Is added to n·l and n·h where they meet a threshold: at a toon step, and where a highlight's light sets.
+    pub cosine: f64,
+    /// Raises the outline's thresholds, for a jump in depth and for the angle of a crease, by this share.
+    pub outline: f64,
+}
 
 /// Frame `frame` of a turntable of `frames`, as RGB888 rows from the top down. `threads` defaults to
 /// every core, and does not change the picture.
 pub fn render(world: &World, frame: u32, frames: u32, threads: Option<usize>) -> Vec<u8> {
     let turn = 360.0 * f64::from(frame) / f64::from(frames.max(1));
-    let sampled = |at: [f64; 2]| draw(world, &Mesh::all(world, turn, -DVec2::from(at)), threads);
-    if !world.antialias {
-        return sampled([0.0; 2]);
-    }
-    let samples = SAMPLES.map(sampled);
-    let mean = |at: usize| (samples.iter().map(|sample| u32::from(sample[at])).sum::<u32>() + 2) / 4;
-    (0..samples[0].len()).map(|at| mean(at) as u8).collect()
+    let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get));
+    let rows: Vec<usize> = (0..world.height).collect();
+    let sampled = |offset| {
+        draw_sample(world, turn, Perturbation { pixels: offset, ..Perturbation::default() }, &rows, threads)
+    };
+    mean(sample_offsets(world).map(sampled).collect())
 }
 
-fn draw(world: &World, meshes: &[Mesh], threads: Option<usize>) -> Vec<u8> {
+/// The least and the most that each channel takes under these `perturbations`, in `rows` of the first frame.
+/// Each is RGB888, one row after another. The samples of an anti-aliased pixel vary independently.
+pub fn color_ranges(world: &World, perturbations: &[Perturbation], rows: &[usize]) -> [Vec<u8>; 2] {
+    let range = |offset: DVec2| {
+        let len = world.width * rows.len() * 3;
+        let (mut least, mut most) = (vec![u8::MAX; len], vec![0; len]);
+        for &perturbation in perturbations {
+            let perturbation = Perturbation { pixels: perturbation.pixels + offset, ..perturbation };
+            let sample = draw_sample(world, 0.0, perturbation, rows, 1);
+            for ((least, most), level) in least.iter_mut().zip(&mut most).zip(sample) {
+                (*least, *most) = (level.min(*least), level.max(*most));
+            }
+        }
+        (least, most)
+    };
+    let (least, most) = sample_offsets(world).map(range).unzip();
+    [mean(least), mean(most)]
+}
+
+fn sample_offsets(world: &World) -> impl Iterator<Item = DVec2> {
+    let offsets: &[[f64; 2]] = if world.antialias { &SAMPLES } else { &[[0.0; 2]] };
+    offsets.iter().copied().map(DVec2::from)
+}
+
+/// Averages pictures, rounding to nearest.
+fn mean(mut pictures: Vec<Vec<u8>>) -> Vec<u8> {
+    let count = pictures.len();
+    if count == 1 {
+        return pictures.remove(0);
+    }
+    let sum = |at: usize| pictures.iter().map(|picture| usize::from(picture[at])).sum::<usize>();
+    (0..pictures[0].len()).map(|at| ((sum(at) + count / 2) / count) as u8).collect()
+}
+
+/// One sample of each pixel in `rows`, with the turntable at `turn` degrees.
+fn draw_sample(
+    world: &World,
+    turn: f64,
+    perturbation: Perturbation,
+    rows: &[usize],
+    threads: usize,
+) -> Vec<u8> {
+    let meshes = &Mesh::all(world, turn, perturbation);
     let triangles: Vec<Triangle> = meshes.iter().flat_map(|mesh| mesh.visible_triangles(world)).collect();
 
-    let mut picture = vec![0; world.width * world.height * 3];
-    let strip_rows = world.height.div_ceil(STRIPS);
-    let strips = Mutex::new(picture.chunks_mut((strip_rows * world.width * 3).max(1)).enumerate());
+    let mut picture = vec![0; world.width * rows.len() * 3];
+    let strip_rows = world.height.div_ceil(STRIPS).max(MIN_STRIP_ROWS);
+    let mut unassigned = picture.as_mut_slice();
+    let runs = rows.chunk_by(|row, next| row + 1 == *next);
+    let strips = Mutex::new(runs.flat_map(|run| run.chunks(strip_rows)).map_while(|strip| {
+        let pixels = unassigned.split_off_mut(..strip.len() * world.width * 3)?;
+        Some((strip[0]..strip[0] + strip.len(), pixels))
+    }));
     let next_strip = || strips.lock().ok()?.next();
-    let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get));
-    thread::scope(|scope| {
-        for _ in 0..threads.clamp(1, STRIPS) {
-            scope.spawn(|| {
-                while let Some((index, pixels)) = next_strip() {
-                    let rows = index * strip_rows..world.height.min((index + 1) * strip_rows);
-                    draw_strip(world, meshes, &triangles, rows, pixels);
-                }
-            });
+    let work = || {
+        while let Some((rows, pixels)) = next_strip() {
+            draw_strip(world, meshes, &triangles, perturbation, rows, pixels);
         }
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads.min(STRIPS) {
+            scope.spawn(work);
+        }
+        work();
     });
     picture
 }
 
-fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Range<usize>, pixels: &mut [u8]) {
+fn draw_strip(
+    world: &World,
+    meshes: &[Mesh],
+    triangles: &[Triangle],
+    perturbation: Perturbation,
+    rows: Range<usize>,
+    pixels: &mut [u8],
+) {
     let margin = outline::margin(world);
     let seen = rows.start.saturating_sub(margin)..world.height.min(rows.end + margin);
     let hits = raster::nearest_hits(world, triangles, seen.clone());
@@ -71,7 +143,7 @@ fn draw_strip(world: &World, meshes: &[Mesh], triangles: &[Triangle], rows: Rang
         let dot = (*dots.get((y - seen.start) * world.width + x)?)?;
         hit_at(x, y).is_none_or(|hit| dot.depth < hit.depth).then_some(dot)
     };
-    let inked = outline::ink(world, &rows, |x, y| {
+    let inked = outline::ink(world, &rows, 1.0 + perturbation.outline, |x, y| {
         dot_at(x, y)
             .map(|dot| dot.depth)
             .or(hit_at(x, y).map(|hit| hit.depth))

@@ -20,7 +20,13 @@ pub(super) fn closeness(world: &World, depth: f64) -> f64 {
 }
 
 /// Which pixels of `rows` are inked. `closeness` gives a pixel's, or 0 for the background.
-pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, usize) -> f64) -> Vec<bool> {
+/// `strictness` multiplies the thresholds, and is 1 in an exact picture.
+pub(super) fn ink(
+    world: &World,
+    rows: &Range<usize>,
+    strictness: f64,
+    closeness: impl Fn(usize, usize) -> f64,
+) -> Vec<bool> {
     let mut inked = vec![false; rows.len() * world.width];
     let Some(Outline { width, creases, .. }) = world.outline else { return inked };
     let (width, back) = (usize::from(width), usize::from(width) / 2);
@@ -31,7 +37,7 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
                 (x < world.width && y < world.height).then(|| closeness(x, y))
             });
             let unit = creases.then(|| world.pixel_size(closeness(x, y)));
-            jumps(world, line, unit) || unit.is_some_and(|unit| folds(line, unit))
+            jumps(world, line, unit, strictness) || unit.is_some_and(|unit| folds(line, unit, strictness))
         })
     };
     let pixels = |rows: Range<usize>, columns| rows.flat_map(move |y| (0..columns).map(move |x| (x, y)));
@@ -50,21 +56,22 @@ pub(super) fn ink(world: &World, rows: &Range<usize>, closeness: impl Fn(usize, 
 }
 
 /// Whether depth jumps between the middle pixel and the one before it.
-fn jumps(world: &World, [a, b, c, d, _]: [Option<f64>; 5], unit: Option<f64>) -> bool {
+fn jumps(world: &World, [a, b, c, d, _]: [Option<f64>; 5], unit: Option<f64>, strictness: f64) -> bool {
     let (Some(b), Some(c)) = (b, c) else { return false };
     let beside = [a.map(|a| b - a), d.map(|d| d - c)].into_iter().flatten();
     let explained = beside.map(|slope| slope * (c - b).signum()).fold(0.0, f64::max);
     let least = JUMP * world.camera.orthographic.unwrap_or(b.max(c));
-    (b == 0.0) != (c == 0.0) || (c - b).abs() - explained > unit.map_or(least, |unit| least.min(2.0 * unit))
+    (b == 0.0) != (c == 0.0)
+        || (c - b).abs() - explained > strictness * unit.map_or(least, |unit| least.min(2.0 * unit))
 }
 
 /// Whether the surface folds at the middle pixel. `unit` is the step of a slope of 45°.
-fn folds(line: [Option<f64>; 5], unit: f64) -> bool {
+fn folds(line: [Option<f64>; 5], unit: f64, strictness: f64) -> bool {
     let [Some(a), Some(b), Some(c), Some(d), Some(e)] = line else { return false };
     let slopes @ [first, second, third, last] = [b - a, c - b, d - c, e - d];
     let (bend, turn) = ((third - second).abs(), (last - first).abs());
     let sharpest = bend > (second - first).abs() && bend >= (last - third).abs();
     let unbroken = slopes.iter().all(|slope| (slope - first).abs().max((slope - last).abs()) <= 1.25 * turn);
     let angle = (last.atan2(unit) - first.atan2(unit)).abs();
-    a > 0.0 && c > 0.0 && e > 0.0 && sharpest && unbroken && angle > CREASE.atan()
+    a > 0.0 && c > 0.0 && e > 0.0 && sharpest && unbroken && angle > strictness * CREASE.atan()
 }

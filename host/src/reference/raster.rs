@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fixel::scene::{Cull, Wireframe};
 use glam::{DMat3, DVec2, DVec3};
 
+use super::Perturbation;
 use super::texture::Levels;
 use crate::model::Part;
 use crate::world::{Surface, World};
@@ -23,6 +24,7 @@ pub(super) struct Mesh<'a> {
     /// camera, z is 1.
     pub projected: Vec<DVec3>,
     pub depths: Vec<f64>,
+    pub perturbation: Perturbation,
 }
 
 /// A triangle that may show.
@@ -47,10 +49,10 @@ pub(super) struct Hit<'a> {
 }
 
 impl<'a> Mesh<'a> {
-    /// Every part of every object, with the turntable at `turn` degrees and the picture moved by `shift` pixels.
-    pub fn all(world: &'a World, turn: f64, shift: DVec2) -> Vec<Self> {
+    /// Every part of every object, with the turntable at `turn` degrees.
+    pub fn all(world: &'a World, turn: f64, perturbation: Perturbation) -> Vec<Self> {
         let camera = &world.camera;
-        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 + shift;
+        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 - perturbation.pixels;
         let focal = 1.0 / world.pixel_size(1.0);
         let project = |position: &DVec3| {
             let [x, y, z] =
@@ -70,7 +72,16 @@ impl<'a> Mesh<'a> {
                 let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.cutout);
                 let texture =
                     Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(Levels::of(surface))));
-                meshes.push(Self { part, surface, texture, positions, normal_matrix, projected, depths });
+                meshes.push(Self {
+                    part,
+                    surface,
+                    texture,
+                    positions,
+                    normal_matrix,
+                    projected,
+                    depths,
+                    perturbation,
+                });
             }
         }
         meshes
@@ -185,7 +196,8 @@ fn each_hit<'a>(
                     blend((steps - weights * steps.element_sum()) / shares.element_sum())
                 });
                 if (world.camera.near..=world.camera.far).contains(&depth)
-                    && let Some(texel) = mesh.texture.sample(mesh.surface, blend(weights), slopes)
+                    && let Some(texel) =
+                        mesh.texture.sample(mesh.surface, blend(weights), slopes, &mesh.perturbation)
                 {
                     visit((y - rows.start) * world.width + x, Hit { triangle, weights, depth, texel });
                 }

@@ -3,8 +3,8 @@
 use fixel::scene::{Shading, ToneMap, Wireframe};
 use glam::{DMat3, DVec3};
 
-use super::raster::{Hit, Triangle};
-use crate::world::{Light, Surface, World};
+use super::raster::{Hit, Mesh, Triangle};
+use crate::world::{Light, World};
 
 /// Tone mapped, but not yet clamped.
 pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
@@ -22,7 +22,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     let normals =
         corners.map(|corner| (mesh.normal_matrix * part.normals[corner].as_dvec3()).normalize_or_zero());
     let lit = |position: DVec3, normal: DVec3, tint: DVec3| {
-        let (diffuse, highlight) = light(world, surface, position, if front { normal } else { -normal });
+        let (diffuse, highlight) = light(world, mesh, position, if front { normal } else { -normal });
         albedo * tint * diffuse + surface.specular * highlight + surface.emissive
     };
     let x = match surface.shading {
@@ -48,7 +48,8 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
 }
 
 /// The sums of diffuse light and of highlights at a point.
-fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (DVec3, DVec3) {
+fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3) -> (DVec3, DVec3) {
+    let (surface, bias) = (mesh.surface, mesh.perturbation.cosine);
     let to_eye = world.camera.toward_eye(position).normalize_or_zero();
     let (mut diffuse, mut highlight) = (DVec3::ZERO, DVec3::ZERO);
     let (steps, mut most_direct) = (f64::from(surface.toon_steps.max(1)), 0.0);
@@ -71,18 +72,20 @@ fn light(world: &World, surface: &Surface, position: DVec3, normal: DVec3) -> (D
                 (to_light, color * share / source.distance_squared(position))
             }
         };
-        let mut facing = normal.dot(to_light).min(1.0);
-        if facing <= 0.0 {
+        let (n_dot_l, n_dot_h) = (normal.dot(to_light), normal.dot((to_light + to_eye).normalize_or_zero()));
+        if n_dot_l + bias <= 0.0 {
             continue;
         }
-        let mut gloss = normal.dot((to_light + to_eye).normalize_or_zero()).max(0.0).powf(surface.shininess);
+        let specular = |n_dot_h: f64| n_dot_h.max(0.0).powf(surface.shininess);
         if surface.shading == Shading::Toon {
-            facing = (steps * facing).ceil() / steps;
-            most_direct = facing.max(most_direct);
-            gloss = f64::from(gloss > 0.5);
+            let stepped = (steps * (n_dot_l + bias).min(1.0)).ceil() / steps;
+            most_direct = stepped.max(most_direct);
+            diffuse += arriving * stepped;
+            highlight += arriving * f64::from(specular(n_dot_h + bias) > 0.5);
+        } else {
+            diffuse += arriving * n_dot_l.clamp(0.0, 1.0);
+            highlight += arriving * specular(n_dot_h);
         }
-        diffuse += arriving * facing;
-        highlight += arriving * gloss;
     }
     if surface.shading == Shading::Toon {
         diffuse += surface.toon_shadow * (1.0 - most_direct);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fixel::scene::{Filter, Wrap};
 use glam::{DVec2, DVec3, DVec4};
 
+use super::Perturbation;
 use crate::model::Image;
 use crate::world::Surface;
 
@@ -20,10 +21,19 @@ impl Levels {
     }
 
     /// The colour at `uv`, which changes by `slopes` from one pixel to the next. `None` in a hole.
-    pub fn sample(&self, surface: &Surface, uv: DVec2, slopes: [DVec2; 2]) -> Option<DVec3> {
+    pub fn sample(
+        &self,
+        surface: &Surface,
+        uv: DVec2,
+        slopes: [DVec2; 2],
+        perturbation: &Perturbation,
+    ) -> Option<DVec3> {
         let Some(first) = self.0.first() else { return Some(DVec3::ONE) };
         let texels = slopes[0].abs().max(slopes[1].abs()) * size(first);
-        let level = texels.max_element().log2().max(0.0).min((self.0.len() - 1) as f64);
+        let pixels = if surface.filter == Filter::Bilinear { 8.0 } else { 1.0 };
+        let uv = uv + perturbation.texels * (texels * pixels).min(DVec2::ONE) / size(first);
+        let level = texels.max_element().log2() + perturbation.mip_level;
+        let level = level.max(0.0).min((self.0.len() - 1) as f64);
         let at = |level: f64| filtered(&self.0[level as usize], surface, uv);
         let found = match surface.filter {
             Filter::Nearest => at(level.round()),
