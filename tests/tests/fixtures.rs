@@ -1,15 +1,20 @@
 //! Every scene in `fixtures/`, in any band and against the reference.
 
+#[expect(dead_code, reason = "the property tests use the rest")]
+#[path = "properties/compare.rs"]
+mod compare;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use compare::{Expected, Tolerance};
 use fixel::pixel::Format;
 use fixel_host::bake::{BakeOptions, bake};
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
 use fixel_host::reference;
-use fixel_host::render::{Player, RenderOptions};
-use fixel_host::world::{LoadOptions, World, is_scene};
+use fixel_host::render::{Player, RenderOptions, to_rgb};
+use fixel_host::world::{LoadOptions, Precision, World, is_scene};
 
 fn scenes() -> Vec<(PathBuf, World)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures");
@@ -52,5 +57,29 @@ fn under_one_pixel_in_a_hundred_is_over_eight_levels_from_the_reference() {
             Difference::between(&picture, &reference::render(&world, 0, 1, None)).unwrap().share_over(8);
         println!("{path:?}: {:.3}%", 100.0 * share);
         assert!(share < 0.01, "{path:?}: {share}");
+    }
+}
+
+/// RGB565 has kernels of its own, which are the ones that a microcontroller runs.
+#[test]
+fn under_one_pixel_in_a_thousand_is_wrong_in_either_precision() {
+    // The fixtures' textures have more than 5 bits, so the mean of a tile is no closer than a pixel.
+    let dithered = Tolerance { tile_levels: None, ..Tolerance::FAST.dithered() };
+    for (path, world) in scenes() {
+        let expected = Expected::of(&world);
+        for (precision, format, dither, tolerance) in [
+            (Precision::Fast, Format::Rgb565, false, Tolerance::FAST),
+            (Precision::Fast, Format::Rgb565, true, dithered),
+            (Precision::Fine, Format::Rgb888, false, Tolerance::FINE),
+        ] {
+            let [bytes] =
+                first_frames(&World { precision, dither: Some(dither), ..world.clone() }, format, [0]);
+            let picture = to_rgb(format, world.width, world.height, &bytes);
+            let wrong = expected.wrong_pixels(picture.as_chunks().0, tolerance);
+            let share = wrong.len() as f64 / (world.width * world.height) as f64;
+            let case = format!("{:?} in {format:?}, dither {dither}", path.file_name().unwrap());
+            println!("{case}: {share:.1e}");
+            assert!(share < 0.001, "{case}: {share}, such as {:?}", wrong[0]);
+        }
     }
 }

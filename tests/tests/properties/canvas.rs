@@ -7,6 +7,8 @@ use fixel_host::render::{HeapScene, scene_of};
 use fixel_host::world::{Precision, World};
 use proptest::prelude::*;
 
+use crate::compare::Tolerance;
+
 /// What a scene is drawn on.
 #[derive(Clone, Copy, Debug)]
 pub struct Canvas {
@@ -42,6 +44,10 @@ impl Mode {
     /// `fast` or `fine`.
     pub fn pick<T>(self, fast: T, fine: T) -> T {
         if self.fine { fine } else { fast }
+    }
+
+    pub fn tolerance(self) -> Tolerance {
+        self.pick(Tolerance::FAST, Tolerance::FINE)
     }
 
     pub fn canvas(self, size: [u16; 2]) -> Canvas {
@@ -130,6 +136,11 @@ impl Picture {
     pub fn color(&self, [x, y]: Pixel) -> [u8; 3] {
         let (x, y) = (x - self.area.left, y - self.area.top);
         self.format.color_at(&self.bytes, self.area.width().into(), x.into(), y.into())
+    }
+
+    /// Row by row.
+    pub fn colors(&self) -> Vec<[u8; 3]> {
+        self.pixels().map(|at| self.color(at)).collect()
     }
 
     /// The stored depth: larger is nearer, and 0 is the background. Not for a scene with an outline.

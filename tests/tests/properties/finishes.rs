@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::f64::consts::PI;
-use std::sync::Arc;
 
 use fixel::asset::Shape;
 use fixel::math::{Vec3, fx};
@@ -10,16 +9,16 @@ use fixel::scene::{Cull, Shading, Wireframe};
 use fixel::{Changes, Extent, Fast, Rect, Renderer, Workspace};
 use fixel_host::import::Importer;
 use fixel_host::model::Part;
-use fixel_host::world::{Camera, Fog, Light, Object, Outline, World};
+use fixel_host::world::{Camera, Light, Object, Outline, World};
 use glam::{DMat3, DVec2, DVec3, Vec3 as Normal};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::canvas::{Mode, Picture, unpack};
+use crate::compare::{Expected, Tolerance};
 use crate::runner::{Bound, Noise, check, direction};
 use crate::shapes::{add_grid, empty_world, image, plain_object, unproject};
 use crate::sketch::{Sketch, turn};
-use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
 
 const SHAPES: [Shape; 4] = [Shape::Cube, Shape::Plane, Shape::Sphere, Shape::Cylinder];
 const INK: [u8; 3] = [255, 0, 0];
@@ -114,31 +113,6 @@ fn buffers_with_room_hold_any_band_and_changes_miss_no_pixel() {
     });
 }
 
-/// At most `shares` of the pixels, in `Fast` and `Fine`, are unlike the reference's and its neighbours.
-fn matches_the_reference(name: &str, worlds: impl Strategy<Value = World> + Clone, shares: [f64; 2]) {
-    for (mode, share) in [Mode::FAST, Mode::FINE].into_iter().zip(shares) {
-        let bound = Bound::new(format!("{}: share of wrong pixels with {name}", mode.name()), share);
-        check(80, worlds.clone().no_shrink(), |world| {
-            let (picture, expected) = (mode.draw(&world), Expected::of(&world));
-            let is_wrong =
-                |&at: &_| expected.error(at, picture.color(at), 1.0) > mode.pick(FIVE_BIT_STEP, 2.0);
-            let wrong = picture.pixels().filter(is_wrong).count();
-            bound.holds(wrong as f64 / (world.width * world.height) as f64, picture.pixels().find(is_wrong))
-        });
-    }
-}
-
-fn sketches_with(extras: impl Strategy<Value = Extras> + 'static) -> BoxedStrategy<World> {
-    (Sketch::any(), extras).prop_map(|(sketch, extras)| extras.apply(sketch.world())).boxed()
-}
-
-/// One pixel wide, so that each edge pixel counts once: a brush of 8 would make one 1.4% of a small picture.
-#[test]
-fn outlines_match_the_reference() {
-    let outlines = any::<bool>().prop_map(|creases| Extras { outline: Some((1, creases)), ..Extras::NONE });
-    matches_the_reference("an outline", sketches_with(outlines), [0.005, 0.001]);
-}
-
 #[test]
 fn a_wide_outline_is_exactly_a_round_brush_on_the_thin_one() {
     check(
@@ -169,44 +143,6 @@ fn a_wide_outline_is_exactly_a_round_brush_on_the_thin_one() {
             Ok(())
         },
     );
-}
-
-#[test]
-fn antialiasing_matches_the_reference() {
-    let extras = Just(Extras { antialias: true, ..Extras::NONE });
-    matches_the_reference("anti-aliasing", sketches_with(extras), [0.005, 0.001]);
-}
-
-#[test]
-fn wireframes_match_the_reference() {
-    let extras = select(&[Wireframe::All, Wireframe::Visible][..]);
-    let extras = extras.prop_map(|wireframe| Extras { wireframe, ..Extras::NONE });
-    // Edges that meet have the same depth there, so they get the same tint.
-    let tinted = sketches_with(extras).prop_map(|mut world| {
-        Arc::make_mut(&mut world.objects[0].model).parts[0].colors.fill(Normal::new(1.0, 0.6, 0.2));
-        world
-    });
-    matches_the_reference("a wireframe", tinted, [0.005, 0.001]);
-}
-
-#[test]
-fn orthographic_views_match_the_reference() {
-    let extras = (0.2..2.0).prop_map(|share| Extras { parallel: Some(share), ..Extras::NONE });
-    matches_the_reference("a parallel view", sketches_with(extras), [0.005, 0.001]);
-}
-
-#[test]
-fn orthographic_views_with_every_finish_match_the_reference() {
-    let extras =
-        Extras::any().prop_map(|extras| Extras { parallel: extras.parallel.or(Some(1.0)), ..extras });
-    let fogged = sketches_with(extras).prop_map(|mut world| {
-        Arc::make_mut(&mut world.objects[0].model).parts[0].colors.clear();
-        let (start, end) = (world.camera.near, 0.8 * world.camera.far);
-        world.fog = Some(Fog { color: DVec3::splat(0.5), start, end });
-
-        world
-    });
-    matches_the_reference("a parallel view and finishes", fogged, [0.005, 0.001]);
 }
 
 #[test]
@@ -345,7 +281,7 @@ fn a_shape_that_the_core_builds_looks_like_the_scene_files() {
         scene.objects[0].mesh = shape.build::<Fast>(segments, &mut storage)?;
         scene.objects[0].scale = Vec3::ONE * fx(2f64.powi(baked.pack().units().doublings));
         let (picture, expected) = (canvas.draw(&scene, canvas.area())?, Expected::of(&world));
-        let wrong = picture.pixels().filter(|&at| expected.error(at, picture.color(at), 1.0) > FIVE_BIT_STEP);
-        bound.holds(wrong.count() as f64 / (120.0 * 90.0), shape)
+        let wrong = expected.wrong_pixels(&picture.colors(), Tolerance::FAST);
+        bound.holds(wrong.len() as f64 / (120.0 * 90.0), (shape, wrong))
     });
 }

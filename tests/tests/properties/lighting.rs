@@ -7,10 +7,10 @@ use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use crate::canvas::Mode;
+use crate::compare::{Expected, FIVE_BIT_STEP, Ties, Tolerance};
 use crate::runner::{Bound, check, direction, magnitude, point};
 use crate::shapes::{empty_world, image, triangle, unproject};
 use crate::sketch::{Finish, Units, color, scale, tonemap, turn};
-use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
 
 /// A triangle about 4 ahead, with normals that lean away from its own.
 #[derive(Clone, Debug)]
@@ -82,14 +82,12 @@ fn judge(what: &str) -> impl Fn(&World) -> TestCaseResult {
         .map(|(mode, limit)| (mode, Bound::new(format!("{}: {what}, in levels", mode.name()), limit)));
     move |world| {
         let expected = Expected::of(world);
-        // A toon step is an edge. Elsewhere, allow what a sixteenth of a pixel explains.
-        let share = if world.objects[0].surfaces[0].shading == Shading::Toon { 1.0 } else { 1.0 / 16.0 };
         bounds.iter().try_for_each(|(mode, bound)| {
-            let picture = mode.draw(world);
-            let mut inner = picture.pixels().filter(|at| at.iter().all(|at| (1..39).contains(at)));
-            inner.try_for_each(|at| {
-                bound.holds(expected.error(at, picture.color(at), share), (at, picture.color(at)))
-            })
+            let Tolerance { levels, ties, .. } = mode.tolerance();
+            // The normals are exact here, so only the arithmetic can move a threshold.
+            let ties = Ties { cosine: ties.cosine.min(0.004), ..ties };
+            let worst = expected.worst_pixel(&mode.draw(world).colors(), ties, levels);
+            bound.holds(worst.error, worst)
         })
     }
 }
@@ -138,21 +136,6 @@ fn point_lights_from_far_away_to_almost_touching() {
     });
 }
 
-/// A highlight ends abruptly where its light sets, and at a vertex that is an edge for the whole face.
-fn grazes_a_vertex(world: &World) -> bool {
-    let (part, to_world) = (&world.objects[0].model.parts[0], world.objects[0].to_world(0.0));
-    part.positions.iter().zip(&part.normals).any(|(&at, normal)| {
-        let to_light = match world.lights[0] {
-            Light::Point { position, .. } | Light::Spot { position, .. } => {
-                (position - to_world.transform_point3(at)).normalize()
-            }
-            Light::Directional { direction, .. } => -direction,
-            Light::Ambient { .. } => return false,
-        };
-        (to_world.matrix3.inverse().transpose() * normal.as_dvec3()).normalize().dot(to_light).abs() < 0.002
-    })
-}
-
 #[test]
 fn highlights() {
     let judge = judge("highlights");
@@ -168,7 +151,6 @@ fn highlights() {
                 true => Light::Point { position: (-direction - DVec3::Z) * 4.0, color: color * 16.0 },
                 false => Light::Directional { direction, color },
             }]);
-            prop_assume!(!grazes_a_vertex(&world));
             judge(&world)
         },
     );

@@ -9,7 +9,7 @@ use fixel_host::world::{LoadOptions, World};
 use serde_json::{Value, json};
 
 use crate::canvas::Mode;
-use crate::whole_scenes::Expected;
+use crate::compare::{Expected, Ties, Tolerance};
 
 const CUBE: &str = include_str!("../../../fixtures/tiny/cube.obj");
 const TILES: &str = include_str!("../../../fixtures/tiny/tiles.ppm");
@@ -36,7 +36,8 @@ fn assert_looks_like_the_reference(model: &str, text: &str) {
         picture.pixels().filter(|&at| picture.color(at) != picture.color([0, 0])).count() > 100,
         "{text}"
     );
-    let wrong = picture.pixels().filter(|&at| expected.error(at, picture.color(at), 0.0) > 2.0).count();
+    let wrong =
+        expected.wrong_pixels(&picture.colors(), Tolerance { ties: Ties::NONE, ..Tolerance::FINE }).len();
     assert!(wrong <= 3, "{wrong} pixels differ in {text}");
 }
 

@@ -1,226 +1,142 @@
-//! Cut-outs, translucency, mipmaps, fog, spot lights and toon steps.
+//! Every look against the reference, and proof that the comparison would notice if the look were missing.
 
-use std::sync::Arc;
-
-use fixel::Rect;
-use fixel::scene::{Cull, Filter, Shading};
-use fixel_host::bake::{BakeOptions, bake};
-use fixel_host::model::Image;
-use fixel_host::world::{Fog, Light, Object, Precision, Surface, World};
-use glam::{DMat3, DVec3};
+use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
+use fixel_host::world::{Light, World};
+use glam::DVec3;
 use proptest::prelude::*;
-use proptest::test_runner::TestCaseResult;
 
-use crate::canvas::{Mode, unpack};
-use crate::runner::{Bound, check, direction, magnitude, point};
-use crate::shapes::{empty_world, floor, image, plain_object, rounded_cube};
-use crate::sketch::{Sketch, color};
-use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+use crate::canvas::Mode;
+use crate::edits::*;
+use crate::runner::{Noise, check, samples};
+use crate::sketch::Sketch;
+use crate::whole_scenes::Comparison;
 
-/// Both precisions, each with the share of pixels that may be far from the reference.
-struct Judge([(Mode, f64, Bound); 2]);
+macro_rules! looks {
+    ($($name:ident: $edits:expr, $roundings:expr, $remove:expr;)*) => {$(
+        mod $name {
+            use super::*;
 
-impl Judge {
-    /// `steps` is how often a pixel is rounded to its format.
-    fn new(look: &str, steps: f64) -> Self {
-        Self([(Mode::FAST, FIVE_BIT_STEP * steps, 0.01), (Mode::FINE, 1.0 + steps, 0.003)].map(
-            |(mode, levels, share)| {
-                (
-                    mode,
-                    levels,
-                    Bound::new(
-                        format!("{}, {look}: share of pixels over {levels} levels", mode.name()),
-                        share,
-                    ),
-                )
-            },
-        ))
-    }
+            const LOOK: Look = Look { name: stringify!($name), edits: &$edits, roundings: $roundings, remove: $remove };
 
-    /// The picture is close to the reference, and a tile of it has the same pixels as the whole.
-    fn holds(&self, world: &World) -> TestCaseResult {
-        let expected = Expected::of(world);
-        for (mode, levels, bound) in &self.0 {
-            let baked = mode.bake(world);
-            let (canvas, scene) = unpack(&baked);
-            let whole = canvas.draw(&scene, canvas.area()).unwrap();
-            let wrong: Vec<_> =
-                whole.pixels().filter(|&at| expected.error(at, whole.color(at), 1.0) > *levels).collect();
-            bound.holds(wrong.len() as f64 / (world.width * world.height) as f64, wrong.first())?;
-            let [x, y] = canvas.size.map(|side| side / 2);
-            for (left, top, bottom) in [(0, y, y + 1), (x - 13, y - 20, y - 13), (5, y + 1, 2 * y)] {
-                let tile = canvas.draw(&scene, Rect { left, top, right: 2 * x - 3, bottom }).unwrap();
-                prop_assert_eq!(tile.first_difference(&whole), None);
+            #[test]
+            fn matches_the_reference() {
+                LOOK.matches_the_reference();
+            }
+
+            #[test]
+            fn is_missed_when_left_out() {
+                LOOK.is_missed_when_left_out();
             }
         }
-        Ok(())
-    }
+    )*};
 }
 
-fn surfaces(world: &mut World) -> impl Iterator<Item = &mut Surface> {
-    world.objects.iter_mut().flat_map(|object| &mut object.surfaces)
+// Each line is a `Look`: its name, the edits that add it, its roundings, and how to take it out again.
+looks! {
+    outline: [outline], 1.0, |w| w.outline = None;
+    creases: [cube, outline, creases], 1.0, |w| w.outline.as_mut().unwrap().creases = false;
+    wide_outline: [outline, wide_outline], 1.0, |w| w.outline.as_mut().unwrap().width = 1;
+    antialiasing: [antialiasing], 1.0, |w| w.antialias = false;
+    wireframe: [wireframe], 1.0, |w| drop(w.objects.remove(0));
+    visible_wireframe: [wireframe, hidden_lines], 1.0, erase_edges;
+    hidden_lines: [wireframe, hidden_lines], 1.0, |w| w.objects[0].surfaces[0].wireframe = Wireframe::All;
+    lines: [lines], 1.0, |w| drop(w.objects.pop());
+    points: [points], 1.0, |w| drop(w.objects.pop());
+    orthographic: [orthographic], 1.0, |w| w.camera.orthographic = None;
+    orthographic_effects: [orthographic, any_effects], 1.0, |w| w.outline = None;
+    orthographic_fog: [orthographic, any_effects, fog], 2.0, |w| w.fog = None;
+    fog: [fog], 2.0, |w| w.fog = None;
+    translucency: [translucency], 2.0, |w| w.objects[0].surfaces[0].opacity = 1.0;
+    translucency_in_fog: [translucency, fog], 2.0, |w| w.fog = None;
+    textures: [textures], 1.0, |w| surfaces(w).for_each(|s| s.texture = None);
+    panel_lighting: [panel_lighting], 1.0, |w| _ = w.lights.pop();
+    panel_textures: [panel_lighting, textures], 1.0, |w| surfaces(w).for_each(|s| s.texture = None);
+    bilinear: [textures, bilinear], 1.0, |w| surfaces(w).for_each(|s| s.filter = Filter::Nearest);
+    clamp: [textures, clamp], 1.0, |w| surfaces(w).for_each(|s| s.wrap = Wrap::Repeat);
+    cutouts: [textures, cutouts], 1.0, |w| surfaces(w).for_each(|s| s.cutout = false);
+    mipmaps: [textures, mipmaps], 1.5, |w| surfaces(w).for_each(|s| s.mipmaps = false);
+    mipmapped_cutouts: [textures, mipmaps, cutouts], 1.5, |w| surfaces(w).for_each(|s| s.mipmaps = false);
+    vertex_colors: [vertex_colors], 1.0, |w| parts(w).for_each(|part| part.colors.clear());
+    emission: [emission], 1.0, |w| surfaces(w).for_each(|s| s.emissive = DVec3::ZERO);
+    highlights: [sun, highlights], 1.0, |w| surfaces(w).for_each(|s| s.specular = DVec3::ZERO);
+    gouraud: [sun, gouraud], 1.0, |w| surfaces(w).for_each(|s| s.shading = Shading::Flat);
+    phong: [sun, highlights, phong], 1.0, |w| surfaces(w).for_each(|s| s.shading = Shading::Gouraud);
+    toon: [sun, toon], 1.0, |w| surfaces(w).for_each(|s| s.shading = Shading::Phong);
+    toon_steps: [sun, toon, toon_steps], 1.0, |w| surfaces(w).for_each(|s| s.toon_steps = 3);
+    toon_tint: [toon, toon_steps, toon_tint], 1.0, |w| surfaces(w).for_each(|s| s.toon_shadow = DVec3::ZERO);
+    point_lights: [point_light], 1.0, |w| _ = w.lights.pop();
+    spot_lights: [spot_light], 1.0, remove_cone;
+    aces: [aces], 1.0, |w| w.tonemap = ToneMap::None;
+    dither: [dither], 1.0, |w| w.dither = Some(false);
+    dithered_textures: [panel_lighting, textures, dither], 1.0, |w| w.dither = Some(false);
+    panel_dither: [panel_lighting, dither], 1.0, |w| w.dither = Some(false);
 }
 
-/// Holes in a pattern of blocks, under a colour that must not bleed out of them.
-fn punch(image: &mut Arc<Image>) {
-    let Image { width, pixels, .. } = Arc::make_mut(image);
-    for (at, pixel) in pixels.iter_mut().enumerate() {
-        if (at % *width / 3 + at / *width / 4) % 3 == 0 {
-            *pixel = [255, 0, 255, 40];
+/// Leaves the first object's faces, in the background's colour, as a wireframe with hidden lines draws them.
+fn erase_edges(world: &mut World) {
+    parts(world).next().unwrap().colors.clear();
+    let surface = &mut world.objects[0].surfaces[0];
+    (surface.wireframe, surface.shading) = (Wireframe::None, Shading::Unlit);
+    (surface.color, surface.texture) = (world.background, None);
+}
+
+/// Turns each spot light into a point light.
+fn remove_cone(world: &mut World) {
+    for light in &mut world.lights {
+        if let Light::Spot { position, color, .. } = *light {
+            *light = Light::Point { position, color };
         }
     }
 }
 
-/// A plane that faces the camera, `distance` ahead.
-fn pane(distance: f64, size: f64, color: DVec3, opacity: f64) -> Object {
-    let mut pane = plain_object(vec![floor(2)]);
-    (pane.position, pane.scale) = (DVec3::NEG_Z * distance, DVec3::splat(size));
-    pane.axes = DMat3::from_rotation_x(90f64.to_radians());
-    (pane.surfaces[0].color, pane.surfaces[0].opacity) = (color, opacity);
-    pane
+/// The random scenes that each look is tested on.
+const CASES: u32 = 40;
+/// How many of them must fail the comparison when they are drawn without the look.
+const REJECTIONS: usize = 2;
+
+/// A random scene, and the seed of the edits to it.
+fn scenes() -> impl Strategy<Value = (Sketch, u32)> {
+    (Sketch::any(), any::<u32>().no_shrink())
 }
 
-#[test]
-fn cutouts_match_the_reference() {
-    let judge = Judge::new("cut-outs", 1.0);
-    check(60, Sketch::any(), |sketch| {
-        let mut world = sketch.world();
-        surfaces(&mut world).filter_map(|surface| surface.texture.as_mut()).for_each(punch);
-        judge.holds(&world)
-    });
+struct Look {
+    name: &'static str,
+    /// They turn a random scene into one with the look.
+    edits: &'static [Edit],
+    /// How many times a pixel is rounded to its format: 2 if it is drawn and then blended.
+    roundings: f64,
+    /// Takes the look out again, as a renderer that ignored it would.
+    remove: fn(&mut World),
 }
 
-#[test]
-fn a_hole_writes_no_depth_and_black_is_no_hole_in_any_texel_format() {
-    let mut world = World {
-        background: DVec3::ONE,
-        objects: vec![pane(1.0, 1.0, DVec3::ONE, 1.0)],
-        ..empty_world([8, 8], 90.0)
-    };
-    let pixels = vec![[0, 0, 0, 255], [9, 9, 9, 127], [200, 0, 0, 0], [0, 0, 255, 128]];
-    let object = &mut world.objects[0];
-    let part = &mut Arc::make_mut(&mut object.model).parts[0];
-    part.uvs =
-        part.positions.iter().map(|at| glam::Vec2::new(1.0 + at.x as f32, 1.0 - at.z as f32) / 2.0).collect();
-    object.surfaces[0].texture = Some(Arc::new(Image { width: 2, height: 2, pixels }));
-    for (mode, palette) in
-        [(Mode::FAST, None), (Mode::FAST, Some(4)), (Mode::FINE, None), (Mode::FINE, Some(8))]
-    {
-        world.precision = mode.pick(Precision::Fast, Precision::Fine);
-        let baked =
-            bake(&world, &BakeOptions { format: mode.format, palette, ..BakeOptions::default() }).unwrap();
-        let (canvas, scene) = unpack(&baked);
-        let picture = canvas.draw(&scene, canvas.area()).unwrap();
-        assert_eq!([[2, 2], [6, 2], [2, 6], [6, 6]].map(|at| picture.covers(at)), [true, false, false, true]);
-        assert_eq!([[6, 2], [6, 6]].map(|at| picture.color(at)), [[255; 3], [0, 0, 255]]);
-        assert!(picture.color([2, 2]).iter().all(|&level| level <= 4));
+impl Look {
+    fn unscaled_world(&self, sketch: &Sketch, seed: u32) -> World {
+        let (mut world, mut noise) = (sketch.unscaled_world(), Noise(seed));
+        self.edits.iter().for_each(|edit| edit(&mut world, &mut noise));
+        world
     }
-}
 
-#[test]
-fn a_translucent_object_matches_the_reference_among_opaque_ones() {
-    let judge = Judge::new("translucency", 2.0);
-    check(60, (Sketch::any(), 0.0..1.0), |(sketch, opacity)| {
-        let mut world = sketch.world();
-        world.objects[0].surfaces[0].opacity = opacity;
-        judge.holds(&world)
-    });
-}
-
-#[test]
-fn panes_and_nested_glasses_blend_from_far_to_near_in_any_order() {
-    let judge = Judge::new("layers", 2.0);
-    let layer = || (color(1.0), 0.4..0.9);
-    check(
-        30,
-        (prop::array::uniform5(layer()), Just(vec![0, 1, 2, 3, 4]).prop_shuffle()),
-        |(layers, order)| {
-            let object = |place: usize| {
-                let (color, opacity) = layers[place];
-                let (distance, size) = [(2.0, 0.4), (2.02, 0.9), (6.0, 2.0), (6.0, 1.0), (9.0, 5.0)][place];
-                let mut object = pane(distance, size, color, opacity);
-                if distance == 6.0 {
-                    object.model = plain_object(vec![rounded_cube(8, 1.0)]).model;
-                    object.surfaces[0].cull = Cull::None;
-                }
-                object
-            };
-            judge.holds(&World {
-                objects: order.into_iter().map(object).collect(),
-                ..empty_world([90, 70], 60.0)
-            })
-        },
-    );
-}
-
-#[test]
-fn mipmaps_match_the_reference() {
-    let judge = Judge::new("mipmaps", 1.5);
-    check(60, (Sketch::any(), prop::bool::weighted(0.3)), |(sketch, holes)| {
-        let mut world = sketch.world();
-        for surface in surfaces(&mut world) {
-            surface.mipmaps = true;
-            surface.texture.iter_mut().filter(|_| holes).for_each(punch);
-        }
-        judge.holds(&world)
-    });
-}
-
-#[test]
-fn with_mipmaps_a_far_chequered_floor_is_an_even_grey() {
-    let mut ground = floor(1);
-    ground.uvs = ground.positions.iter().map(|at| glam::Vec2::new(at.x as f32, at.z as f32) * 7.0).collect();
-    let mut ground =
-        Object { position: DVec3::NEG_Y, scale: DVec3::splat(30.0), ..plain_object(vec![ground]) };
-    ground.surfaces[0].texture = Some(image([64, 64], |x, y| [255 * ((x + y) % 2) as u8; 3]));
-    let mut world = World { objects: vec![ground], ..empty_world([80, 60], 60.0) };
-    for (mode, filter) in
-        [(Mode::FAST, Filter::Nearest), (Mode::FAST, Filter::Bilinear), (Mode::FINE, Filter::Bilinear)]
-    {
-        let [plain, mipmapped] = [false, true].map(|mipmaps| {
-            (world.objects[0].surfaces[0].filter, world.objects[0].surfaces[0].mipmaps) = (filter, mipmaps);
-            let far = mode.draw_area(&world, Rect { left: 0, top: 33, right: 80, bottom: 40 });
-            far.pixels().map(|at| far.color(at)[1].abs_diff(128)).max().unwrap()
+    fn matches_the_reference(&self) {
+        let comparison = Comparison::new(self.name, self.roundings);
+        check(CASES, scenes(), |(sketch, seed)| {
+            comparison.holds(&sketch.units.apply(self.unscaled_world(&sketch, seed)))
         });
-        assert!(plain > 60 && mipmapped <= 4, "{mode:?}, {filter:?}: {plain} and {mipmapped}");
     }
-}
 
-#[test]
-fn fog_matches_the_reference() {
-    let judge = Judge::new("fog", 2.0);
-    check(
-        60,
-        (Sketch::any(), color(1.0), 0.0..0.7, magnitude(0.5..4.0), any::<bool>()),
-        |(sketch, color, start, end, glass)| {
-            let mut world = sketch.world();
-            let end = end * sketch.eye.length() * world.camera.near / sketch.range[0];
-            world.fog = Some(Fog { color, start: start * end, end });
-            world.objects[0].surfaces[0].opacity = if glass { 0.8 } else { 1.0 };
-            judge.holds(&world)
-        },
-    );
-}
-
-#[test]
-fn spot_lights_match_the_reference() {
-    let judge = Judge::new("spot lights", 1.0);
-    let spot = (direction(), 4.0..8.0, point(0.3), color(20.0), magnitude(5.0..90.0), 0.0..0.9);
-    check(60, (Sketch::any(), spot), |(mut sketch, (side, distance, aim, color, outer, inner))| {
-        let (position, direction) = (side * distance, (aim - side).normalize());
-        sketch.lights[0] = Light::Spot { position, color, direction, cone: [inner * outer, outer] };
-        judge.holds(&sketch.world())
-    });
-}
-
-#[test]
-fn toon_steps_and_tints_match_the_reference() {
-    let judge = Judge::new("toon", 1.0);
-    check(60, (Sketch::any(), 1..=16u8, color(0.5)), |(sketch, steps, shadow)| {
-        let mut world = sketch.world();
-        for surface in surfaces(&mut world) {
-            (surface.shading, surface.toon_steps, surface.toon_shadow) = (Shading::Toon, steps, shadow);
+    /// Not every random scene shows its look, but in each precision several must.
+    fn is_missed_when_left_out(&self) {
+        for mode in [Mode::FAST, Mode::FINE] {
+            let is_rejected = |(sketch, seed): &(Sketch, u32)| {
+                let with = self.unscaled_world(sketch, *seed);
+                let mut without = with.clone();
+                (self.remove)(&mut without);
+                let [with, without] = [with, without].map(|world| sketch.units.apply(world));
+                // RGB888 has no dither to leave out.
+                (mode.format.is_deep() && with.dither != without.dither)
+                    || Comparison::rejects(mode, &mode.draw(&without), &with, self.roundings)
+            };
+            let rejected = samples(CASES, scenes()).filter(is_rejected).take(REJECTIONS).count();
+            assert_eq!(rejected, REJECTIONS, "{}: too few scenes fail without {}", mode.name(), self.name);
         }
-        judge.holds(&world)
-    });
+    }
 }

@@ -5,12 +5,14 @@
 //! each bound prints its worst case.
 
 mod canvas;
+mod compare;
+mod edits;
 mod exact;
+mod extreme_scene;
 mod extremes;
 mod facet;
 mod finishes;
 mod geometry;
-mod layers;
 mod lighting;
 mod loading;
 mod looks;
@@ -20,5 +22,6 @@ mod shaders;
 mod shapes;
 mod sketch;
 mod texturing;
+mod transparency;
 mod watertight;
 mod whole_scenes;

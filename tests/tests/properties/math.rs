@@ -6,7 +6,7 @@ use fixel::math::{Angle, Fx, Rotation, Vec3, fx};
 use glam::{DMat3, DQuat, DVec3};
 use proptest::prelude::*;
 
-use crate::extremes::bits;
+use crate::extreme_scene::bits;
 use crate::runner::{Bound, check};
 
 const STEP: f64 = 1.0 / 65536.0;

@@ -5,27 +5,37 @@ use std::ops::Range;
 
 use glam::DVec3;
 use proptest::prelude::*;
+use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 
 fn setting(name: &str, default: u32) -> u32 {
     std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
 }
 
-/// Tests `cases` values, and panics with the simplest one that fails.
-#[track_caller]
-pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> TestCaseResult) {
+fn runner(cases: u32) -> TestRunner {
     let cases = cases * setting("FIXEL_CASES", 1);
-    let config = Config {
+    TestRunner::new(Config {
         cases,
         max_global_rejects: 4 * cases,
         max_shrink_iters: 400,
         rng_seed: RngSeed::Fixed(setting("FIXEL_SEED", 0).into()),
         failure_persistence: None,
         ..Config::default()
-    };
-    if let Err(failure) = TestRunner::new(config).run(&strategy, test) {
+    })
+}
+
+/// Tests `cases` values, and panics with the simplest one that fails.
+#[track_caller]
+pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> TestCaseResult) {
+    if let Err(failure) = runner(cases).run(&strategy, test) {
         panic!("{failure}");
     }
+}
+
+/// Seeded values, for a test that expects some of them to fail.
+pub fn samples<S: Strategy>(cases: u32, strategy: S) -> impl Iterator<Item = S::Value> {
+    let mut runner = runner(cases);
+    (0..runner.config().cases).map(move |_| strategy.new_tree(&mut runner).unwrap().current())
 }
 
 /// A limit on an error. It reports its worst case when dropped, and fails if it saw none.
@@ -78,5 +88,22 @@ impl Noise {
     pub fn next(&mut self) -> f64 {
         self.0 = self.0.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
         f64::from((self.0 ^ self.0 >> 15).wrapping_mul(277_803_737) >> 8) / f64::from(1 << 24)
+    }
+
+    pub fn within(&mut self, range: Range<f64>) -> f64 {
+        range.start + self.next() * (range.end - range.start)
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.next() < probability
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[(self.next() * choices.len() as f64) as usize]
+    }
+
+    /// A colour or a point, with each component in `range`.
+    pub fn vector(&mut self, range: Range<f64>) -> DVec3 {
+        DVec3::from([(); 3].map(|()| self.within(range.clone())))
     }
 }

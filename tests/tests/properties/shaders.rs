@@ -15,7 +15,7 @@ use crate::canvas::{Mode, Picture, unpack};
 use crate::runner::{Bound, check, direction, point};
 use crate::shapes::{empty_world, floor, plain_object, unproject};
 use crate::sketch::Sketch;
-use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+use crate::whole_scenes::Comparison;
 
 /// Draws `world` with `shader` on every object, and checks that a tile of it has the same pixels.
 fn draw(mode: Mode, world: &World, shader: Shader) -> Picture {
@@ -30,12 +30,7 @@ fn draw(mode: Mode, world: &World, shader: Shader) -> Picture {
     whole
 }
 
-fn share_off(mode: Mode, picture: &Picture, world: &World) -> f64 {
-    let (expected, levels) = (Expected::of(world), mode.pick(FIVE_BIT_STEP, 2.0));
-    let wrong = picture.pixels().filter(|&at| expected.error(at, picture.color(at), 1.0) > levels);
-    wrong.count() as f64 / (world.width * world.height) as f64
-}
-
+/// Does what Phong shading does.
 struct Ordinary;
 
 impl FragmentShader for Ordinary {
@@ -47,18 +42,12 @@ impl FragmentShader for Ordinary {
 
 #[test]
 fn a_shader_can_do_what_phong_shading_does() {
-    let bound = Bound::new("shader: share of pixels unlike phong", 0.005);
+    let comparison = Comparison::new("a shader that does Phong shading", 1.0);
     check(40, Sketch::any(), |sketch| {
         let mut world = sketch.world();
         world.objects.iter_mut().for_each(|object| object.surfaces[0].shading = Shading::Phong);
-        [
-            (Mode::FAST, Shader::fragment::<Fast, Ordinary>()),
-            (Mode::FINE, Shader::fragment::<Fine, Ordinary>()),
-        ]
-        .into_iter()
-        .try_for_each(|(mode, shader)| {
-            bound.holds(share_off(mode, &draw(mode, &world, shader), &world), mode)
-        })
+        let shaders = [Shader::fragment::<Fast, Ordinary>(), Shader::fragment::<Fine, Ordinary>()];
+        comparison.accepts(&world, |mode| Ok(draw(mode, &world, mode.pick(shaders[0], shaders[1]))))
     });
 }
 
@@ -125,7 +114,7 @@ impl VertexHook for Overturn {
 /// Every face turns round and every meshlet changes place, so no stored bound still holds.
 #[test]
 fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
-    let bound = Bound::new("hook: share of pixels unlike the moved mesh", 0.005);
+    let comparison = Comparison::new("a vertex hook", 1.0);
     check(60, (Sketch::any(), 0.0..2.0), |(sketch, lift)| {
         let mut world = sketch.world();
         world.objects.truncate(1);
@@ -133,7 +122,7 @@ fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
         let part = &mut Arc::make_mut(&mut moved.objects[0].model).parts[0];
         part.positions.iter_mut().for_each(|at| *at = DVec3::new(-at.x, lift - at.y, at.z));
         part.normals.iter_mut().for_each(|normal| *normal *= glam::Vec3::new(-1.0, -1.0, 1.0));
-        for mode in [Mode::FAST, Mode::FINE] {
+        comparison.accepts(&moved, |mode| {
             // A bake may move powers of two from an object's scale into its mesh.
             let baked = mode.bake(&world);
             let own = unpack(&baked).1.objects[0].scale.x.to_num::<f64>();
@@ -142,14 +131,13 @@ fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
             let reach = fx((2.0 + lift) * unit);
             let shader =
                 mode.pick(Shader::vertex::<Fast, Overturn>(reach), Shader::vertex::<Fine, Overturn>(reach));
-            let picture = draw(mode, &world, shader.with_params([fx(lift * unit); 4]));
-            bound.holds(share_off(mode, &picture, &moved), mode)?;
-        }
-        Ok(())
+            Ok(draw(mode, &world, shader.with_params([fx(lift * unit); 4])))
+        })
     });
 }
 
-struct Runaway;
+/// Moves each vertex as far as the type allows.
+pub struct Runaway;
 
 impl VertexHook for Runaway {
     fn vertex<P: Precision>(point: &mut Point<'_, P>) {

@@ -1,5 +1,6 @@
 //! Meshes, images and worlds to test with.
 
+use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use fixel::scene::{Cull, Filter, Shading, ToneMap};
@@ -108,6 +109,12 @@ pub fn rounded_cube(cells: u32, roundness: f64) -> Part {
     part
 }
 
+/// Gives each vertex a random colour that 8 bits hold exactly.
+pub fn paint_vertices(part: &mut Part, noise: &mut Noise) {
+    let mut level = || (noise.next() * 255.0).round() as f32 / 255.0;
+    part.colors = part.positions.iter().map(|_| glam::Vec3::new(level(), level(), level())).collect();
+}
+
 /// `texel` takes a column and a row from the top.
 pub fn image([width, height]: [usize; 2], mut texel: impl FnMut(usize, usize) -> [u8; 3]) -> Arc<Image> {
     let pixels = (0..width * height).map(|at| texel(at % width, at / width)).map(|[r, g, b]| [r, g, b, 255]);
@@ -117,6 +124,14 @@ pub fn image([width, height]: [usize; 2], mut texel: impl FnMut(usize, usize) ->
 /// The 8-bit form of an RGB565 colour.
 pub fn widened([r, g, b]: [u8; 3]) -> [u8; 3] {
     [r << 3 | r >> 2, g << 2 | g >> 4, b << 3 | b >> 2]
+}
+
+/// Waves that tile, so that neighbouring texels are alike. RGB565 holds them exactly.
+pub fn wave_image(size: [usize; 2]) -> Arc<Image> {
+    let wave = |at: usize, side: usize| 0.6 + 0.25 * (at as f64 / side.max(8) as f64 * TAU).sin();
+    image(size, |x, y| {
+        widened([wave(x, size[0]) * 31.0, wave(y, size[1]) * 63.0, 20.0].map(|level| level as u8))
+    })
 }
 
 /// Random texels that RGB565 holds exactly.

@@ -1,6 +1,5 @@
 //! Random scenes, from millimetres to kilometres.
 
-use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use fixel::scene::{Cull, Filter, Shading, ToneMap, Wrap};
@@ -11,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::runner::{Noise, direction, magnitude, point};
-use crate::shapes::{empty_world, floor, image, rounded_cube, widened};
+use crate::shapes::{empty_world, floor, paint_vertices, rounded_cube, wave_image};
 
 pub const SHADINGS: [Shading; 5] =
     [Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong, Shading::Toon];
@@ -72,9 +71,7 @@ impl Finish {
 
     pub fn object(&self, mut part: Part) -> Object {
         if self.vertex_colors {
-            let mut noise = Noise(1);
-            let mut level = || (noise.next() * 255.0).round() as f32 / 255.0;
-            part.colors = part.positions.iter().map(|_| glam::Vec3::new(level(), level(), level())).collect();
+            paint_vertices(&mut part, &mut Noise(1));
         }
         let mut object = Object::new(Arc::new(Model { parts: vec![part] }));
         let (specular, shininess) = self.gloss.unwrap_or((DVec3::ZERO, 32.0));
@@ -88,11 +85,7 @@ impl Finish {
             ..object.surfaces[0].clone()
         };
         if let Some((size, filter, wrap)) = self.texture {
-            // Waves that tile, so that a texel's neighbours are like it.
-            let wave = |at: usize, side: usize| 0.6 + 0.25 * (at as f64 / side.max(8) as f64 * TAU).sin();
-            let texel =
-                |x, y| [wave(x, size[0]) * 31.0, wave(y, size[1]) * 63.0, 20.0].map(|level| level as u8);
-            surface.texture = Some(image(size, |x, y| widened(texel(x, y))));
+            surface.texture = Some(wave_image(size));
             (surface.filter, surface.wrap) = (filter, wrap);
         }
         object.surfaces[0] = surface;
@@ -143,32 +136,6 @@ pub fn light() -> impl Strategy<Value = Light> {
     ]
 }
 
-/// A highlight ends abruptly where its light sets, and 8 bits turn a normal by up to 0.4°. At a Gouraud vertex
-/// that close to the edge, either answer is right and whole faces show it, so this tilts such normals by 2°.
-fn without_grazing(mut object: Object, lights: &[Light]) -> Object {
-    if object.surfaces[0].shading != Shading::Gouraud || object.surfaces[0].specular == DVec3::ZERO {
-        return object;
-    }
-    let (to_model, part) = (object.to_world(0.0).inverse(), &mut Arc::make_mut(&mut object.model).parts[0]);
-    for (&at, normal) in part.positions.iter().zip(&mut part.normals) {
-        // Clearing one light can bring it to the edge of another.
-        for light in lights.iter().cycle().take(3 * lights.len()) {
-            let to_light = match *light {
-                Light::Point { position, .. } | Light::Spot { position, .. } => {
-                    to_model.transform_point3(position) - at
-                }
-                Light::Directional { direction, .. } => to_model.transform_vector3(-direction),
-                Light::Ambient { .. } => continue,
-            };
-            let to_light = to_light.normalize().as_vec3();
-            if normal.dot(to_light).abs() < 0.01 {
-                *normal = (*normal + 0.035 * to_light).normalize();
-            }
-        }
-    }
-    object
-}
-
 pub fn tonemap() -> impl Strategy<Value = ToneMap> {
     select(&[ToneMap::None, ToneMap::Aces][..])
 }
@@ -194,6 +161,9 @@ impl Units {
         world.camera.near *= self.size;
         world.camera.far *= self.size;
         world.camera.orthographic = world.camera.orthographic.map(|height| height * self.size);
+        if let Some(fog) = &mut world.fog {
+            (fog.start, fog.end) = (fog.start * self.size, fog.end * self.size);
+        }
         for object in &mut world.objects {
             place(&mut object.position);
             object.scale *= self.size;
@@ -249,16 +219,21 @@ impl Sketch {
     }
 
     pub fn world(&self) -> World {
+        self.units.apply(self.unscaled_world())
+    }
+
+    /// Before its `units` are applied: objects are about 2 across, and within 2 of the origin.
+    pub fn unscaled_world(&self) -> World {
         let ([near, far], up) = (self.range, self.eye.normalize().any_orthonormal_vector());
         let mut camera = Camera { fov: self.fov, near, far, ..Camera::looking_at(self.eye, DVec3::ZERO, up) };
         camera.right *= if self.mirrored { -1.0 } else { 1.0 };
-        self.units.apply(World {
+        World {
             camera,
-            objects: self.things.iter().map(|thing| without_grazing(thing.object(), &self.lights)).collect(),
+            objects: self.things.iter().map(Thing::object).collect(),
             lights: self.lights.clone(),
             background: DVec3::new(0.1, 0.2, 0.3),
             tonemap: self.tonemap,
             ..empty_world(self.size, self.fov)
-        })
+        }
     }
 }

@@ -3,19 +3,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use fixel::Rect;
 use fixel::pixel::Format;
 use fixel::scene::{Filter, Wrap};
 use fixel_host::model::Image;
-use fixel_host::world::World;
+use fixel_host::world::{Object, World};
 use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::canvas::Mode;
+use crate::compare::{Expected, FIVE_BIT_STEP, Ties};
 use crate::facet::{Exact, Facet, center, gap};
 use crate::runner::{Bound, check, magnitude};
-use crate::shapes::{empty_world, image, noise_image, plain_object, triangle, unproject, widened};
-use crate::whole_scenes::{Expected, FIVE_BIT_STEP};
+use crate::shapes::{empty_world, floor, image, noise_image, plain_object, triangle, unproject, widened};
 
 fn paint(world: &mut World, texture: Arc<Image>, uvs: [DVec2; 3]) {
     let object = &mut world.objects[0];
@@ -104,10 +105,29 @@ fn the_bilinear_filter_blends_four_texels() {
                 let surface = &mut world.objects[0].surfaces[0];
                 (surface.filter, surface.wrap) = (Filter::Bilinear, wrap);
                 let (picture, expected) = (mode.draw(&world), Expected::of(&world));
-                picture
-                    .pixels()
-                    .try_for_each(|at| bound.holds(expected.error(at, picture.color(at), 0.0), at))
+                let worst = expected.worst_pixel(&picture.colors(), Ties::NONE, limit);
+                bound.holds(worst.error, worst)
             },
         );
+    }
+}
+
+#[test]
+fn with_mipmaps_a_far_chequered_floor_is_an_even_grey() {
+    let mut ground = floor(1);
+    ground.uvs = ground.positions.iter().map(|at| glam::Vec2::new(at.x as f32, at.z as f32) * 7.0).collect();
+    let mut ground =
+        Object { position: DVec3::NEG_Y, scale: DVec3::splat(30.0), ..plain_object(vec![ground]) };
+    ground.surfaces[0].texture = Some(image([64, 64], |x, y| [255 * ((x + y) % 2) as u8; 3]));
+    let mut world = World { objects: vec![ground], ..empty_world([80, 60], 60.0) };
+    for (mode, filter) in
+        [(Mode::FAST, Filter::Nearest), (Mode::FAST, Filter::Bilinear), (Mode::FINE, Filter::Bilinear)]
+    {
+        let [plain, mipmapped] = [false, true].map(|mipmaps| {
+            (world.objects[0].surfaces[0].filter, world.objects[0].surfaces[0].mipmaps) = (filter, mipmaps);
+            let far = mode.draw_area(&world, Rect { left: 0, top: 33, right: 80, bottom: 40 });
+            far.pixels().map(|at| far.color(at)[1].abs_diff(128)).max().unwrap()
+        });
+        assert!(plain > 60 && mipmapped <= 4, "{mode:?}, {filter:?}: {plain} and {mipmapped}");
     }
 }

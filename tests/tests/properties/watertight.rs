@@ -9,8 +9,9 @@ use glam::{DMat3, DVec2, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::{Mode, Pixel, unpack};
+use crate::facet::{center, vertex_bound};
 use crate::runner::{Noise, check, magnitude, point};
-use crate::shapes::{add_grid, empty_world, plain_object, rounded_cube, split, unproject};
+use crate::shapes::{add_grid, empty_world, focal_length, plain_object, rounded_cube, split, unproject};
 use crate::sketch::{Finish, Units, scale, turn};
 
 /// Small pictures, and the largest that each precision draws.
@@ -56,6 +57,36 @@ fn sheet(world: &World, center: DVec2, seed: u32, on_centers: bool, depths: [f64
     part
 }
 
+/// The corners on the screen of what the near and far planes leave of a triangle. The camera is that of `empty_world`.
+fn clipped(world: &World, corners: &[DVec3]) -> Vec<DVec2> {
+    let Camera { near, far, .. } = world.camera;
+    let cuts = (0..3).flat_map(|edge| {
+        let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+        let shares = [near, far].map(|plane| (-plane - from.z) / (to.z - from.z));
+        shares.into_iter().filter(|share| (0.0..=1.0).contains(share)).map(move |share| from.lerp(to, share))
+    });
+    let kept = corners.iter().copied().filter(|corner| (near..=far).contains(&-corner.z));
+    let middle = DVec2::new(world.width as f64, world.height as f64) / 2.0;
+    kept.chain(cuts).map(|at| middle + DVec2::new(at.x, -at.y) * focal_length(world) / -at.z).collect()
+}
+
+/// Whether a pixel's centre touches a triangle so thin that rounding its corners can turn it over. Its neighbours
+/// then overlap there. Any three corners of a clipped polygon may make a triangle.
+fn is_on_a_sliver(mode: Mode, world: &World, pixel: Pixel) -> bool {
+    let distance = |point: DVec2, from: DVec2, to: DVec2| {
+        let share = (point - from).dot(to - from) / from.distance_squared(to);
+        point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
+    };
+    world.objects[0].model.parts.iter().map(|part| clipped(world, &part.positions)).any(|corners| {
+        let count = corners.len();
+        let triples = (0..count).flat_map(|a| (0..a).flat_map(move |b| (0..count).map(move |c| [a, b, c])));
+        triples
+            .filter(|[a, b, c]| a != c && b != c)
+            .map(|triple| triple.map(|at| corners[at]))
+            .any(|[a, b, c]| distance(c, a, b).max(distance(center(pixel), a, b)) <= vertex_bound(mode))
+    })
+}
+
 #[test]
 fn a_sheet_writes_each_pixel_exactly_once() {
     let sheets = (prop::array::uniform2(0.0..1.0), any::<u32>(), any::<bool>(), magnitude(1.001..2.0));
@@ -78,11 +109,15 @@ fn a_sheet_that_the_near_and_far_planes_cut_has_no_gap() {
         let center = DVec2::from(center) * DVec2::from(size.map(f64::from));
         world.objects.push(plain_object(split(&sheet(&world, center, seed, on_centers, [1.0, 2.0]))));
         let area = mode.canvas(size).window(center.into(), 96);
-        let [before, behind] = [(0.5, plane + 0.08), (plane - 0.08, 4.0)].map(|(near, far)| {
-            hits(mode, &World { camera: Camera { near, far, ..world.camera }, ..world.clone() }, area)
-        });
-        let wrong = before.iter().zip(&behind).find(|(before, behind)| before.1.max(behind.1) != 1);
-        prop_assert_eq!(wrong, None);
+        let worlds = [(0.5, plane + 0.08), (plane - 0.08, 4.0)]
+            .map(|(near, far)| World { camera: Camera { near, far, ..world.camera }, ..world.clone() });
+        let [before, behind] = worlds.each_ref().map(|world| hits(mode, world, area));
+        for ((at, before), (_, behind)) in before.into_iter().zip(behind) {
+            prop_assert!(before + behind > 0, "a gap at {:?}", at);
+            for (count, world) in [before, behind].into_iter().zip(&worlds) {
+                prop_assert!(count <= 1 || is_on_a_sliver(mode, world, at), "{} hits at {:?}", count, at);
+            }
+        }
         Ok(())
     });
 }

@@ -1,62 +1,79 @@
 //! Random scenes, through the bake, against the `f64` reference.
 
-use fixel_host::reference;
+use fixel::Rect;
 use fixel_host::world::World;
-use glam::DVec3;
+use proptest::prelude::*;
+use proptest::test_runner::TestCaseResult;
 
-use crate::canvas::{Mode, Pixel};
+use crate::canvas::{Mode, Picture, unpack};
+use crate::compare::{Expected, FIVE_BIT_STEP, Tolerance};
 use crate::runner::{Bound, check};
 use crate::sketch::Sketch;
 
-/// One step of a 5-bit channel, in levels of 255, with the reference's own rounding.
-pub const FIVE_BIT_STEP: f64 = 9.0;
-
-/// The reference renderer's picture.
-pub struct Expected {
-    size: [usize; 2],
-    pixels: Vec<u8>,
+/// `roundings` is how many times a pixel is rounded to its format: 2 if it is drawn and then blended.
+pub fn tolerance(mode: Mode, world: &World, roundings: f64) -> Tolerance {
+    let levels = mode.pick(FIVE_BIT_STEP * roundings, 1.0 + roundings);
+    let tolerance = Tolerance { levels, ..mode.tolerance() };
+    if world.dither != Some(false) && !mode.format.is_deep() { tolerance.dithered() } else { tolerance }
 }
 
-impl Expected {
-    pub fn of(world: &World) -> Self {
-        Self { size: [world.width, world.height], pixels: reference::render(world, 0, 1, Some(1)) }
+/// Holds whole pictures against the reference, in both precisions.
+pub struct Comparison {
+    roundings: f64,
+    shares: [(Mode, Bound); 2],
+}
+
+impl Comparison {
+    /// See [`tolerance`] for `roundings`.
+    pub fn new(name: &str, roundings: f64) -> Self {
+        let shares = [Mode::FAST, Mode::FINE].map(|mode| {
+            (
+                mode,
+                Bound::new(format!("{}, {name}: share of wrong pixels", mode.name()), mode.tolerance().share),
+            )
+        });
+        Self { roundings, shares }
     }
 
-    fn color(&self, x: usize, y: usize) -> DVec3 {
-        DVec3::from([0, 1, 2].map(|channel| self.pixels[(y * self.size[0] + x) * 3 + channel].into()))
-    }
-
-    /// How many levels `color` is off, beyond `share` of the way to the pixel's neighbours.
-    pub fn error(&self, at: Pixel, color: [u8; 3], share: f64) -> f64 {
-        let ([x, y], color) = (at.map(usize::from), DVec3::from(color.map(f64::from)));
-        let near = |at: usize, side: usize| at.saturating_sub(1)..side.min(at + 2);
-        let (own, mut contrast) = (self.color(x, y), DVec3::ZERO);
-        for y in near(y, self.size[1]) {
-            near(x, self.size[0]).for_each(|x| contrast = contrast.max((self.color(x, y) - own).abs()));
+    /// What `draw` makes in each precision is close to the reference's picture of `world`.
+    pub fn accepts(
+        &self,
+        world: &World,
+        draw: impl Fn(Mode) -> Result<Picture, TestCaseError>,
+    ) -> TestCaseResult {
+        let expected = Expected::of(world);
+        for (mode, bound) in &self.shares {
+            let colors = draw(*mode)?.colors();
+            let wrong = expected.wrong_pixels(&colors, tolerance(*mode, world, self.roundings));
+            bound.holds(wrong.len() as f64 / colors.len() as f64, wrong.first())?;
         }
-        ((color - own).abs() - (contrast * share).floor()).max_element().max(0.0)
+        Ok(())
+    }
+
+    /// Whether [`Self::accepts`] would fail on this picture.
+    pub fn rejects(mode: Mode, picture: &Picture, world: &World, roundings: f64) -> bool {
+        let (colors, tolerance) = (picture.colors(), tolerance(mode, world, roundings));
+        Expected::of(world).wrong_pixels(&colors, tolerance).len() as f64 / colors.len() as f64
+            > tolerance.share
+    }
+
+    /// The core's picture of `world` is close to the reference's, and tiles of it have the same pixels as the whole.
+    pub fn holds(&self, world: &World) -> TestCaseResult {
+        self.accepts(world, |mode| {
+            let baked = mode.bake(world);
+            let (canvas, scene) = unpack(&baked);
+            let (whole, [x, y]) = (canvas.draw(&scene, canvas.area())?, canvas.size.map(|side| side / 2));
+            for (left, top, bottom) in [(0, y, y + 1), (x - 13, y - 20, y - 13), (5, y + 1, 2 * y)] {
+                let tile = canvas.draw(&scene, Rect { left, top, right: 2 * x - 3, bottom })?;
+                prop_assert_eq!(tile.first_difference(&whole), None);
+            }
+            Ok(whole)
+        })
     }
 }
 
-fn random_scenes_match_the_reference(mode: Mode, levels: f64, share: f64) {
-    let bound = Bound::new(format!("{}: share of a scene's pixels over {levels} levels", mode.name()), share);
-    check(250, Sketch::any(), |sketch| {
-        let world = sketch.world();
-        let (picture, expected) = (mode.draw(&world), Expected::of(&world));
-        let wrong: Vec<_> =
-            picture.pixels().filter(|&at| expected.error(at, picture.color(at), 1.0) > levels).collect();
-        let first =
-            wrong.first().map(|&at| (at, picture.color(at), expected.color(at[0].into(), at[1].into())));
-        bound.holds(wrong.len() as f64 / (world.width * world.height) as f64, first)
-    });
-}
-
 #[test]
-fn fast_scenes_match_the_reference() {
-    random_scenes_match_the_reference(Mode::FAST, FIVE_BIT_STEP, 0.005);
-}
-
-#[test]
-fn fine_scenes_match_the_reference() {
-    random_scenes_match_the_reference(Mode::FINE, 2.0, 0.001);
+fn random_scenes_match_the_reference() {
+    let comparison = Comparison::new("random scenes", 1.0);
+    check(250, Sketch::any(), |sketch| comparison.holds(&sketch.world()));
 }
