@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::text::Cursor;
+use super::text::{Cursor, strip_bom};
 use super::{Error, Number};
 
 /// A line of an MTL file that bears on how a material looks. Values are as written.
@@ -30,6 +30,8 @@ pub enum Statement<'a, N> {
     OpacityMap(Map<'a, N>),
     /// `map_Ke`.
     EmissiveMap(Map<'a, N>),
+    /// A map that Fixel does not draw, with a word for its kind, such as "normal" for `norm`.
+    OtherMap(&'static str),
 }
 
 /// A texture and the options that place it: it is read at `uv * scale + offset`.
@@ -51,13 +53,22 @@ pub struct Map<'a, N> {
 #[derive(Clone, Debug)]
 pub struct Reader<'a, N> {
     cursor: Cursor<'a>,
+    is_from_blender: bool,
     number: PhantomData<N>,
 }
 
 impl<'a, N: Number> Reader<'a, N> {
     /// Starts at the top of `text`.
     pub fn new(text: &'a [u8]) -> Result<Self, Error> {
-        Ok(Self { cursor: Cursor::new(text)?, number: PhantomData })
+        // Versions before 2.5 wrote "# Blender3D", and did not work in linear light.
+        let is_from_blender = strip_bom(text).trim_ascii_start().starts_with(b"# Blender ");
+        Ok(Self { cursor: Cursor::new(text)?, is_from_blender, number: PhantomData })
+    }
+
+    /// Whether the file starts with Blender's comment. Its `Kd` and `Ke` are then linear light, and look
+    /// far too dark unless they are encoded as sRGB.
+    pub fn is_from_blender(&self) -> bool {
+        self.is_from_blender
     }
 
     /// One number stands for a grey. CIE `xyz` and `spectral` colours are errors.
@@ -125,7 +136,7 @@ impl<'a, N: Number> Iterator for Reader<'a, N> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let keyword = self.cursor.keyword()?;
-            let mut buffer = [0; b"newmtl".len()];
+            let mut buffer = [0; b"map_normal".len()];
             let Some(lowercase) = buffer.get_mut(..keyword.len()) else { continue };
             lowercase.iter_mut().zip(keyword).for_each(|(to, byte)| *to = byte.to_ascii_lowercase());
             return Some(match &*lowercase {
@@ -140,6 +151,17 @@ impl<'a, N: Number> Iterator for Reader<'a, N> {
                 b"map_kd" => Ok(Statement::DiffuseMap(self.map())),
                 b"map_d" => Ok(Statement::OpacityMap(self.map())),
                 b"map_ke" => Ok(Statement::EmissiveMap(self.map())),
+                b"norm" | b"map_norm" | b"map_normal" | b"map_kn" => Ok(Statement::OtherMap("normal")),
+                b"bump" | b"map_bump" => Ok(Statement::OtherMap("bump")),
+                b"disp" | b"map_disp" => Ok(Statement::OtherMap("displacement")),
+                b"refl" | b"map_refl" => Ok(Statement::OtherMap("reflection")),
+                b"map_ka" => Ok(Statement::OtherMap("ambient")),
+                b"map_ks" => Ok(Statement::OtherMap("specular")),
+                b"map_ns" | b"map_pr" => Ok(Statement::OtherMap("roughness")),
+                b"map_pm" => Ok(Statement::OtherMap("metallic")),
+                b"map_ps" => Ok(Statement::OtherMap("sheen")),
+                b"map_tr" => Ok(Statement::OtherMap("transparency")),
+                b"decal" => Ok(Statement::OtherMap("decal")),
                 _ => continue,
             });
         }

@@ -1,7 +1,7 @@
-//! Decodes images, and turns them into the textures that materials mean.
+//! Decodes image files.
 
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use fixel::parse::{ErrorKind, pnm};
@@ -11,18 +11,11 @@ use super::{Importer, MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, extension, parse_error};
 use crate::model::Image;
 use crate::{Error, Result};
 
-pub(super) const UNKNOWN_FORMAT: &str = "not a PNG, JPEG, PNM, BMP or TGA image";
+pub(super) const UNKNOWN_FORMAT: &str = "not a PNG, JPEG, PNM, BMP, TGA, WebP or KTX2 image";
 
-/// How a material uses an image.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Usage {
-    /// For colour only. Alpha channels often hold something else, such as gloss.
-    Opaque,
-    /// For colour only, with v = 0 at the top row.
-    UpsideDown,
-    /// With the opacity in this file, which may be the image itself.
-    Masked(PathBuf),
-}
+const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+/// The byte of a TGA header whose low four bits count a pixel's bits of alpha.
+const TGA_DESCRIPTOR: usize = 17;
 
 impl Importer {
     /// `None` if the file is in no format that is read.
@@ -33,34 +26,6 @@ impl Importer {
         let image = decode(path, &self.read(path)?)?.map(Arc::new);
         self.images.extend(image.clone().map(|image| (path.to_owned(), image)));
         Ok(image)
-    }
-
-    /// `None`, with a warning, if the file is in no format that is read.
-    pub(super) fn texture(&mut self, path: &Path, usage: Usage) -> Result<Option<Arc<Image>>> {
-        let key = (path.to_owned(), usage);
-        if let Some(texture) = self.textures.get(&key) {
-            return Ok(Some(texture.clone()));
-        }
-        let was_cached = self.images.contains_key(path);
-        let Some(mut texture) = self.image_or_warn(path)? else { return Ok(None) };
-        match &key.1 {
-            Usage::Opaque => make_opaque(&mut texture),
-            Usage::UpsideDown => {
-                // Out of the cache, the image is flipped where it lies instead of in a copy.
-                if !was_cached {
-                    self.images.remove(path);
-                }
-                make_opaque(&mut texture);
-                flip_rows(Arc::make_mut(&mut texture));
-            }
-            Usage::Masked(mask) if mask == path => {}
-            Usage::Masked(mask) => match self.image_or_warn(mask)? {
-                Some(mask) => apply_mask(Arc::make_mut(&mut texture), &mask),
-                None => make_opaque(&mut texture),
-            },
-        }
-        self.textures.insert(key, texture.clone());
-        Ok(Some(texture))
     }
 
     pub(super) fn warn_of_missing_texture(&mut self, referrer: &Path, name: &str) {
@@ -83,8 +48,16 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Option<Image>> {
         Err(error) if error.kind != ErrorKind::NotPnm => return Err(parse_error(path, error)),
         Err(_) => {}
     }
+    if bytes.starts_with(KTX2_SIGNATURE) {
+        return decode_ktx2(path, bytes).map(Some);
+    }
+    let format = image::guess_format(bytes).ok();
+    #[cfg(not(feature = "webp"))]
+    if format == Some(ImageFormat::WebP) {
+        return Err(Error::in_file(path, super::needs_feature("a WebP image", "webp")));
+    }
     // TGA alone has no signature.
-    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+    let format = format.filter(ImageFormat::reading_enabled);
     let Some(format) = format.or((extension(path) == "tga").then_some(ImageFormat::Tga)) else {
         return Ok(None);
     };
@@ -97,7 +70,33 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Option<Image>> {
     let (width, height) = (width as usize, height as usize);
     check_size(path, width, height)?;
     let rgba = DynamicImage::from_decoder(decoder).map_err(fault)?.into_rgba8();
-    Ok(Some(Image { width, height, pixels: rgba.as_chunks().0.to_vec() }))
+    let mut pixels = rgba.as_chunks::<4>().0.to_vec();
+    // The decoder takes a fourth byte for alpha even where the header declares it padding.
+    if format == ImageFormat::Tga && bytes[TGA_DESCRIPTOR] & 0x0F == 0 {
+        pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(Some(Image { width, height, pixels }))
+}
+
+/// Decodes the largest level of a Basis Universal texture.
+#[cfg(feature = "ktx2")]
+fn decode_ktx2(path: &Path, bytes: &[u8]) -> Result<Image> {
+    use basisu::{DecodeFlags, TargetFormat, Transcoder};
+
+    let fault = |cause| {
+        Error::in_file(path, format!("a KTX2 image is damaged, or is not Basis Universal ({cause:?})"))
+    };
+    let transcoder = Transcoder::new(bytes).map_err(fault)?;
+    let (width, height) = transcoder.base_dimensions();
+    let (width, height) = (width as usize, height as usize);
+    check_size(path, width, height)?;
+    let rgba = transcoder.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE).map_err(fault)?;
+    Ok(Image { width, height, pixels: rgba.as_chunks().0.to_vec() })
+}
+
+#[cfg(not(feature = "ktx2"))]
+fn decode_ktx2(path: &Path, _: &[u8]) -> Result<Image> {
+    Err(Error::in_file(path, super::needs_feature("a KTX2 image", "ktx2")))
 }
 
 fn decode_pnm(path: &Path, reader: pnm::Reader<'_>) -> Result<Image> {
@@ -121,33 +120,4 @@ fn check_size(path: &Path, width: usize, height: usize) -> Result<()> {
 fn too_large(path: &Path, which: &str) -> Error {
     let limit = format!("{MAX_IMAGE_SIDE} pixels a side and {MAX_IMAGE_PIXELS} in all");
     Error::in_file(path, format!("{which} image is too large: the limit is {limit}"))
-}
-
-fn is_opaque(image: &Image) -> bool {
-    // Whole pixels without an early exit, so that the loop is vectorised.
-    image.pixels.iter().fold(u32::MAX, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 255
-}
-
-pub(super) fn make_opaque(image: &mut Arc<Image>) {
-    if !is_opaque(image) {
-        Arc::make_mut(image).pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
-    }
-}
-
-fn flip_rows(image: &mut Image) {
-    let mut rows = image.pixels.chunks_exact_mut(image.width);
-    while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
-        top.swap_with_slice(bottom);
-    }
-}
-
-/// Takes alpha from the mask's alpha or, if it has none, from its grey level.
-fn apply_mask(image: &mut Image, mask: &Image) {
-    let channel = if is_opaque(mask) { 1 } else { 3 };
-    for (y, row) in image.pixels.chunks_exact_mut(image.width).enumerate() {
-        let mask_row = &mask.pixels[y * mask.height / image.height * mask.width..];
-        for (x, pixel) in row.iter_mut().enumerate() {
-            pixel[3] = mask_row[x * mask.width / image.width][channel];
-        }
-    }
 }

@@ -1,6 +1,9 @@
 //! Reads model and image files.
 
-mod glass;
+mod color;
+mod dropped;
+mod emission;
+mod finish;
 mod gltf;
 mod image;
 mod locate;
@@ -11,6 +14,8 @@ mod polygon;
 mod shape;
 pub(crate) mod soup;
 mod stl;
+mod texel_set;
+mod texture;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,11 +24,15 @@ use std::sync::Arc;
 use fixel::asset::Shape;
 use foldhash::{HashMap, HashSet};
 
+use self::dropped::Dropped;
 use crate::model::{Image, Model};
 use crate::{Error, Result};
 
 /// The most triangles in one model.
 pub const MAX_TRIANGLES: usize = 20_000_000;
+/// The most triangles that a glTF file may add by placing its meshes more than once. Each copy takes
+/// memory, so without this a file of a few kilobytes could ask for gigabytes.
+pub const MAX_INSTANCED_TRIANGLES: usize = 2_000_000;
 /// The most pixels along a side of an image.
 pub const MAX_IMAGE_SIDE: usize = 16_384;
 /// The most pixels in an image.
@@ -52,7 +61,7 @@ pub struct Importer {
     shapes: HashMap<(Shape, u32), Arc<Model>>,
     images: HashMap<PathBuf, Arc<Image>>,
     /// So that materials which use an image in the same way share one texture.
-    textures: HashMap<(PathBuf, image::Usage), Arc<Image>>,
+    textures: HashMap<texture::Recipe, texture::Texture>,
     listings: locate::Listings,
     warnings: Unique<String>,
     files: Unique<PathBuf>,
@@ -63,12 +72,12 @@ impl Importer {
     ///
     /// An OBJ file's lines and points are left out if it has faces: exporters write stray edges as lines.
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        self.model_from(path, false)
+        self.model_from(path, None)
     }
 
     /// As [`Importer::model`], with all lines and points.
     pub fn model_with_lines(&mut self, path: &Path) -> Result<Arc<Model>> {
-        self.model_from(path, true)
+        self.model_from(path, Some(true))
     }
 
     /// A ready-made model.
@@ -77,23 +86,29 @@ impl Importer {
         Ok(self.shapes.entry((shape, segments)).or_insert_with(|| Arc::new(shape::model(&divided))).clone())
     }
 
-    fn model_from(&mut self, path: &Path, with_lines: bool) -> Result<Arc<Model>> {
-        let key = (path.to_owned(), with_lines);
+    /// `lines` says whether lines and points are kept beside faces. `None` leaves that to the format.
+    pub(crate) fn model_from(&mut self, path: &Path, lines: Option<bool>) -> Result<Arc<Model>> {
+        let format = extension(path);
+        let keeps_lines = lines.unwrap_or(format != "obj");
+        let key = (path.to_owned(), keeps_lines);
         if let Some(model) = self.models.get(&key) {
             return Ok(model.clone());
         }
-        let mut soup = match extension(path).as_str() {
-            "obj" => obj::read(self, path)?,
-            "stl" => stl::read(path, &self.read(path)?)?,
-            "gltf" | "glb" => gltf::read(self, path)?,
-            _ => return Err(Error::in_file(path, "not a model: expected .obj, .stl, .gltf or .glb")),
+        let mut dropped = Dropped::default();
+        let soup = match format.as_str() {
+            "obj" => obj::read(self, path, &mut dropped),
+            "stl" => stl::read(path, &self.read(path)?, &mut dropped),
+            "gltf" | "glb" => gltf::read(self, path, &mut dropped),
+            _ => Err(Error::new("not a model: expected .obj, .stl, .gltf or .glb")),
         };
-        let lines = soup.take_lines();
-        let mut model = soup.into_model();
-        glass::blend_panes(&mut model);
-        if with_lines || model.parts.is_empty() {
-            model.parts.extend(lines);
+        let mut model = soup.map_err(|error| error.or_in_file(path))?.into_model_noting(&mut dropped);
+        if !keeps_lines && (1..model.triangle_count()).contains(&model.line_count()) {
+            model.parts.retain(|part| !part.is_lines);
+            if lines.is_none() {
+                dropped.add("lines and points (a scene can ask for them with \"lines\": true)");
+            }
         }
+        finish::simplify_materials(&mut model, &mut dropped);
         let model = Arc::new(model);
         if model.parts.is_empty() {
             return Err(Error::in_file(path, "the model has no faces to draw"));
@@ -104,11 +119,14 @@ impl Importer {
                 format!("a coordinate is too large: the limit is {MAX_COORDINATE:e}"),
             ));
         }
+        if let Some(warning) = dropped.warning() {
+            self.warn(Error::in_file(path, warning));
+        }
         self.models.insert(key, model.clone());
         Ok(model)
     }
 
-    /// Reads a PNM, PNG, JPEG, BMP or TGA file, with its alpha channel if it has one.
+    /// Reads a PNM, PNG, JPEG, BMP, TGA, WebP or KTX2 file, with its alpha channel if it has one.
     pub fn image(&mut self, path: &Path) -> Result<Arc<Image>> {
         self.image_if_known(path)?.ok_or_else(|| Error::in_file(path, image::UNKNOWN_FORMAT))
     }
@@ -166,6 +184,12 @@ impl<T: Clone + Eq + std::hash::Hash> Unique<T> {
     }
 }
 
+/// The cause of an error for data that a cargo feature of this crate would decode.
+#[cfg(not(all(feature = "draco", feature = "meshopt", feature = "webp", feature = "ktx2")))]
+fn needs_feature(what: &str, feature: &str) -> String {
+    format!("{what} needs a cargo feature: add `features = [\"{feature}\"]` to fixel-host in Cargo.toml")
+}
+
 /// In lower case, and empty if there is none.
 fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
@@ -175,9 +199,9 @@ fn parse_error(path: &Path, error: fixel::parse::Error) -> Error {
     Error::at_line(path, error.line as usize, error.kind)
 }
 
-fn check_triangle_count(path: &Path, count: usize) -> Result<()> {
+fn check_triangle_count(count: usize) -> Result<()> {
     if count > MAX_TRIANGLES {
-        return Err(Error::in_file(path, format!("too many triangles: the limit is {MAX_TRIANGLES}")));
+        return Err(Error::new(format!("too many triangles: the limit is {MAX_TRIANGLES}")));
     }
     Ok(())
 }

@@ -3,20 +3,24 @@
 use std::path::{Path, PathBuf};
 
 use fixel::parse::mtl::{Map, Reader, Statement};
-use fixel::scene::Wrap;
+use fixel::scene::Filter;
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, DVec2, DVec3};
 
-use super::image::Usage;
-use super::soup::{Group, color_scale};
+use super::color::{color_scale, srgb_color, srgb_light};
+use super::dropped::Dropped;
+use super::emission::Emission;
+use super::soup::Group;
+use super::texture::{Recipe, Texture};
 use super::{Importer, extension, parse_error};
-use crate::model::Material;
+use crate::model::{Material, WrapMode};
 use crate::{Error, Result};
 
 /// A material as its library has it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Definition {
     library: PathBuf,
+    is_from_blender: bool,
     diffuse: Option<DVec3>,
     specular: DVec3,
     emissive: DVec3,
@@ -24,11 +28,19 @@ struct Definition {
     opacity: Option<f64>,
     transparency: Option<f64>,
     is_matte: bool,
-    has_emissive_map: bool,
-    texture: Option<String>,
-    mask: Option<String>,
-    uv_transform: Option<Affine2>,
-    wrap: Wrap,
+    texture: Option<TextureMap>,
+    mask: Option<TextureMap>,
+    emissive_map: Option<TextureMap>,
+    /// The kinds of map that it has and that are not drawn.
+    other_maps: Vec<&'static str>,
+}
+
+/// An image file, and where it lies on the faces.
+#[derive(Clone)]
+struct TextureMap {
+    file: String,
+    uv_transform: Affine2,
+    wrap: [WrapMode; 2],
 }
 
 /// The materials that one OBJ file can use.
@@ -81,11 +93,15 @@ impl<'a> Materials<'a> {
         }
         let text = self.importer.read_text(&path)?;
         let mut definitions: Vec<(&[u8], Definition)> = Vec::new();
-        for statement in Reader::new(&text).map_err(|error| parse_error(&path, error))? {
+        let reader = Reader::new(&text).map_err(|error| parse_error(&path, error))?;
+        let blank = Definition {
+            library: path.clone(),
+            is_from_blender: reader.is_from_blender(),
+            ..Default::default()
+        };
+        for statement in reader {
             match (statement, definitions.last_mut()) {
-                (Ok(Statement::NewMaterial(name)), _) => {
-                    definitions.push((name, Definition { library: path.clone(), ..Default::default() }));
-                }
+                (Ok(Statement::NewMaterial(name)), _) => definitions.push((name, blank.clone())),
                 (Ok(statement), Some((_, definition))) => definition.apply(statement),
                 (Ok(_), None) => {}
                 (Err(error), _) => {
@@ -103,31 +119,66 @@ impl<'a> Materials<'a> {
     }
 
     /// Gives `group` the material that `usemtl name` selects.
-    pub fn assign(&mut self, name: &[u8], group: &mut Group) -> Result<()> {
+    pub fn assign(&mut self, name: &[u8], group: &mut Group, dropped: &mut Dropped) -> Result<()> {
         let loosely = || self.definitions.get(self.loose_names.get(&loose(name))?);
-        let Some(definition) = self.definitions.get(name).or_else(loosely) else {
+        let Some(definition) = self.definitions.get(name).or_else(loosely).cloned() else {
             return self.assign_undefined(&String::from_utf8_lossy(name), group);
         };
         group.material = definition.untextured();
-        group.uv_transform = definition.uv_transform;
-        let (library, mask) = (definition.library.clone(), definition.mask.clone());
-        if let Some(texture) =
-            definition.texture.clone().and_then(|name| self.locate_texture(&name, &library))
-        {
-            let mask = mask.and_then(|name| self.locate_texture(&name, &library));
-            group.material.texture =
-                self.importer.texture(&texture, mask.map_or(Usage::Opaque, Usage::Masked))?;
+        definition.other_maps.iter().for_each(|kind| dropped.add(format!("{kind} maps")));
+        self.assign_texture(&definition, group)?;
+        self.assign_emissive_texture(&definition, group)
+    }
+
+    fn assign_texture(&mut self, definition: &Definition, group: &mut Group) -> Result<()> {
+        let [color, mask] = [&definition.texture, &definition.mask].map(|map| {
+            let map = map.as_ref()?;
+            Some((self.locate_texture(&map.file, &definition.library)?, map))
+        });
+        // Blender's image takes the place of the colour, yet old versions write both.
+        if color.is_some() && definition.is_from_blender {
+            group.material.color = None;
+        }
+        let (recipe, map) = match (color, mask) {
+            (None, None) => return Ok(()),
+            (None, Some((mask, map))) => (Recipe::Masked { color: None, mask }, map),
+            (Some((color, map)), Some((mask, _))) if mask != color => {
+                (Recipe::Masked { color: Some(color), mask }, map)
+            }
+            (Some((color, map)), _) => (Recipe::Whole(color), map),
+        };
+        if let Some(Texture { image, alpha_mode }) = self.importer.texture(recipe)? {
+            (group.material.texture, group.material.alpha_mode) = (Some(image), alpha_mode);
+            (group.material.wrap, group.uv_transform) = (map.wrap, map.uv_transform);
         }
         Ok(())
     }
 
+    fn assign_emissive_texture(&mut self, definition: &Definition, group: &mut Group) -> Result<()> {
+        let Some(map) = &definition.emissive_map else { return Ok(()) };
+        let Some(path) = self.locate_texture(&map.file, &definition.library) else { return Ok(()) };
+        // As with `Kd`, exporters leave the colour black where the image takes its place.
+        let color = if definition.emissive == DVec3::ZERO { DVec3::ONE } else { definition.emissive };
+        let texture = self.importer.texture(Recipe::Opaque(path))?;
+        group.emission = texture.map(|Texture { image, .. }| Emission {
+            image,
+            color,
+            wrap: map.wrap,
+            uv_transform: map.uv_transform,
+            filter: Filter::Bilinear,
+            has_own_uvs: false,
+        });
+        Ok(())
+    }
+
     fn assign_undefined(&mut self, name: &str, group: &mut Group) -> Result<()> {
-        const IMAGES: [&str; 9] = ["ppm", "pgm", "pbm", "pnm", "png", "jpg", "jpeg", "bmp", "tga"];
+        const IMAGES: [&str; 10] = ["ppm", "pgm", "pbm", "pnm", "png", "jpg", "jpeg", "bmp", "tga", "webp"];
 
         if !self.lacks_library && IMAGES.contains(&extension(Path::new(name)).as_str()) {
             // The Aurora renderer's convention.
             if let Some(path) = self.locate_texture(name, self.model) {
-                group.material.texture = self.importer.texture(&path, Usage::UpsideDown)?;
+                group.material.texture =
+                    self.importer.texture(Recipe::UpsideDown(path))?.map(|texture| texture.image);
             }
         } else if !self.loaded.is_empty() && !self.lacks_library && !matches!(name, "" | "(null)") {
             let cause = format!("material {name:?} is in no library; using a default material");
@@ -159,34 +210,43 @@ fn loose(name: &[u8]) -> String {
     name.trim_end().trim_matches('"').to_owned()
 }
 
+impl TextureMap {
+    /// `None` if it names no file. Blender writes `.` for an image that has none.
+    fn of(map: Map<'_, f64>) -> Option<Self> {
+        let scale = DVec2::from_array(map.scale.map(|scale| scale.unwrap_or(1.0))).as_vec2();
+        let offset = DVec2::from_array(map.offset.map(Option::unwrap_or_default)).as_vec2();
+        (!matches!(map.file, b"" | b".")).then(|| Self {
+            file: String::from_utf8_lossy(map.file).into_owned(),
+            uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, offset),
+            wrap: [if map.clamp { WrapMode::Clamp } else { WrapMode::Repeat }; 2],
+        })
+    }
+}
+
 impl Definition {
     fn apply(&mut self, statement: Statement<'_, f64>) {
         let reflectance = |rgb| {
             let color = DVec3::from_array(rgb).max(DVec3::ZERO);
             color * color_scale(color.max_element())
         };
-        // Blender writes `.` for an image that has no file.
-        let file = |map: Map<'_, f64>| {
-            (!matches!(map.file, b"" | b".")).then(|| String::from_utf8_lossy(map.file).into_owned())
-        };
+        let light = |rgb| DVec3::from_array(rgb).max(DVec3::ZERO);
         match statement {
             Statement::NewMaterial(_) => {}
+            Statement::Diffuse(rgb) if self.is_from_blender => {
+                self.diffuse = Some(srgb_color(reflectance(rgb)))
+            }
             Statement::Diffuse(rgb) => self.diffuse = Some(reflectance(rgb)),
             Statement::Specular(rgb) => self.specular = reflectance(rgb),
-            Statement::Emissive(rgb) => self.emissive = DVec3::from_array(rgb).max(DVec3::ZERO),
+            Statement::Emissive(rgb) if self.is_from_blender => self.emissive = srgb_light(light(rgb)),
+            Statement::Emissive(rgb) => self.emissive = light(rgb),
             Statement::Shininess(exponent) => self.shininess = Some(exponent),
             Statement::Opacity(opacity) => self.opacity = Some(opacity),
             Statement::Transparency(transparency) => self.transparency = Some(transparency),
             Statement::Illumination(model) => self.is_matte = model < 2.0,
-            Statement::EmissiveMap(_) => self.has_emissive_map = true,
-            Statement::OpacityMap(map) => self.mask = file(map),
-            Statement::DiffuseMap(map) => {
-                let scale = DVec2::from_array(map.scale.map(|scale| scale.unwrap_or(1.0))).as_vec2();
-                let offset = DVec2::from_array(map.offset.map(Option::unwrap_or_default)).as_vec2();
-                self.uv_transform = Some(Affine2::from_scale_angle_translation(scale, 0.0, offset));
-                self.wrap = if map.clamp { Wrap::Clamp } else { Wrap::Repeat };
-                self.texture = file(map);
-            }
+            Statement::DiffuseMap(map) => self.texture = TextureMap::of(map),
+            Statement::OpacityMap(map) => self.mask = TextureMap::of(map),
+            Statement::EmissiveMap(map) => self.emissive_map = TextureMap::of(map),
+            Statement::OtherMap(kind) => self.other_maps.push(kind),
         }
     }
 
@@ -203,9 +263,8 @@ impl Definition {
             specular: if shines { self.specular } else { DVec3::ZERO },
             shininess: if shines { shininess } else { default.shininess },
             // Without its map, `Ke` would light up the whole surface.
-            emissive: if self.has_emissive_map { DVec3::ZERO } else { self.emissive },
+            emissive: if self.emissive_map.is_some() { DVec3::ZERO } else { self.emissive },
             opacity: opacity.filter(|&opacity| opacity > 0.0).map_or(1.0, |opacity| opacity.min(1.0)),
-            wrap: self.wrap,
             ..default
         }
     }

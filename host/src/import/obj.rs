@@ -8,9 +8,11 @@ use fixel::parse::obj::{Corners, Reader, Statement};
 use foldhash::HashMap;
 use glam::{DVec2, DVec3, Vec3};
 
+use super::color::color_scale;
+use super::dropped::Dropped;
 use super::mtl::Materials;
 use super::polygon::Triangulator;
-use super::soup::{Corner, Group, NONE, Smoothing, Soup, Triangle, color_scale};
+use super::soup::{Corner, Group, NONE, Smoothing, Soup, Triangle};
 use super::{Importer, check_triangle_count, parse_error};
 use crate::{Error, Result};
 
@@ -35,22 +37,21 @@ struct Gatherer<'a> {
     has_surfaces: bool,
 }
 
-pub(super) fn read(importer: &mut Importer, path: &Path) -> Result<Soup> {
+pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) -> Result<Soup> {
     let text = importer.read_text(path)?;
     let mut gatherer = Gatherer::default();
     let mut reader = Reader::new(&text).map_err(|error| parse_error(path, error))?;
     while gatherer.take(&mut reader).map_err(|error| parse_error(path, error))? {
-        check_triangle_count(path, gatherer.triangle_count + gatherer.line_count)?;
+        check_triangle_count(gatherer.triangle_count + gatherer.line_count)?;
     }
     if let Some(line) = gatherer.undefined_line_in_use() {
         return Err(Error::at_line(path, line as usize, ErrorKind::NotFinite));
     }
     if gatherer.has_surfaces {
-        let cause = "free-form surfaces are not drawn; export them as polygons";
         if gatherer.triangle_count == 0 {
-            return Err(Error::in_file(path, cause));
+            return Err(Error::in_file(path, "free-form surfaces are not drawn; export them as polygons"));
         }
-        importer.warn(Error::in_file(path, cause));
+        dropped.add("free-form surfaces (export them as polygons)");
     }
     gatherer.finish_colors();
     // A scanner's gaps are no points.
@@ -65,7 +66,7 @@ pub(super) fn read(importer: &mut Importer, path: &Path) -> Result<Soup> {
     }
     let mut materials = Materials::load(importer, path, &libraries)?;
     for (name, group) in names.iter().zip(&mut soup.groups) {
-        materials.assign(name, group)?;
+        materials.assign(name, group, dropped)?;
     }
     Ok(soup)
 }

@@ -3,6 +3,8 @@
 use foldhash::HashMap;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
+use super::dropped::Dropped;
+use super::emission::{self, Emission};
 use super::normals;
 use crate::model::{Material, Model, Part};
 use crate::topology::{area_normal, first_at_each_position};
@@ -16,7 +18,11 @@ pub(crate) struct Soup {
     pub positions: Vec<DVec3>,
     /// One per position, or empty.
     pub colors: Vec<Vec3>,
+    /// One per position, or empty.
+    pub alphas: Vec<f32>,
     pub uvs: Vec<Vec2>,
+    /// For emissive textures that have coordinates of their own. They are indexed like `uvs`.
+    pub emissive_uvs: Vec<Vec2>,
     /// Of any length. Those without a direction are replaced.
     pub normals: Vec<Vec3>,
     pub groups: Vec<Group>,
@@ -26,7 +32,8 @@ pub(crate) struct Soup {
 #[derive(Default)]
 pub(crate) struct Group {
     pub material: Material,
-    pub uv_transform: Option<Affine2>,
+    pub uv_transform: Affine2,
+    pub emission: Option<Emission>,
     pub triangles: Vec<Triangle>,
     /// The positions at the ends of each line. A point has the same one twice.
     pub lines: Vec<[u32; 2]>,
@@ -84,21 +91,15 @@ impl Triangle {
     }
 }
 
-/// What brings colours to 0..1, given their largest channel: some files count to 255. Smaller
-/// values above 1 are overbright, as they would be nearly black on that scale.
-pub(crate) fn color_scale(largest: f64) -> f64 {
-    if largest > 16.0 { 1.0 / 255.0 } else { 1.0 }
-}
-
 impl Soup {
     pub fn triangles(&self) -> impl Iterator<Item = &Triangle> + Clone {
         self.groups.iter().flat_map(|group| &group.triangles)
     }
 
     /// A part for the lines and points of each material that has some.
-    pub fn take_lines(&mut self) -> Vec<Part> {
+    fn take_lines(&mut self) -> Vec<Part> {
         let part = |group: &mut Group| {
-            let material = Material { texture: None, ..group.material.clone() };
+            let material = group.material.clone();
             let (mut part, mut vertices) =
                 (Part { material, is_lines: true, ..Part::default() }, HashMap::default());
             for ends in std::mem::take(&mut group.lines) {
@@ -117,8 +118,15 @@ impl Soup {
         self.groups.iter_mut().filter(|group| !group.lines.is_empty()).map(part).collect()
     }
 
-    /// Drops collapsed triangles, fills in missing normals and welds equal vertices.
-    pub fn into_model(mut self) -> Model {
+    /// Drops collapsed triangles, fills in missing normals and welds equal vertices. Parts of lines and
+    /// points come after those of faces.
+    pub fn into_model(self) -> Model {
+        self.into_model_noting(&mut Dropped::default())
+    }
+
+    /// As [`into_model`](Self::into_model), and tells `dropped` what emissive textures lose.
+    pub(super) fn into_model_noting(mut self, dropped: &mut Dropped) -> Model {
+        let lines = self.take_lines();
         let places = first_at_each_position(&self.positions);
         for group in &mut self.groups {
             group.triangles.retain(|triangle| {
@@ -128,18 +136,21 @@ impl Soup {
         }
         self.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
         normals::fill_in(&mut self, &places);
+        // After the normals, because this can draw a triangle twice.
+        emission::bake(&mut self, dropped);
 
         let groups = std::mem::take(&mut self.groups).into_iter().filter(|group| !group.triangles.is_empty());
         let mut welder = Welder { soup: &self, places: &places, first: vec![NONE; places.len()] };
-        Model { parts: groups.map(|group| welder.weld(group)).collect() }
+        Model { parts: groups.map(|group| welder.weld(group)).chain(lines).collect() }
     }
 
     /// A corner's attributes, in a form that can be compared and hashed.
-    fn attribute_bits(&self, corner: Corner) -> [u32; 8] {
+    fn attribute_bits(&self, corner: Corner) -> [u32; 9] {
         let (uv, normal) = (self.uv(corner), self.normals[corner.normal as usize]);
         let color = self.colors.get(corner.position as usize).unwrap_or(&Vec3::ONE);
+        let alpha = *self.alphas.get(corner.position as usize).unwrap_or(&1.0);
         // Adding zero turns -0 into 0.
-        [uv.x, uv.y, normal.x, normal.y, normal.z, color.x, color.y, color.z]
+        [uv.x, uv.y, normal.x, normal.y, normal.z, color.x, color.y, color.z, alpha]
             .map(|value| (value + 0.0).to_bits())
     }
 
@@ -160,7 +171,7 @@ impl Welder<'_> {
     fn weld(&mut self, group: Group) -> Part {
         let soup = self.soup;
         let mut vertices: Vec<Corner> = Vec::new();
-        let mut others: HashMap<(u32, [u32; 8]), u32> = HashMap::default();
+        let mut others: HashMap<(u32, [u32; 9]), u32> = HashMap::default();
         let mut vertex_of = |corner: Corner| {
             let place = self.places[corner.position as usize];
             let first = &mut self.first[place as usize];
@@ -196,12 +207,12 @@ impl Welder<'_> {
             ..Part::default()
         };
         if vertices.iter().any(|corner| (corner.uv as usize) < soup.uvs.len()) {
-            let transform = group.uv_transform.unwrap_or_default();
-            let uvs = vertices.iter().map(|&corner| transform.transform_point2(soup.uv(corner)));
+            let uvs = vertices.iter().map(|&corner| group.uv_transform.transform_point2(soup.uv(corner)));
             part.uvs = uvs.map(|uv| if uv.is_finite() { uv } else { Vec2::ZERO }).collect();
-        } else {
-            // One arbitrary texel would colour the whole part.
-            part.material.texture = None;
+        }
+        let alphas = vertices.iter().filter_map(|corner| soup.alphas.get(corner.position as usize));
+        if alphas.clone().any(|&alpha| alpha != 1.0) {
+            part.alphas = alphas.copied().collect();
         }
         let colors = vertices.iter().filter_map(|corner| soup.colors.get(corner.position as usize));
         if colors.clone().any(|&color| color != Vec3::ONE) {

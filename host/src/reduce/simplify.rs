@@ -21,6 +21,7 @@ struct Vertex {
     normal: Vec3,
     uv: Vec2,
     color: Vec3,
+    alpha: f32,
 }
 
 /// A model like this one with at most `triangle_budget` triangles, and at least one.
@@ -61,14 +62,15 @@ fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
         normal: part.normals[at],
         uv: part.uvs.get(at).copied().unwrap_or_default(),
         color: part.colors.get(at).copied().unwrap_or(Vec3::ONE),
+        alpha: part.alphas.get(at).copied().unwrap_or(1.0),
     })
 }
 
 fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
     let places = first_at_each_position(&Vec::from_iter(model.positions()));
     let paints = first_equal(vertices.len(), |at| {
-        let Vertex { part, uv, color, .. } = vertices[at];
-        (places[at], part, [uv.x, uv.y, color.x, color.y, color.z].map(f32::to_bits))
+        let Vertex { part, uv, color, alpha, .. } = vertices[at];
+        (places[at], part, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
     });
     let normals =
         first_equal(vertices.len(), |at| (places[at], vertices[at].normal.to_array().map(f32::to_bits)));
@@ -125,6 +127,7 @@ fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
             soup.normals.push(if normal.dot(facing) > least_fit { normal } else { facing });
             soup.uvs.push(paint.uv);
             soup.colors.push(paint.color);
+            soup.alphas.push(paint.alpha);
             soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
         });
         soup.groups[face.part as usize].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });

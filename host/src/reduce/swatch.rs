@@ -93,6 +93,7 @@ fn extract<'a>(
                 new.normals.push(part.normals[at as usize]);
                 new.uvs.push(texel.map_or(part.uvs[at as usize], &center));
                 new.colors.extend(part.colors.get(at as usize));
+                new.alphas.extend(part.alphas.get(at as usize));
                 new.positions.len() as u32 - 1
             })
         });

@@ -9,6 +9,7 @@ use fixel::scene::{Cull, Shading, ToneMap};
 use super::text::{self, Source};
 use super::{Object, ObjectEntry, SceneFile, World, framing, resolve};
 use crate::import::Importer;
+use crate::model::{AlphaMode, Lighting, Model};
 use crate::{Error, Result};
 
 /// Choices that override a scene file, and shape the scene made up for a bare model.
@@ -36,8 +37,8 @@ impl LoadOptions {
         style.outline = style.outline.or(self.outline.then(OutlineEntry::default));
         for object in &mut scene.object {
             object.up = self.up.or(object.up);
-            if let Some(style) = &mut object.render {
-                style.shading = self.shading.or(style.shading);
+            if self.shading.is_some() {
+                object.render.get_or_insert_default().shading = self.shading;
             }
         }
         scene.validate().map_err(Error::new)
@@ -93,16 +94,13 @@ fn read_scene(
             }
             Ok(_) => error,
         };
-        let model = match (entry.shape, entry.lines) {
-            (Some(shape), _) => {
-                importer.shape(shape, entry.segments.map_or(shape.default_segments(), |n| n.0))
-            }
-            (None, Some(true)) => importer.model_with_lines(&file(&entry.path)),
-            (None, _) => importer.model(&file(&entry.path)),
+        let model = match entry.shape {
+            Some(shape) => importer.shape(shape, entry.segments.map_or(shape.default_segments(), |n| n.0)),
+            None => importer.model_from(&file(&entry.path), entry.lines),
         };
         let model = model.map_err(|error| blame("path", &entry.path, error))?;
         let upright = uprights.entry((Arc::as_ptr(&model), entry.up.map(|up| up as u8)));
-        let model = upright.or_insert_with(|| resolve::upright(model, entry.up)).clone();
+        let model = upright.or_insert_with(|| resolve::prepared(model, entry.up)).clone();
         let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
         let texture = entry.texture.as_deref().map(image).transpose()?;
         if texture.is_some() && model.parts.iter().all(|part| part.uvs.is_empty()) {
@@ -131,15 +129,19 @@ fn stage(
         render: Some(SceneStyle {
             shading: Some(Shading::Gouraud),
             tonemap: Some(ToneMap::None),
-            cull: Some(if model.is_closed() { Cull::Back } else { Cull::None }),
+            cull: bare_cull(&model),
             ..SceneStyle::default()
         }),
         ..SceneFile::default()
     };
     options.apply(&mut scene)?;
+    // Only unlit materials need the object's own shading. It would hide later edits of the scene's.
+    if model.parts.iter().all(|part| part.material.lighting != Lighting::Unlit) {
+        scene.object[0].render = None;
+    }
     let size = scene.size();
     let style = scene.render.get_or_insert_default();
-    let objects = vec![resolve::place(resolve::upright(model, options.up), &scene.object[0], None, style)];
+    let objects = vec![resolve::place(resolve::prepared(model, options.up), &scene.object[0], None, style)];
     style.background = Some(framing::background(&objects[0], options.outline, options.monochrome));
     let camera = framing::camera(&objects, size);
     [scene.width, scene.height] = size.map(|side| Some(Whole(side)));
@@ -149,4 +151,20 @@ fn stage(
         .validate()
         .map_err(|fault| Error::in_file(path, format!("too large or small to frame: {fault}")))?;
     Ok((scene, objects))
+}
+
+/// The `cull` for a model that is seen from outside. `None` leaves it to each material.
+fn bare_cull(model: &Model) -> Option<Cull> {
+    let materials = || model.parts.iter().map(|part| &part.material);
+    if materials().all(|material| material.cull == Some(Cull::Back)) {
+        return None;
+    }
+    // Blender makes materials double-sided by default, so most of those have no back face to show.
+    let shows_inside = materials().any(|material| {
+        material.alpha_mode != AlphaMode::Opaque || (material.opacity < 1.0 && material.cull.is_some())
+    });
+    if !shows_inside && model.is_closed() {
+        return Some(Cull::Back);
+    }
+    materials().any(|material| material.cull.is_none()).then_some(Cull::None)
 }

@@ -1,6 +1,7 @@
 //! A scene with its files loaded and its defaults filled in, in `f64`: what both the bake and the
 //! reference renderer read.
 
+mod alpha;
 mod framing;
 mod load;
 mod resolve;
@@ -195,7 +196,7 @@ pub struct Object {
 impl Object {
     /// A model at the origin, as its own materials describe it.
     pub fn new(model: Arc<Model>) -> Self {
-        resolve::place(model, &Default::default(), None, &Default::default())
+        resolve::place(resolve::prepared(model, None), &Default::default(), None, &Default::default())
     }
 
     /// From model to world coordinates, with the turntable at `turn` degrees.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple};
-use fixel::scene::{Shading, Wireframe};
+use fixel::scene::{Shading, Wireframe, Wrap};
 use glam::{DMat3, DVec3, EulerRot};
 
-use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, framing};
-use crate::model::{Image, Model};
+use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, alpha, framing};
+use crate::model::{Image, Lighting, Model, WrapMode};
 
 /// `objects` are those of `file`, placed.
 pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
@@ -80,8 +80,10 @@ fn light(entry: &LightEntry) -> Light {
     }
 }
 
-/// `model`, stood upright. The mesh itself is turned, so that the turntable's axis is its real vertical.
-pub(super) fn upright(mut model: Arc<Model>, up: Option<Axis>) -> Arc<Model> {
+/// `model`, ready to be placed. The mesh itself is stood upright, so that the turntable's axis is its real
+/// vertical.
+pub(super) fn prepared(model: Arc<Model>, up: Option<Axis>) -> Arc<Model> {
+    let mut model = alpha::with_cutoffs_at_half(model);
     if let Some(turn) = turn_upright(up) {
         for part in &mut Arc::make_mut(&mut model).parts {
             part.positions.iter_mut().for_each(|position| *position = turn * *position);
@@ -95,15 +97,16 @@ fn turn_upright(up: Option<Axis>) -> Option<DMat3> {
     up.filter(|&up| up != Axis::Y).map(|up| DMat3::from_cols_array_2d(&up.upright()))
 }
 
-/// `model`, which is [`upright`] already, and `texture` are the files that `entry` names.
+/// `model`, which is [`prepared`] already, and `texture` are the files that `entry` names.
 pub(super) fn place(
     model: Arc<Model>,
     entry: &ObjectEntry,
     texture: Option<Arc<Image>>,
     scene_style: &SceneStyle,
 ) -> Object {
-    let (shading, _, cull) = entry.style(scene_style);
-    let filter = entry.render.and_then(|style| style.filter).or(scene_style.filter);
+    let (own_style, (shading, ..)) = (entry.render.unwrap_or_default(), entry.style(scene_style));
+    let filter = own_style.filter.or(scene_style.filter);
+    let cull = own_style.cull.or(scene_style.cull);
     let (toon_steps, toon_shadow) = entry.toon(scene_style);
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
@@ -111,13 +114,19 @@ pub(super) fn place(
         let is_solid = wireframe == Wireframe::None;
         let texture = texture.clone().or_else(|| material.texture.clone()).filter(|_| is_solid);
         let plain = if texture.is_some() || !part.colors.is_empty() { 1.0 } else { 0.9 };
+        let shading = match material.lighting {
+            Lighting::Lit => shading,
+            Lighting::Unlit => own_style.shading.unwrap_or(Shading::Unlit),
+            Lighting::Emissive => Shading::Unlit,
+        };
+        let wrap = if material.wrap == [WrapMode::Clamp; 2] { Wrap::Clamp } else { Wrap::Repeat };
         Surface {
             color: triple(entry.color).or(material.color).unwrap_or(DVec3::splat(plain)),
             specular: triple(entry.specular).unwrap_or(material.specular),
             shininess: entry.shininess.unwrap_or(material.shininess),
             emissive: triple(entry.emissive).unwrap_or(material.emissive),
             texture,
-            wrap: entry.wrap.unwrap_or(material.wrap),
+            wrap: entry.wrap.unwrap_or(wrap),
             opacity: if is_solid { entry.opacity.unwrap_or(material.opacity) } else { 1.0 },
             cutout: entry.cutout.unwrap_or(true),
             mipmaps: entry.mipmaps(scene_style),
@@ -126,7 +135,7 @@ pub(super) fn place(
             wireframe,
             shading: if is_solid { shading } else { Shading::Unlit },
             filter: filter.unwrap_or(material.filter),
-            cull,
+            cull: cull.or(material.cull).unwrap_or_default(),
         }
     });
     let surfaces = surfaces.collect();

@@ -1,3 +1,4 @@
+use fixel_host::model::{AlphaMode, Image};
 use image::ImageFormat;
 
 use crate::{Folder, encode};
@@ -31,4 +32,25 @@ fn huge_damaged_and_unknown_images_are_refused_by_name() {
         let error = folder.importer.image(&path).unwrap_err();
         assert!(error.cause.contains(cause) && error.file == Some(path), "{error}");
     }
+}
+
+#[test]
+fn a_tga_that_declares_no_alpha_is_opaque() {
+    let mut file = encode(&[[10, 20, 30, 0], [200, 100, 0, 40]], ImageFormat::Tga);
+    file[17] &= 0xF0;
+    let mut folder = Folder::new();
+    let path = folder.write("a.tga", file);
+    assert_eq!(folder.importer.image(&path).unwrap().pixels, [[10, 20, 30, 255], [200, 100, 0, 255]]);
+}
+
+#[test]
+fn alpha_with_soft_edges_is_a_mask_and_alpha_that_fades_blends() {
+    let disc = |edge_width: f32| {
+        let alpha =
+            |at: usize| (28.0 - ((at % 64) as f32 - 32.0).hypot((at / 64) as f32 - 32.0)) / edge_width;
+        let pixels = (0..64 * 64).map(|at| [9, 9, 9, (255.0 * alpha(at)) as u8]).collect();
+        Image { width: 64, height: 64, pixels }.alpha_mode()
+    };
+    assert_eq!([0.01, 2.0].map(disc), [AlphaMode::Mask { cutoff: 0.5 }; 2]);
+    assert_eq!([10.0, 28.0].map(disc), [AlphaMode::Blend; 2]);
 }

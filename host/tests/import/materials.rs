@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
-use fixel::scene::Wrap;
-use fixel_host::model::{Material, Part};
+use fixel_host::model::{AlphaMode, Lighting, Material, Part, WrapMode};
 use glam::{DVec3, Vec2};
 use image::ImageFormat;
 
@@ -53,18 +52,23 @@ fn map_options_move_the_uvs() {
     folder.write("t.pgm", TEXTURE);
     let part = part(&mut folder, "map_Kd -o 0.5 -1 -s 2 3 1 -clamp on t.pgm");
     assert_eq!(part.uvs, [Vec2::new(0.5, -1.0), Vec2::new(2.5, -1.0), Vec2::new(0.5, 2.0)]);
-    assert_eq!(part.material.wrap, Wrap::Clamp);
+    assert_eq!(part.material.wrap, [WrapMode::Clamp; 2]);
 }
 
 #[test]
-fn alpha_counts_only_with_an_opacity_map() {
+fn alpha_comes_from_the_diffuse_map_or_the_opacity_map() {
     let alphas = |statements| {
         Vec::from_iter(material(statements).texture.unwrap().pixels.iter().map(|pixel| pixel[3]))
     };
-    assert_eq!(alphas("map_Kd cut.png"), [255, 255]);
+    assert_eq!(alphas("map_Kd cut.png"), [0, 255]);
+    assert_eq!(alphas("map_d cut.png"), [0, 255]);
+    assert_eq!(alphas("map_d t.pgm"), [0, 255]);
+    for leaf in ["map_Kd cut.png", "map_d cut.png", "map_d t.pgm"] {
+        assert_eq!(material(leaf).alpha_mode, AlphaMode::Mask { cutoff: 0.5 }, "{leaf}");
+    }
     assert_eq!(alphas("map_Kd cut.png\nmap_d cut.png"), [0, 255]);
     assert_eq!(alphas("map_Kd t.pgm\nmap_d ./t.pgm"), [255, 255]);
-    assert_eq!(alphas("map_Kd cut.png\nmap_d t.pgm"), [0, 0]);
+    assert_eq!(alphas("map_Kd cut.png\nmap_d ./cut.png"), [0, 255]);
 }
 
 #[test]
@@ -162,4 +166,39 @@ fn a_texture_named_by_usemtl_has_its_rows_flipped() {
     assert_eq!(part.material.texture.unwrap().pixels, [[255; 4], [0, 0, 0, 255]]);
     assert_eq!(part.uvs, [Vec2::ZERO, Vec2::X, Vec2::Y]);
     assert_eq!(folder.importer.image(&path).unwrap().pixels, [[0, 0, 0, 255], [255; 4]]);
+}
+
+#[test]
+fn blenders_colours_are_linear_light() {
+    for (comment, grey) in [
+        ("# Blender 4.2.0 MTL File: 'None'", 0.5),
+        ("# Blender MTL File: 'a.blend'", 0.5),
+        ("# By hand", 0.214),
+    ] {
+        let mut folder = Folder::new();
+        folder.write("a.mtl", format!("{comment}\nnewmtl m\nKd 0.214 0.214 0.214\nKe 0.214 0.214 0.214"));
+        let material = folder
+            .model("a.obj", format!("mtllib a.mtl\n{VERTICES}usemtl m\n{FACE}"))
+            .parts
+            .remove(0)
+            .material;
+        for color in [material.color.unwrap(), material.emissive] {
+            assert!(color.abs_diff_eq(DVec3::splat(grey), 0.001), "{comment}: {color}");
+        }
+    }
+}
+
+#[test]
+fn an_emissive_map_on_black_is_drawn_unlit() {
+    let found = material("Kd 0 0 0\nmap_Ke t.pgm");
+    assert_eq!((found.lighting, found.color), (Lighting::Emissive, Some(DVec3::ONE)));
+    assert_eq!(found.texture.unwrap().pixels, [[0, 0, 0, 255], [255; 4]]);
+}
+
+#[test]
+fn maps_that_are_not_drawn_are_named_in_one_warning() {
+    let mut folder = Folder::new();
+    part(&mut folder, "map_Bump -bm 1 n.png\nnorm n.png\nmap_Ks s.png\nbump n.png");
+    let [warning] = folder.importer.warnings() else { panic!("{:?}", folder.importer.warnings()) };
+    assert!(warning.ends_with("a.obj: left out: bump maps, normal maps, specular maps"), "{warning}");
 }

@@ -1,140 +1,112 @@
-//! The binary data of a glTF file.
-//!
-//! The crate's own accessor readers panic on damaged files, and do not know quantised meshes.
+//! The binary data of a glTF file: buffers, and views into them.
 
-use std::fmt::Display;
-use std::path::Path;
+use std::borrow::Cow;
+#[cfg(feature = "meshopt")]
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use gltf::accessor::DataType;
-use gltf::buffer::{Source, View};
-use gltf::{Accessor, Document};
 use percent_encoding::percent_decode_str;
 
+use super::document::{Document, Whole};
 use crate::import::Importer;
 use crate::{Error, Result};
 
-pub(super) struct Buffers<'a> {
-    /// The glTF file.
-    pub path: &'a Path,
-    contents: Vec<Vec<u8>>,
-}
-
 /// What a URI stands for. Only local files are ever read.
-pub(super) enum Resource {
+pub enum Resource {
     Embedded(Vec<u8>),
-    File(String),
+    File(PathBuf),
+    /// A file that was not found, by name.
+    Missing(String),
 }
 
 impl Resource {
-    pub fn parse(uri: &str, path: &Path) -> Result<Self> {
-        match uri.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-            Some((_, data)) => match BASE64_STANDARD_NO_PAD.decode(data.trim_end_matches('=')) {
-                Ok(bytes) => Ok(Self::Embedded(bytes)),
-                Err(cause) => Err(Error::in_file(path, format!("embedded data is not base64: {cause}"))),
-            },
-            None => Ok(Self::File(percent_decode_str(uri).decode_utf8_lossy().into_owned())),
+    /// `referrer` is the glTF file.
+    pub fn find(uri: &str, importer: &mut Importer, referrer: &Path) -> Result<Self> {
+        if let Some((header, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
+            let data = Cow::from(percent_decode_str(data.trim_end_matches('=')));
+            if !header.ends_with(";base64") {
+                return Ok(Self::Embedded(data.into_owned()));
+            }
+            let bytes = BASE64_STANDARD_NO_PAD.decode(data);
+            return bytes
+                .map(Self::Embedded)
+                .map_err(|cause| Error::new(format!("embedded data is not base64: {cause}")));
         }
+        let name = percent_decode_str(uri).decode_utf8_lossy();
+        // Not all exporters escape names, so `%20` may be a part of one.
+        let file = importer.locate(&name, &[referrer]).or_else(|| importer.locate(uri, &[referrer]));
+        Ok(file.map_or_else(|| Self::Missing(name.into_owned()), Self::File))
     }
+}
+
+pub struct Buffers<'a> {
+    pub document: &'a Document,
+    contents: Vec<Cow<'a, [u8]>>,
+    /// By view. Each is decompressed when it is first read.
+    #[cfg(feature = "meshopt")]
+    decompressed: Vec<OnceCell<Vec<u8>>>,
 }
 
 impl<'a> Buffers<'a> {
+    /// `binary` is the binary chunk of the GLB file at `path`.
     pub fn load(
         importer: &mut Importer,
-        path: &'a Path,
-        document: &Document,
-        mut blob: Option<Vec<u8>>,
+        path: &Path,
+        document: &'a Document,
+        binary: &'a [u8],
     ) -> Result<Self> {
-        let contents = document.buffers().map(|buffer| match buffer.source() {
-            Source::Bin => Ok(blob.take().unwrap_or_default()),
-            Source::Uri(uri) => match Resource::parse(uri, path)? {
-                Resource::Embedded(bytes) => Ok(bytes),
-                Resource::File(name) => match importer.locate(&name, &[path]) {
-                    Some(file) => importer.read(&file),
-                    None => Err(Error::in_file(path, format!("buffer {name:?} not found"))),
-                },
+        let mut binary = Some(binary);
+        let contents = document.buffers.iter().map(|buffer| match &buffer.uri {
+            // This is a plain copy of compressed views, for programs without a decoder. It is often left out.
+            uri if buffer.extensions.meshopt.fallback && (cfg!(feature = "meshopt") || uri.is_none()) => {
+                Ok(Cow::default())
+            }
+            None => Ok(binary.take().unwrap_or_default().into()),
+            Some(uri) => match Resource::find(uri, importer, path)? {
+                Resource::Embedded(bytes) => Ok(bytes.into()),
+                Resource::File(file) => importer.read(&file).map(Cow::from),
+                Resource::Missing(name) => Err(Error::new(format!("buffer {name:?} not found"))),
             },
         });
-        Ok(Self { path, contents: contents.collect::<Result<_>>()? })
-    }
-
-    pub fn error(&self, cause: impl Display) -> Error {
-        Error::in_file(self.path, cause)
-    }
-
-    pub fn view(&self, view: &View<'_>) -> Result<&[u8]> {
-        let bytes = self.contents[view.buffer().index()].get(view.offset()..);
-        let bytes = bytes.and_then(|bytes| bytes.get(..view.length()));
-        bytes.ok_or_else(|| {
-            self.error(format!("buffer view {} runs past the end of its buffer", view.index()))
+        Ok(Self {
+            document,
+            contents: contents.collect::<Result<_>>()?,
+            #[cfg(feature = "meshopt")]
+            decompressed: vec![OnceCell::new(); document.buffer_views.len()],
         })
     }
 
-    /// The first `N` components of each element, scaled if they are normalised integers.
-    pub fn floats<const N: usize>(&self, accessor: &Accessor<'_>) -> Result<Vec<[f32; N]>> {
-        let (kind, is_normalized) = (accessor.data_type(), accessor.normalized());
-        let scaled = |value: f32, max: f32| if is_normalized { (value / max).max(-1.0) } else { value };
-        self.elements(accessor, |bits| match kind {
-            DataType::F32 => f32::from_bits(bits),
-            DataType::I8 => scaled((bits as i8).into(), 127.0),
-            DataType::U8 => scaled(bits as f32, 255.0),
-            DataType::I16 => scaled((bits as i16).into(), 32767.0),
-            DataType::U16 => scaled(bits as f32, 65535.0),
-            DataType::U32 => bits as f32,
-        })
+    /// The size of all buffers, as stored.
+    pub fn byte_count(&self) -> usize {
+        self.contents.iter().map(|bytes| bytes.len()).sum()
     }
 
-    /// Indices, all below `vertices`.
-    pub fn indices(&self, accessor: &Accessor<'_>, vertices: usize) -> Result<Vec<u32>> {
-        let indices = self.elements::<u32, 1>(accessor, |bits| bits)?.into_flattened();
-        match indices.iter().find(|&&index| index as usize >= vertices) {
-            Some(index) => {
-                Err(self.error(format!("vertex index {index} is out of range: there are {vertices}")))
-            }
-            None => Ok(indices),
-        }
-    }
-
-    fn elements<T, const N: usize>(
-        &self,
-        accessor: &Accessor<'_>,
-        convert: impl Fn(u32) -> T,
-    ) -> Result<Vec<[T; N]>> {
-        let fault = |cause| self.error(format!("accessor {} {cause}", accessor.index()));
-        if accessor.dimensions().multiplicity() < N {
-            return Err(fault("has too few components"));
-        }
-        let width = accessor.data_type().size();
-        let element =
-            |bytes: &[u8]| std::array::from_fn(|at| convert(little_endian(&bytes[at * width..][..width])));
-        let slices = |view: View<'_>, offset: usize, count: usize, size: usize| {
-            let bytes = self.view(&view)?.get(offset..).unwrap_or_default();
-            let slices = bytes.windows(size).step_by(view.stride().unwrap_or(size).max(1)).take(count);
-            if slices.len() == count {
-                Ok(slices)
-            } else {
-                Err(fault("runs past the end of its buffer view"))
-            }
+    /// The bytes of a buffer view.
+    pub fn view(&self, index: Whole) -> Result<&[u8]> {
+        let view = index.item_of(&self.document.buffer_views, "buffer view")?;
+        let range = |buffer: Whole, Whole(offset), Whole(length)| {
+            let bytes = buffer.item_of(&self.contents, "buffer")?.get(offset..);
+            bytes
+                .and_then(|bytes| bytes.get(..length))
+                .ok_or_else(|| Error::new(format!("buffer view {} runs past the end of its buffer", index.0)))
         };
-
-        let view = accessor.view().ok_or_else(|| fault("has no data"))?;
-        let mut elements: Vec<_> =
-            slices(view, accessor.offset(), accessor.count(), accessor.size())?.map(element).collect();
-        if let Some(sparse) = accessor.sparse() {
-            let (at, values) = (sparse.indices(), sparse.values());
-            let at = slices(at.view(), at.offset(), sparse.count(), at.index_type().size())?;
-            for (at, value) in
-                at.zip(slices(values.view(), values.offset(), sparse.count(), accessor.size())?)
-            {
-                let slot = elements.get_mut(little_endian(at) as usize);
-                *slot.ok_or_else(|| fault("has a sparse index out of range"))? = element(value);
-            }
+        #[cfg(feature = "meshopt")]
+        if let Some(meshopt) = &view.extensions.meshopt {
+            let bytes = super::get_or_try_init(&self.decompressed[index.0], || {
+                let compressed = range(meshopt.buffer, meshopt.byte_offset, meshopt.byte_length)?;
+                super::meshopt::decompress(meshopt, compressed).map_err(|cause| {
+                    Error::new(format!("the meshopt data of buffer view {} {cause}", index.0))
+                })
+            });
+            return bytes.map(Vec::as_slice);
         }
-        Ok(elements)
+        let plain = range(view.buffer, view.byte_offset, view.byte_length);
+        #[cfg(not(feature = "meshopt"))]
+        if plain.is_err() && view.extensions.meshopt.is_some() {
+            return Err(Error::new(crate::import::needs_feature("meshopt compression", "meshopt")));
+        }
+        plain
     }
-}
-
-fn little_endian(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte))
 }

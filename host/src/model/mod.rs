@@ -1,10 +1,12 @@
 //! Models and images as imported: unquantised, and in the file's own units.
 
-use std::sync::Arc;
+mod image;
+mod material;
 
-use fixel::scene::{Filter, Wrap};
 use glam::{DVec3, Vec2, Vec3};
 
+pub use self::image::Image;
+pub use self::material::{AlphaMode, Lighting, Material, WrapMode};
 use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position};
 
 /// A model file's geometry, in one part per material.
@@ -105,6 +107,9 @@ pub struct Part {
     pub uvs: Vec<Vec2>,
     /// One per position, 0..1; they multiply the albedo. Empty if the file has none.
     pub colors: Vec<Vec3>,
+    /// One per position, 0..1; they multiply the texture's alpha. Empty if the file has none, or if they
+    /// are all the same: the import then moves their value into the material.
+    pub alphas: Vec<f32>,
     /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
     /// Whether its triangles are all lines, as `[a, b, b]`, and points, as `[a, a, a]`.
@@ -120,63 +125,4 @@ impl Part {
 fn bounds(positions: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
     let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
     positions.fold(empty, |[min, max], position| [min.min(position), max.max(position)])
-}
-
-/// A surface as its model file describes it.
-#[derive(Clone, Debug)]
-pub struct Material {
-    /// Multiplies the texture. `None` means 1 with a texture or vertex colours, and 0.9 without.
-    pub color: Option<DVec3>,
-    /// The colour of highlights.
-    pub specular: DVec3,
-    /// The Blinn-Phong exponent.
-    pub shininess: f64,
-    /// Light that the surface gives off.
-    pub emissive: DVec3,
-    /// From 0 (invisible) to 1 (opaque).
-    pub opacity: f64,
-    /// The diffuse texture.
-    pub texture: Option<Arc<Image>>,
-    /// What the texture shows outside 0..1.
-    pub wrap: Wrap,
-    /// How the texture is read, unless a scene says.
-    pub filter: Filter,
-}
-
-impl Default for Material {
-    fn default() -> Self {
-        Self {
-            color: None,
-            specular: DVec3::ZERO,
-            shininess: 32.0,
-            emissive: DVec3::ZERO,
-            opacity: 1.0,
-            texture: None,
-            wrap: Wrap::Repeat,
-            filter: Filter::Bilinear,
-        }
-    }
-}
-
-/// An 8-bit RGBA picture.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
-    /// At least 1.
-    pub width: usize,
-    /// At least 1.
-    pub height: usize,
-    /// Rows from the top down.
-    pub pixels: Vec<[u8; 4]>,
-}
-
-impl Image {
-    pub(crate) fn longer_side(&self) -> usize {
-        self.width.max(self.height)
-    }
-
-    /// The nearest texel, with the image repeated.
-    pub(crate) fn texel_at(&self, uv: Vec2) -> [u8; 4] {
-        let texel = |at: f32, side: usize| ((at.rem_euclid(1.0) * side as f32) as usize).min(side - 1);
-        self.pixels[texel(-uv.y, self.height) * self.width + texel(uv.x, self.width)]
-    }
 }
