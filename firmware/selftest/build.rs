@@ -2,25 +2,33 @@
 
 #[path = "src/frames.rs"]
 mod frames;
+#[path = "src/variations.rs"]
+mod variations;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 use fixel::pixel::Format;
 use fixel::scene::{Filter, Shading, ToneMap};
+use fixel::{Fast, Fine};
 use fixel_host::bake::{BakeOptions, bake};
 use fixel_host::import::Importer;
 use fixel_host::render::{Player, RenderOptions};
-use fixel_host::world::{Light, LoadOptions, Precision, World};
+use fixel_host::world::{Light, LoadOptions, Precision, World, is_scene};
 use frames::{FRAMES, Hash};
+use variations::variations;
 
 const FIXTURES: &str = "../../fixtures";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (out, target) = (PathBuf::from(env::var("OUT_DIR")?), env::var("TARGET")?);
-    fs::write(out.join("memory.x"), memory(&target))?;
-    println!("cargo::rustc-link-search={}", out.display());
+    for program in ["fast", "fine", "parsed", "looks"] {
+        let folder = out.join(program);
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("memory.x"), memory(&target, program))?;
+        println!("cargo::rustc-link-arg-bin={program}=-L{}", folder.display());
+    }
     println!("cargo::rustc-link-arg=-Tlink.x");
     println!("cargo::rerun-if-changed={FIXTURES}");
 
@@ -52,7 +60,40 @@ fn main() -> Result<(), Box<dyn Error>> {
         cases.push(case("plane", Shading::Flat, precision, Format::Gray4, |_, _| {})?);
         fs::write(out.join(program), format!("[{}]", cases.join(",\n")))?;
     }
+    fs::write(out.join("looks.rs"), format!("[{}]", varied_cases()?.join(",\n")))?;
     Ok(())
+}
+
+/// The source of two `Case`s for each fixture, one in each precision.
+fn varied_cases() -> Result<Vec<String>, Box<dyn Error>> {
+    let mut paths = fs::read_dir(FIXTURES)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| is_scene(path));
+    paths.sort();
+    let mut cases = Vec::new();
+    for (index, path) in paths.iter().enumerate() {
+        let options = LoadOptions { size: Some((48, 36)), ..LoadOptions::default() };
+        let world = World::load(path, &mut Importer::default(), options)?;
+        // Lines cannot be simplified, so they need a larger budget.
+        let has_lines = world.objects.iter().flat_map(|object| &object.model.parts).any(|part| part.is_lines);
+        for (precision, format, draw, count) in [
+            (Precision::Fast, Format::Rgb565, variations::<Fast> as fn(&[u32], u32) -> _, 64),
+            (Precision::Fine, Format::ALL[index % Format::ALL.len()], variations::<Fine>, 16),
+        ] {
+            let options = BakeOptions {
+                format,
+                max_triangles: Some(if has_lines { 1000 } else { 200 }),
+                max_texture_side: Some([16, 12][index % 2]),
+                palette: [None, Some(4), None, Some(8), None][index % 5],
+                ..BakeOptions::default()
+            };
+            let baked = bake(&World { precision, ..world.clone() }, &options)?;
+            let (words, name) = (baked.pack().words(), format!("{} {precision:?}", path.display()));
+            let hash = draw(words, count).map_err(|error| format!("{name}: {error}"))?;
+            let run = format!("|| variations::<{precision:?}>(&{words:?}, {count}).ok()");
+            cases.push(format!("Case {{ name: {name:?}, run: {run}, expected: {hash:?} }}"));
+        }
+    }
+    Ok(cases)
 }
 
 /// The source of one `Case`. Toon shading gets an outline.
@@ -89,10 +130,10 @@ fn case(
     Ok(format!("Case {{ name: \"{fixture} {shading:?} {precision:?}\", run: {run}, expected: {hash:?} }}"))
 }
 
-/// The linker script for the QEMU machine that runs `target`.
-fn memory(target: &str) -> String {
+/// The linker script for the QEMU machine that runs `program` on `target`.
+fn memory(target: &str, program: &str) -> String {
     let (flash, ram) = match target {
-        "thumbv6m-none-eabi" => ("0, LENGTH = 256K", "0x20000000, LENGTH = 16K"),
+        "thumbv6m-none-eabi" if program != "looks" => ("0, LENGTH = 256K", "0x20000000, LENGTH = 16K"),
         "thumbv8m.main-none-eabihf" => ("0x10000000, LENGTH = 4M", "0x38000000, LENGTH = 2M"),
         "riscv32imac-unknown-none-elf" => ("0x80000000, LENGTH = 4M", "0x80400000, LENGTH = 4M"),
         _ => ("0, LENGTH = 4M", "0x20000000, LENGTH = 4M"),

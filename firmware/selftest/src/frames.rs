@@ -1,11 +1,11 @@
-//! Frames, boiled down to a number. The build script runs this same file on the host.
+//! Hashes frames. The build script runs this same file on the host.
 
 use fixel::asset::{Mesh, Texture};
 use fixel::math::{Angle, Rotation};
 use fixel::parse::{load::Storage, scene};
 use fixel::pixel::Format;
 use fixel::scene::{Light, Object, Scene, SceneOf};
-use fixel::{Error, Extent, Fast, Precision, Renderer, Scratch, Styles};
+use fixel::{Error, Extent, Fast, Frame, Precision, Renderer, Scratch, Styles};
 
 /// The frames of each turntable.
 pub const FRAMES: u32 = 3;
@@ -18,7 +18,7 @@ const EXTENTS: usize = 40;
 pub struct Hash(pub u64);
 
 impl Hash {
-    /// Of no bytes.
+    /// The hash of no bytes.
     pub const EMPTY: Self = Self(0xCBF2_9CE4_8422_2325);
 
     pub fn add(&mut self, bytes: &[u8]) {
@@ -35,8 +35,18 @@ impl Hash {
     ) -> Result<(), Error> {
         let mut scratch = const { Scratch::<P, [Extent; EXTENTS]>::new() };
         let (mut color, mut depth) = ([0; BAND_PIXELS * 3 / 2], [P::Depth::default(); BAND_PIXELS]);
-        let mut frame = renderer.frame(scene, &mut scratch)?;
-        while let Some(band) = frame.next_band(&mut color, &mut depth)? {
+        self.add_bands(renderer.frame(scene, &mut scratch)?, &mut color, &mut depth)
+    }
+
+    /// Draws all bands of a frame in these buffers, and adds their bytes.
+    #[inline(always)]
+    pub fn add_bands<P: Precision>(
+        &mut self,
+        mut frame: Frame<'_, P>,
+        color: &mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<(), Error> {
+        while let Some(band) = frame.next_band(color, depth)? {
             self.add(band.into_bytes());
         }
         Ok(())
@@ -55,7 +65,7 @@ pub fn borrowed<'s, 'a>(
     }
 }
 
-/// Each step of loading is a function of its own, so that all share their stack with drawing.
+/// Each step of loading is a function of its own, so that its stack is free again before drawing.
 #[inline(never)]
 fn load_assets(words: &mut [u32]) -> Option<(Mesh<'_>, Texture<'_>)> {
     let mut storage = Storage::new(words);

@@ -1,10 +1,13 @@
 //! Draws scenes on an emulated CPU, and exits with 0 if every frame equals the host's.
 //!
 //! `cargo run --release --target T --bin B` runs it under QEMU; `.cargo/config.toml` lists the
-//! targets. There are three programs, so that each fits 256 KB of flash.
+//! targets. `fast`, `fine` and `parsed` each fit a Cortex-M0 with 256 KB of flash and 16 KB of RAM.
+//! `looks` links the whole renderer, and gets more. `cargo checked --target T` runs it with debug
+//! assertions and overflow checks.
 #![no_std]
 
 mod frames;
+mod variations;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
@@ -16,8 +19,9 @@ use frames::{FRAMES, borrowed};
 pub use frames::{Hash, parsed};
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
+pub use variations::variations;
 
-/// A turntable to check.
+/// A series of frames to check.
 pub struct Case {
     /// For the report.
     pub name: &'static str,
@@ -45,7 +49,7 @@ fn turntable<P: Precision>(pack: &Pack<'_>, renderer: &Renderer<P>) -> Option<Ha
     Some(hash)
 }
 
-/// Apart from drawing, so that the copy it makes leaves the stack first.
+/// Not inlined, so that its temporary copy of the scene is off the stack before drawing.
 #[inline(never)]
 fn read<'a>(pack: &Pack<'a>, scene: &mut Option<SceneOf<'a, 8, 3>>) {
     *scene = SceneOf::from_pack(pack).ok();
@@ -65,6 +69,7 @@ pub fn run(cases: &[Case]) -> ! {
             failures += 1;
         }
     }
-    semihosting::println!("{} of {} turntables equal the host's", cases.len() - failures, cases.len());
+    let checks = if cfg!(debug_assertions) { ", with assertions on" } else { "" };
+    semihosting::println!("{} of {} scenes equal the host's{checks}", cases.len() - failures, cases.len());
     semihosting::process::exit((failures > 0).into())
 }
