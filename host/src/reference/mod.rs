@@ -34,6 +34,8 @@ const SAMPLES: [[f64; 2]; 4] = [[-0.125, -0.375], [0.375, -0.125], [-0.375, 0.12
 pub struct Perturbation {
     /// Moves each sample from its pixel's centre, in pixels.
     pub pixels: DVec2,
+    /// Snaps each vertex in front of the camera to a grid with this many steps to the pixel.
+    pub subpixels: Option<f64>,
     /// Moves each texture lookup along u and v, in texels. For this, a magnified texel counts as at most one
     /// pixel wide, or eight with the bilinear filter, which hides a shift better.
     pub texels: DVec2,

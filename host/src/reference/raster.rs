@@ -58,7 +58,9 @@ impl<'a> Mesh<'a> {
             let [x, y, z] =
                 [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
             let z = if camera.orthographic.is_some() { 1.0 } else { z };
-            DVec3::new(centre.x * z + focal * x, centre.y * z - focal * y, z)
+            let screen = centre * z + focal * DVec2::new(x, -y);
+            let snapped = |steps: f64| (screen / z * steps).round() / steps * z;
+            perturbation.subpixels.filter(|_| z > 0.0).map_or(screen, snapped).extend(z)
         };
         let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
         for object in &world.objects {

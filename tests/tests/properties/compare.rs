@@ -20,6 +20,7 @@ const TILE: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ties {
     pub pixels: f64,
+    pub subpixels: Option<f64>,
     pub texels: f64,
     pub mip_level: f64,
     pub cosine: f64,
@@ -27,20 +28,24 @@ pub struct Ties {
 }
 
 impl Ties {
-    pub const NONE: Self = Self { pixels: 0.0, texels: 0.0, mip_level: 0.0, cosine: 0.0, outline: 0.0 };
+    pub const NONE: Self =
+        Self { pixels: 0.0, subpixels: None, texels: 0.0, mip_level: 0.0, cosine: 0.0, outline: 0.0 };
 
-    /// None at all, and each diagonal on the screen with the other errors on the same side and on the opposite side.
+    /// Eight corners of the range of errors, chosen so that any two errors meet with every pair of signs. Then
+    /// snapped vertices alone, and no error at all.
     fn perturbations(self) -> Vec<Perturbation> {
         let diagonals = [[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]].map(DVec2::from);
         let cases = [1.0, -1.0].into_iter().flat_map(move |side| diagonals.map(|diagonal| (diagonal, side)));
         let perturbed = cases.map(|(diagonal, side)| Perturbation {
             pixels: diagonal * self.pixels,
+            subpixels: None,
             texels: diagonal * side * self.texels,
-            mip_level: diagonal.x * side * self.mip_level,
-            cosine: diagonal.y * side * self.cosine,
-            outline: diagonal.x * side * self.outline,
+            mip_level: side * self.mip_level,
+            cosine: diagonal.x * diagonal.y * self.cosine,
+            outline: diagonal.x * diagonal.y * side * self.outline,
         });
-        perturbed.filter(|_| self != Self::NONE).chain([Perturbation::default()]).collect()
+        let snapped = Perturbation { subpixels: self.subpixels, ..Perturbation::default() };
+        perturbed.chain([snapped]).filter(|_| self != Self::NONE).chain([Perturbation::default()]).collect()
     }
 }
 
@@ -61,7 +66,14 @@ impl Tolerance {
     pub const FAST: Self = Self {
         levels: FIVE_BIT_STEP,
         tile_levels: None,
-        ties: Ties { pixels: 1.0 / 16.0, texels: 0.5, mip_level: 1.0 / 8.0, cosine: 0.007, outline: 0.1 },
+        ties: Ties {
+            pixels: 1.0 / 16.0,
+            subpixels: Some(32.0),
+            texels: 0.5,
+            mip_level: 1.0 / 8.0,
+            cosine: 0.007,
+            outline: 0.1,
+        },
         share: 0.005,
     };
     /// `Fine` in RGB888.
@@ -70,6 +82,7 @@ impl Tolerance {
         tile_levels: None,
         ties: Ties {
             pixels: 1.0 / 64.0,
+            subpixels: Some(256.0),
             texels: 1.0 / 16.0,
             mip_level: 1.0 / 32.0,
             cosine: 0.0005,

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 
 use fixel::asset::Shape;
 use fixel::math::{Vec3, fx};
-use fixel::scene::{Cull, Shading, Wireframe};
+use fixel::scene::{Cull, Shading, Wireframe, Wrap};
 use fixel::{Changes, Extent, Fast, Rect, Renderer, Workspace};
 use fixel_host::import::Importer;
 use fixel_host::model::Part;
@@ -268,7 +268,7 @@ fn a_shape_that_the_core_builds_looks_like_the_scene_files() {
         let mut object = Object::new(Importer::default().shape(shape, segments).unwrap());
         object.axes = DMat3::from_quat(turn);
         let surface = &mut object.surfaces[0];
-        (surface.shading, surface.cull) = (Shading::Gouraud, Cull::Back);
+        (surface.shading, surface.cull, surface.wrap) = (Shading::Gouraud, Cull::Back, Wrap::Clamp);
         surface.texture = Some(image([8, 8], |x, y| [32 * x as u8, 32 * y as u8, 255]));
         let world = World {
             camera: Camera::looking_at(DVec3::Z * 2.5, DVec3::ZERO, DVec3::Y),

@@ -118,6 +118,12 @@ fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
     check(60, (Sketch::any(), 0.0..2.0), |(sketch, lift)| {
         let mut world = sketch.world();
         world.objects.truncate(1);
+        // A hook's positions have a fixed number of bits across its reach, so the geometry bounds hold only from that
+        // distance on. The camera steps back by that much, and its near plane stays where it was.
+        let (camera, distance) =
+            (&mut world.camera, (2.0 + lift) * world.objects[0].scale.abs().max_element());
+        camera.position -= camera.forward * distance;
+        (camera.near, camera.far) = (camera.near + distance, camera.far + distance);
         let mut moved = world.clone();
         let part = &mut Arc::make_mut(&mut moved.objects[0].model).parts[0];
         part.positions.iter_mut().for_each(|at| *at = DVec3::new(-at.x, lift - at.y, at.z));
