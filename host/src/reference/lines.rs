@@ -1,21 +1,26 @@
-//! Which line or point each pixel sees.
+//! Rasterises wireframes, lines and points.
 
 use std::ops::Range;
 
 use fixel::scene::{Cull, Wireframe};
 use glam::{DVec2, DVec3};
 
-use super::outline::JUMP;
+use super::outline::DEPTH_THRESHOLD;
 use super::raster::Mesh;
 use crate::world::World;
 
-/// The pixels' worth by which a line is moved towards the eye.
-const LIFT: f64 = 3.0;
+/// How far a line is moved towards the eye, in pixel widths at its depth. A face that it lies on then cannot hide it.
+const DEPTH_BIAS: f64 = 3.0;
 
-/// [`LIFT`], kept clear of an outline's least jump.
-fn lift(world: &World) -> f64 {
-    let jump = JUMP * world.camera.orthographic.unwrap_or(1.0) / world.pixel_size(1.0);
-    if world.outline.is_some() && (0.8 * jump..1.25 * jump).contains(&LIFT) { 1.25 * jump } else { LIFT }
+/// [`DEPTH_BIAS`], raised if it is close to the outline's threshold. Otherwise rounding would decide whether a line
+/// on a face is outlined.
+fn depth_bias(world: &World) -> f64 {
+    let jump = DEPTH_THRESHOLD * world.camera.orthographic.unwrap_or(1.0) / world.pixel_size(1.0);
+    if world.outline.is_some() && (0.8 * jump..1.25 * jump).contains(&DEPTH_BIAS) {
+        1.25 * jump
+    } else {
+        DEPTH_BIAS
+    }
 }
 
 /// Where the bias stops with an orthographic camera. The depth buffer spans a power of two that is at least 1/64 more
@@ -27,16 +32,20 @@ fn least_orthographic_depth(world: &World) -> f64 {
 
 /// A pixel of a line.
 #[derive(Clone, Copy)]
-pub(super) struct Dot {
+pub(super) struct LineFragment {
     pub color: DVec3,
     pub depth: f64,
 }
 
-/// The nearest dot at each pixel of `rows`, row by row. Empty if there is no wireframe.
-pub(super) fn nearest_dots(world: &World, meshes: &[Mesh], rows: Range<usize>) -> Vec<Option<Dot>> {
-    let mut dots: Vec<Option<Dot>> = Vec::new();
+/// The nearest line fragment at each pixel of `rows`, row by row. Empty if there is no wireframe.
+pub(super) fn nearest_fragments(
+    world: &World,
+    meshes: &[Mesh],
+    rows: Range<usize>,
+) -> Vec<Option<LineFragment>> {
+    let mut fragments: Vec<Option<LineFragment>> = Vec::new();
     for mesh in meshes.iter().filter(|mesh| mesh.surface.wireframe != Wireframe::None) {
-        dots.resize(rows.len() * world.width, None);
+        fragments.resize(rows.len() * world.width, None);
         let culls = mesh.surface.wireframe == Wireframe::Visible && mesh.surface.cull == Cull::Back;
         let faces = mesh.part.triangles.iter().map(|corners| corners.map(|corner| corner as usize));
         for [a, b, c] in faces.filter(|&corners| !culls || mesh.facing(world, corners) >= 0.0) {
@@ -46,22 +55,22 @@ pub(super) fn nearest_dots(world: &World, meshes: &[Mesh], rows: Range<usize>) -
                 let tints =
                     ends.map(|end| mesh.part.colors.get(end).map_or(DVec3::ONE, |tint| tint.as_dvec3()));
                 let color = mesh.surface.color.min(DVec3::ONE) * tints[0].midpoint(tints[1]);
-                trace(world, ends.map(|end| (mesh.projected[end], mesh.depths[end])), |[x, y], depth| {
+                rasterize(world, ends.map(|end| (mesh.projected[end], mesh.depths[end])), |[x, y], depth| {
                     if rows.contains(&y) {
-                        let nearest = &mut dots[(y - rows.start) * world.width + x];
-                        if nearest.is_none_or(|dot| depth < dot.depth) {
-                            *nearest = Some(Dot { color, depth });
+                        let nearest = &mut fragments[(y - rows.start) * world.width + x];
+                        if nearest.is_none_or(|fragment| depth < fragment.depth) {
+                            *nearest = Some(LineFragment { color, depth });
                         }
                     }
                 });
             }
         }
     }
-    dots
+    fragments
 }
 
 /// Visits one pixel in each column that the line touches, or in each row if it is steep.
-fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize; 2], f64)) {
+fn rasterize(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize; 2], f64)) {
     let (near, far) = (world.camera.near, world.camera.far);
     if a.1.max(b.1) < near || a.1.min(b.1) > far {
         return;
@@ -79,18 +88,18 @@ fn trace(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize;
     let (size, run) = (DVec2::new(world.width as f64, world.height as f64), to - from);
     let axis = usize::from(run.y.abs() > run.x.abs());
     let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
-    let (lift, pixel_size) = (lift(world), world.pixel_size(1.0));
+    let (depth_bias, pixel_size) = (depth_bias(world), world.pixel_size(1.0));
     let nearest = least_orthographic_depth(world);
     for along in first.max(0.0) as i64..=last.min(size[axis] - 1.0) as i64 {
-        let done = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
-        let done = done.clamp(0.0, 1.0);
-        let mut pixel = (from + run * done).floor();
+        let t = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
+        let t = t.clamp(0.0, 1.0);
+        let mut pixel = (from + run * t).floor();
         pixel[axis] = along as f64;
-        let closeness = (1.0 - done) / from_depth + done / to_depth;
+        let inverse_depth = (1.0 - t) / from_depth + t / to_depth;
         if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
             let depth = match world.camera.orthographic {
-                Some(_) => (from_depth + (to_depth - from_depth) * done - lift * pixel_size).max(nearest),
-                None => 1.0 / (closeness * (1.0 + lift * pixel_size.min(0.25))),
+                Some(_) => (from_depth + (to_depth - from_depth) * t - depth_bias * pixel_size).max(nearest),
+                None => 1.0 / (inverse_depth * (1.0 + depth_bias * pixel_size.min(0.25))),
             };
             visit([pixel.x as usize, pixel.y as usize], depth);
         }

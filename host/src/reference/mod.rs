@@ -1,8 +1,8 @@
-//! The yardstick: the plainest `f64` renderer that follows `docs/scenes.md`. It reads the unquantised
+//! The reference renderer: the simplest `f64` renderer that follows `docs/scenes.md`. It reads the unquantised
 //! [`World`], and shares no rendering code with the core.
 //!
-//! It does not even share the method. Triangles are tested in homogeneous coordinates, so none is ever
-//! cut: the near and far planes are a test on each pixel's depth.
+//! It also works differently. Triangles are rasterised in homogeneous coordinates, so none is ever
+//! clipped: the near and far planes are a test on each pixel's depth.
 
 mod lines;
 mod outline;
@@ -20,12 +20,12 @@ use raster::{Hit, Mesh, Triangle};
 
 use crate::world::World;
 
-/// Each strip of rows looks at every triangle's box, so there are few of them.
+/// The most strips of rows that threads share. Each strip tests every triangle's bounding box, so more would be slow.
 const STRIPS: usize = 32;
-/// An outline draws a margin around each strip, which would dominate thinner ones.
+/// An outline needs extra rows above and below each strip. In thinner strips those would take most of the time.
 const MIN_STRIP_ROWS: usize = 32;
 
-/// Where anti-aliasing's samples lie, from a pixel's centre.
+/// The anti-aliasing samples, as offsets from a pixel's centre.
 const SAMPLES: [[f64; 2]; 4] = [[-0.125, -0.375], [0.375, -0.125], [-0.375, 0.125], [0.125, 0.375]];
 
 /// A small error that the reference makes on purpose. Tests use it to find ties: pixels that lie so close to an edge
@@ -41,7 +41,7 @@ pub struct Perturbation {
     pub texels: DVec2,
     /// Is added to the mip level.
     pub mip_level: f64,
-    /// Is added to n·l and n·h where they meet a threshold: at a toon step, and where a highlight's light sets.
+    /// Is added to n·l and n·h where they meet a threshold: at a toon step, and at the terminator, where a highlight ends.
     pub cosine: f64,
     /// Raises the outline's thresholds, for a jump in depth and for the angle of a crease, by this share.
     pub outline: f64,
@@ -140,23 +140,23 @@ fn draw_strip(
     let hits = raster::nearest_hits(world, triangles, seen.clone());
     let hit_at = |x: usize, y: usize| -> Option<Hit> { hits[(y - seen.start) * world.width + x] };
     let layers = raster::translucent_hits(world, triangles, rows.clone());
-    let dots = lines::nearest_dots(world, meshes, seen.clone());
-    let dot_at = |x: usize, y: usize| {
-        let dot = (*dots.get((y - seen.start) * world.width + x)?)?;
-        hit_at(x, y).is_none_or(|hit| dot.depth < hit.depth).then_some(dot)
+    let fragments = lines::nearest_fragments(world, meshes, seen.clone());
+    let line_at = |x: usize, y: usize| {
+        let fragment = (*fragments.get((y - seen.start) * world.width + x)?)?;
+        hit_at(x, y).is_none_or(|hit| fragment.depth < hit.depth).then_some(fragment)
     };
     let inked = outline::ink(world, &rows, 1.0 + perturbation.outline, |x, y| {
-        dot_at(x, y)
-            .map(|dot| dot.depth)
+        line_at(x, y)
+            .map(|fragment| fragment.depth)
             .or(hit_at(x, y).map(|hit| hit.depth))
-            .map_or(0.0, |depth| outline::closeness(world, depth))
+            .map_or(0.0, |depth| outline::affine_depth(world, depth))
     });
 
     for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {
         let (x, y) = (index % world.width, rows.start + index / world.width);
         let ink = world.outline.filter(|_| inked[index]).map(|outline| outline.color);
-        let (mut color, depth) = match (dot_at(x, y), hit_at(x, y)) {
-            (Some(dot), _) => (shade::fogged(world, dot.color, dot.depth), dot.depth),
+        let (mut color, depth) = match (line_at(x, y), hit_at(x, y)) {
+            (Some(fragment), _) => (shade::fogged(world, fragment.color, fragment.depth), fragment.depth),
             (None, Some(hit)) => (shade::fogged(world, shade::color(world, &hit), hit.depth), hit.depth),
             (None, None) => (world.background, f64::INFINITY),
         };

@@ -1,4 +1,4 @@
-//! Which point of which triangle each pixel sees.
+//! Rasterises triangles: finds the point that each pixel's centre sees.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use fixel::scene::{Cull, Wireframe};
 use glam::{DMat3, DVec2, DVec3};
 
 use super::Perturbation;
-use super::texture::Levels;
+use super::texture::MipChain;
 use crate::model::Part;
 use crate::world::{Surface, World};
 
@@ -15,8 +15,8 @@ use crate::world::{Surface, World};
 pub(super) struct Mesh<'a> {
     pub part: &'a Part,
     pub surface: &'a Surface,
-    texture: Arc<Levels>,
-    /// In the world.
+    texture: Arc<MipChain>,
+    /// In world space.
     pub positions: Vec<DVec3>,
     /// Takes a normal from the model to the world.
     pub normal_matrix: DMat3,
@@ -31,7 +31,7 @@ pub(super) struct Mesh<'a> {
 pub(super) struct Triangle<'a> {
     pub mesh: &'a Mesh<'a>,
     pub corners: [usize; 3],
-    /// The camera sees its front.
+    /// Whether the camera sees its front.
     pub front: bool,
     columns: Range<usize>,
     rows: Range<usize>,
@@ -41,7 +41,7 @@ pub(super) struct Triangle<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Hit<'a> {
     pub triangle: &'a Triangle<'a>,
-    /// Of the three corners, perspective-correct. They sum to 1.
+    /// Perspective-correct barycentric coordinates.
     pub weights: DVec3,
     pub depth: f64,
     /// The texture's colour there, or white.
@@ -73,7 +73,7 @@ impl<'a> Mesh<'a> {
                 let depths = positions.iter().map(|&p| camera.forward.dot(p - camera.position)).collect();
                 let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.cutout);
                 let texture =
-                    Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(Levels::of(surface))));
+                    Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(MipChain::of(surface))));
                 meshes.push(Self {
                     part,
                     surface,
@@ -89,7 +89,7 @@ impl<'a> Mesh<'a> {
         meshes
     }
 
-    /// In the world, towards the side from which the corners run counter-clockwise in the model.
+    /// In world space. The front is the side from which the corners run counter-clockwise in model space.
     pub fn face_normal(&self, corners: [usize; 3]) -> DVec3 {
         let [a, b, c] = corners.map(|corner| self.part.positions[corner]);
         self.normal_matrix * (b - a).cross(c - a)
@@ -167,7 +167,7 @@ pub(super) fn translucent_hits<'a>(
     hits
 }
 
-/// Visits every point of `triangles` at a pixel centre of `rows`, but for holes, with the pixel's number.
+/// Visits each fragment of `triangles` in `rows` that passes the alpha test, with its pixel's index.
 fn each_hit<'a>(
     world: &World,
     triangles: impl Iterator<Item = &'a Triangle<'a>>,
@@ -183,23 +183,27 @@ fn each_hit<'a>(
         let mesh = triangle.mesh;
         let uvs =
             triangle.corners.map(|corner| mesh.part.uvs.get(corner).copied().unwrap_or_default().as_dvec2());
-        let blend = |weights: DVec3| uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z;
+        let interpolate = |weights: DVec3| uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z;
         for y in triangle.rows.start.max(rows.start)..triangle.rows.end.min(rows.end) {
             for x in triangle.columns.clone() {
                 let centre = DVec3::new(x as f64 + 0.5, y as f64 + 0.5, 1.0);
                 if !edges.iter().all(|&edge| covers(edge, centre)) {
                     continue;
                 }
-                let shares = DVec3::from(edges.map(|edge| edge.dot(centre)));
-                let weights = shares / shares.element_sum();
+                let edge_values = DVec3::from(edges.map(|edge| edge.dot(centre)));
+                let weights = edge_values / edge_values.element_sum();
                 let depth = weights.dot(triangle.corners.map(|corner| triangle.mesh.depths[corner]).into());
-                let slopes = [0, 1].map(|axis| {
+                let derivatives = [0, 1].map(|axis| {
                     let steps = DVec3::from(edges.map(|edge| edge[axis]));
-                    blend((steps - weights * steps.element_sum()) / shares.element_sum())
+                    interpolate((steps - weights * steps.element_sum()) / edge_values.element_sum())
                 });
                 if (world.camera.near..=world.camera.far).contains(&depth)
-                    && let Some(texel) =
-                        mesh.texture.sample(mesh.surface, blend(weights), slopes, &mesh.perturbation)
+                    && let Some(texel) = mesh.texture.sample(
+                        mesh.surface,
+                        interpolate(weights),
+                        derivatives,
+                        &mesh.perturbation,
+                    )
                 {
                     visit((y - rows.start) * world.width + x, Hit { triangle, weights, depth, texel });
                 }
@@ -209,7 +213,7 @@ fn each_hit<'a>(
 }
 
 /// The top-left rule: a centre exactly on an edge is inside if the triangle lies to its right or, for a
-/// level edge, below it.
+/// horizontal edge, below it.
 fn covers(edge: DVec3, centre: DVec3) -> bool {
     (edge.dot(centre), edge.x, edge.y) > (0.0, 0.0, 0.0)
 }

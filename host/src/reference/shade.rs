@@ -13,7 +13,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     if surface.wireframe == Wireframe::Visible {
         return world.background;
     }
-    let blend = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
+    let interpolate = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
 
     let albedo = surface.color * hit.texel;
     let tints = corners.map(|corner| part.colors.get(corner).map_or(DVec3::ONE, |color| color.as_dvec3()));
@@ -27,19 +27,19 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     };
     let x = match surface.shading {
         Shading::Phong | Shading::Toon => {
-            lit(blend(positions), blend(normals).normalize_or_zero(), blend(tints))
+            lit(interpolate(positions), interpolate(normals).normalize_or_zero(), interpolate(tints))
         }
-        // `lit` is linear in the two sums, so this is the same as blending the sums.
+        // `lit` is linear in the two sums, so this is the same as interpolating the sums.
         // A vertex's colour multiplies its own light, as in OpenGL.
         Shading::Gouraud => {
-            blend([0, 1, 2].map(|corner| lit(positions[corner], normals[corner], tints[corner])))
+            interpolate([0, 1, 2].map(|corner| lit(positions[corner], normals[corner], tints[corner])))
         }
         Shading::Flat => lit(
             positions.iter().sum::<DVec3>() / 3.0,
             mesh.face_normal(corners).normalize_or_zero(),
-            blend(tints),
+            interpolate(tints),
         ),
-        Shading::Unlit => albedo * blend(tints),
+        Shading::Unlit => albedo * interpolate(tints),
     };
     match world.tonemap {
         ToneMap::Aces => x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14),
@@ -54,7 +54,7 @@ fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3) -> (DVec3, 
     let (mut diffuse, mut highlight) = (DVec3::ZERO, DVec3::ZERO);
     let (steps, mut most_direct) = (f64::from(surface.toon_steps.max(1)), 0.0);
     for light in &world.lights {
-        let (to_light, arriving) = match *light {
+        let (to_light, irradiance) = match *light {
             Light::Ambient { color } => {
                 diffuse += color;
                 continue;
@@ -80,11 +80,11 @@ fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3) -> (DVec3, 
         if surface.shading == Shading::Toon {
             let stepped = (steps * (n_dot_l + bias).min(1.0)).ceil() / steps;
             most_direct = stepped.max(most_direct);
-            diffuse += arriving * stepped;
-            highlight += arriving * f64::from(specular(n_dot_h + bias) > 0.5);
+            diffuse += irradiance * stepped;
+            highlight += irradiance * f64::from(specular(n_dot_h + bias) > 0.5);
         } else {
-            diffuse += arriving * n_dot_l.clamp(0.0, 1.0);
-            highlight += arriving * specular(n_dot_h);
+            diffuse += irradiance * n_dot_l.clamp(0.0, 1.0);
+            highlight += irradiance * specular(n_dot_h);
         }
     }
     if surface.shading == Shading::Toon {

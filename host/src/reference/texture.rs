@@ -1,4 +1,4 @@
-//! Reads textures, with their holes and mipmaps.
+//! Samples textures, with mipmaps and the alpha test.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::model::Image;
 use crate::world::Surface;
 
 /// An image, and each smaller mipmap level if the surface has those.
-pub(super) struct Levels(Vec<Arc<Image>>);
+pub(super) struct MipChain(Vec<Arc<Image>>);
 
-impl Levels {
+impl MipChain {
     pub fn of(surface: &Surface) -> Self {
         let next = |image: &Arc<Image>| {
             (surface.mipmaps && image.pixels.len() > 1).then(|| Arc::new(halved(image, surface)))
@@ -20,16 +20,16 @@ impl Levels {
         Self(std::iter::successors(surface.texture.clone(), next).collect())
     }
 
-    /// The colour at `uv`, which changes by `slopes` from one pixel to the next. `None` in a hole.
+    /// The colour at `uv`, which changes by `derivatives` from one pixel to the next. `None` if the alpha test fails.
     pub fn sample(
         &self,
         surface: &Surface,
         uv: DVec2,
-        slopes: [DVec2; 2],
+        derivatives: [DVec2; 2],
         perturbation: &Perturbation,
     ) -> Option<DVec3> {
         let Some(first) = self.0.first() else { return Some(DVec3::ONE) };
-        let texels = slopes[0].abs().max(slopes[1].abs()) * size(first);
+        let texels = derivatives[0].abs().max(derivatives[1].abs()) * size(first);
         let pixels = if surface.filter == Filter::Bilinear { 8.0 } else { 1.0 };
         let uv = uv + perturbation.texels * (texels * pixels).min(DVec2::ONE) / size(first);
         let level = texels.max_element().log2() + perturbation.mip_level;
@@ -47,7 +47,7 @@ fn size(image: &Image) -> DVec2 {
     DVec2::new(image.width as f64, image.height as f64)
 }
 
-/// The colour and 1, or zero for a hole. Rows count from the top.
+/// The colour with an alpha of 1, or all zero for a cut-out's hole. Rows count from the top.
 fn texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DVec4 {
     let [red, green, blue, alpha] = image.pixels[row * image.width + column].map(f64::from);
     if surface.cutout && alpha < 128.0 {

@@ -101,11 +101,11 @@ impl Canvas {
         let plan = renderer.plan(scene, &mut extents)?;
         let (colors, depths) = plan.buffer_lens(area);
         let (mut color, mut depth) = (vec![0xA5A5; colors], vec![P::Depth::default(); depths]);
-        // As near as can be, so that depth which is used without being cleared hides something.
+        // Fill depth with the nearest value. If the renderer reads depth that it has not cleared, pixels go missing.
         bytemuck::cast_slice_mut::<_, u8>(&mut depth).fill(0xFF);
-        let dirt = depth[0];
+        let uncleared = depth[0];
         let bytes = plan.draw(area, &mut Workspace::new(), &mut color, &mut depth)?.into_bytes().to_vec();
-        let cleared = |row: &[P::Depth]| row.iter().any(|&depth| depth != dirt);
+        let cleared = |row: &[P::Depth]| row.iter().any(|&depth| depth != uncleared);
         let rows = depth.chunks(area.width().into());
         let depth = rows
             .flat_map(|row| {
@@ -144,13 +144,13 @@ impl Picture {
     }
 
     /// The stored depth: larger is nearer, and 0 is the background. Not for a scene with an outline.
-    pub fn nearness(&self, [x, y]: Pixel) -> u32 {
+    pub fn stored_depth(&self, [x, y]: Pixel) -> u32 {
         let (x, y) = (usize::from(x - self.area.left), usize::from(y - self.area.top));
         self.depth[y * usize::from(self.area.width()) + x]
     }
 
     pub fn covers(&self, pixel: Pixel) -> bool {
-        self.nearness(pixel) > 0
+        self.stored_depth(pixel) > 0
     }
 
     /// The first of its pixels that has another colour in `other`.

@@ -1,4 +1,4 @@
-//! What must change no pixel at all.
+//! Properties that hold exactly, with no tolerance.
 
 use std::sync::Arc;
 
@@ -13,19 +13,19 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::canvas::{Mode, unpack};
+use crate::random_scene::{RandomScene, Shape};
 use crate::runner::{Bound, Noise, check, magnitude};
 use crate::shapes::{add_grid, empty_world, floor, noise_image, plain_object, unproject};
-use crate::sketch::{Shape, Sketch};
 
-fn decorated(sketch: &Sketch, (dither, outline): (bool, bool)) -> World {
-    World { dither: Some(dither), outline: outline.then(Outline::default), ..sketch.world() }
+fn decorated(random: &RandomScene, (dither, outline): (bool, bool)) -> World {
+    World { dither: Some(dither), outline: outline.then(Outline::default), ..random.world() }
 }
 
 #[test]
 fn band_height_and_thread_count_change_nothing() {
-    check(120, (Sketch::any(), Mode::any(), any::<(bool, bool)>(), 1..40usize, 1..4usize), |case| {
-        let (sketch, mode, extras, band, threads) = case;
-        let baked = mode.bake(&decorated(&sketch, extras));
+    check(120, (RandomScene::any(), Mode::any(), any::<(bool, bool)>(), 1..40usize, 1..4usize), |case| {
+        let (random, mode, effects, band, threads) = case;
+        let baked = mode.bake(&decorated(&random, effects));
         let frame = |band, threads| {
             let options = RenderOptions { band: Some(band), threads: Some(threads) };
             Player::new(&baked, options).unwrap().draw(1, 7).unwrap().to_vec()
@@ -39,9 +39,9 @@ fn band_height_and_thread_count_change_nothing() {
 fn any_rectangle_has_the_pixels_of_the_whole_picture() {
     check(
         150,
-        (Sketch::any(), Mode::any(), any::<(bool, bool)>(), any::<u32>()),
-        |(sketch, mode, extras, seed)| {
-            let baked = mode.bake(&decorated(&sketch, extras));
+        (RandomScene::any(), Mode::any(), any::<(bool, bool)>(), any::<u32>()),
+        |(random, mode, effects, seed)| {
+            let baked = mode.bake(&decorated(&random, effects));
             let ((canvas, scene), mut noise) = (unpack(&baked), Noise(seed));
             let (whole, cell) = (canvas.draw(&scene, canvas.area()).unwrap(), canvas.format.cell());
             for _ in 0..6 {
@@ -61,13 +61,13 @@ fn any_rectangle_has_the_pixels_of_the_whole_picture() {
 
 #[test]
 fn the_corner_that_a_triangle_starts_from_changes_nothing() {
-    check(200, (Sketch::any(), Mode::any(), any::<u32>()), |(mut sketch, mode, seed)| {
+    check(200, (RandomScene::any(), Mode::any(), any::<u32>()), |(mut random, mode, seed)| {
         // One meshlet to a model, so that the bake keeps the grid and the order of the triangles.
-        for thing in &mut sketch.things {
-            let (Shape::RoundedCube { cells, .. } | Shape::Floor { cells, .. }) = &mut thing.shape;
+        for object in &mut random.objects {
+            let (Shape::RoundedCube { cells, .. } | Shape::Floor { cells, .. }) = &mut object.shape;
             *cells = 1;
         }
-        let (world, mut noise) = (sketch.world(), Noise(seed));
+        let (world, mut noise) = (random.world(), Noise(seed));
         let mut rotated = world.clone();
         for object in &mut rotated.objects {
             for triangle in &mut Arc::make_mut(&mut object.model).parts[0].triangles {
@@ -79,49 +79,58 @@ fn the_corner_that_a_triangle_starts_from_changes_nothing() {
     });
 }
 
-/// Meshlets that cannot be culled are made by hand: the bake would cluster them well again.
+/// Compares a mesh with a twin whose meshlets can never be culled. Both come from `MeshBuilder`, because the bake
+/// would give the twin tight bounds too.
 #[test]
 fn culling_removes_no_pixel() {
     use fixel::asset::{Mesh, MeshBuilder, Vertex};
     use fixel::math::Vec3;
 
-    check(200, (Sketch::any(), select(&[Mode::FAST, Mode::FINE][..]), 1..40usize), |(sketch, mode, run)| {
-        let mut world = sketch.world();
-        world.objects.truncate(1);
-        world.objects[0].surfaces[0].cull = Cull::None;
-        let (baked, part) = (mode.bake(&world), &world.objects[0].model.parts[0]);
-        let (canvas, scene) = unpack(&baked);
+    check(
+        200,
+        (RandomScene::any(), select(&[Mode::FAST, Mode::FINE][..]), 1..40usize),
+        |(random, mode, run)| {
+            let mut world = random.world();
+            world.objects.truncate(1);
+            world.objects[0].surfaces[0].cull = Cull::None;
+            let (baked, part) = (mode.bake(&world), &world.objects[0].model.parts[0]);
+            let (canvas, scene) = unpack(&baked);
 
-        let corners = [DVec3::splat(-16.0), DVec3::splat(16.0)];
-        let vertices: Vec<_> =
-            corners.iter().chain(&part.positions).map(|at| Vertex::at(Vec3::of(at.x, at.y, at.z))).collect();
-        let tight: Vec<_> = part.triangles.iter().map(|triangle| triangle.map(|at| at + 2)).collect();
-        let tight_breaks: Vec<_> = (0..tight.len() as u32).step_by(run).collect();
-        // A reversed twin opens the cone of normals, and a triangle with no area widens the bounds.
-        let loose: Vec<_> = tight.iter().flat_map(|&[a, b, c]| [[0, 1, 1], [a, b, c], [a, c, b]]).collect();
-        let loose = MeshBuilder::new(&vertices, &loose);
-        let tight =
-            MeshBuilder::new(&vertices, &tight).with_breaks(&tight_breaks).on_grid(loose.grid().unwrap());
+            let corners = [DVec3::splat(-16.0), DVec3::splat(16.0)];
+            let vertices: Vec<_> = corners
+                .iter()
+                .chain(&part.positions)
+                .map(|at| Vertex::at(Vec3::of(at.x, at.y, at.z)))
+                .collect();
+            let tight: Vec<_> = part.triangles.iter().map(|triangle| triangle.map(|at| at + 2)).collect();
+            let tight_breaks: Vec<_> = (0..tight.len() as u32).step_by(run).collect();
+            // A reversed copy of each face defeats cone culling, and a triangle with no area widens the bounds.
+            let loose: Vec<_> =
+                tight.iter().flat_map(|&[a, b, c]| [[0, 1, 1], [a, b, c], [a, c, b]]).collect();
+            let loose = MeshBuilder::new(&vertices, &loose);
+            let tight =
+                MeshBuilder::new(&vertices, &tight).with_breaks(&tight_breaks).on_grid(loose.grid().unwrap());
 
-        let [culled, unculled] = [tight, loose].map(|builder| {
-            let mut storage = vec![0; 1 << 16];
-            let mesh: Mesh<'_> = match mode.fine {
-                true => builder.build::<fixel::Fine>(&mut storage).unwrap(),
-                false => builder.build::<fixel::Fast>(&mut storage).unwrap(),
-            };
-            let mut scene = scene.clone();
-            // The bake may have moved powers of two from the scale into the mesh.
-            let stored = scene.objects[0].scale.x.to_num::<f64>();
-            let wanted = world.objects[0].scale.x * 2f64.powi(baked.pack().units().doublings);
-            scene.objects[0].mesh = mesh.doubled((wanted / stored).log2().round() as i32);
-            canvas.draw(&scene, canvas.area()).unwrap()
-        });
-        prop_assert_eq!(culled.pixels().find(|&at| culled.covers(at) != unculled.covers(at)), None);
-        Ok(())
-    });
+            let [culled, unculled] = [tight, loose].map(|builder| {
+                let mut storage = vec![0; 1 << 16];
+                let mesh: Mesh<'_> = match mode.fine {
+                    true => builder.build::<fixel::Fine>(&mut storage).unwrap(),
+                    false => builder.build::<fixel::Fast>(&mut storage).unwrap(),
+                };
+                let mut scene = scene.clone();
+                // The bake may have moved powers of two from the scale into the mesh.
+                let stored = scene.objects[0].scale.x.to_num::<f64>();
+                let wanted = world.objects[0].scale.x * 2f64.powi(baked.pack().units().doublings);
+                scene.objects[0].mesh = mesh.doubled((wanted / stored).log2().round() as i32);
+                canvas.draw(&scene, canvas.area()).unwrap()
+            });
+            prop_assert_eq!(culled.pixels().find(|&at| culled.covers(at) != unculled.covers(at)), None);
+            Ok(())
+        },
+    );
 }
 
-/// A band above it can then skip it.
+/// Bands above the far edge can then skip the floor.
 #[test]
 fn a_floor_that_runs_behind_the_eye_is_bounded_by_its_far_edge() {
     let mut ground = plain_object(vec![floor(1)]);
@@ -145,7 +154,7 @@ fn a_quad_with_one_texel_to_a_pixel_reproduces_its_texture() {
         select(&[Wrap::Repeat, Wrap::Clamp][..]),
         select(&[Shading::Unlit, Shading::Flat, Shading::Gouraud, Shading::Phong][..]),
     );
-    // Fast steps coordinates in 16 bits of a repeat, so its bilinear filter lets neighbours in.
+    // Fast interpolates texture coordinates with 16 fraction bits, so neighbours bleed into its bilinear filter.
     let bleed = Bound::new("Fast: share of a neighbour in a 1:1 bilinear texel", 0.1);
     let place = (0..60u16, 0..40u16, 1..5u32, magnitude(0.5..200.0), 20.0..100.0);
     check(150, (select(&[Mode::FAST, Mode::FINE][..]), (1..=256usize, 1..=200usize), look, place), |case| {
@@ -168,7 +177,12 @@ fn a_quad_with_one_texel_to_a_pixel_reproduces_its_texture() {
         for at in picture.pixels() {
             let (x, y) = (usize::from(at[0].wrapping_sub(left)), usize::from(at[1].wrapping_sub(top)));
             let texel = if x < width && y < height { image.pixels[y * width + x] } else { [0; 4] };
-            let error = picture.color(at).into_iter().zip(texel).map(|(ours, due)| ours.abs_diff(due)).max();
+            let error = picture
+                .color(at)
+                .into_iter()
+                .zip(texel)
+                .map(|(found, expected)| found.abs_diff(expected))
+                .max();
             if filter == Filter::Bilinear && !mode.fine {
                 bleed.holds(f64::from(error.unwrap_or(0)) / 255.0, at)?;
             } else {

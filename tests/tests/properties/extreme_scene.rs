@@ -14,9 +14,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::canvas::Mode;
+use crate::random_scene::{SHADINGS, tonemap};
 use crate::runner::magnitude;
 use crate::shaders::Runaway;
-use crate::sketch::{SHADINGS, tonemap};
 
 /// Integers of every bit length, and the ends of the range.
 pub fn bits() -> impl Strategy<Value = i32> + Clone {

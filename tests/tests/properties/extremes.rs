@@ -16,8 +16,8 @@ use proptest::sample::Index;
 
 use crate::canvas::{Canvas, Mode};
 use crate::extreme_scene::{ExtremeScene, bits};
+use crate::random_scene::{RandomScene, SHADINGS};
 use crate::runner::{check, magnitude};
-use crate::sketch::{SHADINGS, Sketch};
 
 /// Takes one look out of a scene.
 type Removal = fn(&mut ExtremeScene);
@@ -149,25 +149,29 @@ fn draw_pack(words: &[u32]) -> Option<Vec<[u8; 3]>> {
 fn a_damaged_pack_is_an_error_or_a_picture() {
     let (refused, changed) = (Cell::new(0), Cell::new(0));
     let damage = prop::collection::vec((any::<Index>(), any::<bool>(), bits(), any::<bool>()), 1..6);
-    check(60, (Sketch::any(), Mode::any(), prop::collection::vec(damage, 30)), |(sketch, mode, damages)| {
-        let intact: Vec<u32> = mode.bake(&sketch.world()).pack().words().to_vec();
-        let original = draw_pack(&intact).unwrap();
-        for damage in damages {
-            let mut words = intact.clone();
-            for (at, early, bits, flips) in damage {
-                // Headers and records are at the start, and matter most.
-                let at = at.index(if early { words.len().min(200) } else { words.len() });
-                words[at] = if flips { words[at] ^ 1 << (bits & 31) } else { bits as u32 };
+    check(
+        60,
+        (RandomScene::any(), Mode::any(), prop::collection::vec(damage, 30)),
+        |(random, mode, damages)| {
+            let intact: Vec<u32> = mode.bake(&random.world()).pack().words().to_vec();
+            let original = draw_pack(&intact).unwrap();
+            for damage in damages {
+                let mut words = intact.clone();
+                for (at, early, bits, flips) in damage {
+                    // Headers and records are at the start, and matter most.
+                    let at = at.index(if early { words.len().min(200) } else { words.len() });
+                    words[at] = if flips { words[at] ^ 1 << (bits & 31) } else { bits as u32 };
+                }
+                let outcome = match draw_pack(&words) {
+                    None => &refused,
+                    Some(colors) if colors != original => &changed,
+                    Some(_) => continue,
+                };
+                outcome.update(|count| count + 1);
             }
-            let outcome = match draw_pack(&words) {
-                None => &refused,
-                Some(colors) if colors != original => &changed,
-                Some(_) => continue,
-            };
-            outcome.update(|count| count + 1);
-        }
-        Ok(())
-    });
+            Ok(())
+        },
+    );
     // The damage must reach both the checks and the renderer behind them.
     assert!(refused.get() > 50 && changed.get() > 50, "{refused:?} refused, {changed:?} drawn differently");
 }
@@ -175,8 +179,8 @@ fn a_damaged_pack_is_an_error_or_a_picture() {
 #[test]
 fn the_bake_takes_or_refuses_a_world_of_any_size() {
     let factor = || prop_oneof![2 => Just(1.0), 2 => magnitude(1e-12..1e12), 1 => magnitude(1e-30..1e30)];
-    check(150, (Sketch::any(), Mode::any(), [(); 6].map(|()| factor())), |(sketch, mode, factors)| {
-        let mut world = world::World { width: 32, height: 24, ..sketch.world() };
+    check(150, (RandomScene::any(), Mode::any(), [(); 6].map(|()| factor())), |(random, mode, factors)| {
+        let mut world = world::World { width: 32, height: 24, ..random.world() };
         world.objects[0].scale *= DVec3::new(factors[0], factors[0], factors[1]);
         world.objects[0].pivot += factors[2];
         world.camera.position *= factors[3];

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::Mode;
-use crate::facet::{Exact, Facet, center, gap, vertex_bound};
+use crate::random_triangle::{ExactTriangle, RandomTriangle, center, gap, vertex_bound};
 use crate::runner::{Bound, check, magnitude};
 use crate::shapes::{empty_world, plain_object, triangle, unproject};
 
@@ -14,26 +14,27 @@ fn edges_keep_their_bound(mode: Mode) {
     let edges = Bound::new(format!("{name}: edge, in pixels"), vertex_bound(mode));
     let cuts =
         Bound::new(format!("{name}: near or far cut, as a share of the distance"), mode.pick(2e-4, 1e-5));
-    check(2500, Facet::any(), |facet| {
-        let world = facet.world(mode);
-        let exact = Exact::of(mode, &world);
+    check(2500, RandomTriangle::any(), |random| {
+        let world = random.world(mode);
+        let exact = ExactTriangle::of(mode, &world);
         prop_assume!(!exact.is_edge_on());
-        for picture in facet.windows(mode, &world) {
+        for picture in random.windows(mode, &world) {
             for at in picture.pixels() {
                 let [a, b, c, near, far] = exact.insets(center(at));
                 let (edge, cut) = (a.min(b).min(c), near.min(far));
                 if picture.covers(at) == (edge.min(cut) > 0.0) {
                     continue;
                 }
-                let strain = exact.strain(center(at));
-                let reach = vertex_bound(mode) * strain;
+                let bound_factor = exact.bound_factor(center(at));
+                let reach = vertex_bound(mode) * bound_factor;
                 if edge < 0.0 || cut > edge {
-                    edges.holds(edge.abs() / strain, at)?;
+                    edges.holds(edge.abs() / bound_factor, at)?;
                 } else if picture.covers(at) || edge > reach {
                     // A face that is nearly parallel to a plane meets it at no clear place on the screen.
                     let plane = if near < far { world.camera.near } else { world.camera.far };
-                    let nearness = Exact::spread(center(at), reach, |at| exact.nearness(at) * plane);
-                    cuts.holds(gap(nearness, [1.0; 2]) / strain, at)?;
+                    let inverse_depth =
+                        ExactTriangle::spread(center(at), reach, |at| exact.inverse_depth(at) * plane);
+                    cuts.holds(gap(inverse_depth, [1.0; 2]) / bound_factor, at)?;
                 }
             }
         }
@@ -51,12 +52,12 @@ fn fine_edges_are_within_a_sixty_fourth_of_a_pixel() {
     edges_keep_their_bound(Mode::FINE);
 }
 
-/// The depth buffer's scale is fitted to the frame, so a second object at a known distance reads it.
+/// The depth buffer's scale is fitted to the frame, so two small objects at known distances calibrate it.
 fn depth_keeps_its_bound(mode: Mode, limit: f64) {
     let bound = Bound::new(format!("{}: 1 / distance, as a share of 1 / near", mode.name()), limit);
-    check(600, Facet::any(), |facet| {
-        let mut world = facet.world(mode);
-        let (exact, near) = (Exact::of(mode, &world), world.camera.near);
+    check(600, RandomTriangle::any(), |random| {
+        let mut world = random.world(mode);
+        let (exact, near) = (ExactTriangle::of(mode, &world), world.camera.near);
         // Two patches in the top left corner, at 2 and 32 times `near`, fix the scale and the offset.
         for (left, distance) in [(0.0, 2.0), (4.0, 32.0)] {
             let corners = [[0.0, 0.0], [0.0, 4.0], [4.0, 0.0]].map(|at| DVec2::from(at) + DVec2::X * left);
@@ -68,13 +69,16 @@ fn depth_keeps_its_bound(mode: Mode, limit: f64) {
         let patches = [[0, 0], [4, 0]];
         prop_assume!(patches.iter().all(|&at| exact.insets(center(at)).iter().any(|&inset| inset < -2.0)));
         let corner = mode.draw_area(&world, fixel::Rect::sized(8, 1));
-        let [first, second] = patches.map(|at| f64::from(corner.nearness(at)));
+        let [first, second] = patches.map(|at| f64::from(corner.stored_depth(at)));
         let read =
             |stored: u32| 1.0 / 32.0 + (f64::from(stored) - second) / (first - second) * (0.5 - 1.0 / 32.0);
-        for picture in facet.windows(mode, &world) {
+        for picture in random.windows(mode, &world) {
             for (at, reach) in exact.inner_pixels(mode, &picture).filter(|(at, _)| at[0] > 8 || at[1] > 4) {
-                let due = Exact::spread(center(at), reach, |at| exact.nearness(at) * near);
-                bound.holds(gap(due, [read(picture.nearness(at)); 2]) / exact.strain(center(at)), at)?;
+                let expected = ExactTriangle::spread(center(at), reach, |at| exact.inverse_depth(at) * near);
+                bound.holds(
+                    gap(expected, [read(picture.stored_depth(at)); 2]) / exact.bound_factor(center(at)),
+                    at,
+                )?;
             }
         }
         Ok(())
@@ -91,7 +95,7 @@ fn fine_depth_keeps_its_bound() {
     depth_keeps_its_bound(Mode::FINE, 1e-5);
 }
 
-/// Two parallel walls, tilted anyhow, as two objects in either order.
+/// Two parallel walls, at any tilt, as two objects in either order.
 #[test]
 fn the_nearer_of_two_walls_shows() {
     for (mode, apart) in [(Mode::FAST, 1.0 / 1024.0), (Mode::FINE, 1.0 / 65536.0)] {
@@ -106,7 +110,7 @@ fn the_nearer_of_two_walls_shows() {
                 (wall.scale, wall.surfaces[0].color) = (DVec3::splat(factor), color);
                 world.objects.insert(if front_first { 0 } else { world.objects.len() }, wall);
             }
-            let (picture, exact) = (mode.draw(&world), Exact::of(mode, &world));
+            let (picture, exact) = (mode.draw(&world), ExactTriangle::of(mode, &world));
             let mut inside = picture.pixels().filter(|&at| exact.holds(center(at), 0.25));
             prop_assert_eq!(inside.find(|&at| picture.color(at) != [0, 255, 0]), None, "{:?}", mode);
             Ok(())

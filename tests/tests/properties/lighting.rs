@@ -1,4 +1,4 @@
-//! Each kind of light, highlights and the tone map, on one curved triangle that fills the picture.
+//! Each kind of light, highlights and the tone map, on one smooth-shaded triangle that fills the picture.
 
 use fixel::scene::{Cull, Filter, Shading, ToneMap};
 use fixel_host::world::{Light, World};
@@ -8,17 +8,17 @@ use proptest::test_runner::TestCaseResult;
 
 use crate::canvas::Mode;
 use crate::compare::{Expected, FIVE_BIT_STEP, Ties, Tolerance};
+use crate::random_scene::{RandomMaterial, Units, color, rotation, scale, tonemap};
 use crate::runner::{Bound, check, direction, magnitude, point};
 use crate::shapes::{empty_world, image, triangle, unproject};
-use crate::sketch::{Finish, Units, color, scale, tonemap, turn};
 
-/// A triangle about 4 ahead, with normals that lean away from its own.
+/// A triangle about 4 units ahead, whose vertex normals differ from its face normal.
 #[derive(Clone, Debug)]
-struct Patch {
-    finish: Finish,
+struct LitTriangle {
+    material: RandomMaterial,
     distances: [f64; 3],
-    leans: [DVec3; 3],
-    /// Whether the normals point where 8 bits can, so that only the arithmetic is on trial.
+    normal_offsets: [DVec3; 3],
+    /// Whether the normals are ones that 8 bits hold exactly, so that only the arithmetic is tested.
     storable_normals: bool,
     back: bool,
     pose: (DQuat, DVec3),
@@ -26,14 +26,14 @@ struct Patch {
     units: Units,
 }
 
-impl Patch {
+impl LitTriangle {
     fn any() -> impl Strategy<Value = Self> {
         let shape = (prop::array::uniform3(3.0..5.0), prop::array::uniform3(point(0.4)), any::<bool>());
-        (Finish::any(), shape, (turn(), scale()), tonemap(), Units::any()).prop_map(
-            |(finish, (distances, leans, back), pose, tonemap, units)| Self {
-                finish: Finish { cull: Cull::None, ..finish },
+        (RandomMaterial::any(), shape, (rotation(), scale()), tonemap(), Units::any()).prop_map(
+            |(material, (distances, normal_offsets, back), pose, tonemap, units)| Self {
+                material: RandomMaterial { cull: Cull::None, ..material },
                 distances,
-                leans,
+                normal_offsets,
                 storable_normals: true,
                 back,
                 pose,
@@ -44,7 +44,8 @@ impl Patch {
     }
 
     fn matt() -> impl Strategy<Value = Self> {
-        Self::any().prop_map(|patch| Self { finish: Finish { gloss: None, ..patch.finish }, ..patch })
+        Self::any()
+            .prop_map(|lit| Self { material: RandomMaterial { highlight: None, ..lit.material }, ..lit })
     }
 
     fn corners(&self, world: &World) -> [DVec3; 3] {
@@ -59,13 +60,13 @@ impl Patch {
             self.corners(&world).map(|corner| axes.transpose() * (corner + 4.0 * DVec3::Z) / scale);
         corners.swap(0, usize::from(self.back));
         let mut part = triangle(corners);
-        for (normal, lean) in part.normals.iter_mut().zip(self.leans) {
-            *normal = (*normal + lean.as_vec3()).normalize();
+        for (normal, offset) in part.normals.iter_mut().zip(self.normal_offsets) {
+            *normal = (*normal + offset.as_vec3()).normalize();
             if self.storable_normals {
                 (0..3).for_each(|_| *normal = (*normal * 127.0).round().normalize());
             }
         }
-        let mut object = self.finish.object(part);
+        let mut object = self.material.object(part);
         (object.position, object.axes, object.scale) = (-4.0 * DVec3::Z, axes, scale);
         // One colour, which every texel format holds: texture errors have their own tests.
         let surface = &mut object.surfaces[0];
@@ -76,8 +77,8 @@ impl Patch {
     }
 }
 
-/// Holds every pixel of a world to the bound of each precision.
-fn judge(what: &str) -> impl Fn(&World) -> TestCaseResult {
+/// Makes a check that every pixel of a world is within the bound of each precision.
+fn pixel_check(what: &str) -> impl Fn(&World) -> TestCaseResult {
     let bounds = [(Mode::FAST, FIVE_BIT_STEP), (Mode::FINE, 2.0)]
         .map(|(mode, limit)| (mode, Bound::new(format!("{}: {what}, in levels", mode.name()), limit)));
     move |world| {
@@ -98,69 +99,71 @@ fn directional(most: f64) -> impl Strategy<Value = Light> {
 
 #[test]
 fn ambient_light_and_emission() {
-    let judge = judge("ambient light and emission");
-    check(300, (Patch::matt(), color(1.5)), |(patch, color)| {
-        judge(&patch.world(vec![Light::Ambient { color }]))
+    let check_pixels = pixel_check("ambient light and emission");
+    check(300, (LitTriangle::matt(), color(1.5)), |(lit, color)| {
+        check_pixels(&lit.world(vec![Light::Ambient { color }]))
     });
 }
 
 #[test]
 fn directional_lights() {
-    let judge = judge("directional lights");
+    let check_pixels = pixel_check("directional lights");
     let lights = prop_oneof![
         prop::collection::vec(directional(1.0), 1),
         prop::collection::vec(directional(0.4), 2..=8)
     ];
-    check(600, (Patch::matt(), lights), |(patch, lights)| judge(&patch.world(lights)));
+    check(600, (LitTriangle::matt(), lights), |(lit, lights)| check_pixels(&lit.world(lights)));
 }
 
 #[test]
 fn any_normal_under_light_of_at_most_one() {
-    let judge = judge("any normal, light up to 1");
-    check(400, (Patch::matt(), directional(1.0)), |(patch, light)| {
-        prop_assume!(patch.finish.shading != Shading::Toon);
-        judge(&Patch { storable_normals: false, tonemap: ToneMap::None, ..patch }.world(vec![light]))
+    let check_pixels = pixel_check("any normal, light up to 1");
+    check(400, (LitTriangle::matt(), directional(1.0)), |(lit, light)| {
+        prop_assume!(lit.material.shading != Shading::Toon);
+        check_pixels(
+            &LitTriangle { storable_normals: false, tonemap: ToneMap::None, ..lit }.world(vec![light]),
+        )
     });
 }
 
 #[test]
 fn point_lights_from_far_away_to_almost_touching() {
-    let judge = judge("point light");
+    let check_pixels = pixel_check("point light");
     let light = ([0.1..0.4, 0.1..0.4], direction(), magnitude(0.01..1e6), color(1.0));
-    check(600, (Patch::matt(), light), |(patch, ([s, t], direction, distance, color))| {
-        let [a, b, c] = patch.corners(&empty_world([40, 40], 40.0));
+    check(600, (LitTriangle::matt(), light), |(lit, ([s, t], direction, distance, color))| {
+        let [a, b, c] = lit.corners(&empty_world([40, 40], 40.0));
         let normal = (b - a).cross(c - a).normalize();
         let position = a + (b - a) * s + (c - a) * t + (normal + direction * 0.7) * distance;
         let distance = normal.dot(position - a);
-        judge(&patch.world(vec![Light::Point { position, color: color * distance * distance }]))
+        check_pixels(&lit.world(vec![Light::Point { position, color: color * distance * distance }]))
     });
 }
 
 #[test]
 fn highlights() {
-    let judge = judge("highlights");
+    let check_pixels = pixel_check("highlights");
     let light = (point(0.5), any::<bool>(), color(1.0));
     check(
         600,
-        (Patch::any(), color(1.0), magnitude(1.0..128.0), light),
-        |(mut patch, specular, exponent, light)| {
-            let (lean, is_point, color) = light;
-            let direction = (lean - DVec3::Z).normalize();
-            patch.finish.gloss = Some((specular, exponent));
-            let world = patch.world(vec![match is_point {
+        (LitTriangle::any(), color(1.0), magnitude(1.0..128.0), light),
+        |(mut lit, specular, exponent, light)| {
+            let (offset, is_point, color) = light;
+            let direction = (offset - DVec3::Z).normalize();
+            lit.material.highlight = Some((specular, exponent));
+            let world = lit.world(vec![match is_point {
                 true => Light::Point { position: (-direction - DVec3::Z) * 4.0, color: color * 16.0 },
                 false => Light::Directional { direction, color },
             }]);
-            judge(&world)
+            check_pixels(&world)
         },
     );
 }
 
 #[test]
 fn bright_light_through_the_tone_map() {
-    let judge = judge("light up to 12, tone mapped");
-    check(300, (Patch::matt(), magnitude(0.01..12.0), direction()), |(patch, level, direction)| {
+    let check_pixels = pixel_check("light up to 12, tone mapped");
+    check(300, (LitTriangle::matt(), magnitude(0.01..12.0), direction()), |(lit, level, direction)| {
         let light = Light::Directional { direction, color: DVec3::splat(level) };
-        judge(&Patch { tonemap: ToneMap::Aces, ..patch }.world(vec![light]))
+        check_pixels(&LitTriangle { tonemap: ToneMap::Aces, ..lit }.world(vec![light]))
     });
 }

@@ -7,8 +7,8 @@ use proptest::prelude::*;
 
 use crate::canvas::Mode;
 use crate::edits::*;
+use crate::random_scene::RandomScene;
 use crate::runner::{Noise, check, samples};
-use crate::sketch::Sketch;
 use crate::whole_scenes::Comparison;
 
 macro_rules! looks {
@@ -95,8 +95,8 @@ const CASES: u32 = 40;
 const REJECTIONS: usize = 2;
 
 /// A random scene, and the seed of the edits to it.
-fn scenes() -> impl Strategy<Value = (Sketch, u32)> {
-    (Sketch::any(), any::<u32>().no_shrink())
+fn scenes() -> impl Strategy<Value = (RandomScene, u32)> {
+    (RandomScene::any(), any::<u32>().no_shrink())
 }
 
 struct Look {
@@ -110,27 +110,27 @@ struct Look {
 }
 
 impl Look {
-    fn unscaled_world(&self, sketch: &Sketch, seed: u32) -> World {
-        let (mut world, mut noise) = (sketch.unscaled_world(), Noise(seed));
+    fn unscaled_world(&self, random: &RandomScene, seed: u32) -> World {
+        let (mut world, mut noise) = (random.unscaled_world(), Noise(seed));
         self.edits.iter().for_each(|edit| edit(&mut world, &mut noise));
         world
     }
 
     fn matches_the_reference(&self) {
         let comparison = Comparison::new(self.name, self.roundings);
-        check(CASES, scenes(), |(sketch, seed)| {
-            comparison.holds(&sketch.units.apply(self.unscaled_world(&sketch, seed)))
+        check(CASES, scenes(), |(random, seed)| {
+            comparison.holds(&random.units.apply(self.unscaled_world(&random, seed)))
         });
     }
 
     /// Not every random scene shows its look, but in each precision several must.
     fn is_missed_when_left_out(&self) {
         for mode in [Mode::FAST, Mode::FINE] {
-            let is_rejected = |(sketch, seed): &(Sketch, u32)| {
-                let with = self.unscaled_world(sketch, *seed);
+            let is_rejected = |(random, seed): &(RandomScene, u32)| {
+                let with = self.unscaled_world(random, *seed);
                 let mut without = with.clone();
                 (self.remove)(&mut without);
-                let [with, without] = [with, without].map(|world| sketch.units.apply(world));
+                let [with, without] = [with, without].map(|world| random.units.apply(world));
                 // RGB888 has no dither to leave out.
                 (mode.format.is_deep() && with.dither != without.dither)
                     || Comparison::rejects(mode, &mode.draw(&without), &with, self.roundings)

@@ -1,4 +1,4 @@
-//! The public numbers. The core's private curves and products are swept beside their code.
+//! The public maths types. The core's private approximations have unit tests beside their code.
 
 use std::f64::consts::TAU;
 
@@ -44,7 +44,7 @@ fn literals_sines_and_cosines_round_to_the_nearest_step() {
         let ((sin, cos), exact) = (angle.sin_cos(), radians(angle).sin_cos());
         [(fx(value), value), (sin, exact.0), (cos, exact.1)]
             .iter()
-            .try_for_each(|(ours, exact)| bound.holds((ours.to_num::<f64>() - exact).abs() / STEP, exact))
+            .try_for_each(|(found, exact)| bound.holds((found.to_num::<f64>() - exact).abs() / STEP, exact))
     });
 }
 
@@ -55,8 +55,8 @@ fn angles_convert_over_the_whole_range() {
         let exact = value.to_num::<f64>();
         [(Angle::from_degrees(value), exact.to_radians()), (Angle::from_radians(value), exact)]
             .iter()
-            .try_for_each(|&(ours, exact)| {
-                bound.holds(2.0 * ((radians(ours) - exact) / 2.0).sin().abs(), value)
+            .try_for_each(|&(found, exact)| {
+                bound.holds(2.0 * ((radians(found) - exact) / 2.0).sin().abs(), value)
             })
     });
 }
@@ -68,8 +68,9 @@ fn vectors_saturate() {
         let (x, y, ends) = (floats(a), floats(b), [Fx::MIN, Fx::MAX].map(Vec3::splat).map(floats));
         [(a + b, x + y), (a - b, x - y), (-a, -x), (a * factor, x * factor.to_num::<f64>())]
             .iter()
-            .try_for_each(|(ours, exact)| {
-                bound.holds((floats(*ours) - exact.clamp(ends[0], ends[1])).abs().max_element() / STEP, exact)
+            .try_for_each(|(found, exact)| {
+                bound
+                    .holds((floats(*found) - exact.clamp(ends[0], ends[1])).abs().max_element() / STEP, exact)
             })
     });
 }

@@ -67,7 +67,7 @@ impl Drop for Bound {
     }
 }
 
-/// Each order of magnitude is as likely as any other.
+/// Log-uniform: each order of magnitude is as likely as any other.
 pub fn magnitude(range: Range<f64>) -> impl Strategy<Value = f64> + Clone {
     (range.start.ln()..range.end.ln()).prop_map(f64::exp)
 }

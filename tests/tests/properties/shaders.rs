@@ -12,9 +12,9 @@ use glam::{DVec2, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::{Mode, Picture, unpack};
+use crate::random_scene::RandomScene;
 use crate::runner::{Bound, check, direction, point};
 use crate::shapes::{empty_world, floor, plain_object, unproject};
-use crate::sketch::Sketch;
 use crate::whole_scenes::Comparison;
 
 /// Draws `world` with `shader` on every object, and checks that a tile of it has the same pixels.
@@ -43,8 +43,8 @@ impl FragmentShader for Ordinary {
 #[test]
 fn a_shader_can_do_what_phong_shading_does() {
     let comparison = Comparison::new("a shader that does Phong shading", 1.0);
-    check(40, Sketch::any(), |sketch| {
-        let mut world = sketch.world();
+    check(40, RandomScene::any(), |random| {
+        let mut world = random.world();
         world.objects.iter_mut().for_each(|object| object.surfaces[0].shading = Shading::Phong);
         let shaders = [Shader::fragment::<Fast, Ordinary>(), Shader::fragment::<Fine, Ordinary>()];
         comparison.accepts(&world, |mode| Ok(draw(mode, &world, mode.pick(shaders[0], shaders[1]))))
@@ -74,7 +74,7 @@ fn a_fragment_knows_its_position_normal_and_pixel() {
         world.objects = vec![plain_object(vec![floor(3)])];
         (world.objects[0].position, world.objects[0].scale) = (offset, DVec3::splat(0.7));
         let (baked, camera) = (Mode::FINE.bake(&world), world.camera);
-        // The shader sees the pack's world, which may be the file's made larger.
+        // The shader sees the pack's world, which may be a scaled copy of the file's.
         let doubled = 2f64.powi(baked.pack().units().doublings);
         for input in 0..4 {
             let picture = draw(
@@ -115,8 +115,8 @@ impl VertexHook for Overturn {
 #[test]
 fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
     let comparison = Comparison::new("a vertex hook", 1.0);
-    check(60, (Sketch::any(), 0.0..2.0), |(sketch, lift)| {
-        let mut world = sketch.world();
+    check(60, (RandomScene::any(), 0.0..2.0), |(random, lift)| {
+        let mut world = random.world();
         world.objects.truncate(1);
         // A hook's positions have a fixed number of bits across its reach, so the geometry bounds hold only from that
         // distance on. The camera steps back by that much, and its near plane stays where it was.
@@ -156,9 +156,9 @@ impl VertexHook for Runaway {
 #[test]
 fn any_move_with_any_reach_gives_the_same_pixels_in_every_band() {
     let reach = prop_oneof![Just(Fx::MAX), Just(Fx::MIN), (0..31).prop_map(|bit| Fx::from_bits(1 << bit))];
-    check(60, (Sketch::any(), reach), |(sketch, reach)| {
-        draw(Mode::FAST, &sketch.world(), Shader::both::<Fast, Runaway, Ordinary>(reach));
-        draw(Mode::FINE, &sketch.world(), Shader::vertex::<Fine, Runaway>(reach));
+    check(60, (RandomScene::any(), reach), |(random, reach)| {
+        draw(Mode::FAST, &random.world(), Shader::both::<Fast, Runaway, Ordinary>(reach));
+        draw(Mode::FINE, &random.world(), Shader::vertex::<Fine, Runaway>(reach));
         Ok(())
     });
 }

@@ -14,7 +14,7 @@ use proptest::sample::select;
 
 use crate::canvas::Mode;
 use crate::compare::{Expected, FIVE_BIT_STEP, Ties};
-use crate::facet::{Exact, Facet, center, gap};
+use crate::random_triangle::{ExactTriangle, RandomTriangle, center, gap};
 use crate::runner::{Bound, check, magnitude};
 use crate::shapes::{empty_world, floor, image, noise_image, plain_object, triangle, unproject, widened};
 
@@ -27,7 +27,7 @@ fn paint(world: &mut World, texture: Arc<Image>, uvs: [DVec2; 3]) {
 /// Each texel's colour is its column and its row, modulo 32, so a pixel says where it was read.
 fn coordinates_keep_their_bound(
     mode: Mode,
-    facets: impl Strategy<Value = Facet>,
+    triangles: impl Strategy<Value = RandomTriangle>,
     texels: Range<f64>,
     limit: f64,
 ) {
@@ -36,19 +36,20 @@ fn coordinates_keep_their_bound(
     let textures =
         sizes.map(|size| image(size, |x, y| widened([x % 32, (size[1] - 1 - y) % 32, 0].map(|at| at as u8))));
     let uvs = (prop::array::uniform3([-0.5..0.5, -0.5..0.5]), magnitude(texels), [-9.0..9.0, -9.0..9.0]);
-    check(500, (facets, 0..sizes.len(), uvs), |(facet, texture, (uvs, texels, start))| {
-        let (mut world, size) = (facet.world(mode), DVec2::from(sizes[texture].map(|side| side as f64)));
+    check(500, (triangles, 0..sizes.len(), uvs), |(random, texture, (uvs, texels, start))| {
+        let (mut world, size) = (random.world(mode), DVec2::from(sizes[texture].map(|side| side as f64)));
         let uvs = uvs.map(|uv| (DVec2::from(uv) * texels / size + DVec2::from(start)).as_vec2().as_dvec2());
         paint(&mut world, textures[texture].clone(), uvs);
-        let exact = Exact::of(mode, &world);
-        for picture in facet.windows(mode, &world) {
+        let exact = ExactTriangle::of(mode, &world);
+        for picture in random.windows(mode, &world) {
             for (at, reach) in exact.inner_pixels(mode, &picture) {
                 let [red, green, _] = picture.color(at);
                 for (axis, found) in [(0, f64::from(red >> 3)), (1, f64::from(green >> 2))] {
                     let corners = DVec3::from(uvs.map(|uv| uv[axis] * size[axis]));
-                    let due = Exact::spread(center(at), reach, |at| exact.weights(at).dot(corners));
-                    let found = found + ((due[0].midpoint(due[1]) - found) / 32.0).round() * 32.0;
-                    bound.holds(gap(due, [found, found + 1.0]), (at, axis))?;
+                    let expected =
+                        ExactTriangle::spread(center(at), reach, |at| exact.weights(at).dot(corners));
+                    let found = found + ((expected[0].midpoint(expected[1]) - found) / 32.0).round() * 32.0;
+                    bound.holds(gap(expected, [found, found + 1.0]), (at, axis))?;
                 }
             }
         }
@@ -58,32 +59,32 @@ fn coordinates_keep_their_bound(
 
 #[test]
 fn fast_texture_coordinates_are_within_half_a_texel() {
-    coordinates_keep_their_bound(Mode::FAST, Facet::any(), 4.0..1024.0, 0.5);
+    coordinates_keep_their_bound(Mode::FAST, RandomTriangle::any(), 4.0..1024.0, 0.5);
     coordinates_keep_their_bound(
         Mode { format: Format::Rgb888, ..Mode::FAST },
-        Facet::any(),
+        RandomTriangle::any(),
         4.0..1024.0,
         0.5,
     );
 }
 
-/// There, an error of an eighth of a pixel is several texels.
+/// Under strong minification, an error of an eighth of a pixel is several texels.
 #[test]
-fn small_triangles_keep_that_bound_on_a_texture_that_is_shrunk_many_times() {
+fn small_triangles_keep_that_bound_on_a_texture_that_is_minified_many_times() {
     for sizes in [0.03..0.05, 0.05..0.07, 0.07..0.1, 0.1..0.15] {
-        coordinates_keep_their_bound(Mode::FAST, Facet::sized(sizes), 700.0..1024.0, 0.5);
+        coordinates_keep_their_bound(Mode::FAST, RandomTriangle::sized(sizes), 700.0..1024.0, 0.5);
     }
 }
 
-/// Triangles of 10 to 60 pixels are where planes give way to curves, and those to segments.
+/// Between 10 and 60 pixels, the rasteriser changes from affine to quadratic to perspective-correct interpolation.
 #[test]
 fn medium_triangles_keep_that_bound() {
-    coordinates_keep_their_bound(Mode::FAST, Facet::sized(0.03..0.3), 4.0..256.0, 0.5);
+    coordinates_keep_their_bound(Mode::FAST, RandomTriangle::sized(0.03..0.3), 4.0..256.0, 0.5);
 }
 
 #[test]
 fn fine_texture_coordinates_are_within_a_sixteenth_of_a_texel() {
-    coordinates_keep_their_bound(Mode::FINE, Facet::any(), 4.0..16384.0, 1.0 / 16.0);
+    coordinates_keep_their_bound(Mode::FINE, RandomTriangle::any(), 4.0..16384.0, 1.0 / 16.0);
 }
 
 /// Noise, magnified so that the filter's own error is what shows, across the texture's edges.

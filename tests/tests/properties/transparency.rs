@@ -10,9 +10,9 @@ use glam::{DMat3, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::{Mode, unpack};
+use crate::random_scene::color;
 use crate::runner::check;
 use crate::shapes::{empty_world, floor, focal_length, plain_object, rounded_cube};
-use crate::sketch::color;
 use crate::whole_scenes::Comparison;
 
 /// A plane that faces the camera, `distance` ahead.
@@ -77,7 +77,7 @@ fn panes_and_nested_glasses_blend_from_far_to_near_in_any_order() {
     );
 }
 
-/// There are more layers than one search for the furthest collects.
+/// The renderer sorts translucent layers a batch at a time, and these are many batches.
 #[test]
 fn thousands_of_panes_are_drawn_from_far_to_near() {
     const PANES: usize = 2003;

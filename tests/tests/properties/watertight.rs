@@ -9,10 +9,10 @@ use glam::{DMat3, DVec2, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::{Mode, Pixel, unpack};
-use crate::facet::{center, vertex_bound};
+use crate::random_scene::{RandomMaterial, Units, rotation, scale};
+use crate::random_triangle::{center, vertex_bound};
 use crate::runner::{Noise, check, magnitude, point};
 use crate::shapes::{add_grid, empty_world, focal_length, plain_object, rounded_cube, split, unproject};
-use crate::sketch::{Finish, Units, scale, turn};
 
 /// Small pictures, and the largest that each precision draws.
 fn mode_and_size() -> impl Strategy<Value = (Mode, [u16; 2])> {
@@ -100,7 +100,7 @@ fn a_sheet_writes_each_pixel_exactly_once() {
     });
 }
 
-/// The pieces before and behind a plane are drawn by two cameras, whose ranges just overlap.
+/// The pieces in front of a plane and behind it are drawn by two cameras, whose ranges just overlap.
 #[test]
 fn a_sheet_that_the_near_and_far_planes_cut_has_no_gap() {
     let sheets = (prop::array::uniform2(0.0..1.0), any::<u32>(), any::<bool>(), 1.1..1.9);
@@ -124,15 +124,15 @@ fn a_sheet_that_the_near_and_far_planes_cut_has_no_gap() {
 
 #[test]
 fn a_camera_inside_a_closed_box_never_sees_the_background() {
-    let room = (1..7u32, 0.0..1.0, turn(), scale(), Finish::any(), any::<bool>());
+    let room = (1..7u32, 0.0..1.0, rotation(), scale(), RandomMaterial::any(), any::<bool>());
     // The eye goes as near to a wall as the near plane's corners allow.
-    let eye = (point(1.0), magnitude(0.002..1.0), turn(), 10.0..140.0);
+    let eye = (point(1.0), magnitude(0.002..1.0), rotation(), 10.0..140.0);
     check(400, (mode_and_size(), room, eye, Units::any()), |((mode, size), room, eye, units)| {
-        let ((cells, roundness, axes, scale, finish, flat_walls), (toward, gap, look, fov)) = (room, eye);
+        let ((cells, roundness, axes, scale, material, flat_walls), (toward, gap, look, fov)) = (room, eye);
         let (roundness, inner) = if flat_walls { (0.0, 1.0) } else { (roundness, 0.57) };
         let mut part = rounded_cube(cells, roundness);
         part.triangles.iter_mut().for_each(|triangle| triangle.reverse());
-        let object = Object { axes: DMat3::from_quat(axes), scale, ..finish.object(part) };
+        let object = Object { axes: DMat3::from_quat(axes), scale, ..material.object(part) };
         let position = toward / toward.abs().max_element().max(1e-9) * inner * (1.0 - gap);
 
         let mut world = empty_world(size, fov);

@@ -7,8 +7,8 @@ use proptest::test_runner::TestCaseResult;
 
 use crate::canvas::{Mode, Picture, unpack};
 use crate::compare::{Expected, FIVE_BIT_STEP, Tolerance};
+use crate::random_scene::RandomScene;
 use crate::runner::{Bound, check};
-use crate::sketch::Sketch;
 
 /// `roundings` is how many times a pixel is rounded to its format: 2 if it is drawn and then blended.
 pub fn tolerance(mode: Mode, world: &World, roundings: f64) -> Tolerance {
@@ -17,7 +17,7 @@ pub fn tolerance(mode: Mode, world: &World, roundings: f64) -> Tolerance {
     if world.dither != Some(false) && !mode.format.is_deep() { tolerance.dithered() } else { tolerance }
 }
 
-/// Holds whole pictures against the reference, in both precisions.
+/// Compares whole pictures with the reference, in both precisions.
 pub struct Comparison {
     roundings: f64,
     shares: [(Mode, Bound); 2],
@@ -75,5 +75,5 @@ impl Comparison {
 #[test]
 fn random_scenes_match_the_reference() {
     let comparison = Comparison::new("random scenes", 1.0);
-    check(250, Sketch::any(), |sketch| comparison.holds(&sketch.world()));
+    check(250, RandomScene::any(), |random| comparison.holds(&random.world()));
 }

@@ -19,7 +19,7 @@ pub fn color(most: f64) -> impl Strategy<Value = DVec3> + Clone {
     prop_oneof![(0.0..most).prop_map(DVec3::splat), prop::array::uniform3(0.0..most).prop_map(DVec3::from)]
 }
 
-pub fn turn() -> impl Strategy<Value = DQuat> + Clone {
+pub fn rotation() -> impl Strategy<Value = DQuat> + Clone {
     prop_oneof![1 => Just(DQuat::IDENTITY), 4 => point(3.0).prop_map(DQuat::from_scaled_axis)]
 }
 
@@ -29,20 +29,20 @@ pub fn scale() -> impl Strategy<Value = DVec3> + Clone {
     prop_oneof![factor().prop_map(DVec3::splat), prop::array::uniform3(factor()).prop_map(DVec3::from)]
 }
 
-/// How a surface looks.
+/// A material, and whether the mesh has vertex colours.
 #[derive(Clone, Debug)]
-pub struct Finish {
+pub struct RandomMaterial {
     pub shading: Shading,
     pub color: DVec3,
     /// The colour and the exponent of highlights.
-    pub gloss: Option<(DVec3, f64)>,
+    pub highlight: Option<(DVec3, f64)>,
     pub emissive: Option<DVec3>,
     pub texture: Option<([usize; 2], Filter, Wrap)>,
     pub vertex_colors: bool,
     pub cull: Cull,
 }
 
-impl Finish {
+impl RandomMaterial {
     pub fn any() -> impl Strategy<Value = Self> {
         let texture = (
             prop::array::uniform2(1..40usize),
@@ -58,10 +58,10 @@ impl Finish {
             prop::bool::weighted(0.2),
             select(&[Cull::Back, Cull::None][..]),
         )
-            .prop_map(|(shading, color, gloss, emissive, texture, vertex_colors, cull)| Self {
+            .prop_map(|(shading, color, highlight, emissive, texture, vertex_colors, cull)| Self {
                 shading,
                 color,
-                gloss,
+                highlight,
                 emissive,
                 texture,
                 vertex_colors,
@@ -74,7 +74,7 @@ impl Finish {
             paint_vertices(&mut part, &mut Noise(1));
         }
         let mut object = Object::new(Arc::new(Model { parts: vec![part] }));
-        let (specular, shininess) = self.gloss.unwrap_or((DVec3::ZERO, 32.0));
+        let (specular, shininess) = self.highlight.unwrap_or((DVec3::ZERO, 32.0));
         let mut surface = Surface {
             shading: self.shading,
             color: self.color,
@@ -100,22 +100,29 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug)]
-pub struct Thing {
+pub struct RandomObject {
     pub shape: Shape,
     pub position: DVec3,
-    pub turn: DQuat,
+    pub rotation: DQuat,
     pub scale: DVec3,
-    pub finish: Finish,
+    pub material: RandomMaterial,
 }
 
-impl Thing {
+impl RandomObject {
     pub fn any() -> impl Strategy<Value = Self> {
         let shape = prop_oneof![
             3 => (1..9u32, 0.0..1.0).prop_map(|(cells, roundness)| Shape::RoundedCube { cells, roundness }),
             1 => (1..9u32, magnitude(1.0..12.0)).prop_map(|(cells, reach)| Shape::Floor { cells, reach }),
         ];
-        (shape, point(2.0), turn(), scale(), Finish::any())
-            .prop_map(|(shape, position, turn, scale, finish)| Self { shape, position, turn, scale, finish })
+        (shape, point(2.0), rotation(), scale(), RandomMaterial::any()).prop_map(
+            |(shape, position, rotation, scale, material)| Self {
+                shape,
+                position,
+                rotation,
+                scale,
+                material,
+            },
+        )
     }
 
     pub fn object(&self) -> Object {
@@ -123,8 +130,8 @@ impl Thing {
             Shape::RoundedCube { cells, roundness } => (rounded_cube(cells, roundness), 1.0),
             Shape::Floor { cells, reach } => (floor(cells), reach),
         };
-        let (axes, scale) = (DMat3::from_quat(self.turn), self.scale * size);
-        Object { position: self.position, axes, scale, ..self.finish.object(part) }
+        let (axes, scale) = (DMat3::from_quat(self.rotation), self.scale * size);
+        Object { position: self.position, axes, scale, ..self.material.object(part) }
     }
 }
 
@@ -140,7 +147,7 @@ pub fn tonemap() -> impl Strategy<Value = ToneMap> {
     select(&[ToneMap::None, ToneMap::Aces][..])
 }
 
-/// The size of a scene's unit, and how many of them it lies from the origin.
+/// A change of coordinates: the scene is moved by `offset`, and then scaled by `size`.
 #[derive(Clone, Copy, Debug)]
 pub struct Units {
     size: f64,
@@ -178,11 +185,11 @@ impl Units {
     }
 }
 
-/// A few things, seen from outside, from inside or from within a wall.
+/// Up to three objects, seen from outside, from inside or from within a wall.
 #[derive(Clone, Debug)]
-pub struct Sketch {
+pub struct RandomScene {
     pub size: [u16; 2],
-    pub things: Vec<Thing>,
+    pub objects: Vec<RandomObject>,
     pub lights: Vec<Light>,
     pub eye: DVec3,
     pub mirrored: bool,
@@ -192,11 +199,11 @@ pub struct Sketch {
     pub units: Units,
 }
 
-impl Sketch {
+impl RandomScene {
     pub fn any() -> impl Strategy<Value = Self> {
         (
             (60..200u16, 60..150u16),
-            prop::collection::vec(Thing::any(), 1..4),
+            prop::collection::vec(RandomObject::any(), 1..4),
             prop::collection::vec(light(), 1..4),
             (direction(), magnitude(1.0..12.0)).prop_map(|(direction, distance)| direction * distance),
             prop::bool::weighted(0.2),
@@ -205,9 +212,9 @@ impl Sketch {
             tonemap(),
             Units::any(),
         )
-            .prop_map(|(size, things, lights, eye, mirrored, fov, range, tonemap, units)| Self {
+            .prop_map(|(size, objects, lights, eye, mirrored, fov, range, tonemap, units)| Self {
                 size: size.into(),
-                things,
+                objects,
                 lights,
                 eye,
                 mirrored,
@@ -229,7 +236,7 @@ impl Sketch {
         camera.right *= if self.mirrored { -1.0 } else { 1.0 };
         World {
             camera,
-            objects: self.things.iter().map(Thing::object).collect(),
+            objects: self.objects.iter().map(RandomObject::object).collect(),
             lights: self.lights.clone(),
             background: DVec3::new(0.1, 0.2, 0.3),
             tonemap: self.tonemap,

@@ -1,4 +1,4 @@
-//! Single triangles in the hard places, and the exact answer at any pixel.
+//! Single triangles that are hard to draw, and their exact coverage and depth at any pixel.
 
 use std::ops::Range;
 
@@ -7,19 +7,19 @@ use glam::{DMat3, DQuat, DVec2, DVec3};
 use proptest::prelude::*;
 
 use crate::canvas::{Mode, Picture, Pixel};
+use crate::random_scene::{Units, rotation, scale};
 use crate::runner::{direction, magnitude, point};
 use crate::shapes::{empty_world, focal_length, plain_object, triangle, unproject};
-use crate::sketch::{Units, scale, turn};
 
 const NEAR: f64 = 1.0;
 const FAR: f64 = 64.0;
 
-/// A triangle through a point in view, with the object and the camera posed anyhow.
+/// A triangle through a point in view, with the object and the camera in any pose.
 #[derive(Clone, Debug)]
-pub struct Facet {
-    /// Where the point shows, as shares of the picture, and its distance.
+pub struct RandomTriangle {
+    /// The point's screen position, from 0 to 1, and its distance.
     through: ([f64; 2], f64),
-    /// The corners, from that point, in units of its distance.
+    /// The corners, relative to that point, in units of its distance.
     corners: [DVec3; 3],
     /// Whether the first corner is moved onto the near plane.
     on_near_plane: bool,
@@ -29,7 +29,7 @@ pub struct Facet {
     units: Units,
 }
 
-impl Facet {
+impl RandomTriangle {
     /// From a few pixels across to a hundred times its distance.
     pub fn any() -> impl Strategy<Value = Self> {
         Self::sized(0.004..100.0)
@@ -49,7 +49,7 @@ impl Facet {
             },
         );
         let distance = prop_oneof![3 => magnitude(NEAR..FAR), 1 => NEAR..1.05 * NEAR, 1 => 0.95 * FAR..FAR];
-        let poses = ((point(10.0), turn()), (turn(), scale()), Units::any());
+        let poses = ((point(10.0), rotation()), (rotation(), scale()), Units::any());
         (([0.0..1.0, 0.0..1.0], distance), corners, prop::bool::weighted(0.1), 30.0..100.0, poses).prop_map(
             |(through, corners, on_near_plane, fov, (camera, object, units))| Self {
                 through,
@@ -63,7 +63,7 @@ impl Facet {
         )
     }
 
-    /// At the size that the precision's bounds are stated for.
+    /// Its world, at the picture size for which the precision's bounds are stated.
     pub fn world(&self, mode: Mode) -> World {
         let (mut world, (position, look)) = (empty_world(size(mode), self.fov), self.camera);
         let aimed = Camera::looking_at(position, position - look * DVec3::Z, look * DVec3::Y);
@@ -88,10 +88,11 @@ impl Facet {
 
     /// Draws windows of `world`: around the point, and around where each edge passes nearest to it.
     pub fn windows(&self, mode: Mode, world: &World) -> Vec<Picture> {
-        let (exact, screen, baked) = (Exact::of(mode, world), self.screen(mode), mode.bake(world));
+        let (exact, screen, baked) = (ExactTriangle::of(mode, world), self.screen(mode), mode.bake(world));
         let (canvas, scene) = crate::canvas::unpack(&baked);
-        let feet = exact.borders().map(|line| screen - line.truncate() * line.dot(screen.extend(1.0)));
-        let centers = feet.into_iter().chain([screen]);
+        let nearest_points =
+            exact.borders().map(|line| screen - line.truncate() * line.dot(screen.extend(1.0)));
+        let centers = nearest_points.into_iter().chain([screen]);
         centers.map(|center| canvas.draw(&scene, canvas.window(center.into(), 40)).unwrap()).collect()
     }
 }
@@ -110,18 +111,18 @@ pub fn center(pixel: Pixel) -> DVec2 {
 }
 
 /// A world's first triangle, in `f64`.
-pub struct Exact {
-    /// Takes a screen position to each corner's weight over the distance.
+pub struct ExactTriangle {
+    /// Takes a screen position to the barycentric coordinates, divided by depth.
     weights: DMat3,
     range: [f64; 2],
     focal_length: f64,
     /// The least distance at which the bounds hold in full.
     safe_distance: f64,
     /// 1 / distance at its nearest point that can show.
-    most_nearness: f64,
+    most_inverse_depth: f64,
 }
 
-impl Exact {
+impl ExactTriangle {
     pub fn of(mode: Mode, world: &World) -> Self {
         let (object, camera, focal_length) = (&world.objects[0], &world.camera, focal_length(world));
         let project = |index: usize| {
@@ -139,15 +140,16 @@ impl Exact {
             range: [camera.near, camera.far],
             focal_length,
             safe_distance: mode.pick(extent.max(pack_unit / 2.0), extent / 64.0),
-            most_nearness: 1.0 / project(0).z.min(project(1).z).min(project(2).z).max(camera.near),
+            most_inverse_depth: 1.0 / project(0).z.min(project(1).z).min(project(2).z).max(camera.near),
         }
     }
 
-    /// Positions are stored to a share of the meshlet's size and of the pack's unit, so bounds grow
-    /// by this factor where the eye comes close.
-    pub fn strain(&self, screen: DVec2) -> f64 {
-        let nearness = Self::spread(screen, 1.0, |at| self.nearness(at))[1].min(self.most_nearness);
-        (self.safe_distance * nearness).max(1.0)
+    /// The factor by which error bounds grow where the eye comes close. Positions are quantised relative to the
+    /// meshlet's size and to the pack's unit, so their error on the screen grows as depth shrinks.
+    pub fn bound_factor(&self, screen: DVec2) -> f64 {
+        let inverse_depth =
+            Self::spread(screen, 1.0, |at| self.inverse_depth(at))[1].min(self.most_inverse_depth);
+        (self.safe_distance * inverse_depth).max(1.0)
     }
 
     /// Whether the eye is so nearly in its plane that rounding could show its other side.
@@ -157,16 +159,16 @@ impl Exact {
     }
 
     /// 1 / distance.
-    pub fn nearness(&self, screen: DVec2) -> f64 {
+    pub fn inverse_depth(&self, screen: DVec2) -> f64 {
         (self.weights * screen.extend(1.0)).element_sum()
     }
 
-    /// Of the three corners, perspective-correct.
+    /// Perspective-correct barycentric coordinates.
     pub fn weights(&self, screen: DVec2) -> DVec3 {
-        self.weights * screen.extend(1.0) / self.nearness(screen)
+        self.weights * screen.extend(1.0) / self.inverse_depth(screen)
     }
 
-    /// The three edges, then where near and far cut it: lines that give pixels of distance inwards.
+    /// Line equations for the three edges and the near and far cuts. Each gives the distance inwards, in pixels.
     fn borders(&self) -> [DVec3; 5] {
         let ([a, b, c], [near, far]) = ([0, 1, 2].map(|corner| self.weights.row(corner)), self.range);
         [a, b, c, DVec3::Z / near - (a + b + c), a + b + c - DVec3::Z / far]
@@ -183,10 +185,10 @@ impl Exact {
         self.insets(screen).iter().all(|&inset| inset > margin)
     }
 
-    /// The pixels that clearly show it, each with the furthest that its picture may have moved.
+    /// The covered pixels that are well inside it, each with the bound on its screen position, in pixels.
     pub fn inner_pixels(&self, mode: Mode, picture: &Picture) -> impl Iterator<Item = (Pixel, f64)> {
         let covered = picture.pixels().filter(|&at| picture.covers(at));
-        let reaches = covered.map(move |at| (at, vertex_bound(mode) * self.strain(center(at))));
+        let reaches = covered.map(move |at| (at, vertex_bound(mode) * self.bound_factor(center(at))));
         reaches.filter(|&(at, reach)| self.holds(center(at), 2.0 * reach))
     }
 

@@ -16,9 +16,9 @@ use proptest::sample::select;
 
 use crate::canvas::{Mode, Picture, unpack};
 use crate::compare::{Expected, Tolerance};
+use crate::random_scene::{RandomScene, rotation};
 use crate::runner::{Bound, Noise, check, direction};
 use crate::shapes::{add_grid, empty_world, image, plain_object, unproject};
-use crate::sketch::{Sketch, turn};
 
 const SHAPES: [Shape; 4] = [Shape::Cube, Shape::Plane, Shape::Sphere, Shape::Cylinder];
 const INK: [u8; 3] = [255, 0, 0];
@@ -28,17 +28,18 @@ fn both_precisions() -> impl Strategy<Value = Mode> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Extras {
+struct Effects {
     outline: Option<(u8, bool)>,
     antialias: bool,
-    /// The height of a parallel view, as a share of the distance to the first object.
-    parallel: Option<f64>,
+    /// The height of an orthographic view, as a share of the distance to the first object.
+    orthographic: Option<f64>,
     /// For the first object.
     wireframe: Wireframe,
 }
 
-impl Extras {
-    const NONE: Self = Self { outline: None, antialias: false, parallel: None, wireframe: Wireframe::None };
+impl Effects {
+    const NONE: Self =
+        Self { outline: None, antialias: false, orthographic: None, wireframe: Wireframe::None };
 
     fn any() -> impl Strategy<Value = Self> {
         let wireframe = select(&[Wireframe::None, Wireframe::All, Wireframe::Visible][..]);
@@ -48,8 +49,8 @@ impl Extras {
             wireframe,
             prop::option::weighted(0.3, 0.2..2.0),
         )
-            .prop_map(|(outline, antialias, wireframe, parallel)| Self {
-                parallel,
+            .prop_map(|(outline, antialias, wireframe, orthographic)| Self {
+                orthographic,
                 outline,
                 antialias,
                 wireframe,
@@ -58,7 +59,7 @@ impl Extras {
 
     fn apply(self, mut world: World) -> World {
         world.objects[0].surfaces[0].wireframe = self.wireframe;
-        if let Some(share) = self.parallel {
+        if let Some(share) = self.orthographic {
             let distance = world.camera.position.distance(world.objects[0].position);
             world.camera.orthographic = Some(share * distance);
             world.camera.far = world.camera.far.min(4.0 * distance).max(2.0 * world.camera.near);
@@ -70,27 +71,31 @@ impl Extras {
 
 #[test]
 fn any_rectangle_has_the_pixels_of_the_whole_picture() {
-    check(250, (Sketch::any(), Mode::any(), Extras::any(), any::<u32>()), |(sketch, mode, extras, seed)| {
-        let baked = mode.bake(&extras.apply(World { dither: Some(true), ..sketch.world() }));
-        let ((canvas, scene), mut noise) = (unpack(&baked), Noise(seed));
-        let whole = canvas.draw(&scene, canvas.area()).unwrap();
-        for side in [1, 2, 7, 30, 70] {
-            let area = canvas.window(canvas.size.map(|side| noise.next() * f64::from(side)), side);
-            prop_assert_eq!(
-                canvas.draw(&scene, area).unwrap().first_difference(&whole),
-                None,
-                "in {:?}",
-                area
-            );
-        }
-        Ok(())
-    });
+    check(
+        250,
+        (RandomScene::any(), Mode::any(), Effects::any(), any::<u32>()),
+        |(random, mode, effects, seed)| {
+            let baked = mode.bake(&effects.apply(World { dither: Some(true), ..random.world() }));
+            let ((canvas, scene), mut noise) = (unpack(&baked), Noise(seed));
+            let whole = canvas.draw(&scene, canvas.area()).unwrap();
+            for side in [1, 2, 7, 30, 70] {
+                let area = canvas.window(canvas.size.map(|side| noise.next() * f64::from(side)), side);
+                prop_assert_eq!(
+                    canvas.draw(&scene, area).unwrap().first_difference(&whole),
+                    None,
+                    "in {:?}",
+                    area
+                );
+            }
+            Ok(())
+        },
+    );
 }
 
 #[test]
 fn buffers_with_room_hold_any_band_and_changes_miss_no_pixel() {
-    check(80, (Sketch::any(), Extras::any(), 1..20u16), |(sketch, extras, rows)| {
-        let baked = Mode::FAST.bake(&extras.apply(sketch.world()));
+    check(80, (RandomScene::any(), Effects::any(), 1..20u16), |(random, effects, rows)| {
+        let baked = Mode::FAST.bake(&effects.apply(random.world()));
         let (canvas, mut scene) = unpack(&baked);
         let renderer = Renderer::<Fast>::new(canvas.size[0], canvas.size[1], canvas.format)
             .with_room_for(baked.pack().styles());
@@ -117,36 +122,36 @@ fn buffers_with_room_hold_any_band_and_changes_miss_no_pixel() {
 fn a_wide_outline_is_exactly_a_round_brush_on_the_thin_one() {
     check(
         80,
-        (Sketch::any(), both_precisions(), 2..=8u8, any::<bool>()),
-        |(sketch, mode, width, creases)| {
+        (RandomScene::any(), both_precisions(), 2..=8u8, any::<bool>()),
+        |(random, mode, width, creases)| {
             // Without light or colour, no other pixel looks like ink.
-            let mut world = World { lights: Vec::new(), ..sketch.world() };
+            let mut world = World { lights: Vec::new(), ..random.world() };
             for surface in world.objects.iter_mut().flat_map(|object| &mut object.surfaces) {
                 (surface.color, surface.emissive) = (DVec3::ZERO, DVec3::ZERO);
             }
             let [thin, wide] = [1, width].map(|width| {
                 let picture = mode
-                    .draw(&Extras { outline: Some((width, creases)), ..Extras::NONE }.apply(world.clone()));
+                    .draw(&Effects { outline: Some((width, creases)), ..Effects::NONE }.apply(world.clone()));
                 picture.pixels().filter(|&at| picture.color(at) == INK).collect::<BTreeSet<_>>()
             });
             let width = u16::from(width);
             let brush = (0..width * width).map(|at| [at % width, at / width]).filter(|steps| {
                 steps.iter().map(|step| (2 * step + 1).abs_diff(width).pow(2)).sum::<u16>() <= width * width
             });
-            let due: BTreeSet<_> = brush
+            let expected: BTreeSet<_> = brush
                 .flat_map(|steps| {
                     thin.iter().map(move |at| [0, 1].map(|i| (at[i] + steps[i]).wrapping_sub(width / 2)))
                 })
-                .filter(|at| at[0] < sketch.size[0] && at[1] < sketch.size[1])
+                .filter(|at| at[0] < random.size[0] && at[1] < random.size[1])
                 .collect();
-            prop_assert_eq!(wide.symmetric_difference(&due).next(), None);
+            prop_assert_eq!(wide.symmetric_difference(&expected).next(), None);
             Ok(())
         },
     );
 }
 
 #[test]
-fn a_label_finds_its_pixel_in_a_parallel_view() {
+fn a_label_finds_its_pixel_in_an_orthographic_view() {
     check(100, (0..64, 0..48, 0.2..900.0f64, any::<bool>()), |(x, y, distance, antialias)| {
         let camera = fixel::scene::Camera { orthographic: Some(fx(6.0)), ..Default::default() };
         let mut scene = fixel::scene::SceneOf::<0, 0>::new(camera, Default::default(), Default::default());
@@ -179,11 +184,12 @@ fn each_edge_of_a_quad_gets_one_line_of_the_width() {
         (both_precisions(), 1..30u16, 1..12u16, 1..=8u8, any::<bool>()),
         |(mode, left, wide, width, creases)| {
             let world = card([48, 40], DVec2::new(left.into(), 5.0), DVec2::new((left + wide).into(), 35.0));
-            let picture = mode.draw(&Extras { outline: Some((width, creases)), ..Extras::NONE }.apply(world));
+            let picture =
+                mode.draw(&Effects { outline: Some((width, creases)), ..Effects::NONE }.apply(world));
             let near =
                 |x: u16, edge: u16| (edge..edge + u16::from(width)).contains(&(x + u16::from(width) / 2));
-            let due: Vec<_> = (0..48).filter(|&x| near(x, left) || near(x, left + wide)).collect();
-            prop_assert_eq!(inked_columns(&picture, 20), due);
+            let expected: Vec<_> = (0..48).filter(|&x| near(x, left) || near(x, left + wide)).collect();
+            prop_assert_eq!(inked_columns(&picture, 20), expected);
             Ok(())
         },
     );
@@ -197,7 +203,7 @@ fn a_cubes_inner_edge_gets_one_line() {
         let world = World { objects: vec![cube], ..empty_world([128, 64], 30.0) };
         for (creases, lines) in [(false, 2), (true, 3)] {
             let picture =
-                mode.draw(&Extras { outline: Some((1, creases)), ..Extras::NONE }.apply(world.clone()));
+                mode.draw(&Effects { outline: Some((1, creases)), ..Effects::NONE }.apply(world.clone()));
             prop_assert_eq!(inked_columns(&picture, 32).len(), lines);
         }
         Ok(())
@@ -264,24 +270,28 @@ fn shapes_are_closed_and_have_their_area() {
 #[test]
 fn a_shape_that_the_core_builds_looks_like_the_scene_files() {
     let bound = Bound::new("share of wrong pixels in a shape built by the core", 0.001);
-    check(60, (select(&SHAPES[..]), 3..40u32, turn(), direction()), |(shape, segments, turn, light)| {
-        let mut object = Object::new(Importer::default().shape(shape, segments).unwrap());
-        object.axes = DMat3::from_quat(turn);
-        let surface = &mut object.surfaces[0];
-        (surface.shading, surface.cull, surface.wrap) = (Shading::Gouraud, Cull::Back, Wrap::Clamp);
-        surface.texture = Some(image([8, 8], |x, y| [32 * x as u8, 32 * y as u8, 255]));
-        let world = World {
-            camera: Camera::looking_at(DVec3::Z * 2.5, DVec3::ZERO, DVec3::Y),
-            lights: vec![Light::Directional { direction: light, color: DVec3::ONE }],
-            objects: vec![object],
-            ..empty_world([120, 90], 45.0)
-        };
-        let (baked, mut storage) = (Mode::FAST.bake(&world), vec![0; 1 << 16]);
-        let (canvas, mut scene) = unpack(&baked);
-        scene.objects[0].mesh = shape.build::<Fast>(segments, &mut storage)?;
-        scene.objects[0].scale = Vec3::ONE * fx(2f64.powi(baked.pack().units().doublings));
-        let (picture, expected) = (canvas.draw(&scene, canvas.area())?, Expected::of(&world));
-        let wrong = expected.wrong_pixels(&picture.colors(), Tolerance::FAST);
-        bound.holds(wrong.len() as f64 / (120.0 * 90.0), (shape, wrong))
-    });
+    check(
+        60,
+        (select(&SHAPES[..]), 3..40u32, rotation(), direction()),
+        |(shape, segments, rotation, light)| {
+            let mut object = Object::new(Importer::default().shape(shape, segments).unwrap());
+            object.axes = DMat3::from_quat(rotation);
+            let surface = &mut object.surfaces[0];
+            (surface.shading, surface.cull, surface.wrap) = (Shading::Gouraud, Cull::Back, Wrap::Clamp);
+            surface.texture = Some(image([8, 8], |x, y| [32 * x as u8, 32 * y as u8, 255]));
+            let world = World {
+                camera: Camera::looking_at(DVec3::Z * 2.5, DVec3::ZERO, DVec3::Y),
+                lights: vec![Light::Directional { direction: light, color: DVec3::ONE }],
+                objects: vec![object],
+                ..empty_world([120, 90], 45.0)
+            };
+            let (baked, mut storage) = (Mode::FAST.bake(&world), vec![0; 1 << 16]);
+            let (canvas, mut scene) = unpack(&baked);
+            scene.objects[0].mesh = shape.build::<Fast>(segments, &mut storage)?;
+            scene.objects[0].scale = Vec3::ONE * fx(2f64.powi(baked.pack().units().doublings));
+            let (picture, expected) = (canvas.draw(&scene, canvas.area())?, Expected::of(&world));
+            let wrong = expected.wrong_pixels(&picture.colors(), Tolerance::FAST);
+            bound.holds(wrong.len() as f64 / (120.0 * 90.0), (shape, wrong))
+        },
+    );
 }
