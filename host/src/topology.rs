@@ -1,4 +1,4 @@
-//! Small tools for asking which triangles touch, in linear time.
+//! Linear-time helpers for mesh adjacency: welding, buckets and union-find.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use glam::DVec3;
 use hashbrown::HashTable;
 
-/// A triangle's front direction, as long as twice its area.
+/// A triangle's normal, with a length of twice its area.
 #[inline]
 pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
@@ -45,7 +45,7 @@ pub struct Buckets {
 impl Buckets {
     /// Sorts `(key, value)` pairs, with keys below `keys`, keeping their order within a key.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        // Counts sit two slots late, so that filling moves each start into its place.
+        // A counting sort. Counts are stored two slots ahead, so the fill leaves each start at its key.
         let mut starts = vec![0; keys + 2];
         pairs.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
         for key in 1..starts.len() {

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::text::{Cursor, strip_bom};
 use super::{Error, Number};
 
-/// A line of an MTL file that bears on how a material looks. Values are as written.
+/// A line of an MTL file that affects how a material looks. Values are as written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statement<'a, N> {
     /// `newmtl`: the statements that follow describe this material. The name may be empty.

@@ -21,7 +21,7 @@ use super::number::{split_integer, split_sign};
 use super::text::Cursor;
 use super::{Error, ErrorKind, Number};
 
-/// A line of an OBJ file that bears on how the model looks.
+/// A line of an OBJ file that affects how the model looks.
 #[derive(Debug)]
 pub enum Statement<'r, 'a, N> {
     /// `v`. A fourth number is a curve weight, and is left out.
@@ -77,7 +77,7 @@ pub struct Reader<'a> {
     positions: u32,
     uvs: u32,
     normals: u32,
-    /// The most positions that a corner has counted on ahead of time, and its line.
+    /// The highest forward reference to a position, as a count, and its line.
     promised: (u32, u32),
 }
 
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
                 return Ok(Corner { position, uv, normal });
             }
         };
-        // Ends the element, so that a caller who reads on does not meet the same fault for ever.
+        // Ends the element, so that a caller who keeps reading does not get the same error for ever.
         self.cursor.name();
         Err(self.cursor.error(kind))
     }

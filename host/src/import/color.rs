@@ -5,8 +5,8 @@ use glam::DVec3;
 /// The most that a channel of a material's colour may be, as in a scene file.
 const BRIGHTEST: f64 = 16.0;
 
-/// What brings colours to 0..1, given their largest channel: some files count to 255. Smaller
-/// values above 1 are overbright, as they would be nearly black on that scale.
+/// The factor that brings colours to 0..1, given their largest channel. Some files use 0..255. Values from
+/// 1 to 16 are taken as overbright, since they would be nearly black on that scale.
 pub(super) fn color_scale(largest: f64) -> f64 {
     if largest > BRIGHTEST { 1.0 / 255.0 } else { 1.0 }
 }

@@ -42,26 +42,33 @@ pub(crate) struct Emission {
 pub(super) fn bake(soup: &mut Soup, dropped: &mut Dropped) {
     let own_uvs_start = soup.uvs.len() as u32;
     soup.uvs.append(&mut soup.emissive_uvs);
-    // Materials often differ only in what is not baked, such as roughness, and then share the textures.
-    let mut known = HashMap::default();
+    let mut results = Vec::new();
+    // Groups with equal layers share their textures. Each batch's tables are freed before the next is made.
+    let mut batches = HashMap::default();
     for mut group in std::mem::take(&mut soup.groups) {
-        let Some(emission) = group.emission.take() else {
-            soup.groups.push(group);
-            continue;
-        };
-        if let Some(texel) = emission.image.only_color() {
+        if let Some(emission) = group.emission.take() {
+            let Some(texel) = emission.image.only_color() else {
+                let layers = Layers::of(&group, &emission);
+                let (_, batch) = batches.entry(layers.key()).or_insert((layers, Vec::new()));
+                batch.push((results.len(), group, emission));
+                results.push(Vec::new());
+                continue;
+            };
             group.material.emissive = rgb(texel).as_dvec3() * emission.color;
-            soup.groups.push(group);
-            continue;
         }
-        let is_aligned = !emission.has_own_uvs
-            && (group.uv_transform, group.material.wrap) == (emission.uv_transform, emission.wrap);
-        let layers = Layers::of(&group.material, &emission, is_aligned);
-        let baked = known.entry(layers.key()).or_insert_with(|| Baked::new(layers));
-        let uv_offset = if emission.has_own_uvs { own_uvs_start } else { 0 };
-        let splitter = Splitter { baked, emission: &emission, uvs: &soup.uvs, uv_offset };
-        soup.groups.extend(splitter.split(group, dropped));
+        results.push(vec![group]);
     }
+    let mut batches = Vec::from_iter(batches.into_values());
+    batches.sort_by_key(|(_, batch)| batch[0].0);
+    for (layers, batch) in batches {
+        let baked = &mut Baked::new(layers);
+        for (number, group, emission) in batch {
+            let uv_offset = if emission.has_own_uvs { own_uvs_start } else { 0 };
+            results[number] =
+                Splitter { baked, emission: &emission, uvs: &soup.uvs, uv_offset }.split(group, dropped);
+        }
+    }
+    soup.groups = results.into_iter().flatten().collect();
 }
 
 fn rgb([red, green, blue, _]: [u8; 4]) -> Vec3 {
@@ -79,7 +86,9 @@ struct Layers {
 }
 
 impl Layers {
-    fn of(material: &Material, emission: &Emission, is_aligned: bool) -> Self {
+    fn of(Group { material, uv_transform, .. }: &Group, emission: &Emission) -> Self {
+        let is_aligned =
+            !emission.has_own_uvs && (*uv_transform, material.wrap) == (emission.uv_transform, emission.wrap);
         Self {
             base: material.texture.clone(),
             base_color: material.color.unwrap_or(DVec3::ONE).as_vec3(),
@@ -151,8 +160,8 @@ struct Baked {
     glowing: TexelSet,
     /// Texels that must be lit.
     reflecting: TexelSet,
-    /// By lighting and whether it has holes: the texture, and the factor that restores values above 1.
-    textures: HashMap<(Lighting, bool), (Arc<Image>, f32)>,
+    /// By lighting and whether it has holes: the texture, and the colour that multiplies it.
+    textures: HashMap<(Lighting, bool), (Arc<Image>, Vec3)>,
 }
 
 impl Baked {
@@ -163,19 +172,25 @@ impl Baked {
         Self { layers, glowing, reflecting, textures: HashMap::default() }
     }
 
-    fn texture(&mut self, lighting: Lighting, has_holes: bool) -> (Arc<Image>, f32) {
+    fn texture(&mut self, lighting: Lighting, has_holes: bool) -> (Arc<Image>, Vec3) {
+        let Layers { base, base_color, emissive, emissive_color, .. } = &self.layers;
+        if *base_color == Vec3::ZERO && base.as_ref().is_none_or(|base| base.is_opaque()) {
+            // There is nothing to add, so materials of different colours can go on sharing the image.
+            return (emissive.clone(), *emissive_color);
+        }
         let make = || {
             let [width, height] = self.layers.size();
             let texels = self.layers.texels();
             let is_own = |texel: &Texel| (texel.emission_lead() > MARGIN) == (lighting == Lighting::Emissive);
             let brightness = texels.clone().filter(is_own).map(|texel| texel.color(lighting).max_element());
+            // Colours above 1 do not fit a texel, so the material's colour takes that factor.
             let scale = brightness.fold(1.0, f32::max);
             let pixel = |texel: Texel| {
                 let [red, green, blue] =
                     (texel.color(lighting) * (255.0 / scale) + 0.5).to_array().map(|value| value as u8);
                 [red, green, blue, if has_holes && !is_own(&texel) { 0 } else { texel.alpha }]
             };
-            (Arc::new(Image { width, height, pixels: texels.map(pixel).collect() }), scale)
+            (Arc::new(Image { width, height, pixels: texels.map(pixel).collect() }), Vec3::splat(scale))
         };
         self.textures.entry((lighting, has_holes)).or_insert_with(make).clone()
     }
@@ -232,9 +247,9 @@ impl Splitter<'_> {
         has_holes: bool,
         triangles: &[Triangle],
     ) -> Group {
-        let (texture, scale) = self.baked.texture(lighting, has_holes);
+        let (texture, color) = self.baked.texture(lighting, has_holes);
         let mut material = Material {
-            color: Some(DVec3::splat(scale.into())),
+            color: Some(color.into()),
             texture: Some(texture),
             wrap: self.emission.wrap,
             filter: self.emission.filter,

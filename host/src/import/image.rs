@@ -28,6 +28,18 @@ impl Importer {
         Ok(image)
     }
 
+    /// An image that a material names as its opacity map. Many TGA writers store alpha without declaring
+    /// it, and here the material says that it is meant.
+    pub(super) fn opacity_map(&mut self, path: &Path) -> Result<Option<Arc<Image>>> {
+        if extension(path) == "tga"
+            && let Some(image) = decode_all_channels(path, &self.read(path)?, true)?
+            && image.pixels.iter().any(|&[.., alpha]| alpha != 0)
+        {
+            return Ok(Some(Arc::new(image)));
+        }
+        self.image_or_warn(path)
+    }
+
     pub(super) fn warn_of_missing_texture(&mut self, referrer: &Path, name: &str) {
         self.warn(Error::in_file(referrer, format!("texture {name:?} not found; drawing without it")));
     }
@@ -41,8 +53,13 @@ impl Importer {
     }
 }
 
-/// Goes by the content, since files get the wrong extension. `None` if the format is unknown.
+/// Detects the format from the content, since files often have the wrong extension. `None` if the format is unknown.
 pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Option<Image>> {
+    decode_all_channels(path, bytes, false)
+}
+
+/// `keeps_padding` reads a TGA's fourth byte as alpha even where its header declares no alpha.
+fn decode_all_channels(path: &Path, bytes: &[u8], keeps_padding: bool) -> Result<Option<Image>> {
     match pnm::Reader::new(bytes) {
         Ok(reader) => return decode_pnm(path, reader).map(Some),
         Err(error) if error.kind != ErrorKind::NotPnm => return Err(parse_error(path, error)),
@@ -72,7 +89,7 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Option<Image>> {
     let rgba = DynamicImage::from_decoder(decoder).map_err(fault)?.into_rgba8();
     let mut pixels = rgba.as_chunks::<4>().0.to_vec();
     // The decoder takes a fourth byte for alpha even where the header declares it padding.
-    if format == ImageFormat::Tga && bytes[TGA_DESCRIPTOR] & 0x0F == 0 {
+    if format == ImageFormat::Tga && !keeps_padding && bytes[TGA_DESCRIPTOR] & 0x0F == 0 {
         pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
     }
     Ok(Some(Image { width, height, pixels }))

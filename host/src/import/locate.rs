@@ -1,4 +1,4 @@
-//! Finds the files that a model names, though the names were written on another machine.
+//! Finds the files that a model refers to, even by paths from another machine.
 
 use std::ffi::OsString;
 use std::fs;
@@ -16,7 +16,7 @@ const MAX_FOLDERS: usize = 16;
 pub(super) struct Listings(HashMap<PathBuf, HashMap<String, OsString>>);
 
 impl Listings {
-    /// Follows `steps` down from `folder`, in any case where the exact one does not exist.
+    /// Follows `steps` down from `folder`, ignoring case where the exact name does not exist.
     fn descend(&mut self, folder: &Path, steps: &[&str]) -> Option<PathBuf> {
         steps.iter().try_fold(folder.to_owned(), |folder, step| {
             let exact = folder.join(step);
@@ -54,7 +54,7 @@ impl Importer {
             .filter_map(|(folder, tail)| self.listings.descend(folder, tail));
         let found = as_written.chain(nearby).find(|path| path.is_file());
         if found.is_none() {
-            // Where the user is likely to put it.
+            // Watch the places where the user is likely to put the missing file.
             for folder in folders {
                 if Path::new(&name).is_relative() && !name.contains(':') {
                     self.files.insert(folder.join(&name));

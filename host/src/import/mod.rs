@@ -33,6 +33,8 @@ pub const MAX_TRIANGLES: usize = 20_000_000;
 /// The most triangles that a glTF file may add by placing its meshes more than once. Each copy takes
 /// memory, so without this a file of a few kilobytes could ask for gigabytes.
 pub const MAX_INSTANCED_TRIANGLES: usize = 2_000_000;
+/// As [`MAX_INSTANCED_TRIANGLES`], for vertices. A model at both limits renders within 1 GiB.
+pub const MAX_INSTANCED_VERTICES: usize = 1_500_000;
 /// The most pixels along a side of an image.
 pub const MAX_IMAGE_SIDE: usize = 16_384;
 /// The most pixels in an image.
@@ -42,7 +44,7 @@ pub const MAX_COORDINATE: f64 = 1e30;
 /// The size of the largest file.
 pub const MAX_FILE_BYTES: u64 = 1 << 31;
 
-/// Reads each file once, and remembers what it read and what it had to make do without.
+/// Imports models and images. It reads each file once, and collects warnings and the list of files it read.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -80,7 +82,7 @@ impl Importer {
         self.model_from(path, Some(true))
     }
 
-    /// A ready-made model.
+    /// One of the built-in shapes, such as a cube or a sphere.
     pub fn shape(&mut self, shape: Shape, segments: u32) -> Result<Arc<Model>> {
         let divided = shape.divided(segments)?;
         Ok(self.shapes.entry((shape, segments)).or_insert_with(|| Arc::new(shape::model(&divided))).clone())
@@ -131,12 +133,12 @@ impl Importer {
         self.image_if_known(path)?.ok_or_else(|| Error::in_file(path, image::UNKNOWN_FORMAT))
     }
 
-    /// What was missing or left out, each said once.
+    /// What was missing or left out, without repeats.
     pub fn warnings(&self) -> &[String] {
         &self.warnings.in_order
     }
 
-    /// Every file that was read or looked for in vain: those whose change calls for a new import.
+    /// The files to watch for changes: all that were read, and all that were looked for and not found.
     pub fn files(&self) -> &[PathBuf] {
         &self.files.in_order
     }
@@ -154,8 +156,8 @@ impl Importer {
         fs::read(path).map_err(|cause| Error::in_file(path, cause))
     }
 
-    /// Decodes the file if it has a byte order mark. Other bytes stay as they are, because names in a
-    /// legacy encoding would all become alike in a lossy decoding.
+    /// Converts the file to UTF-8 if it has a byte order mark. Otherwise its bytes are kept, because a lossy
+    /// conversion could make different names in a legacy encoding equal.
     fn read_text(&mut self, path: &Path) -> Result<Vec<u8>> {
         let bytes = self.read(path)?;
         Ok(match encoding_rs::Encoding::for_bom(&bytes) {

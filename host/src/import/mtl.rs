@@ -1,4 +1,4 @@
-//! Turns MTL libraries into materials, allowing for what exporters really mean.
+//! Turns MTL libraries into materials, allowing for the habits of exporters.
 
 use std::path::{Path, PathBuf};
 
@@ -48,8 +48,8 @@ pub(super) struct Materials<'a> {
     importer: &'a mut Importer,
     model: &'a Path,
     definitions: HashMap<Vec<u8>, Definition>,
-    /// The names in `definitions`, by their [`loose`] form.
-    loose_names: HashMap<String, Vec<u8>>,
+    /// The names in `definitions`, by their [`normalized`] form.
+    normalized_names: HashMap<String, Vec<u8>>,
     loaded: HashSet<PathBuf>,
     lacks_library: bool,
 }
@@ -57,8 +57,9 @@ pub(super) struct Materials<'a> {
 impl<'a> Materials<'a> {
     /// Reads the libraries on the model's `mtllib` lines.
     pub fn load(importer: &'a mut Importer, model: &'a Path, lines: &[&[u8]]) -> Result<Self> {
-        let (definitions, loose_names, loaded) = Default::default();
-        let mut materials = Self { importer, model, definitions, loose_names, loaded, lacks_library: false };
+        let (definitions, normalized_names, loaded) = Default::default();
+        let mut materials =
+            Self { importer, model, definitions, normalized_names, loaded, lacks_library: false };
         for line in lines.iter().filter(|line| !line.is_empty()) {
             materials.load_line(&String::from_utf8_lossy(line))?;
         }
@@ -112,7 +113,7 @@ impl<'a> Materials<'a> {
         }
         // Libraries are searched in order, so the first of a name counts.
         for (name, definition) in definitions {
-            self.loose_names.entry(loose(name)).or_insert_with(|| name.to_vec());
+            self.normalized_names.entry(normalized(name)).or_insert_with(|| name.to_vec());
             self.definitions.entry(name.to_vec()).or_insert(definition);
         }
         Ok(())
@@ -120,8 +121,8 @@ impl<'a> Materials<'a> {
 
     /// Gives `group` the material that `usemtl name` selects.
     pub fn assign(&mut self, name: &[u8], group: &mut Group, dropped: &mut Dropped) -> Result<()> {
-        let loosely = || self.definitions.get(self.loose_names.get(&loose(name))?);
-        let Some(definition) = self.definitions.get(name).or_else(loosely).cloned() else {
+        let by_normalized_name = || self.definitions.get(self.normalized_names.get(&normalized(name))?);
+        let Some(definition) = self.definitions.get(name).or_else(by_normalized_name).cloned() else {
             return self.assign_undefined(&String::from_utf8_lossy(name), group);
         };
         group.material = definition.untextured();
@@ -142,10 +143,8 @@ impl<'a> Materials<'a> {
         let (recipe, map) = match (color, mask) {
             (None, None) => return Ok(()),
             (None, Some((mask, map))) => (Recipe::Masked { color: None, mask }, map),
-            (Some((color, map)), Some((mask, _))) if mask != color => {
-                (Recipe::Masked { color: Some(color), mask }, map)
-            }
-            (Some((color, map)), _) => (Recipe::Whole(color), map),
+            (Some((color, map)), Some((mask, _))) => (Recipe::Masked { color: Some(color), mask }, map),
+            (Some((color, map)), None) => (Recipe::WithAlpha(color), map),
         };
         if let Some(Texture { image, alpha_mode }) = self.importer.texture(recipe)? {
             (group.material.texture, group.material.alpha_mode) = (Some(image), alpha_mode);
@@ -203,7 +202,7 @@ impl<'a> Materials<'a> {
 }
 
 /// A name without what may differ between the two files: case, quotes and a trailing `#comment`.
-fn loose(name: &[u8]) -> String {
+fn normalized(name: &[u8]) -> String {
     let name = String::from_utf8_lossy(name).to_lowercase();
     let is_comment = |(_, after): &(&str, &str)| !after.starts_with(|first: char| first.is_ascii_digit());
     let name = name.split_once(" #").filter(is_comment).map_or(&*name, |(before, _)| before);
@@ -252,17 +251,17 @@ impl Definition {
 
     fn untextured(&self) -> Material {
         let default = Material::default();
-        // `Ns 0` stands for no highlight. Taken at its word, it would wash out every lit pixel.
+        // Exporters write `Ns 0` for no highlight. As an exponent, 0 would wash out every lit pixel.
         let shininess = self.shininess.unwrap_or(default.shininess);
         let shines = !self.is_matte && shininess >= 1.0;
-        // Exporters disagree on which end of `d` and `Tr` is opaque, but none means invisible.
+        // Exporters disagree on which end of `d` and `Tr` is opaque. None wants an invisible surface.
         let opacity = self.opacity.or(self.transparency.map(|transparency| 1.0 - transparency));
         Material {
             // Maya and others write `Kd 0 0 0` where the texture takes the colour's place.
             color: self.diffuse.filter(|&color| self.texture.is_none() || color != DVec3::ZERO),
             specular: if shines { self.specular } else { DVec3::ZERO },
             shininess: if shines { shininess } else { default.shininess },
-            // Without its map, `Ke` would light up the whole surface.
+            // Beside a map, `Ke` only tints that map.
             emissive: if self.emissive_map.is_some() { DVec3::ZERO } else { self.emissive },
             opacity: opacity.filter(|&opacity| opacity > 0.0).map_or(1.0, |opacity| opacity.min(1.0)),
             ..default

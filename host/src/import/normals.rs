@@ -20,7 +20,7 @@ fn least_cosine(smoothing: Smoothing) -> Option<f64> {
 }
 
 /// Gives each corner without a usable normal the area-weighted mean of the faces that it is smooth
-/// with. `places` maps positions that are equal to the same number.
+/// with. `places` gives equal positions one number. Below, a "place" is such a welded position.
 pub(super) fn fill_in(soup: &mut Soup, places: &[u32]) {
     let is_missing =
         |corner: &Corner| soup.normals.get(corner.normal as usize).is_none_or(|&n| n == Vec3::ZERO);
@@ -29,7 +29,7 @@ pub(super) fn fill_in(soup: &mut Soup, places: &[u32]) {
     }
     let place_of = |corner: &Corner| places[corner.position as usize];
 
-    // Most places have one normal, which is found without asking which faces touch.
+    // Most places are smooth all round, and their normal needs no adjacency.
     let mut made = shared_normals(soup, places);
     let given = soup.normals.len() as u32;
     let mut creased: Vec<&mut Triangle> = Vec::new();
@@ -71,7 +71,7 @@ pub(super) fn fill_in(soup: &mut Soup, places: &[u32]) {
     soup.normals.append(&mut made);
 }
 
-/// For each place, the normal that all its faces surely share, or else zero.
+/// For each place, the normal that all its faces share, or zero if there may be a crease.
 fn shared_normals(soup: &Soup, places: &[u32]) -> Vec<Vec3> {
     let mut means = vec![(DVec3::ZERO, Smoothing::default()); places.len()];
     soup.triangles().for_each(|triangle| {

@@ -54,7 +54,7 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
         dropped.add("free-form surfaces (export them as polygons)");
     }
     gatherer.finish_colors();
-    // A scanner's gaps are no points.
+    // Scanners write NaN where they measured nothing. Lines and points there are skipped.
     for group in &mut gatherer.soup.groups {
         group.lines.retain(|ends| !ends.iter().any(|end| gatherer.undefined.contains_key(end)));
     }
@@ -62,7 +62,7 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
     let Gatherer { mut soup, names, libraries, polygons, .. } = gatherer;
     let mut triangulator = Triangulator::default();
     for (group, fan) in polygons {
-        triangulator.mend_fan(&mut soup.groups[group].triangles[fan], &soup.positions);
+        triangulator.retriangulate(&mut soup.groups[group].triangles[fan], &soup.positions);
     }
     let mut materials = Materials::load(importer, path, &libraries)?;
     for (name, group) in names.iter().zip(&mut soup.groups) {

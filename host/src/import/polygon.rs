@@ -15,13 +15,13 @@ pub(super) struct Triangulator {
 }
 
 impl Triangulator {
-    /// Cuts a polygon anew if `fan`, its fan from the first corner, reaches outside it.
+    /// `fan` is a polygon as a triangle fan. Triangulates it again if the fan reaches outside the polygon.
     ///
     /// Triangles that are left over are collapsed to a point, for welding to drop.
-    pub fn mend_fan(&mut self, fan: &mut [Triangle], positions: &[DVec3]) {
+    pub fn retriangulate(&mut self, fan: &mut [Triangle], positions: &[DVec3]) {
         let normals = || fan.iter().map(|triangle| triangle.area_normal(positions));
         let Some(normal) = normals().sum::<DVec3>().try_normalize() else { return };
-        // A fan covers its polygon exactly unless one of its triangles is turned over.
+        // A fan covers its polygon exactly unless one of its triangles is wound the other way.
         if normals().all(|each| each.dot(normal) >= 0.0) {
             return;
         }
@@ -29,7 +29,7 @@ impl Triangulator {
         self.corners.clear();
         self.corners.extend(&fan[0].corners[..2]);
         self.corners.extend(fan.iter().map(|triangle| triangle.corners[2]));
-        // Dropping an axis, unlike a rotation, leaves collinear corners exactly so.
+        // Dropping an axis, unlike a rotation, keeps collinear corners exactly collinear.
         let axis = normal.abs().max_position();
         let origin = positions[self.corners[0].position as usize];
         self.outline.clear();

@@ -77,7 +77,7 @@ impl Corner {
 }
 
 impl Triangle {
-    /// The front's direction, as long as twice the area.
+    /// The face normal, with a length of twice the area.
     #[inline(always)]
     pub fn area_normal(&self, positions: &[DVec3]) -> DVec3 {
         area_normal(self.look_up(positions))
@@ -163,7 +163,7 @@ struct Welder<'a> {
     soup: &'a Soup,
     /// For each position, the first one that equals it.
     places: &'a [u32],
-    /// The first vertex at each place in the current part. Most corners need no other, and no hashing.
+    /// The first vertex at each place in the current part. Most corners match it, which saves hashing.
     first: Vec<u32>,
 }
 

@@ -45,7 +45,7 @@ pub(super) fn read(path: &Path, bytes: &[u8], dropped: &mut Dropped) -> Result<S
     Ok(Soup { positions, colors, groups: vec![group], ..Soup::default() })
 }
 
-/// Binary headers may start with `solid` too, so this goes by the word that only text has.
+/// Binary headers may start with `solid` too, so this looks for `endfacet`, which only text has.
 fn is_binary(bytes: &[u8]) -> bool {
     let start = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(4096)]).0.to_ascii_lowercase();
     bytes.contains(&0) && !start.contains("endfacet") && !start.contains("end facet")
@@ -80,14 +80,16 @@ fn vectors(facet: &Facet) -> [DVec3; 4] {
     std::array::from_fn(|at| Vec3::from_array(floats[at].map(f32::from_le_bytes)).as_dvec3())
 }
 
-/// Whether its numbers are finite, and its normal is zero, of unit length or square to its corners.
+/// Whether its numbers are finite, and its normal is zero, of unit length or perpendicular to its triangle.
 fn looks_like_facet(facet: &Facet) -> bool {
     let all @ [normal, corners @ ..] = vectors(facet);
-    let is_square =
+    let is_perpendicular =
         || normal.normalize_or_zero().dot(area_normal(corners).normalize_or_zero()).abs() > 0.9999;
     let is_text = facet.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
     let is_finite = all.iter().all(|vector| vector.is_finite());
-    is_finite && !is_text && (normal == DVec3::ZERO || (normal.length() - 1.0).abs() < 0.01 || is_square())
+    is_finite
+        && !is_text
+        && (normal == DVec3::ZERO || (normal.length() - 1.0).abs() < 0.01 || is_perpendicular())
 }
 
 fn corners(path: &Path, facets: &[Facet]) -> Result<Vec<DVec3>> {

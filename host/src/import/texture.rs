@@ -15,8 +15,8 @@ pub(super) enum Recipe {
     /// The same, with v = 0 at the top row.
     UpsideDown(PathBuf),
     /// The image's colour and its alpha.
-    Whole(PathBuf),
-    /// The colour of one image, or else white, with the opacity in another.
+    WithAlpha(PathBuf),
+    /// The colour of one image, or else white, with the opacity in an image that may be the same.
     Masked { color: Option<PathBuf>, mask: PathBuf },
 }
 
@@ -33,8 +33,8 @@ impl Importer {
         if let Some(texture) = self.textures.get(&recipe) {
             return Ok(Some(texture.clone()));
         }
-        let Some(mut image) = self.follow(&recipe)? else { return Ok(None) };
-        // Nobody means a texture to be invisible: its alpha channel was never filled in.
+        let Some(mut image) = self.make_image(&recipe)? else { return Ok(None) };
+        // Alpha of 0 everywhere is an unused channel, not an invisible texture.
         if image.pixels.iter().all(|pixel| pixel[3] == 0) {
             make_opaque(&mut image);
         }
@@ -43,14 +43,14 @@ impl Importer {
         Ok(Some(texture))
     }
 
-    fn follow(&mut self, recipe: &Recipe) -> Result<Option<Arc<Image>>> {
+    fn make_image(&mut self, recipe: &Recipe) -> Result<Option<Arc<Image>>> {
         match recipe {
-            Recipe::Whole(path) => self.image_or_warn(path),
+            Recipe::WithAlpha(path) => self.image_or_warn(path),
             Recipe::Opaque(path) | Recipe::UpsideDown(path) => {
                 let was_cached = self.images.contains_key(path);
                 let Some(mut image) = self.image_or_warn(path)? else { return Ok(None) };
                 if matches!(recipe, Recipe::UpsideDown(_)) {
-                    // Out of the cache, the image is flipped where it lies instead of in a copy.
+                    // Removing it from the cache lets it be flipped in place, without a copy.
                     if !was_cached {
                         self.images.remove(path);
                     }
@@ -59,9 +59,10 @@ impl Importer {
                 make_opaque(&mut image);
                 Ok(Some(image))
             }
+            Recipe::Masked { color: Some(color), mask } if color == mask => self.opacity_map(mask),
             Recipe::Masked { color, mask } => {
                 let color = color.as_ref().map(|path| self.image_or_warn(path)).transpose()?.flatten();
-                let Some(mask) = self.image_or_warn(mask)? else { return Ok(color) };
+                let Some(mask) = self.opacity_map(mask)? else { return Ok(color) };
                 // A mask without alpha has the opacity in its grey level.
                 let channel = if mask.is_opaque() { 1 } else { 3 };
                 Ok(Some(Arc::new(with_alpha(color.as_deref(), &mask, |_, texel| texel[channel]))))

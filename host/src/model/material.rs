@@ -52,10 +52,10 @@ impl Default for Material {
     }
 }
 
-/// Whether lights change a surface's colour.
+/// Whether a surface is lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Lighting {
-    /// They do, as the scene's shading says.
+    /// With the scene's shading.
     #[default]
     Lit,
     /// The file asks for no lighting. An object's own shading overrides that.
@@ -67,7 +67,7 @@ pub enum Lighting {
 /// What a pixel's alpha does. That alpha is the texture's times the vertices'.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum AlphaMode {
-    /// Nothing. After an import, such a part has no vertex alpha, and its texture's alpha is 255.
+    /// It is ignored. After an import, such a part has no vertex alpha, and its texture's alpha is 255.
     #[default]
     Opaque,
     /// It cuts holes.
@@ -85,7 +85,7 @@ pub enum WrapMode {
     /// The texture tiles.
     #[default]
     Repeat,
-    /// The edge texels go on.
+    /// The edge texels extend outward.
     Clamp,
     /// The texture tiles, and every second tile is its mirror image.
     Mirror,

@@ -38,7 +38,7 @@ impl Model {
     }
 
     /// Whether no back face can be seen from outside, so that culling them is safe: every shell is
-    /// watertight, going by positions, and wound outward.
+    /// watertight once equal positions are welded, and wound outward.
     pub fn is_closed(&self) -> bool {
         let positions: Vec<_> = self.positions().collect();
         let places = first_at_each_position(&positions);

@@ -1,4 +1,4 @@
-//! The camera, lights and background for a scene that names none. Numbers are rounded here, so that the
+//! The camera, lights and background for a scene that gives none. Numbers are rounded here, so that the
 //! scene which `fixel init` writes is pleasant to edit and draws the very same picture.
 
 use fixel::parse::scene::{CameraEntry, LightEntry, Triple};
@@ -21,7 +21,7 @@ pub(super) fn camera(objects: &[Object], [width, height]: [u32; 2]) -> CameraEnt
     let Camera { right, up, forward, .. } = Camera::looking_at(TOWARDS_EYE, DVec3::ZERO, DVec3::Y);
     let slope_y = FILL * (FOV / 2.0).to_radians().tan();
     let slope_x = slope_y * f64::from(width) / f64::from(height);
-    // Two opposite sides of the view touch the objects when the eye is at one point of their plane.
+    // The eye's sideways offset and distance at which two opposite frustum planes both touch the objects.
     let touching = |across: DVec3, slope: f64| {
         let [a, b] = [across, -across].map(|side| reach(objects, side / slope - forward));
         (slope * (a - b) / 2.0, (a + b) / 2.0)
@@ -65,15 +65,17 @@ pub(super) fn lights(camera: &Camera) -> Vec<LightEntry> {
     LightEntry::defaults(rounded(travel.normalize(), 0.05)).into()
 }
 
-/// A background against which `object`, and its black outline if it is `inked`, stand out. It is pure
+/// A background against which `object`, and its black outline if it `is_outlined`, stand out. It is pure
 /// black or white for `monochrome` formats, where anything else would be a pattern of dots.
-pub(super) fn background(object: &Object, inked: bool, monochrome: bool) -> Triple {
+pub(super) fn background(object: &Object, is_outlined: bool, monochrome: bool) -> Triple {
     let parts = object.model.parts.iter().zip(&object.surfaces);
     let (light, area) = parts
-        .flat_map(|(part, surface)| part.triangles.iter().map(move |corners| weigh(part, surface, corners)))
+        .flat_map(|(part, surface)| {
+            part.triangles.iter().map(move |corners| brightness_and_area(part, surface, corners))
+        })
         .fold((0.0, 0.0), |(light, total), (albedo, area)| (light + albedo * area, total + area));
     // The tints are exact in RGB565, so that they need no dither.
-    Triple(match (inked || light < DARK * area, monochrome) {
+    Triple(match (is_outlined || light < DARK * area, monochrome) {
         (true, true) => [1.0; 3],
         (true, false) => [0.71, 0.778, 0.839],
         (false, true) => [0.0; 3],
@@ -82,7 +84,7 @@ pub(super) fn background(object: &Object, inked: bool, monochrome: bool) -> Trip
 }
 
 /// The brightness of a triangle's albedo at its centre, and twice its area.
-fn weigh(part: &Part, surface: &Surface, corners: &[u32; 3]) -> (f64, f64) {
+fn brightness_and_area(part: &Part, surface: &Surface, corners: &[u32; 3]) -> (f64, f64) {
     let corners = corners.map(|corner| corner as usize);
     let mut albedo = surface.color;
     if !part.colors.is_empty() {

@@ -56,7 +56,7 @@ impl World {
         let (scene, objects) = if is_scene(path) {
             read_scene(path, importer, options)?
         } else {
-            stage(path, &path.to_string_lossy(), importer, options)?
+            bare_model_scene(path, &path.to_string_lossy(), importer, options)?
         };
         Ok(resolve::world(&scene, objects))
     }
@@ -70,7 +70,7 @@ pub fn starter_scene(
     importer: &mut Importer,
     options: LoadOptions,
 ) -> Result<String> {
-    text::write(&stage(model, written_as, importer, options)?.0)
+    text::write(&bare_model_scene(model, written_as, importer, options)?.0)
 }
 
 fn read_scene(
@@ -87,7 +87,7 @@ fn read_scene(
     let objects = scene.object.iter().enumerate().map(|(index, entry)| {
         // Scenes travel between Windows and other systems, and / works on all of them.
         let file = |name: &str| folder.join(name.replace('\\', "/"));
-        // A file that is not there is the fault of the line that names it.
+        // Report a missing file at the scene's line that names it.
         let blame = |key: &str, name: &str, error: Error| match file(name).metadata() {
             Err(cause) => {
                 source.error_at(Section::Object(index), key, format!("cannot open {:?}: {cause}", file(name)))
@@ -113,8 +113,8 @@ fn read_scene(
     Ok((scene, objects))
 }
 
-/// The scene for a bare model. Its look is the cheapest good one, since it also goes on chips.
-fn stage(
+/// The scene for a bare model. Its shading is cheap, since the same scene is baked for chips.
+fn bare_model_scene(
     path: &Path,
     written_as: &str,
     importer: &mut Importer,
@@ -135,7 +135,8 @@ fn stage(
         ..SceneFile::default()
     };
     options.apply(&mut scene)?;
-    // Only unlit materials need the object's own shading. It would hide later edits of the scene's.
+    // The object's own shading is needed only to override unlit materials. In a starter scene, it would
+    // also override the user's edits of the scene's shading.
     if model.parts.iter().all(|part| part.material.lighting != Lighting::Unlit) {
         scene.object[0].render = None;
     }

@@ -35,13 +35,13 @@ pub struct World {
     pub tonemap: ToneMap,
     /// `None` leaves it to the pixel format.
     pub dither: Option<bool>,
-    /// Ink where depth jumps.
+    /// Lines drawn along depth discontinuities.
     pub outline: Option<Outline>,
     /// Four samples to a pixel.
     pub antialias: bool,
     /// What distant surfaces fade to.
     pub fog: Option<Fog>,
-    /// The arithmetic that the scene asks for.
+    /// The fixed-point precision that the scene asks for.
     pub precision: Precision,
 }
 
@@ -90,7 +90,7 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// The way from `point` to the viewer, at some length.
+    /// The direction from `point` to the viewer, not normalised.
     pub(crate) fn toward_eye(&self, point: DVec3) -> DVec3 {
         let sight = self.right.cross(self.up);
         if self.orthographic.is_some() { sight * -sight.dot(self.forward) } else { self.position - point }
@@ -118,28 +118,28 @@ impl Camera {
 pub enum Light {
     /// Adds to the diffuse light of every surface.
     Ambient {
-        /// What it adds.
+        /// Its colour and intensity.
         color: DVec3,
     },
     /// Parallel rays.
     Directional {
-        /// The way that the light travels, of unit length.
+        /// The direction in which the light travels, of unit length.
         direction: DVec3,
-        /// What arrives.
+        /// Its colour and intensity.
         color: DVec3,
     },
     /// Falls off with the square of the distance.
     Point {
         /// Where it is.
         position: DVec3,
-        /// What arrives at distance 1.
+        /// The colour and intensity at distance 1.
         color: DVec3,
     },
     /// A point light that shines in a cone.
     Spot {
         /// Where it is.
         position: DVec3,
-        /// What arrives at distance 1, on the axis.
+        /// The colour and intensity at distance 1, on the axis.
         color: DVec3,
         /// The axis, of unit length.
         direction: DVec3,
@@ -159,14 +159,14 @@ pub struct Fog {
     pub end: f64,
 }
 
-/// Ink where depth jumps.
+/// Lines drawn along depth discontinuities.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outline {
     /// From 0 to 1, and not tone mapped.
     pub color: DVec3,
     /// In pixels.
     pub width: u8,
-    /// Whether sharp folds are inked too.
+    /// Whether creases are outlined too.
     pub creases: bool,
 }
 
@@ -185,9 +185,9 @@ pub struct Object {
     pub position: DVec3,
     /// Columns: where the model's x, y and z axes point. Invertible, but not always a rotation.
     pub axes: DMat3,
-    /// Applied before turning. No factor is 0.
+    /// Applied before the rotation. No factor is 0.
     pub scale: DVec3,
-    /// The model point that scaling and turning leave still.
+    /// The centre of scaling and rotation, in model coordinates.
     pub pivot: DVec3,
     /// One for each part of the model.
     pub surfaces: Vec<Surface>,
@@ -225,17 +225,17 @@ pub struct Surface {
     pub opacity: f64,
     /// Whether texels with an alpha below half are holes.
     pub cutout: bool,
-    /// Whether the texture is read from smaller copies where it is far away.
+    /// Whether the texture is mipmapped.
     pub mipmaps: bool,
     /// The levels of each light in toon shading.
     pub toon_steps: u8,
     /// Light that toon shading adds in the shade.
     pub toon_shadow: DVec3,
-    /// Where lighting is worked out.
+    /// The shading model.
     pub shading: Shading,
     /// How the texture is read.
     pub filter: Filter,
-    /// Which faces are left out.
+    /// Which faces are culled.
     pub cull: Cull,
     /// Whether edges are drawn instead of faces.
     pub wireframe: Wireframe,

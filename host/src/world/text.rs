@@ -59,7 +59,7 @@ impl<'a> Source<'a> {
         Error::at_line(self.path, line_at(self.text.as_bytes(), offset), cause)
     }
 
-    /// serde_json's message, in the words of someone who edits a scene.
+    /// serde_json's message, reworded for someone who edits a scene by hand.
     fn explain(&self, error: &serde_json::Error) -> String {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(words, _)| words);

@@ -202,3 +202,18 @@ fn maps_that_are_not_drawn_are_named_in_one_warning() {
     let [warning] = folder.importer.warnings() else { panic!("{:?}", folder.importer.warnings()) };
     assert!(warning.ends_with("a.obj: left out: bump maps, normal maps, specular maps"), "{warning}");
 }
+
+#[test]
+fn a_tgas_undeclared_alpha_counts_only_as_an_opacity_map() {
+    let mut file = encode(&[[9, 9, 9, 0], [9, 9, 9, 255]], ImageFormat::Tga);
+    file[17] &= 0xF0;
+    for (statements, alpha) in [("map_Kd t.tga", 255), ("map_Kd t.tga\nmap_d t.tga", 0), ("map_d t.tga", 0)] {
+        let mut folder = Folder::new();
+        folder.write("t.tga", &file);
+        assert_eq!(
+            part(&mut folder, statements).material.texture.unwrap().pixels[0][3],
+            alpha,
+            "{statements}"
+        );
+    }
+}

@@ -32,7 +32,7 @@ pub(super) enum Elements {
     Lines,
 }
 
-/// What the first reading finds.
+/// What the first pass counts.
 #[derive(Default)]
 struct Survey {
     /// Of `v`, `vt` and `vn`.
@@ -44,7 +44,7 @@ struct Survey {
 /// The file's `v`, each with its colour, then its `vt` and `vn`.
 struct Attributes<'a>([&'a [[i32; 4]]; 3]);
 
-/// A list that grows in lent words.
+/// A growing list in the caller's storage.
 struct List<'a, T> {
     room: &'a mut [T],
     len: usize,
@@ -154,7 +154,7 @@ impl Survey {
         Ok(survey)
     }
 
-    /// As on the host: colours count to 255 if any is above 16, and all black means none.
+    /// As on the host: colours are 0..255 if any is above 16, and all black means none.
     fn color(&self, color: Option<[Fx; 3]>) -> i32 {
         let Some(color) = color.filter(|_| self.brightest > 0) else { return WHITE };
         let factor = if self.brightest > 16 { 1 } else { 255 };
@@ -241,7 +241,7 @@ impl<'a> Attributes<'a> {
             let mut previous = None;
             for corner in corners {
                 let [x, y, z, color] = self.get(0, Some(corner.map_err(|error| error.kind)?.position));
-                // A scanner's gaps are no points.
+                // Scanners write NaN where they measured nothing. Lines and points there are skipped.
                 let end = (color != UNDEFINED)
                     .then(|| vertices.weld([x, y, z, 0, 0, 0, 0, 0, color]))
                     .transpose()?;
@@ -266,7 +266,7 @@ impl<'a> Attributes<'a> {
             spokes.clone().zip(spokes.skip(1)).map(|(first, second)| first.cross(&second))
         };
         let whole = areas(0).reduce(|sum, area| sum.plus(&area))?;
-        // Rounding can turn a triangle between corners in a line either way.
+        // With collinear corners, rounding can give a triangle either winding.
         let folds =
             |area: Vector| area.exponent + 8 > whole.exponent && dot_wide(area.entries, whole.entries) < 0;
         (0..face.len()).find(|&apex| !areas(apex).any(folds)).map(|apex| (apex, whole.entries))

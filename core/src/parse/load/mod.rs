@@ -31,8 +31,8 @@ use super::{Error, ErrorKind, pnm};
 use crate::Precision;
 use crate::asset::{Mesh, TexelFormat, Texture};
 
-/// Words that the caller lends, which meshes and textures take one after another. A load that
-/// fails takes none.
+/// A bump allocator for meshes and textures, over words that the caller provides. A load that fails
+/// takes none.
 #[derive(Debug)]
 pub struct Storage<'a> {
     unused: &'a mut [u32],
@@ -131,7 +131,7 @@ impl<'a> Storage<'a> {
     }
 }
 
-/// A fault that no one line is to blame for.
+/// An error in the file as a whole.
 fn whole_file(kind: ErrorKind) -> Error {
     Error { line: 1, kind }
 }

@@ -109,7 +109,7 @@ pub struct ObjectEntry<Path> {
     /// Around a round `shape` (default: 24) or along each edge of a flat one (default: 1), up to 256.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub segments: Option<Whole>,
-    /// Draws an OBJ file's lines and points beside its faces. Default: only if it has no faces.
+    /// Draws a model's lines and points beside its faces. Default: on for glTF, off for OBJ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<bool>,
     /// The axis that is up in the model file. The model is first turned to make it y. Default: y.

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 mod compression;
+#[cfg(not(any(feature = "draco", feature = "meshopt", feature = "webp", feature = "ktx2")))]
+mod features;
 mod files;
 mod materials;
 mod nodes;

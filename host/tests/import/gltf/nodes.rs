@@ -125,7 +125,12 @@ fn a_small_file_cannot_ask_for_millions_of_copies() {
     fn zeros(document: &mut Value, kind: &str, component: u32, count: u32) -> Value {
         push(document, "accessors", json!({"componentType": component, "type": kind, "count": count}))
     }
-    let edits: [fn(&mut Value); 3] = [
+    let edits: [fn(&mut Value); 4] = [
+        // Under the limit in triangles, but without normals they share no vertices.
+        |document| {
+            primitive(document)["attributes"] = json!({"POSITION": 0});
+            primitive(document)["indices"] = zeros(document, "SCALAR", 5125, 3_000_000);
+        },
         |document| {
             let attributes = json!({"TRANSLATION": zeros(document, "VEC3", 5126, 5_000_000)});
             document["nodes"][0]["extensions"] =
@@ -140,6 +145,6 @@ fn a_small_file_cannot_ask_for_millions_of_copies() {
     ];
     for edit in edits {
         let refusal = Folder::new().refusal("a.gltf", edited(edit));
-        assert!(refusal.starts_with("a.gltf: too many triangles in copies of meshes"), "{refusal}");
+        assert!(refusal.contains("in copies of meshes: the limit is"), "{refusal}");
     }
 }
