@@ -1,9 +1,35 @@
+use std::env;
+
 fn main() {
     let folder = env!("CARGO_MANIFEST_DIR");
-    println!("cargo::rustc-link-arg=-T{folder}/meter.ld");
-    println!("cargo::rerun-if-changed=meter.ld");
-    println!("cargo::rerun-if-env-changed=FIXEL_PACK");
-    let pack =
-        std::env::var("FIXEL_PACK").unwrap_or(format!("{folder}/../../fixtures/stored/v1/textured.fxl"));
+    for entry in std::fs::read_dir("src/bin").expect("the programs are there").flatten() {
+        let program = entry.path().file_stem().unwrap_or_default().display().to_string();
+        // Only `app` has start-up code, and with it statics.
+        let script = if program == "app" { "link.x".into() } else { format!("{folder}/meter.ld") };
+        println!("cargo::rustc-link-arg-bin={program}=-T{script}");
+    }
+    println!("cargo::rustc-link-search={folder}");
+    for file in ["meter.ld", "memory.x"] {
+        println!("cargo::rerun-if-changed={file}");
+    }
+    let pack = variable("FIXEL_PACK").unwrap_or(format!("{folder}/../../fixtures/stored/v1/textured.fxl"));
     println!("cargo::rustc-env=FIXEL_PACK={pack}");
+    #[cfg(feature = "app")]
+    lay_out_app(&pack);
+}
+
+fn variable(name: &str) -> Option<String> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var(name).ok()
+}
+
+#[cfg(feature = "app")]
+fn lay_out_app(pack: &str) {
+    use fixel_host::build::{Bake, Chip};
+
+    let name = variable("FIXEL_CHIP").unwrap_or("stm32f411".into());
+    let chip = Chip::ALL.into_iter().find(|chip| chip.name() == name);
+    let chip = chip.expect("FIXEL_CHIP must be rp2040, rp2350 or stm32f411");
+    let ram = variable("FIXEL_RAM").map(|bytes| bytes.parse().expect("FIXEL_RAM must be a number of bytes"));
+    Bake::pack(pack).chip(chip).ram(ram.unwrap_or(chip.default_ram())).save("model");
 }

@@ -12,7 +12,9 @@ use std::{env, fs};
 pub use fixel::pixel::Format;
 pub use fixel::scene::Shading;
 
-use crate::bake::{BakeOptions, Baked, CompileOptions, Compiled, Report, compile};
+use crate::bake::{BakeOptions, Baked, CompileOptions, Compiled, compile};
+pub use crate::chip::Chip;
+use crate::chip::{Budget, Layout, fragment};
 use crate::import::Importer;
 pub use crate::world::Axis;
 use crate::world::{LoadOptions, World, is_scene};
@@ -29,7 +31,8 @@ pub struct Bake {
     variable: Option<String>,
     load: LoadOptions,
     options: BakeOptions,
-    rows: u16,
+    as_written: bool,
+    budget: Budget,
 }
 
 /// A pack, and what its user should know.
@@ -37,6 +40,8 @@ pub struct Bake {
 pub struct Outcome {
     /// The pack, or why there is none.
     pub baked: Result<Baked>,
+    /// How the RAM is spent, if there is a pack.
+    pub layout: Option<Layout>,
     /// What was missing, left out or reduced.
     pub warnings: Vec<String>,
     /// The files whose change calls for a new bake.
@@ -53,8 +58,14 @@ impl Bake {
             variable: None,
             load: LoadOptions { size: Some((width, height)), monochrome, ..LoadOptions::default() },
             options: BakeOptions { format, ..BakeOptions::default() },
-            rows: Report::BAND_ROWS,
+            as_written: false,
+            budget: Budget::default(),
         }
+    }
+
+    /// Takes a finished pack from `fixel bake`, to fit it to a [`chip`](Bake::chip).
+    pub fn pack(input: impl Into<PathBuf>) -> Self {
+        Self { load: LoadOptions::default(), ..Self::new(input, [0; 2], Format::default()) }
     }
 
     /// Takes the input's path from this environment variable instead, whenever it is set.
@@ -98,6 +109,12 @@ impl Bake {
         self
     }
 
+    /// Keeps each surface's texture, shading and culling. Without it, the bake picks the cheapest that give the same
+    /// picture. Use it if the program swaps textures, adds shaders or point lights, or flies into a two-sided model.
+    pub fn as_written(self) -> Self {
+        Self { as_written: true, ..self }
+    }
+
     /// The most bytes that the pack may take. Triangles and textures are reduced until it fits.
     pub fn flash(mut self, bytes: usize) -> Self {
         self.options.flash_budget = Some(bytes);
@@ -105,35 +122,61 @@ impl Bake {
     }
 
     /// The height of a band, here and in `include_pack!`. Lower bands take less RAM and more time.
-    pub fn rows(self, rows: u16) -> Self {
-        Self { rows, ..self }
+    pub fn rows(mut self, rows: u16) -> Self {
+        self.budget.rows = Some(rows);
+        self
     }
 
-    /// Fails if the scene and the buffers for drawing take more bytes of RAM than this. The stack comes on top.
+    /// Makes the most of this chip: bands grow to fill [`ram`](Bake::ram), and Cargo prints an estimate of the frame
+    /// rate. On an RP chip, add `INCLUDE name.x` to the end of `memory.x` to run the drawing code from RAM.
+    pub fn chip(mut self, chip: Chip) -> Self {
+        self.budget.chip = Some(chip);
+        self
+    }
+
+    /// The most bytes of RAM that drawing may take. Bands are lowered until it fits.
+    ///
+    /// With a [`chip`](Bake::chip) it covers the stack and what is copied from flash too, and is half of the chip's
+    /// RAM by default. Without one it covers the scene and the buffers.
     pub fn ram(mut self, bytes: usize) -> Self {
-        self.options.ram_budget = Some(bytes);
+        self.budget.ram = Some(bytes);
+        self
+    }
+
+    /// Counts this many colour buffers against [`ram`](Bake::ram): 2 if one is sent while the next is drawn.
+    pub fn color_buffers(mut self, count: u8) -> Self {
+        self.budget.color_buffers = count;
         self
     }
 
     /// Bakes the pack for `include_pack!(mod name)`, and has Cargo bake it again when an input changes.
     /// A failure fails the build, with its file, line and cause.
     pub fn save(&self, name: &str) {
-        let Outcome { baked, warnings, files } = self.run();
+        let Outcome { baked, layout, warnings, files } = self.run();
         if let Some(variable) = &self.variable {
             tell_cargo("rerun-if-env-changed", variable);
         }
-        tell_cargo("rustc-env", &format!("FIXEL_ROWS_{name}={}", self.rows));
         files.iter().for_each(|file| tell_cargo("rerun-if-changed", &file.to_string_lossy()));
         warnings.iter().for_each(|warning| tell_cargo("warning", warning));
-        let saved = baked.and_then(|baked| {
-            let folder =
-                env::var_os("OUT_DIR").ok_or(Error::new("`Bake::save` belongs in a build script"))?;
-            let path = Path::new(&folder).join(format!("{name}.fxl"));
-            fs::write(&path, baked.bytes()).map_err(|cause| Error::in_file(&path, cause))
-        });
-        if let Err(error) = saved {
+        if let Err(error) = baked.and_then(|baked| self.write(name, &baked, layout.as_ref())) {
             tell_cargo("error", &error.to_string());
         }
+    }
+
+    fn write(&self, name: &str, baked: &Baked, layout: Option<&Layout>) -> Result<()> {
+        let folder = env::var_os("OUT_DIR").ok_or(Error::new("`Bake::save` belongs in a build script"))?;
+        let write = |extension: &str, bytes: &[u8]| {
+            let path = Path::new(&folder).join(format!("{name}.{extension}"));
+            fs::write(&path, bytes).map_err(|cause| Error::in_file(&path, cause))
+        };
+        if let Some(layout) = layout {
+            tell_cargo("rustc-env", &format!("FIXEL_ROWS_{name}={}", layout.rows));
+            if self.budget.chip.is_some() {
+                write("x", fragment(name, layout)?.as_bytes())?;
+                tell_cargo("rustc-link-search", &folder.to_string_lossy());
+            }
+        }
+        write("fxl", baked.bytes())
     }
 
     /// Bakes in memory, and prints nothing.
@@ -141,19 +184,41 @@ impl Bake {
         let chosen = self.variable.as_ref().and_then(env::var_os).filter(|path| !path.is_empty());
         let input = chosen.map_or_else(|| self.input.clone(), PathBuf::from);
         let mut importer = Importer::default();
-        let world = World::load(&input, &mut importer, self.load);
-        let mut warnings = importer.warnings().to_vec();
-        let baked = world.and_then(|world| {
-            let limits = BakeOptions { ram_budget: None, ..self.options };
-            let Compiled { baked, reductions } =
-                compile(&world, &CompileOptions { limits, bare_model: !is_scene(&input) })?;
-            Report::in_bands(&baked.pack(), self.rows)?.check(&self.options)?;
+        let compiled = self.compile(&input, &mut importer);
+        let (mut warnings, mut layout) = (importer.warnings().to_vec(), None);
+        let baked = compiled.and_then(|Compiled { baked, reductions }| {
             warnings.extend(reductions.iter().map(|what| Error::in_file(&input, what).to_string()));
+            layout = Some(self.budget.layout(&baked.pack())?);
             Ok(baked)
         });
         let baked = baked.map_err(|error| error.or_in_file(&input));
         let others = importer.files().iter().filter(|&file| *file != input).cloned();
-        Outcome { baked, warnings, files: others.chain([input.clone()]).collect() }
+        Outcome { baked, layout, warnings, files: others.chain([input.clone()]).collect() }
+    }
+
+    fn compile(&self, input: &Path, importer: &mut Importer) -> Result<Compiled> {
+        // Only `Bake::pack` leaves the size out.
+        if self.load.size.is_some() {
+            let options = CompileOptions {
+                limits: self.options,
+                bare_model: !is_scene(input),
+                as_written: self.as_written,
+            };
+            return compile(&World::load(input, importer, self.load)?, &options);
+        }
+        let BakeOptions { max_triangles, max_texture_side, palette, .. } = self.options;
+        let LoadOptions { shading, outline, up, .. } = self.load;
+        if max_triangles.or(max_texture_side).is_some()
+            || palette.is_some()
+            || shading.is_some()
+            || up.is_some()
+            || outline
+        {
+            return Err(Error::new("a pack is included as it was baked; bake it again to change it"));
+        }
+        let baked = Baked::from_bytes(&fs::read(input).map_err(Error::new)?)?;
+        baked.check_budgets(&self.options)?;
+        Ok(Compiled { baked, reductions: Vec::new() })
     }
 }
 

@@ -25,6 +25,7 @@
 
 pub mod bake;
 pub mod build;
+pub mod chip;
 pub mod compare;
 mod error;
 pub mod import;

@@ -1,7 +1,7 @@
 //! The one bake that the command and the build script share: it reduces a world to what is worth keeping,
-//! and then encodes it.
+//! optimises it, and then encodes it.
 
-use super::{BakeOptions, Baked, bake, fit};
+use super::{BakeOptions, Baked, bake, fit, optimize};
 use crate::Result;
 use crate::world::World;
 
@@ -19,6 +19,8 @@ pub struct CompileOptions {
     pub limits: BakeOptions,
     /// The world is a model without a scene file, so it is reduced to what the picture can show.
     pub bare_model: bool,
+    /// Keeps each surface's texture, shading and culling, even where a cheaper one gives the same picture.
+    pub as_written: bool,
 }
 
 /// A pack, and what was given up for it.
@@ -35,23 +37,31 @@ pub struct Compiled {
 /// # Errors
 /// As for [`bake`].
 pub fn compile(world: &World, options: &CompileOptions) -> Result<Compiled> {
-    let (asked, full, least) = (options.limits, Detail::of(world), Detail::least(world));
+    let (asked, mut full, least) = (options.limits, Detail::of(world), Detail::least(world));
     let shown = Detail {
         triangles: (world.width * world.height / PIXELS_PER_TRIANGLE).max(least.triangles),
         texture_side: world.width.max(world.height).next_power_of_two(),
     };
     let mut detail = if options.bare_model { full.min(shown) } else { full };
-    let mut world = world.clone();
+    let triangles = |detail: Detail| BakeOptions {
+        max_triangles: asked.max_triangles.or(Some(detail.triangles)),
+        ..BakeOptions::default()
+    };
+    let mut world = fit(world, &triangles(detail))?.into_owned();
+    if !options.as_written {
+        optimize::materials(&mut world, asked.format);
+        full.texture_side = Detail::of(&world).texture_side;
+        detail = detail.min(full);
+    }
+    let encoding = BakeOptions { format: asked.format, palette: asked.palette, ..BakeOptions::default() };
     loop {
         // Each try starts from the one before, so that only the first pays for a large input.
-        let limits = BakeOptions {
-            max_triangles: asked.max_triangles.or(Some(detail.triangles)),
-            max_texture_side: asked.max_texture_side.or(Some(detail.texture_side)),
-            ..BakeOptions::default()
-        };
-        world = fit(&world, &limits)?.into_owned();
-        let encoding = BakeOptions { format: asked.format, palette: asked.palette, ..BakeOptions::default() };
-        let baked = bake(&world, &encoding)?;
+        let max_texture_side = asked.max_texture_side.or(Some(detail.texture_side));
+        world = fit(&world, &BakeOptions { max_texture_side, ..triangles(detail) })?.into_owned();
+        let baked = match options.as_written {
+            true => bake(&world, &encoding),
+            false => bake(&optimize::culled(&world, asked.format, asked.max_triangles), &encoding),
+        }?;
         if asked.flash_budget.is_some_and(|budget| baked.bytes().len() > budget)
             && let Some(less) = detail.less(shown, least, &baked, &asked)?
         {

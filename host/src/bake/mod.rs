@@ -6,6 +6,7 @@ mod cluster;
 mod compile;
 mod fit;
 mod meshes;
+mod optimize;
 mod placement;
 mod report;
 
@@ -16,6 +17,7 @@ use fixel::pixel::Format;
 use fixel::{Fast, Fine, Precision, Renderer};
 use placement::Placement;
 pub use report::Report;
+pub(crate) use report::{check_budget, drawing_ram, scene_bytes};
 
 use crate::Result;
 use crate::world::{self, World};
@@ -65,7 +67,7 @@ impl Baked {
         fixel::pack::Pack::new(&self.words).expect("the header was checked")
     }
 
-    fn check_budgets(&self, options: &BakeOptions) -> Result<()> {
+    pub(crate) fn check_budgets(&self, options: &BakeOptions) -> Result<()> {
         if options.flash_budget.or(options.ram_budget).is_none() {
             return Ok(());
         }

@@ -86,7 +86,7 @@ impl Report {
             "camera, lights and objects".into(),
             size_of_val(pack.words()).saturating_sub(total(&flash)),
         ));
-        let mut ram = if pack.is_fine() { ram::<Fine>(pack, rows) } else { ram::<Fast>(pack, rows) };
+        let mut ram = drawing_ram(pack, rows, 1);
         for list in [&mut flash, &mut ram] {
             list.sort_by_key(|(_, bytes)| std::cmp::Reverse(*bytes));
         }
@@ -118,50 +118,58 @@ impl Report {
     /// # Errors
     /// One is exceeded. The error lists what takes the space.
     pub fn check(&self, options: &BakeOptions) -> Result<()> {
-        let budgets = [
-            (
-                "flash",
-                options.flash_budget,
-                &self.flash,
-                "Allow fewer triangles, smaller textures or a palette.",
-            ),
-            (
-                "RAM",
-                options.ram_budget,
-                &self.ram,
-                "Draw it in lower bands: `.rows(n)` in a build script, or `--rows N`.",
-            ),
-        ];
-        for (memory, budget, list, advice) in budgets {
-            if let Some(budget) = budget.filter(|&budget| total(list) > budget) {
-                let largest = list.iter().take(4).map(|(what, bytes)| format!("{bytes} for the {what}"));
-                return Err(Error::new(format_args!(
-                    "the pack needs {} bytes of {memory}, and the budget is {budget}: {}. {advice}",
-                    total(list),
-                    largest.collect::<Vec<_>>().join(", ")
-                )));
-            }
-        }
-        Ok(())
+        let reduce = "Allow fewer triangles, smaller textures or a palette.";
+        check_budget("flash", &self.flash, options.flash_budget.unwrap_or(usize::MAX), reduce)?;
+        check_budget("RAM", &self.ram, options.ram_budget.unwrap_or(usize::MAX), "Draw it in lower bands.")
     }
+}
+
+/// Fails, naming the largest things and giving `advice`, if the `list` takes more `memory` than `budget`.
+pub(crate) fn check_budget(
+    memory: &str,
+    list: &[(String, usize)],
+    budget: usize,
+    advice: &str,
+) -> Result<()> {
+    if total(list) <= budget {
+        return Ok(());
+    }
+    let largest: Vec<_> =
+        list.iter().take(4).map(|(what, bytes)| format!("{bytes} for the {what}")).collect();
+    Err(Error::new(format_args!(
+        "the pack needs {} bytes of {memory}, and the budget is {budget}: {}. {advice}",
+        total(list),
+        largest.join(", ")
+    )))
 }
 
 fn total(list: &[(String, usize)]) -> usize {
     list.iter().map(|(_, bytes)| bytes).sum()
 }
 
-/// Sizes are this computer's, whose pointers are no smaller than a chip's.
-fn ram<P: Precision>(pack: &Pack<'_>, rows: u16) -> Vec<(String, usize)> {
-    let renderer =
-        Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
-    let scene = pack.object_count() * size_of::<fixel::scene::Object<'_>>()
-        + pack.light_count() * size_of::<fixel::scene::Light>();
+/// The buffers and the scene for drawing in bands of `rows`. Sizes are this computer's, whose pointers are no
+/// smaller than a chip's.
+pub(crate) fn drawing_ram(pack: &Pack<'_>, rows: u16, color_buffers: usize) -> Vec<(String, usize)> {
+    fn sizes<P: Precision>(pack: &Pack<'_>, rows: u16) -> [usize; 3] {
+        let renderer =
+            Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
+        let [color, depth] = [renderer.color_len(rows), renderer.depth_len(rows)];
+        [color * size_of::<u16>(), depth * size_of::<P::Depth>(), size_of::<Workspace<P>>()]
+    }
+    let [color, depth, workspace] =
+        if pack.is_fine() { sizes::<Fine>(pack, rows) } else { sizes::<Fast>(pack, rows) };
     vec![
-        ("colour band".into(), renderer.color_len(rows) * size_of::<u16>()),
-        ("depth band".into(), renderer.depth_len(rows) * size_of::<P::Depth>()),
-        ("scratch".into(), size_of::<Workspace<P>>() + pack.extent_count() * size_of::<Extent>()),
-        ("scene".into(), scene),
+        (if color_buffers == 1 { "colour band" } else { "colour bands" }.into(), color * color_buffers),
+        ("depth band".into(), depth),
+        ("scratch".into(), workspace + pack.extent_count() * size_of::<Extent>()),
+        ("scene".into(), scene_bytes(pack)),
     ]
+}
+
+pub(crate) fn scene_bytes(pack: &Pack<'_>) -> usize {
+    size_of::<fixel::scene::SceneOf<'_, 0, 0>>()
+        + pack.object_count() * size_of::<fixel::scene::Object<'_>>()
+        + pack.light_count() * size_of::<fixel::scene::Light>()
 }
 
 /// The largest entries of a list, a line each.

@@ -6,6 +6,7 @@ mod quadric;
 mod shrink;
 mod simplify;
 mod swatch;
+mod vertices;
 
 pub(crate) use palette::exact_palette;
 pub use palette::palettize;

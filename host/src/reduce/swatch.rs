@@ -84,17 +84,14 @@ fn extract<'a>(
     faces: impl Iterator<Item = (&'a [u32; 3], Option<u16>)>,
     center: impl Fn(u16) -> Vec2,
 ) -> Part {
-    let mut new = Part { material: part.material.clone(), ..Part::default() };
+    let mut new = part.without_geometry();
     let mut vertices = HashMap::default();
     for (triangle, texel) in faces {
         let triangle = triangle.map(|at| {
             *vertices.entry((at, texel)).or_insert_with(|| {
-                new.positions.push(part.positions[at as usize]);
-                new.normals.push(part.normals[at as usize]);
-                new.uvs.push(texel.map_or(part.uvs[at as usize], &center));
-                new.colors.extend(part.colors.get(at as usize));
-                new.alphas.extend(part.alphas.get(at as usize));
-                new.positions.len() as u32 - 1
+                let index = new.copy_vertex(part, at);
+                new.uvs[index as usize] = texel.map_or(part.uvs[at as usize], &center);
+                index
             })
         });
         new.triangles.push(triangle);

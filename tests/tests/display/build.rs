@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use fixel_host::bake::Report;
-use fixel_host::build::{Bake, Format};
+use fixel_host::build::{Bake, Chip, Format};
 
 use crate::{in_repository, scene};
 
@@ -56,10 +56,37 @@ fn a_scene_is_reduced_only_to_fit_the_flash() {
 }
 
 #[test]
-fn lower_bands_fit_less_ram() {
-    let wide = || Bake::new(in_repository("fixtures/tiny/cube.obj"), [400, 240], Format::Mono).ram(16 * 1024);
-    assert!(wide().run().baked.unwrap_err().cause.contains("`.rows("));
-    wide().rows(4).run().baked.unwrap();
+fn a_ram_budget_lowers_the_bands_unless_their_height_is_given() {
+    let wide = || Bake::new(in_repository("fixtures/tiny/cube.obj"), [400, 240], Format::Mono);
+    let rows = |bake: Bake| bake.run().layout.unwrap().rows;
+    assert_eq!(rows(wide().ram(1 << 20)), 16);
+    let lowered = rows(wide().ram(16 * 1024));
+    assert_eq!(rows(wide().ram(16 * 1024).rows(lowered)), lowered);
+    assert!(wide().ram(16 * 1024).rows(lowered + 1).run().baked.unwrap_err().cause.contains("`.rows("));
+    assert!(wide().ram(1024).run().baked.unwrap_err().cause.contains("bytes of RAM"));
+}
+
+#[test]
+fn a_chips_budget_goes_to_code_then_bands_then_the_pack() {
+    let folder = tempfile::tempdir().unwrap();
+    let pack = folder.path().join("teapot.fxl");
+    let bake = Bake::new(in_repository("fixtures/teapot.json"), [240, 240], Format::Rgb565);
+    fs::write(&pack, bake.run().baked.unwrap().bytes()).unwrap();
+    let layout = |bake: Bake, kib: usize| {
+        let layout = bake.ram(kib * 1024).run().layout.unwrap();
+        assert!(layout.ram.iter().map(|(_, bytes)| bytes).sum::<usize>() <= kib * 1024);
+        layout
+    };
+    let on = |chip| Bake::pack(&pack).chip(chip);
+    let [small, medium, large] = [24, 128, 300].map(|kib| layout(on(Chip::Rp2040), kib));
+    assert!(small.code_bytes == 0 && !small.pack_in_ram);
+    assert!(medium.code_bytes > 0 && !medium.pack_in_ram && medium.rows > 2 * small.rows);
+    assert!(large.pack_in_ram);
+    assert!(layout(on(Chip::Rp2040).color_buffers(2), 128).rows < medium.rows);
+    // Its flash is nearly as fast as its RAM.
+    let stm32 = layout(on(Chip::Stm32f411), 128);
+    assert!(stm32.code_bytes == 0 && stm32.rows > medium.rows);
+    assert!(Bake::pack(&pack).palette(4).run().baked.unwrap_err().cause.contains("as it was baked"));
 }
 
 fn names(bake: &Bake) -> Vec<String> {

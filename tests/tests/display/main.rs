@@ -9,6 +9,7 @@ mod formats;
 mod frames;
 mod graphics;
 mod motion;
+mod optimizer;
 mod stm32;
 mod styles;
 

@@ -42,6 +42,9 @@ pub struct FitArgs {
     /// Reduce triangles and textures until the pack is no larger than this, such as 256K
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     flash: Option<usize>,
+    /// Keep each surface's texture, shading and culling, even where a cheaper one gives the same picture
+    #[arg(long)]
+    as_written: bool,
 }
 
 /// How the work of drawing is divided, which never changes the picture.
@@ -107,7 +110,7 @@ impl PackArgs {
             flash_budget: self.fit.flash,
             ..BakeOptions::default()
         };
-        let options = CompileOptions { limits, bare_model: !is_scene(path) };
+        let options = CompileOptions { limits, bare_model: !is_scene(path), as_written: self.fit.as_written };
         let Compiled { baked, reductions } = compile(world, &options).map_err(blame(path))?;
         reductions.iter().for_each(|what| terminal::say("warning", Error::in_file(path, what)));
         Ok(baked)

@@ -1,0 +1,172 @@
+//! Replaces swatch textures by material or vertex colours, which take no flash and no texture reads.
+
+use std::sync::Arc;
+
+use fixel::scene::Shading;
+use foldhash::HashMap;
+use glam::{DVec3, Vec3};
+
+use super::swatch::Swatches;
+use crate::model::{Model, Part};
+use crate::topology::area_normal;
+use crate::world::{Light, Object, Surface, World};
+
+/// How far a swatch may be from an even gradient, in levels of 255. Storing it as RGB565 would be off by as much.
+const MOST_UNEVEN: f32 = 4.0;
+/// The same for the lit face, under any light direction. With RGB565's step of 8, that is the filter's bound of 18.
+const MOST_ERROR: f32 = 10.0;
+/// The share of a part's area that must be swatches. With less, a further object would cost what they save.
+const LEAST_SHARE: f64 = 0.9;
+/// Light per pixel is slow with vertex colours. Such a part is split by colour instead, if it has at most this many.
+const MOST_SPLIT_COLORS: usize = 16;
+
+/// A face, and the colours of its corners from 0 to 1.
+type Painted = ([u32; 3], [Vec3; 3]);
+
+/// What a part becomes.
+struct Piece {
+    part: Part,
+    /// What multiplies the surface's colour in place of its texture. `None` keeps the texture.
+    color: Option<DVec3>,
+}
+
+/// A model whose swatches are replaced, and for each of its parts, the old part's number and [`Piece::color`].
+type Replaced = (Arc<Model>, Vec<(usize, Option<DVec3>)>);
+
+pub(super) fn replace_swatches(world: &mut World) {
+    let strength = |light: &Light| match light {
+        Light::Ambient { .. } => 0.0,
+        Light::Directional { color, .. } => color.max_element() as f32,
+        _ => 1.0,
+    };
+    let direct_light = world.lights.iter().map(strength).sum::<f32>().min(1.0);
+    // The cache goes by address, and `originals` keeps those addresses taken.
+    let (originals, mut done) = (world.objects.clone(), HashMap::default());
+    for (object, original) in world.objects.iter_mut().zip(&originals) {
+        let usage = |surface: &Surface| {
+            let how = [surface.wrap as u8, surface.filter as u8, surface.shading as u8];
+            surface.texture.as_ref().map(|texture| (Arc::as_ptr(texture), how))
+        };
+        let key = (Arc::as_ptr(&original.model), Vec::from_iter(original.surfaces.iter().map(usage)));
+        let Some((model, parts)) = done.entry(key).or_insert_with(|| replaced(original, direct_light)) else {
+            continue;
+        };
+        let surface = |&(number, color): &(usize, Option<DVec3>)| {
+            let old = original.surfaces[number].clone();
+            match color {
+                Some(color) => Surface { color: old.color * color, texture: None, mipmaps: false, ..old },
+                None => old,
+            }
+        };
+        (object.model, object.surfaces) = (model.clone(), parts.iter().map(surface).collect());
+    }
+}
+
+/// `None` if the object has no swatches. `direct_light` is how much light can differ between two vertices.
+fn replaced(object: &Object, direct_light: f32) -> Option<Replaced> {
+    let split: Vec<_> =
+        object.model.parts.iter().zip(&object.surfaces).map(|(a, b)| pieces(a, b, direct_light)).collect();
+    if split.iter().all(Option::is_none) {
+        return None;
+    }
+    let (mut kept, mut added) = (Vec::new(), Vec::new());
+    for (number, (pieces, part)) in split.into_iter().zip(&object.model.parts).enumerate() {
+        let pieces = pieces.unwrap_or_else(|| vec![Piece { part: part.clone(), color: None }]);
+        let mut pieces = pieces.into_iter().map(|Piece { part, color }| (part, (number, color)));
+        kept.extend(pieces.next());
+        added.extend(pieces);
+    }
+    let (parts, sources) = kept.into_iter().chain(added).unzip();
+    Some((Arc::new(Model { parts }), sources))
+}
+
+/// The part's textured faces, if any are left, and then its coloured ones. `None` leaves it as it is.
+fn pieces(part: &Part, surface: &Surface, direct_light: f32) -> Option<Vec<Piece>> {
+    let image = surface.texture.as_ref().filter(|_| !part.uvs.is_empty() && !part.is_lines)?;
+    let mut swatches = Swatches::new(image, surface, part.triangles.len());
+    let area = |triangle: &[u32; 3]| area_normal(triangle.map(|at| part.positions[at as usize])).length();
+    let mut spare_area = (1.0 - LEAST_SHARE) * part.triangles.iter().map(area).sum::<f64>();
+    let vertex_light = if surface.shading == Shading::Gouraud { direct_light } else { 0.0 };
+    let (mut painted, mut textured) = (Vec::new(), Vec::new());
+    for triangle in &part.triangles {
+        match corner_colors(part, vertex_light, *triangle, &mut swatches) {
+            Some(colors) => painted.push((*triangle, colors)),
+            None if area(triangle) > spare_area => return None,
+            None => {
+                spare_area -= area(triangle);
+                textured.push((*triangle, [Vec3::ONE; 3]));
+            }
+        }
+    }
+    let mut pieces = Vec::new();
+    if !textured.is_empty() {
+        pieces.push(Piece { part: extract(part, &textured, false), color: None });
+    }
+    let is_per_pixel = matches!(surface.shading, Shading::Phong | Shading::Toon) && part.colors.is_empty();
+    match by_color(&painted, if is_per_pixel { MOST_SPLIT_COLORS } else { 1 }) {
+        Some(groups) => {
+            pieces.extend(groups.iter().map(|faces| Piece {
+                part: extract(part, faces, false),
+                color: Some(faces[0].1[0].as_dvec3()),
+            }))
+        }
+        None if is_per_pixel => return None,
+        None => pieces.push(Piece { part: extract(part, &painted, true), color: Some(DVec3::ONE) }),
+    }
+    Some(pieces)
+}
+
+/// The colours that can stand for a face's texture, where light differs by up to `vertex_light` between vertices.
+fn corner_colors(
+    part: &Part,
+    vertex_light: f32,
+    triangle: [u32; 3],
+    swatches: &mut Swatches<'_>,
+) -> Option<[Vec3; 3]> {
+    let corners = triangle.map(|at| at as usize);
+    let (colors, error) = swatches.corners(corners.map(|at| part.uvs[at]), MOST_UNEVEN)?;
+    // Vertex colours are multiplied by other vertex values before interpolation, and a texture after it. Halfway along
+    // an edge the two differ by a quarter of the product of the changes.
+    let product_error = |(from, to): (usize, usize)| {
+        let [a, b] = [corners[from], corners[to]];
+        let light = vertex_light * part.normals[a].distance(part.normals[b]).min(1.0);
+        let tint = if part.colors.is_empty() { 0.0 } else { part.colors[a].distance(part.colors[b]) };
+        (colors[from] - colors[to]).abs().max_element() * (light + tint).min(1.0) / 4.0
+    };
+    let worst = [(0, 1), (1, 2), (2, 0)].map(product_error).into_iter().fold(0.0, f32::max);
+    (error + worst <= MOST_ERROR).then(|| colors.map(|color| color.round() / 255.0))
+}
+
+/// The faces in a group for each colour, if each face has one colour and there are at most `most`.
+fn by_color(faces: &[Painted], most: usize) -> Option<Vec<Vec<Painted>>> {
+    let mut groups: Vec<Vec<Painted>> = Vec::new();
+    for &face @ (_, [a, b, c]) in faces {
+        match groups.iter().position(|group| group[0].1[0] == a) {
+            _ if a != b || a != c => return None,
+            Some(group) => groups[group].push(face),
+            None if groups.len() < most => groups.push(vec![face]),
+            None => return None,
+        }
+    }
+    Some(groups)
+}
+
+/// A part with only `faces`. If it is to be `tinted`, their colours multiply its vertex colours.
+fn extract(part: &Part, faces: &[Painted], tinted: bool) -> Part {
+    let (mut new, mut vertices) = (part.without_geometry(), HashMap::default());
+    for &(triangle, colors) in faces {
+        let corners = [0, 1, 2].map(|corner| {
+            let (at, color) = (triangle[corner], if tinted { colors[corner] } else { Vec3::ONE });
+            *vertices.entry((at, color.to_array().map(f32::to_bits))).or_insert_with(|| {
+                let index = new.copy_vertex(part, at);
+                if tinted {
+                    new.colors.resize(new.positions.len(), Vec3::ONE);
+                    new.colors[index as usize] *= color;
+                }
+                index
+            })
+        });
+        new.triangles.push(corners);
+    }
+    new
+}

@@ -1,0 +1,22 @@
+//! Fills in `ram.x`, the linker script that puts drawing code, and perhaps the pack, in RAM.
+
+use super::Layout;
+use crate::{Error, Result};
+
+/// The script for the pack that `include_pack!(mod name)` includes.
+pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
+    if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+        return Err(Error::new(format_args!(
+            "a pack's name must be ASCII letters, digits and _, not {name:?}"
+        )));
+    }
+    if layout.code_bytes == 0 {
+        return Ok("/* Fixel runs from flash. */\n".into());
+    }
+    // The static that holds the pack, in either of Rust's ways to mangle names.
+    let pack = format!("*(.rodata.*{}{name}10PACK_WORDS*)", name.len());
+    Ok(include_str!("ram.x")
+        .replace("@NAME@", name)
+        .replace("@CODE_BYTES@", &layout.code_bytes.to_string())
+        .replace("@PACK@", if layout.pack_in_ram { &pack } else { "" }))
+}
