@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use fixel_host::reference::{self, Perturbation};
 use fixel_host::world::World;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, U8Vec3};
 
 /// One step of a 5-bit channel in levels of 255, rounded up.
 pub const FIVE_BIT_STEP: f64 = 9.0;
@@ -30,6 +30,12 @@ pub struct Ties {
 impl Ties {
     pub const NONE: Self =
         Self { pixels: 0.0, subpixels: None, texels: 0.0, mip_level: 0.0, cosine: 0.0, outline: 0.0 };
+
+    fn halved(self) -> Self {
+        let [pixels, texels, mip_level, cosine, outline] =
+            [self.pixels, self.texels, self.mip_level, self.cosine, self.outline].map(|error| error / 2.0);
+        Self { pixels, texels, mip_level, cosine, outline, ..self }
+    }
 
     /// Eight corners of the range of errors, chosen so that any two errors meet with every pair of signs. Then
     /// snapped vertices alone, and no error at all.
@@ -132,8 +138,11 @@ impl<'a> Expected<'a> {
     pub fn wrong_pixels(&self, picture: &[[u8; 3]], tolerance: Tolerance) -> Vec<Mismatch> {
         let is_off = |pixel: &Mismatch| pixel.error > tolerance.levels;
         let mut wrong: Vec<_> = self.mismatches(picture).filter(is_off).collect();
-        self.allow_for(tolerance.ties, &mut wrong);
-        wrong.retain(is_off);
+        // A colour may peak part of the way to the largest error, as a bilinear texture does at a texel's centre.
+        for ties in [tolerance.ties, tolerance.ties.halved()] {
+            self.allow_for(ties, &mut wrong);
+            wrong.retain(is_off);
+        }
         if let Some(tile_levels) = tolerance.tile_levels {
             wrong.extend(self.biased_tiles(picture, tolerance, tile_levels));
         }
@@ -151,8 +160,9 @@ impl<'a> Expected<'a> {
         for pixel in pixels {
             let [x, y] = pixel.at;
             let index = rows.partition_point(|&row| row < y) * self.world.width + x;
-            *pixel =
-                Mismatch::new(pixel.at, pixel.found, ranges.each_ref().map(|end| end.as_chunks().0[index]));
+            let [least, most] = ranges.each_ref().map(|end| U8Vec3::from(end.as_chunks().0[index]));
+            let range = [least.min(pixel.expected[0].into()), most.max(pixel.expected[1].into())];
+            *pixel = Mismatch::new(pixel.at, pixel.found, range.map(Into::into));
         }
     }
 
