@@ -4,9 +4,8 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use crate::math::compact::{COMPACT, looped};
 use crate::math::wide::{
-    NARROW, divide, dot_short, dot_wide, few_leading_zeros, mul_fraction, mul_half_fraction, mul_short,
+    THUMB1, divide, dot_short, dot_wide, few_leading_zeros, mul_fraction, mul_half_fraction, mul_short,
     mul_wide, quick_leading_zeros,
 };
 use crate::math::{Ints, curves, each, magnitude};
@@ -30,9 +29,9 @@ pub trait Precision: Arithmetic {
     /// The most lights in a scene, ambient ones aside.
     const MAX_LIGHTS: usize;
 
-    /// The stored form of a level of nearness.
+    /// The stored form of an interpolated depth.
     #[doc(hidden)]
-    fn depth(level: Self::Level) -> Self::Depth;
+    fn depth(value: Self::Interpolant) -> Self::Depth;
 }
 
 impl Precision for Fast {
@@ -42,8 +41,8 @@ impl Precision for Fast {
     const MAX_LIGHTS: usize = 8;
 
     #[inline(always)]
-    fn depth(level: i32) -> u16 {
-        (level as u32 >> 16) as u16
+    fn depth(value: i32) -> u16 {
+        (value as u32 >> 16) as u16
     }
 }
 
@@ -54,12 +53,13 @@ impl Precision for Fine {
     const MAX_LIGHTS: usize = 64;
 
     #[inline(always)]
-    fn depth(level: i64) -> u32 {
-        Self::from_level(level) as u32
+    fn depth(value: i64) -> u32 {
+        Self::whole_part(value) as u32
     }
 }
 
 /// The number formats that differ between the precisions. Not part of the API.
+#[doc(hidden)]
 pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     /// A mesh position, from its meshlet's centre.
     type Offset: Stored;
@@ -67,17 +67,19 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     type Normal: Stored;
     /// A mesh texture coordinate, from its meshlet's base.
     type Uv: Stored;
-    /// A position on the screen, in sub-pixels. Places sort by y, then by x.
-    type Place: Pod + Ord + Send;
-    /// A value that is blended across a triangle: from 0 to [`Self::LANE_LIMIT`].
-    type Lane: Pod + Into<i32> + Send;
-    /// A value that is linear on screen. It wraps outside its triangle.
-    type Level: Copy;
+    /// A position on the screen, in sub-pixels. Positions sort by y, then by x.
+    type Position: Pod + Ord + Send;
+    /// A vertex's value that is interpolated across a triangle: from 0 to [`Self::VARYING_LIMIT`].
+    type Varying: Pod + Into<i32> + Send;
+    /// A value that is linear on the screen, as it is stepped. It wraps outside its triangle.
+    type Interpolant: Copy;
     /// Room for one `T` per light.
     type PerLight<T: Pod + Send>: Pod + Send + AsRef<[T]> + AsMut<[T]>;
 
-    /// The most that a lane holds, with room above it for rounding errors.
-    const LANE_LIMIT: i32;
+    /// The most that a varying holds, with room above it for rounding errors.
+    const VARYING_LIMIT: i32;
+    /// The low bits of a vertex's depth that the depth buffer lacks.
+    const DROPPED_DEPTH_BITS: u32;
     /// Fraction bits of a screen coordinate.
     const SUBPIXEL_BITS: u32;
     /// An offset lies within ±2^this.
@@ -86,23 +88,23 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     const NORMAL_FACTOR: i32;
     /// Fraction bits of a vertex matrix.
     const MATRIX_BITS: u32;
-    /// Fraction bits of the factor in [`Self::times`].
+    /// Fraction bits of the factor in [`Self::mul_fraction`].
     const FRACTION_BITS: u32;
 
     /// Joins x and y, which lie in a guard band.
-    fn place(x: i32, y: i32) -> Self::Place;
-    /// The x and y of a place.
-    fn coordinates(place: Self::Place) -> [i32; 2];
-    /// `value`, which is in range, as a lane.
-    fn lane(value: i32) -> Self::Lane;
-    /// Half of [`Self::times`], which is cheaper.
-    fn half_times(value: i32, fraction: u32) -> i32;
-    /// `2^31 / m` as a factor for [`Self::times`], for `m` of at least 2^31.
+    fn position(x: i32, y: i32) -> Self::Position;
+    /// The x and y of a position.
+    fn coordinates(position: Self::Position) -> [i32; 2];
+    /// `value`, which is in range, as a varying.
+    fn varying(value: i32) -> Self::Varying;
+    /// Half of [`Self::mul_fraction`], which is cheaper.
+    fn mul_half_fraction(value: i32, fraction: u32) -> i32;
+    /// `2^31 / m` as a factor for [`Self::mul_fraction`], for `m` of at least 2^31.
     fn reciprocal(m: u32) -> u32;
     /// `value · fraction`, rounded down, for a fraction below 1.
-    fn times(value: i32, fraction: u32) -> i32;
-    /// `a · a_share + b · b_share`, for shares as in [`Self::times`].
-    fn blend(a: i32, a_share: u32, b: i32, b_share: u32) -> i32;
+    fn mul_fraction(value: i32, fraction: u32) -> i32;
+    /// `a · a_share + b · b_share`, for shares as in [`Self::mul_fraction`].
+    fn weighted_sum(a: i32, a_share: u32, b: i32, b_share: u32) -> i32;
     /// `2^31 / sqrt(m)`, below 65,536, for `m` of at least 2^30.
     fn inverse_root(m: u32) -> u32;
     /// `(base + row · offset) >> MATRIX_BITS`.
@@ -113,17 +115,19 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
     fn divide(dividend: i64, divisor: i32) -> (i32, i32);
     /// `(a · factors[0] + b · factors[1]) >> shift`, where factors are coordinates times reciprocals.
     /// In [`Fast`] the shift is below 32.
-    fn level(a: i32, b: i32, factors: [Self::Level; 2], shift: u32) -> Self::Level;
-    /// One of those factors, which has as many bits as a level.
-    fn factor(wide: i64) -> Self::Level;
-    /// Extra fraction bits of a level.
-    const LEVEL_BITS: u32;
-    /// `value` as a level.
-    fn to_level(value: i32) -> Self::Level;
-    /// The whole part of a level.
-    fn from_level(level: Self::Level) -> i32;
-    /// `level + step · count`.
-    fn advance(level: Self::Level, step: Self::Level, count: i32) -> Self::Level;
+    fn gradient(a: i32, b: i32, factors: [Self::Interpolant; 2], shift: u32) -> Self::Interpolant;
+    /// One of those factors, which has as many bits as an interpolant.
+    fn factor(wide: i64) -> Self::Interpolant;
+    /// Extra fraction bits of an interpolant.
+    const INTERPOLANT_BITS: u32;
+    /// `value` as an interpolant.
+    fn to_interpolant(value: i32) -> Self::Interpolant;
+    /// The whole part of an interpolant.
+    fn whole_part(value: Self::Interpolant) -> i32;
+    /// `value + step · count`.
+    fn advance(value: Self::Interpolant, step: Self::Interpolant, count: i32) -> Self::Interpolant;
+    /// Scales a vertex's depth, or a step of it, for [`Precision::depth`].
+    fn scale_depth(depth: Self::Interpolant) -> Self::Interpolant;
 }
 
 /// An integer type that a mesh stores.
@@ -136,36 +140,37 @@ impl Arithmetic for Fast {
     type Offset = i16;
     type Normal = i8;
     type Uv = i16;
-    type Place = i32;
-    type Lane = u16;
-    type Level = i32;
+    type Position = i32;
+    type Varying = u16;
+    type Interpolant = i32;
     type PerLight<T: Pod + Send> = [T; <Fast as Precision>::MAX_LIGHTS];
 
+    const DROPPED_DEPTH_BITS: u32 = 14;
     const SUBPIXEL_BITS: u32 = 5;
     const OFFSET_BITS: u32 = 14;
     const NORMAL_FACTOR: i32 = 129;
     const MATRIX_BITS: u32 = 16;
     const FRACTION_BITS: u32 = 16;
-    const LEVEL_BITS: u32 = 0;
-    const LANE_LIMIT: i32 = 0xFF00;
+    const INTERPOLANT_BITS: u32 = 0;
+    const VARYING_LIMIT: i32 = 0xFF00;
 
     #[inline(always)]
-    fn place(x: i32, y: i32) -> i32 {
+    fn position(x: i32, y: i32) -> i32 {
         (y << 16) + (x + 0x8000)
     }
 
     #[inline(always)]
-    fn coordinates(place: i32) -> [i32; 2] {
-        [(place & 0xFFFF) - 0x8000, place >> 16]
+    fn coordinates(position: i32) -> [i32; 2] {
+        [(position & 0xFFFF) - 0x8000, position >> 16]
     }
 
     #[inline(always)]
-    fn lane(value: i32) -> u16 {
+    fn varying(value: i32) -> u16 {
         value as u16
     }
 
     #[inline(always)]
-    fn half_times(value: i32, fraction: u32) -> i32 {
+    fn mul_half_fraction(value: i32, fraction: u32) -> i32 {
         mul_half_fraction(value, fraction)
     }
 
@@ -175,12 +180,12 @@ impl Arithmetic for Fast {
     }
 
     #[inline(always)]
-    fn times(value: i32, fraction: u32) -> i32 {
+    fn mul_fraction(value: i32, fraction: u32) -> i32 {
         mul_fraction(value, fraction)
     }
 
     #[inline(always)]
-    fn blend(a: i32, a_share: u32, b: i32, b_share: u32) -> i32 {
+    fn weighted_sum(a: i32, a_share: u32, b: i32, b_share: u32) -> i32 {
         mul_fraction(a, a_share).wrapping_add(mul_fraction(b, b_share))
     }
 
@@ -200,8 +205,7 @@ impl Arithmetic for Fast {
         a.wrapping_mul(b).wrapping_sub(c.wrapping_mul(d)).into()
     }
 
-    #[cfg_attr(compact, inline(never))]
-    #[cfg_attr(not(compact), inline(always))]
+    #[inline(always)]
     fn divide(dividend: i64, divisor: i32) -> (i32, i32) {
         let (dividend, divisor) = (dividend as i32, divisor.max(1));
         // Flipping the bits of a negative dividend turns rounding down into unsigned division.
@@ -215,24 +219,30 @@ impl Arithmetic for Fast {
     }
 
     #[inline(always)]
-    fn level(a: i32, b: i32, factors: [i32; 2], shift: u32) -> i32 {
+    fn gradient(a: i32, b: i32, factors: [i32; 2], shift: u32) -> i32 {
         let sum = mul_wide(a, factors[0]) + mul_wide(b, factors[1]) + i64::from(1u32 << (shift % 32) >> 1);
         (sum >> (shift % 32)) as i32
     }
 
     #[inline(always)]
-    fn to_level(value: i32) -> i32 {
+    fn to_interpolant(value: i32) -> i32 {
         value
     }
 
     #[inline(always)]
-    fn from_level(level: i32) -> i32 {
-        level
+    fn whole_part(value: i32) -> i32 {
+        value
     }
 
     #[inline(always)]
-    fn advance(level: i32, step: i32, count: i32) -> i32 {
-        level.wrapping_add(step.wrapping_mul(count))
+    fn advance(value: i32, step: i32, count: i32) -> i32 {
+        value.wrapping_add(step.wrapping_mul(count))
+    }
+
+    /// The stored depth is the high half of a word.
+    #[inline(always)]
+    fn scale_depth(depth: i32) -> i32 {
+        depth << 2
     }
 }
 
@@ -240,36 +250,37 @@ impl Arithmetic for Fine {
     type Offset = i32;
     type Normal = i16;
     type Uv = i32;
-    type Place = i64;
-    type Lane = i32;
-    type Level = i64;
+    type Position = i64;
+    type Varying = i32;
+    type Interpolant = i64;
     type PerLight<T: Pod + Send> = [T; <Fine as Precision>::MAX_LIGHTS];
 
+    const DROPPED_DEPTH_BITS: u32 = 0;
     const SUBPIXEL_BITS: u32 = 8;
     const OFFSET_BITS: u32 = 29;
     const NORMAL_FACTOR: i32 = 1;
     const MATRIX_BITS: u32 = 30;
     const FRACTION_BITS: u32 = 31;
-    const LEVEL_BITS: u32 = 22;
-    const LANE_LIMIT: i32 = 1 << 30;
+    const INTERPOLANT_BITS: u32 = 22;
+    const VARYING_LIMIT: i32 = 1 << 30;
 
     #[inline(always)]
-    fn place(x: i32, y: i32) -> i64 {
+    fn position(x: i32, y: i32) -> i64 {
         (i64::from(y) << 32) + i64::from(x + (1 << 30))
     }
 
     #[inline(always)]
-    fn coordinates(place: i64) -> [i32; 2] {
-        [place as i32 - (1 << 30), (place >> 32) as i32]
+    fn coordinates(position: i64) -> [i32; 2] {
+        [position as i32 - (1 << 30), (position >> 32) as i32]
     }
 
     #[inline(always)]
-    fn lane(value: i32) -> i32 {
+    fn varying(value: i32) -> i32 {
         value
     }
 
     #[inline(always)]
-    fn half_times(value: i32, fraction: u32) -> i32 {
+    fn mul_half_fraction(value: i32, fraction: u32) -> i32 {
         (mul_wide(value, fraction as i32) >> 32) as i32
     }
 
@@ -279,12 +290,12 @@ impl Arithmetic for Fine {
     }
 
     #[inline(always)]
-    fn times(value: i32, fraction: u32) -> i32 {
+    fn mul_fraction(value: i32, fraction: u32) -> i32 {
         (mul_wide(value, fraction as i32) >> 31) as i32
     }
 
     #[inline(always)]
-    fn blend(a: i32, a_share: u32, b: i32, b_share: u32) -> i32 {
+    fn weighted_sum(a: i32, a_share: u32, b: i32, b_share: u32) -> i32 {
         (mul_wide(a, a_share as i32).wrapping_add(mul_wide(b, b_share as i32)) >> 31) as i32
     }
 
@@ -316,24 +327,29 @@ impl Arithmetic for Fine {
     }
 
     #[inline(always)]
-    fn level(a: i32, b: i32, factors: [i64; 2], shift: u32) -> i64 {
+    fn gradient(a: i32, b: i32, factors: [i64; 2], shift: u32) -> i64 {
         let sum = i128::from(a) * i128::from(factors[0]) + i128::from(b) * i128::from(factors[1]);
         (sum >> (shift & 63)) as i64
     }
 
     #[inline(always)]
-    fn to_level(value: i32) -> i64 {
-        i64::from(value) << Self::LEVEL_BITS
+    fn to_interpolant(value: i32) -> i64 {
+        i64::from(value) << Self::INTERPOLANT_BITS
     }
 
     #[inline(always)]
-    fn from_level(level: i64) -> i32 {
-        (level >> Self::LEVEL_BITS) as i32
+    fn whole_part(value: i64) -> i32 {
+        (value >> Self::INTERPOLANT_BITS) as i32
     }
 
     #[inline(always)]
-    fn advance(level: i64, step: i64, count: i32) -> i64 {
-        level.wrapping_add(step.wrapping_mul(count.into()))
+    fn advance(value: i64, step: i64, count: i32) -> i64 {
+        value.wrapping_add(step.wrapping_mul(count.into()))
+    }
+
+    #[inline(always)]
+    fn scale_depth(depth: i64) -> i64 {
+        depth
     }
 }
 
@@ -350,19 +366,8 @@ impl<P: Arithmetic> Divisor<P> {
     /// For a `divisor` in 1..2^30.
     #[inline(always)]
     pub fn new(divisor: i32) -> Self {
-        if COMPACT { Self::shared(divisor) } else { Self::inlined(divisor) }
-    }
-
-    /// The same, for work outside the hot loops: one copy serves every caller.
-    #[inline(never)]
-    pub fn shared(divisor: i32) -> Self {
-        Self::inlined(divisor)
-    }
-
-    #[inline(always)]
-    fn inlined(divisor: i32) -> Self {
         // The second form tells the compiler that the count is a valid shift.
-        let headroom = if NARROW {
+        let headroom = if THUMB1 {
             few_leading_zeros(divisor as u32).wrapping_sub(2)
         } else {
             (divisor << 2 | 1).leading_zeros()
@@ -371,14 +376,20 @@ impl<P: Arithmetic> Divisor<P> {
         Self { reciprocal, headroom, precision: core::marker::PhantomData }
     }
 
+    /// The same, for work outside the hot loops: one copy serves every caller.
+    #[inline(never)]
+    pub fn shared(divisor: i32) -> Self {
+        Self::new(divisor)
+    }
+
     /// `value / divisor` with 28 fraction bits, for a value up to twice the divisor.
     #[inline(always)]
     pub fn ratio(self, value: i32) -> i32 {
-        P::half_times(value.wrapping_shl(self.headroom), self.reciprocal)
+        P::mul_half_fraction(value.wrapping_shl(self.headroom), self.reciprocal)
     }
 }
 
-/// A vector split into direction and length.
+/// A vector's direction, and the inverse square of its length.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit {
     /// With 14 fraction bits. Zero for the zero vector.
@@ -415,7 +426,7 @@ pub(crate) fn direction_of(vector: &Ints) -> Ints {
 /// A little more than the length of `vector`, which has this `direction` and whose length fits.
 #[inline(always)]
 pub(crate) fn length_above(vector: &Ints, direction: &Ints) -> i32 {
-    let parts: Ints = looped!(|i| mul_short(vector[i], direction[i]));
+    let parts: Ints = each!(|i| mul_short(vector[i], direction[i]));
     let length = (parts[0] + parts[1] + parts[2] + 3) << 2;
     length + (length >> 10)
 }

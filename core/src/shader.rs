@@ -25,8 +25,8 @@
 
 use crate::Precision;
 use crate::math::Fx;
-use crate::pipeline::hooks::Route;
-pub use crate::pipeline::hooks::{Fragment, FragmentShader, Point, VertexHook};
+use crate::pipeline::frame::shaders::Route;
+pub use crate::pipeline::frame::shaders::{Fragment, FragmentShader, Point, VertexHook};
 pub use crate::scene::shader::Shader;
 
 impl Shader {

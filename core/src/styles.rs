@@ -1,17 +1,17 @@
-//! Names for the pieces of drawing code.
+//! Names for what a scene uses.
 
 use core::fmt::{self, Debug};
 use core::ops::BitOr;
 
-/// A set of pieces of drawing code.
+/// A set of the features that a scene can use.
 ///
-/// [`Renderer::with_styles`](crate::Renderer::with_styles) links only the pieces that it is given.
-/// A pack records those that its scene needs, and [`Error::StyleNotLinked`](crate::Error) names any
-/// that are missing.
+/// It says what is in the picture, and not how that is drawn. [`Renderer::with_styles`](crate::Renderer::with_styles)
+/// links only the code that its styles call for. A pack records the styles of its scene, and
+/// [`Error::StyleNotLinked`](crate::Error) names any that a renderer lacks.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Styles(u32);
+pub struct Styles(u64);
 
-macro_rules! pieces {
+macro_rules! styles {
     ($($(#[$doc:meta])* $name:ident = $bit:literal,)*) => {
         impl Styles {
             $($(#[$doc])* pub const $name: Self = Self(1 << $bit);)*
@@ -20,114 +20,148 @@ macro_rules! pieces {
     };
 }
 
-/// Whether the const parameter `LINKED` has these pieces. The compiler drops what that rules out, at every
-/// level of optimisation.
+// Packs store these numbers, so none may change its meaning.
+styles! {
+    /// Light at the vertices.
+    GOURAUD = 0,
+    /// Light for each face: flat shading, or a mesh without normals.
+    FLAT = 1,
+    /// Light at each pixel.
+    PER_PIXEL = 2,
+    /// Toon shading.
+    TOON = 3,
+    /// Point and spot lights.
+    POINT_LIGHTS = 4,
+    /// Specular highlights.
+    HIGHLIGHTS = 5,
+    /// Materials that give off light.
+    EMISSION = 6,
+    /// Meshes with vertex colours.
+    VERTEX_COLORS = 7,
+    /// Light that has no colour and stays at or below 1, on a texture that is not tinted.
+    WHITE_LIGHT = 8,
+    /// Any other light that stays at or below 1.
+    COLORED_LIGHT = 9,
+    /// Light that may pass 1, or a tone map.
+    BRIGHT_LIGHT = 10,
+    /// Materials without a texture.
+    UNTEXTURED = 11,
+    /// Textures that are read at the nearest texel.
+    NEAREST = 12,
+    /// Textures that are filtered.
+    BILINEAR = 13,
+    /// Textures with RGB565 texels.
+    DIRECT = 14,
+    /// Textures with a palette.
+    INDEXED = 15,
+    /// Textures with a side above 1,024.
+    LARGE_TEXTURES = 16,
+    /// Textures that clamp or mirror.
+    CLAMP = 17,
+    /// Textures with mipmaps.
+    MIPMAPS = 18,
+    /// Textures with holes.
+    CUTOUT = 19,
+    /// Materials that are blended over what lies behind them.
+    TRANSLUCENT = 20,
+    /// Your own shaders. Each brings its code along.
+    SHADERS = 21,
+    /// Wireframes, lines and points.
+    LINES = 22,
+    /// A picture with dither.
+    DITHERED = 23,
+    /// A picture without dither.
+    UNDITHERED = 24,
+    /// The pixel formats with 8 bits a channel: RGB888 and `Gray8`.
+    TRUE_COLOR = 25,
+    /// The pixel formats other than RGB888 and little-endian RGB565.
+    PACKING = 26,
+    /// Distance fog.
+    FOG = 27,
+    /// Anti-aliasing.
+    ANTIALIAS = 28,
+    /// The outline.
+    OUTLINE = 29,
+    /// The outline's creases.
+    CREASES = 30,
+    /// An outline that is wider than one pixel.
+    WIDE_OUTLINE = 31,
+    /// The orthographic camera.
+    ORTHOGRAPHIC = 32,
+    /// Materials that take no light.
+    UNLIT = 33,
+    /// Textures with RGBA8888 texels.
+    RGBA = 34,
+    /// Materials that blend by the alpha of their texture or vertices.
+    SOFT_ALPHA = 35,
+    /// Meshes with vertex alpha.
+    VERTEX_ALPHA = 36,
+}
+
+/// `set_of!(A | B)` has those styles, as a constant.
+macro_rules! set_of {
+    ($($style:ident)|+) => {
+        $crate::Styles::NONE$(.with($crate::Styles::$style))+
+    };
+}
+pub(crate) use set_of;
+
+/// Whether the const parameter `LINKED` has all of these styles or, with `any`, one of them. The compiler drops the
+/// code that this rules out, at every level of optimisation.
 macro_rules! linked {
-    ($($piece:ident)|+) => {
-        const { Styles::from_bits(LINKED).contains(Styles::NONE$(.with(Styles::$piece))+) }
+    (any $($style:ident)|+) => {
+        const { $crate::Styles::from_bits(LINKED).intersects($crate::styles::set_of!($($style)|+)) }
+    };
+    ($($style:ident)|+) => {
+        const { $crate::Styles::from_bits(LINKED).contains($crate::styles::set_of!($($style)|+)) }
     };
 }
 pub(crate) use linked;
-
-pieces! {
-    /// Light worked out at vertices, or none.
-    GOURAUD = 0,
-    /// Light worked out for each face.
-    FLAT = 1,
-    /// Light worked out at pixels.
-    PER_PIXEL = 2,
-    /// Point and spot lights, highlights and toon steps.
-    FULL_LIGHTING = 3,
-    /// The kernel for one colour to a triangle.
-    SOLID = 4,
-    /// The kernel for a texture under white light of at most 1.
-    WHITE = 5,
-    /// The kernels for coloured light of at most 1.
-    COLORED = 6,
-    /// The kernels for brighter light, and for tone mapping.
-    TONED = 7,
-    /// The kernel for a texture with highlights or emission.
-    GLOSSY = 8,
-    /// The shader for every other case.
-    STAGED = 9,
-    /// Kernels without a texture.
-    UNTEXTURED = 10,
-    /// Kernels that take the nearest texel.
-    NEAREST = 11,
-    /// Kernels that blend four texels.
-    BILINEAR = 12,
-    /// Kernels for RGB565 texels.
-    DIRECT = 13,
-    /// Kernels for palettes.
-    INDEXED = 14,
-    /// Kernels with dither.
-    DITHERED = 15,
-    /// Kernels without dither.
-    UNDITHERED = 16,
-    /// The outline.
-    OUTLINE = 17,
-    /// The pixel formats other than RGB888 and little-endian RGB565.
-    PACKING = 18,
-    /// Textures with holes.
-    CUTOUT = 19,
-    /// Materials with an opacity below 1.
-    TRANSLUCENT = 20,
-    /// Textures with mipmaps.
-    MIPMAPS = 21,
-    /// Distance fog.
-    FOG = 22,
-    /// The way in to your own shaders. Each brings its code along.
-    SHADERS = 23,
-    /// The kernel for light worked out at pixels.
-    LIT = 24,
-    /// The exact positions that it needs on large triangles under point and spot lights.
-    LIT_NEARBY = 25,
-    /// Wireframes, lines and points.
-    LINES = 26,
-    /// Anti-aliasing.
-    ANTIALIAS = 27,
-    /// The outline's creases.
-    CREASES = 28,
-    /// Room for an outline that is wider than one pixel.
-    WIDE_OUTLINE = 29,
-    /// The orthographic camera.
-    ORTHOGRAPHIC = 30,
-}
 
 impl Styles {
     /// Nothing.
     pub const NONE: Self = Self(0);
     /// Everything.
-    pub const ALL: Self = Self(u32::MAX);
+    pub const ALL: Self = Self(u64::MAX);
+    /// Point and spot lights, highlights and toon shading.
+    pub const FULL_LIGHTING: Self = set_of!(POINT_LIGHTS | HIGHLIGHTS | TOON);
     /// An RGB565 texture, nearest, lit at the vertices by white directional lights of at most 1 in
     /// all, with no tone map or dither.
-    pub const TEXTURED_GOURAUD: Self =
-        Self::GOURAUD.with(Self::WHITE).with(Self::NEAREST).with(Self::DIRECT).with(Self::UNDITHERED);
+    pub const TEXTURED_GOURAUD: Self = set_of!(GOURAUD | WHITE_LIGHT | NEAREST | DIRECT | UNDITHERED);
 
-    /// The pieces in either.
+    /// The styles in either.
     #[must_use]
     pub const fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
-    /// The pieces that `other` lacks.
+    /// The styles that `other` lacks.
     #[must_use]
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
 
-    /// Whether it has every piece of `other`.
+    /// Whether it has every style of `other`.
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
 
+    pub(crate) const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// These styles if they are `wanted`, and otherwise none.
+    pub(crate) const fn when(self, wanted: bool) -> Self {
+        if wanted { self } else { Self::NONE }
+    }
+
     /// As a number, for a const parameter.
-    pub const fn bits(self) -> u32 {
+    pub const fn bits(self) -> u64 {
         self.0
     }
 
     /// From [`Styles::bits`].
-    pub const fn from_bits(bits: u32) -> Self {
+    pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
 }
@@ -141,7 +175,7 @@ impl BitOr for Styles {
 
 impl Debug for Styles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut names = Self::NAMES.iter().filter(|(piece, _)| self.contains(*piece)).map(|(_, name)| name);
+        let mut names = Self::NAMES.iter().filter(|(style, _)| self.contains(*style)).map(|(_, name)| name);
         f.write_str(names.next().unwrap_or(&"NONE"))?;
         names.try_for_each(|name| write!(f, " | {name}"))
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use fixel::{Fast, Renderer, Styles};
+use fixel::Extent;
 use fixel_host::bake::Baked;
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
@@ -14,8 +14,10 @@ use fixel_host::world::{LoadOptions, World};
 #[test]
 fn stored_packs_draw_their_stored_scene() {
     for version in 1..=fixel::pack::VERSION {
+        // Every version's packs are of the one scene.
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/stored/v{version}"));
-        let world = World::load(&folder.join("scene.json"), &mut Importer::default(), LoadOptions::default());
+        let world =
+            World::load(&folder.join("../v1/scene.json"), &mut Importer::default(), LoadOptions::default());
         let expected = reference::render(&world.unwrap(), 0, 1, None);
         // Dithered RGB565 adds its own step to the fixtures' tolerance.
         for (name, levels) in [("fast.fxl", 16), ("fine.fxl", 8)] {
@@ -48,13 +50,23 @@ fn a_stored_pack_with_face_normals_draws_its_scene() {
 /// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
 #[test]
 fn stored_packs_name_all_the_code_that_they_need() {
-    for name in ["fast", "gouraud", "flat", "phong", "textured", "face-normals"] {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../fixtures/stored/v1/{name}.fxl"));
-        let baked = Baked::from_bytes(&fs::read(path).unwrap()).unwrap();
-        let pack = baked.pack();
-        let renderer = Renderer::<Fast>::new(pack.width(), pack.height(), pack.format());
-        assert_eq!(renderer.styles(&scene_of(&pack).unwrap()).without(pack.styles()), Styles::NONE, "{name}");
+    macro_rules! draws_with_its_own_styles {
+        ($($name:literal),*) => {$({
+            fixel::include_pack!(mod stored = concat!("../../fixtures/stored/", $name, ".fxl"));
+            let (scene, mut extents) = (stored::scene().unwrap(), [Extent::EMPTY; stored::EXTENTS]);
+            assert_eq!(stored::RENDERER.plan(&scene, &mut extents).err(), None, $name);
+        })*};
     }
+    draws_with_its_own_styles!(
+        "v1/fast",
+        "v1/fine",
+        "v1/gouraud",
+        "v1/flat",
+        "v1/phong",
+        "v1/textured",
+        "v1/face-normals",
+        "v2/fast"
+    );
 }
 
 fixel::include_pack!(mod fast = "../../fixtures/stored/v1/fast.fxl");

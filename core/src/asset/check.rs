@@ -11,8 +11,8 @@ use crate::{Fast, Fine};
 #[inline(never)]
 pub(super) const fn is_sound(header: &Header, arrays: &[u32]) -> bool {
     let fine = header.has(Header::FINE);
-    let uv_bits_hold = if fine { matches!(header.uv_bits, 1..=30) } else { header.uv_bits == 16 };
-    if header.reach_bits > 29 || !uv_bits_hold {
+    let uv_bits_are_valid = if fine { matches!(header.uv_bits, 1..=30) } else { header.uv_bits == 16 };
+    if header.reach_bits > 29 || !uv_bits_are_valid {
         return false;
     }
     let mut meshlets = section(header, arrays, 0);
@@ -27,7 +27,7 @@ pub(super) const fn is_sound(header: &Header, arrays: &[u32]) -> bool {
         else {
             return false;
         };
-        if !faces_hold(meshlet, own_faces.0) || !offsets_hold(meshlet, own_parts.0, fine, reach) {
+        if !faces_are_valid(meshlet, own_faces.0) || !offsets_are_valid(meshlet, own_parts.0, fine, reach) {
             return false;
         }
         (meshlets, faces, parts) = (later, own_faces.1, own_parts.1);
@@ -52,7 +52,7 @@ const fn halves<'a>(header: &Header, arrays: &'a [u32], number: usize) -> &'a [u
     }
 }
 
-const fn faces_hold(meshlet: &Meshlet, mut faces: &[u16]) -> bool {
+const fn faces_are_valid(meshlet: &Meshlet, mut faces: &[u16]) -> bool {
     let vertices = meshlet.vertices() as u16;
     while let [face, rest @ ..] = faces
         && *face & 31 < vertices
@@ -65,7 +65,7 @@ const fn faces_hold(meshlet: &Meshlet, mut faces: &[u16]) -> bool {
 }
 
 /// Whether the meshlet lies within `reach` of the grid's origin, and its vertices in its box and its sphere.
-const fn offsets_hold(meshlet: &Meshlet, mut parts: &[u16], fine: bool, reach: i32) -> bool {
+const fn offsets_are_valid(meshlet: &Meshlet, mut parts: &[u16], fine: bool, reach: i32) -> bool {
     let (radius, offset_bits) = match fine {
         true => (meshlet.radius::<Fine>(), Fine::OFFSET_BITS),
         false => (meshlet.radius::<Fast>(), Fast::OFFSET_BITS),

@@ -70,7 +70,7 @@ pub(crate) struct Meshlet {
 impl Meshlet {
     pub(super) const UV_BASE_SHIFT: i32 = 13;
 
-    pub(super) const fn radius_shift<P: Precision>() -> u32 {
+    pub const fn radius_shift<P: Precision>() -> u32 {
         if P::FINE { 14 } else { 0 }
     }
 
@@ -89,6 +89,12 @@ impl Meshlet {
     #[inline(always)]
     pub const fn half_length(&self, axis: usize, radius: i32) -> i32 {
         ((radius >> 5) + 1) * self.half_side(axis)
+    }
+
+    /// The same meshlet inside a larger sphere, with no box or cone of normals to cull it by.
+    pub fn with_sphere<P: Precision>(&self, center: Ints, radius: i32) -> Self {
+        let radius = ((radius >> Self::radius_shift::<P>()) + 1) as u16;
+        Self { center, radius, sides: 0x7FFF, cone_sine: u8::MAX, ..*self }
     }
 
     #[inline(always)]
@@ -139,7 +145,20 @@ impl Face {
 
 /// A mesh's arrays. Those that it lacks are empty.
 pub(crate) struct MeshArrays<'a, P: Precision> {
-    pub meshlets: &'a [Meshlet],
+    meshlets: &'a [Meshlet],
+    offsets: &'a [[P::Offset; 3]],
+    normals: &'a [[P::Normal; 3]],
+    uvs: &'a [[P::Uv; 2]],
+    colors: &'a [[u8; 3]],
+    faces: &'a [Face],
+    face_normals: &'a [[i8; 3]],
+    alphas: &'a [u8],
+}
+
+/// One meshlet's part of each of a mesh's arrays. Those that the mesh lacks are empty.
+#[derive(Clone, Copy)]
+pub(crate) struct MeshletData<'a, P: Precision> {
+    pub meshlet: &'a Meshlet,
     pub offsets: &'a [[P::Offset; 3]],
     pub normals: &'a [[P::Normal; 3]],
     pub uvs: &'a [[P::Uv; 2]],
@@ -147,13 +166,13 @@ pub(crate) struct MeshArrays<'a, P: Precision> {
     pub faces: &'a [Face],
     /// In 127ths.
     pub face_normals: &'a [[i8; 3]],
+    pub alphas: &'a [u8],
 }
 
-/// One meshlet's share of the arrays.
+/// A meshlet, and where it starts in its mesh's arrays.
 #[derive(Clone, Copy)]
-pub(crate) struct MeshletData<'a, P: Precision> {
-    pub arrays: &'a MeshArrays<'a, P>,
-    pub meshlet: &'a Meshlet,
+pub(crate) struct MeshletRange<'a> {
+    meshlet: &'a Meshlet,
     first_vertex: usize,
     first_face: usize,
 }
@@ -165,13 +184,14 @@ impl Header {
     pub const UVS: u8 = 4;
     pub const COLORS: u8 = 8;
     pub const FACE_NORMALS: u8 = 16;
+    pub const ALPHAS: u8 = 32;
     /// The number of arrays.
-    pub const SECTIONS: usize = 7;
+    pub const SECTIONS: usize = 8;
     /// No array has this many entries, so that their sizes cannot overflow.
     const TOO_MANY: u32 = 1 << 27;
 
     /// The bytes in array number `section`, which is padded to whole words. The arrays hold
-    /// meshlets, offsets, normals, texture coordinates, colours, faces and the faces' normals.
+    /// meshlets, offsets, normals, texture coordinates, colours, faces, the faces' normals and alphas.
     #[inline(never)]
     pub const fn size(&self, section: usize) -> usize {
         const fn sizes<P: Precision>() -> [u8; Header::SECTIONS] {
@@ -184,6 +204,7 @@ impl Header {
                 3,
                 size_of::<Face>() as u8,
                 3,
+                1,
             ]
         }
         let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[(self.flags & Self::FINE) as usize];
@@ -194,10 +215,11 @@ impl Header {
             4 => (self.vertices, Self::COLORS),
             5 => (self.triangles, 0),
             6 => (self.triangles, Self::FACE_NORMALS),
+            7 => (self.vertices, Self::ALPHAS),
             _ => (self.vertices, 0),
         };
-        let held = if count < Self::TOO_MANY { count } else { Self::TOO_MANY };
-        if section < Self::SECTIONS && self.has(needs) { held as usize * sizes[section] as usize } else { 0 }
+        let count = if count < Self::TOO_MANY { count } else { Self::TOO_MANY };
+        if section < Self::SECTIONS && self.has(needs) { count as usize * sizes[section] as usize } else { 0 }
     }
 
     pub const fn has(&self, flags: u8) -> bool {
@@ -304,6 +326,11 @@ impl<'a> Mesh<'a> {
         self.header.has(Header::COLORS)
     }
 
+    /// Whether its vertices have alpha, for [`Material::soft_alpha`](crate::scene::Material::soft_alpha).
+    pub fn has_alphas(&self) -> bool {
+        self.header.has(Header::ALPHAS)
+    }
+
     /// No coordinate is larger than this, in model units.
     #[cfg(feature = "json")]
     pub(crate) fn reach(&self) -> f64 {
@@ -325,6 +352,7 @@ impl<'a> Mesh<'a> {
     }
 
     pub(crate) fn meshlets(&self) -> &'a [Meshlet] {
+        debug_assert!(self.words.is_empty() || self.words.len() == self.header.words());
         // SAFETY: `new` has found that many.
         unsafe { take(&mut self.after_header(), self.header.meshlets) }
     }
@@ -333,6 +361,7 @@ impl<'a> Mesh<'a> {
     #[inline(always)]
     pub(crate) fn arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
         let (header, at) = (self.header, &mut self.after_header());
+        debug_assert!(self.words.is_empty() || self.words.len() == header.words());
         let count = |flag: u8, count: u32| count * u32::from(header.has(flag));
         // SAFETY: `new` has found the words for these arrays, whose sizes are those of `Header::size`.
         (self.is_fine() == P::FINE).then(|| unsafe {
@@ -344,6 +373,7 @@ impl<'a> Mesh<'a> {
                 colors: take(at, count(Header::COLORS, header.vertices)),
                 faces: take(at, header.triangles),
                 face_normals: take(at, count(Header::FACE_NORMALS, header.triangles)),
+                alphas: take(at, count(Header::ALPHAS, header.vertices)),
             }
         })
     }
@@ -363,52 +393,52 @@ unsafe fn take<'a, T: Pod>(at: &mut *const u32, count: u32) -> &'a [T] {
 }
 
 impl<'a, P: Precision> MeshArrays<'a, P> {
-    /// Each meshlet's share, in order.
+    /// Each meshlet, in order.
     #[inline(always)]
-    pub fn shares(&'a self) -> impl Iterator<Item = MeshletData<'a, P>> {
-        self.meshlets.iter().scan((0, 0), move |(vertices, faces), meshlet| {
-            let data = MeshletData { arrays: self, meshlet, first_vertex: *vertices, first_face: *faces };
+    pub fn ranges(&self) -> impl Iterator<Item = MeshletRange<'a>> + use<'a, P> {
+        self.meshlets.iter().scan((0, 0), |(vertices, faces), meshlet| {
+            let range = MeshletRange { meshlet, first_vertex: *vertices, first_face: *faces };
             (*vertices, *faces) = (*vertices + meshlet.vertices(), *faces + meshlet.triangles());
-            Some(data)
+            Some(range)
         })
+    }
+
+    #[inline(always)]
+    pub fn slice(
+        &self,
+        MeshletRange { meshlet, first_vertex, first_face }: MeshletRange<'a>,
+    ) -> MeshletData<'a, P> {
+        let (vertices, faces) = (meshlet.vertices(), meshlet.triangles());
+        MeshletData {
+            meshlet,
+            offsets: part(self.offsets, first_vertex, vertices),
+            normals: part(self.normals, first_vertex, vertices),
+            uvs: part(self.uvs, first_vertex, vertices),
+            colors: part(self.colors, first_vertex, vertices),
+            faces: part(self.faces, first_face, faces),
+            face_normals: part(self.face_normals, first_face, faces),
+            alphas: part(self.alphas, first_vertex, vertices),
+        }
     }
 }
 
-impl<'a, P: Precision> MeshletData<'a, P> {
-    /// The meshlet's part of one of the mesh's arrays of vertices.
-    #[inline(always)]
-    pub fn of<T>(&self, all: &'a [T]) -> &'a [T] {
-        part(all, self.first_vertex, self.meshlet.vertices())
-    }
-
-    /// The meshlet's part of one of the mesh's arrays of faces.
-    #[inline(always)]
-    pub fn of_faces<T>(&self, all: &'a [T]) -> &'a [T] {
-        part(all, self.first_face, self.meshlet.triangles())
-    }
-
-    #[inline(always)]
-    pub fn faces(&self) -> &'a [Face] {
-        self.of_faces(self.arrays.faces)
-    }
-
+impl<P: Precision> MeshletData<'_, P> {
     #[inline(always)]
     pub fn offset(&self, vertex: usize) -> Ints {
-        self.arrays.offsets.get(self.first_vertex.wrapping_add(vertex)).map_or([0; 3], widen)
+        self.offsets.get(vertex).map_or([0; 3], widen)
     }
 
     /// With 14 fraction bits.
     #[inline(always)]
     pub fn normal(&self, vertex: usize) -> Ints {
-        self.arrays.normals.get(self.first_vertex.wrapping_add(vertex)).map_or([0; 3], unit_normal::<P>)
+        self.normals.get(vertex).map_or([0; 3], unit_normal::<P>)
     }
 }
 
 /// `count` entries from `first` on, unless `all` is empty.
 #[inline(always)]
 fn part<T>(all: &[T], first: usize, count: usize) -> &[T] {
-    let rest = all.get(first..).unwrap_or(all);
-    &rest[..count.min(rest.len())]
+    all.get(first..first + count).unwrap_or_default()
 }
 
 #[inline(always)]

@@ -74,6 +74,7 @@ fn bits_to_hold(value: u32) -> i32 {
 pub struct MeshBuilder<'a> {
     source: Source<'a>,
     breaks: &'a [u32],
+    alphas: &'a [u8],
     grid: Option<Grid>,
     uv_bits: u8,
     face_normals: bool,
@@ -94,8 +95,10 @@ pub(super) trait Generator: core::fmt::Debug + Sync {
 }
 
 /// The triangles of one meshlet, with indices into its own list of vertices.
-struct Patch {
+struct MeshletDraft {
     vertices: heapless::Vec<Vertex, { Mesh::MESHLET_VERTICES }>,
+    /// One for each of those.
+    alphas: [u8; Mesh::MESHLET_VERTICES],
     triangles: heapless::Vec<[u8; 3], { Mesh::MESHLET_TRIANGLES }>,
 }
 
@@ -105,6 +108,7 @@ impl<'a> MeshBuilder<'a> {
         Self {
             source: Source::Lists(vertices, triangles),
             breaks: &[],
+            alphas: &[],
             grid: None,
             uv_bits: 16,
             face_normals: false,
@@ -119,6 +123,13 @@ impl<'a> MeshBuilder<'a> {
     #[must_use]
     pub fn with_breaks(self, breaks: &'a [u32]) -> Self {
         Self { breaks, ..self }
+    }
+
+    /// Gives each vertex an alpha out of 255, for [`Material::soft_alpha`](crate::scene::Material::soft_alpha). Vertices
+    /// past the end of the list are opaque.
+    #[must_use]
+    pub fn with_alphas(self, alphas: &'a [u8]) -> Self {
+        Self { alphas, ..self }
     }
 
     /// Stores positions on a grid that is shared with other meshes.
@@ -146,7 +157,7 @@ impl<'a> MeshBuilder<'a> {
     /// # Errors
     /// A vertex index or texture coordinate is out of range.
     pub fn grid(&self) -> Result<Grid, Error> {
-        Ok(self.survey()?.1)
+        Ok(self.measure()?.1)
     }
 
     /// Builds the mesh at the start of `storage`.
@@ -154,7 +165,7 @@ impl<'a> MeshBuilder<'a> {
     /// # Errors
     /// As for [`MeshBuilder::grid`], or `storage` is too small; that error has the length needed.
     pub fn build<'s, P: Precision>(&self, storage: &'s mut [u32]) -> Result<Mesh<'s>, Error> {
-        let (mut header, grid) = self.survey()?;
+        let (mut header, grid) = self.measure()?;
         let step_bits = grid.step_bits::<P>();
         header.flags |= if P::FINE { Header::FINE } else { 0 };
         header.flags |= if self.face_normals && !P::FINE { Header::FACE_NORMALS } else { 0 };
@@ -168,36 +179,38 @@ impl<'a> MeshBuilder<'a> {
         rest.push(header);
         let mut arrays =
             core::array::from_fn(|section| rest.split_off(header.size(section).next_multiple_of(4)));
-        self.for_each_patch(&mut |patch| patch.write::<P>(step_bits, &mut arrays))?;
+        self.for_each_meshlet(&mut |draft| draft.write::<P>(step_bits, &mut arrays))?;
         Mesh::new(words)
     }
 
-    fn survey(&self) -> Result<(Header, Grid), Error> {
+    fn measure(&self) -> Result<(Header, Grid), Error> {
         let (mut header, mut grid) =
             (<Header as bytemuck::Zeroable>::zeroed(), self.grid.unwrap_or_default());
         let mut uv_reach = 0;
-        self.for_each_patch(&mut |patch| {
+        self.for_each_meshlet(&mut |draft| {
             header.meshlets += 1;
-            header.vertices += patch.vertices.len() as u32;
-            header.triangles += patch.triangles.len() as u32;
-            for (low, high) in bounds(patch.vertices.iter().map(|vertex| vertex.position.to_bits())) {
+            header.vertices += draft.vertices.len() as u32;
+            header.triangles += draft.triangles.len() as u32;
+            for (low, high) in bounds(draft.vertices.iter().map(|vertex| vertex.position.to_bits())) {
                 grid = grid.union(Grid {
                     reach: low.unsigned_abs().max(high.unsigned_abs()),
                     side: high.abs_diff(low),
                 });
             }
-            for vertex in &patch.vertices {
+            for vertex in &draft.vertices {
                 header.flags |= if vertex.normal == Vec3::ZERO { 0 } else { Header::NORMALS };
                 header.flags |= if vertex.color == [255; 3] { 0 } else { Header::COLORS };
                 uv_reach |= vertex.uv[0].to_bits().unsigned_abs() | vertex.uv[1].to_bits().unsigned_abs();
             }
         })?;
+        header.flags |= if self.alphas.iter().all(|&alpha| alpha == 255) { 0 } else { Header::ALPHAS };
         header.flags |= if uv_reach == 0 { 0 } else { Header::UVS };
         if uv_reach < 1 << 28 { Ok((header, grid)) } else { Err(Error::OutOfRange(Value::TextureCoordinate)) }
     }
 
-    fn for_each_patch(&self, visit: &mut dyn FnMut(&Patch)) -> Result<(), Error> {
-        let mut patch = Patch { vertices: heapless::Vec::new(), triangles: heapless::Vec::new() };
+    fn for_each_meshlet(&self, visit: &mut dyn FnMut(&MeshletDraft)) -> Result<(), Error> {
+        let mut draft =
+            MeshletDraft { vertices: heapless::Vec::new(), alphas: [0; _], triangles: heapless::Vec::new() };
         let mut indices = [0; Mesh::MESHLET_VERTICES];
         let mut breaks = self.breaks.iter().peekable();
         let slots = match self.source {
@@ -212,23 +225,23 @@ impl<'a> MeshBuilder<'a> {
             let Some(triangle) = triangle else { continue };
             let find =
                 |indices: &[u32], known, index| indices.iter().take(known).rposition(|&other| other == index);
-            let mut found = triangle.map(|index| find(&indices, patch.vertices.len(), index));
+            let mut found = triangle.map(|index| find(&indices, draft.vertices.len(), index));
             let new = found.iter().filter(|place| place.is_none()).count();
-            let full = patch.triangles.is_full() || patch.vertices.len() + new > Mesh::MESHLET_VERTICES;
-            if (breaks.next_if(|&&at| at as usize <= number).is_some() || full) && !patch.triangles.is_empty()
+            let full = draft.triangles.is_full() || draft.vertices.len() + new > Mesh::MESHLET_VERTICES;
+            if (breaks.next_if(|&&at| at as usize <= number).is_some() || full) && !draft.triangles.is_empty()
             {
-                visit(&patch);
-                patch.vertices.clear();
-                patch.triangles.clear();
+                visit(&draft);
+                draft.vertices.clear();
+                draft.triangles.clear();
                 found = [None; 3];
             }
             let mut local = [0; 3];
             for ((local, index), found) in local.iter_mut().zip(triangle).zip(found) {
                 // A line or a point repeats a corner that may just have been added.
-                let newest = patch.vertices.len().wrapping_sub(1);
+                let newest = draft.vertices.len().wrapping_sub(1);
                 let found = found.or((indices.get(newest) == Some(&index)).then_some(newest));
-                *local = found.unwrap_or(patch.vertices.len()) as u8;
-                if let (None, Some(slot)) = (found, indices.get_mut(patch.vertices.len())) {
+                *local = found.unwrap_or(draft.vertices.len()) as u8;
+                if let (None, Some(slot)) = (found, indices.get_mut(draft.vertices.len())) {
                     *slot = index;
                     let vertex = match self.source {
                         Source::Lists(vertices, _) => {
@@ -236,14 +249,16 @@ impl<'a> MeshBuilder<'a> {
                         }
                         Source::Generated(generator) => generator.vertex(index),
                     };
+                    draft.alphas[draft.vertices.len() % Mesh::MESHLET_VERTICES] =
+                        self.alphas.get(index as usize).copied().unwrap_or(255);
                     // There is room: `full` was checked above.
-                    let _ = patch.vertices.push(vertex);
+                    let _ = draft.vertices.push(vertex);
                 }
             }
-            let _ = patch.triangles.push(local);
+            let _ = draft.triangles.push(local);
         }
-        if !patch.triangles.is_empty() {
-            visit(&patch);
+        if !draft.triangles.is_empty() {
+            visit(&draft);
         }
         Ok(())
     }
@@ -301,10 +316,10 @@ fn narrow<T: Stored>(value: i32) -> T {
     T::try_from(value).unwrap_or_default()
 }
 
-impl Patch {
+impl MeshletDraft {
     /// Appends this meshlet.
     fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; Header::SECTIONS]) {
-        let [meshlets, offsets, normals, uvs, colors, triangles, face_normals] = arrays;
+        let [meshlets, offsets, normals, uvs, colors, triangles, face_normals, alphas] = arrays;
         let on_grid = |vertex: &Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
         let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
         let offset_of = |vertex: &Vertex| {
@@ -316,7 +331,7 @@ impl Patch {
         let from_base = |uv: i32, i: usize| uv - (uv_base[i] << Meshlet::UV_BASE_SHIFT << uv_shift);
 
         let (mut square, mut reach) = (0, [0; 3]);
-        for vertex in &self.vertices {
+        for (vertex, alpha) in self.vertices.iter().zip(self.alphas) {
             let offset = offset_of(vertex);
             square = square.max(dot_wide(offset, offset) as u64);
             reach = each!(|axis| offset[axis].unsigned_abs().max(reach[axis]));
@@ -327,6 +342,7 @@ impl Patch {
                 [0, 1].map(|i| narrow(round_off(from_base(vertex.uv[i].to_bits(), i), uv_shift))),
             );
             colors.push(vertex.color);
+            alphas.push(alpha);
         }
         self.triangles.iter().for_each(|&triangle| triangles.push(Face::new(triangle.map(usize::from))));
 

@@ -8,7 +8,7 @@ use super::{TexelFormat, Texture};
 use crate::Error;
 use crate::error::Buffer;
 use crate::math::each;
-use crate::pixel::{fold, from_565};
+use crate::pixel::{Spread, from_565};
 
 impl<'a> Texture<'a> {
     /// The length of storage that a texture takes with its mipmaps: about a third more.
@@ -125,7 +125,7 @@ impl Codec<'_> {
             TexelFormat::Rgb565 => (texel, from_565(texel as u16)),
             _ => {
                 let entry = self.palette.get(texel as usize).copied().unwrap_or(0);
-                (entry, from_565(fold(entry << 5)))
+                (entry, from_565(Spread(entry << 5).truncated()))
             }
         };
         (value != 0 || !self.cutout).then_some(color)

@@ -4,14 +4,12 @@ mod check;
 mod mesh;
 mod mesh_builder;
 mod mipmaps;
-mod moved;
 mod shape;
 mod texture;
 
 pub use mesh::Mesh;
 pub(crate) use mesh::{Face, Meshlet, MeshletData, face_normal, widen};
 pub use mesh_builder::{Grid, MeshBuilder, Vertex};
-pub(crate) use moved::{Moved, Slack};
 pub use shape::{DividedShape, Shape};
 pub use texture::{TexelFormat, Texture};
 

@@ -211,15 +211,10 @@ impl<'a> Texture<'a> {
         self.words.get(HEADER_WORDS - 1).is_some_and(|&added| added != 0)
     }
 
-    /// [`Texture::stride`], for a level of this width.
+    /// Texels from one stored row to the next, in a level of this width.
     #[inline(always)]
     pub(crate) fn stride_for(width: u32) -> u32 {
         padded(width as u16) as u32
-    }
-
-    /// Texels from one stored row to the next.
-    pub(crate) fn stride(&self) -> usize {
-        padded(self.size[0])
     }
 
     /// The palette, as spread colours, and the packed texels.

@@ -2,7 +2,6 @@
 
 use core::ops::{Add, AddAssign, Neg, Sub};
 
-use super::hint::rolled;
 use super::wide::mul_wide;
 use super::{Fx, fraction};
 
@@ -80,7 +79,7 @@ fn sine(turn: u32) -> i32 {
     let x = within_half.min((1 << 31) - within_half) as i32;
     let times = |a, b| (mul_wide(a, b) >> 30) as i32;
     let square = times(x, x);
-    let sum = rolled(SERIES.len()).fold(0, |sum, term| times(sum, square) + SERIES[term]);
+    let sum = SERIES.iter().fold(0, |sum, term| times(sum, square) + term);
     let size = times(sum, x).min(1 << 30);
     if turn >> 31 == 0 { size } else { -size }
 }

@@ -3,9 +3,7 @@
 //! The `table` versions are the quickest on a microcontroller. The `newton` versions load nothing,
 //! so a desktop compiler vectorises them.
 
-use super::compact::COMPACT;
-use super::hint::opaque;
-use super::wide::{NARROW, leading_zeros, mul_fraction, mul_wide, quick_leading_zeros};
+use super::wide::{THUMB1, leading_zeros, mul_fraction, mul_wide, quick_leading_zeros};
 use super::{each, magnitude};
 
 /// Fills a table for [`interpolate`] from `$curve`, an expression of `$x` in 32-bit fractions that
@@ -33,7 +31,7 @@ macro_rules! falling_table {
 #[inline(always)]
 fn interpolate(entry: u32, fraction: u32) -> u32 {
     // Cortex-M0 would load a mask.
-    let drop = if NARROW { opaque(entry << 23) >> 23 } else { entry & 0x1FF };
+    let drop = if THUMB1 { (entry << 23) >> 23 } else { entry & 0x1FF };
     (entry - drop * (fraction & 0xFFFF)) >> 16
 }
 
@@ -41,7 +39,7 @@ fn interpolate(entry: u32, fraction: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn reciprocal_table(m: u32) -> u32 {
     static TABLE: [u32; 256] = falling_table!(1 << 31, 23, 256, |x| (1 << 63) / x);
-    interpolate(TABLE[if NARROW { opaque(m << 1) >> 24 } else { m >> 23 & 255 } as usize], m >> 7)
+    interpolate(TABLE[if THUMB1 { (m << 1) >> 24 } else { m >> 23 & 255 } as usize], m >> 7)
 }
 
 /// `2^62 / m`, within 8, for `m` of at least 2^31. Always below 2^31.
@@ -70,7 +68,7 @@ pub(crate) fn inverse_root_newton(m: u32) -> u32 {
     // A parabola is within 2.5%, and each step squares the error. Here 1 is 2^15.
     let x = (m >> 16).max(0x4000);
     let mut y = 87517 - ((x * (53826 - ((x * 26847) >> 16))) >> 15);
-    for _ in 0..if COMPACT { opaque(2) } else { 2 } {
+    for _ in 0..2 {
         let error = (1u32 << 30).wrapping_sub(x.wrapping_mul((y * y) >> 16)) as i32;
         y = (y.wrapping_add(((y as i32).wrapping_mul(error >> 15) >> 16) as u32)).min(0xFFFF);
     }

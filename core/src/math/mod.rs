@@ -3,19 +3,22 @@
 //! The world is measured in [`Fx`]: ±32,767 units, in steps of 1/65,536.
 
 mod angle;
-pub(crate) mod compact;
 pub(crate) mod curves;
 pub(crate) mod hint;
 #[cfg(feature = "micromath")]
 mod micromath;
 mod rotation;
 pub(crate) mod scaled;
+pub(crate) mod simd;
 mod vector;
 pub(crate) mod wide;
 
 pub use angle::Angle;
 pub use rotation::Rotation;
 pub use vector::{Fx, Vec3, fx};
+
+/// Whether this is a desktop CPU, which has wide vectors, a large stack and no use for hints about registers.
+pub(crate) const DESKTOP: bool = cfg!(target_pointer_width = "64");
 
 /// Three integers in a format that their owner states.
 pub(crate) type Ints = [i32; 3];
@@ -65,23 +68,13 @@ pub(crate) const fn fraction(part: u32, whole: u32) -> u32 {
 /// `a == b`, for lists of one length, without the library's slow comparison of bytes.
 #[inline(never)]
 pub(crate) fn same(a: &[i32], b: &[i32]) -> bool {
-    a.iter().zip(b).all(|(a, b)| {
-        hint::keep_rolled();
-        a == b
-    })
+    a.iter().zip(b).all(|(a, b)| a == b)
 }
 
 /// The least and the most of three values.
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
-pub(crate) fn bounds(a: i32, b: i32, c: i32) -> (i32, i32) {
-    (a.min(b).min(c), a.max(b).max(c))
-}
-
-/// `saturating_add`, in less flash, for values that are not negative.
 #[inline(always)]
-pub(crate) fn held_sum(a: i32, b: i32) -> i32 {
-    (a as u32 + b as u32).min(i32::MAX as u32) as i32
+pub(crate) fn min_max(a: i32, b: i32, c: i32) -> (i32, i32) {
+    (a.min(b).min(c), a.max(b).max(c))
 }
 
 /// `|value|`, one too small if negative: a single instruction, and it cannot overflow.

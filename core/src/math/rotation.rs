@@ -2,8 +2,6 @@
 
 use core::ops::Mul;
 
-use super::compact::looped;
-use super::hint::rolled_array;
 use super::scaled::{Matrix, Vector, unit_length};
 use super::wide::{mul_wide, shared_dot};
 use super::{Angle, Fx, Ints, Vec3, each, same};
@@ -137,7 +135,7 @@ impl Rotation {
     /// `vector`, turned; rounded and saturating.
     #[inline(never)]
     fn turn(&self, vector: &Ints) -> Ints {
-        rolled_array(|i| {
+        core::array::from_fn(|i| {
             let sum = shared_dot(&each!(|j| self.axes[j][i]), vector).wrapping_add(1 << 29) >> 30;
             i32::try_from(sum).unwrap_or((sum >> 63) as i32 ^ i32::MAX)
         })
@@ -152,7 +150,7 @@ impl Mul for Rotation {
     type Output = Self;
     #[inline(never)]
     fn mul(self, first: Self) -> Self {
-        Self { axes: looped!(|i| self.turn(&first.axes[i])) }
+        Self { axes: each!(|i| self.turn(&first.axes[i])) }
     }
 }
 

@@ -3,8 +3,6 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
-use super::compact::{for_few_mut, looped};
-use super::hint::rolled;
 use super::wide::{leading_zeros, mul_wide, shared_dot};
 use super::{Ints, Vec3, each, magnitude};
 
@@ -53,14 +51,13 @@ pub(crate) fn saturating_shift(value: i32, by: i32) -> i32 {
 }
 
 /// Shifts `entries` until the largest has 30 bits, and returns their new exponent.
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
+#[inline(always)]
 fn normalize(entries: &mut [i32], exponent: i32) -> i32 {
     let (mut any, mut sizes) = (0, 0);
-    for_few_mut(entries, |&mut entry| (any, sizes) = (any | entry, sizes | magnitude(entry)));
+    entries.iter().for_each(|&entry| (any, sizes) = (any | entry, sizes | magnitude(entry)));
     // At least 1, as no magnitude has the top bit.
     let zeros = leading_zeros(sizes);
-    for_few_mut(entries, |entry| *entry = *entry << (zeros - 1) >> 1);
+    entries.iter_mut().for_each(|entry| *entry = *entry << (zeros - 1) >> 1);
     if any == 0 { ZERO_EXPONENT } else { (exponent + 2 - zeros as i32).max(ZERO_EXPONENT) }
 }
 
@@ -81,13 +78,13 @@ fn cross(a: &Ints, b: &Ints) -> Ints {
 /// The [`dot`] of each row with `entries`.
 #[inline(never)]
 fn dots(rows: &[Ints; 3], entries: &Ints) -> Ints {
-    looped!(|i| dot(&rows[i], entries))
+    each!(|i| dot(&rows[i], entries))
 }
 
 /// `a · b / 2^30`, entry by entry.
 #[inline(never)]
 fn products(a: &Ints, b: &Ints) -> Ints {
-    looped!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
+    each!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
 }
 
 impl Length {
@@ -104,7 +101,7 @@ impl Length {
         Self::new((mul_wide(a.entry, b.entry) >> 30) as i32, a.exponent + b.exponent + 30)
     }
 
-    /// In units of `2^exponent`, and held to 1..=2^30.
+    /// In units of `2^exponent`, and clamped to 1..=2^30.
     #[inline(never)]
     pub fn in_units(self, exponent: i32) -> i32 {
         if exponent < self.exponent {
@@ -139,7 +136,7 @@ impl Vector {
     pub fn plus(&self, other: &Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
         let (a, b) = (self.in_units(exponent), other.in_units(exponent));
-        Self::new(looped!(|i| a[i].saturating_add(b[i])), exponent)
+        Self::new(each!(|i| a[i].saturating_add(b[i])), exponent)
     }
 
     #[inline(never)]
@@ -203,7 +200,7 @@ impl Matrix {
     #[inline(always)]
     pub fn scaled(&self, factors: &Vector) -> Self {
         Self::new(
-            &looped!(|i| products(&self.rows[i], &factors.entries)),
+            &each!(|i| products(&self.rows[i], &factors.entries)),
             self.exponent + factors.exponent + 30,
         )
     }
@@ -222,7 +219,7 @@ impl Matrix {
     #[inline(never)]
     pub fn times(&self, other: &Self) -> Self {
         let columns = other.transposed();
-        Self::new(&looped!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
+        Self::new(&each!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
     }
 
     /// The inverse transpose times the determinant, which takes normals along.
@@ -245,8 +242,8 @@ impl Matrix {
         let short = |row: &Ints| each!(|i| row[i] >> 16);
         let mut previous = short(&self.rows[2]);
         let square = super::dot(previous, previous);
-        rolled(3).all(|row| {
-            let row = short(&self.rows[row]);
+        self.rows.iter().all(|row| {
+            let row = short(row);
             let errors = [super::dot(row, row) - square, super::dot(row, previous)];
             previous = row;
             magnitude(errors[0]).max(magnitude(errors[1])) < square as u32 >> 11

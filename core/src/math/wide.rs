@@ -3,47 +3,47 @@
 //! Each has a version built from 32-bit products, several times faster there than the compiler's
 //! library call. Both versions give the same bits.
 
-use super::Ints;
-use super::compact::COMPACT;
-use super::hint::opaque;
+use super::{Ints, hint};
 
-/// Whether this CPU lacks long multiplies, division and a leading-zero count. Stable Rust cannot ask
-/// for Thumb-1 by name, but it is the Arm instruction set without atomics.
-pub(crate) const NARROW: bool = cfg!(all(target_arch = "arm", not(target_has_atomic = "32")));
+/// Whether this CPU runs Thumb-1, as Cortex-M0 does: it lacks long multiplies, division and a leading-zero count.
+///
+/// Stable Rust cannot ask for it by name, but it is the Arm instruction set without atomics. `--cfg thumb1` takes the
+/// same branches on any CPU, for tests.
+pub(crate) const THUMB1: bool = cfg!(any(thumb1, all(target_arch = "arm", not(target_has_atomic = "32"))));
 
 /// The whole product.
 #[inline(always)]
 pub(crate) fn mul_wide(a: i32, b: i32) -> i64 {
-    if NARROW { narrow::mul_wide(a, b) } else { i64::from(a) * i64::from(b) }
+    if THUMB1 { thumb1::mul_wide(a, b) } else { i64::from(a) * i64::from(b) }
 }
 
 /// `a · fraction / 65,536`, rounded down, for a `fraction` below 65,536.
 #[inline(always)]
 pub(crate) fn mul_fraction(a: i32, fraction: u32) -> i32 {
-    if NARROW { narrow::mul_fraction(a, fraction) } else { (mul_wide(a, fraction as i32) >> 16) as i32 }
+    if THUMB1 { thumb1::mul_fraction(a, fraction) } else { (mul_wide(a, fraction as i32) >> 16) as i32 }
 }
 
 /// Half of [`mul_fraction`], rounded down. Where there is a long multiply, this is its high word.
 #[inline(always)]
 pub(crate) fn mul_half_fraction(a: i32, fraction: u32) -> i32 {
-    if NARROW {
+    if THUMB1 {
         mul_fraction(a, fraction) >> 1
     } else {
-        (mul_wide(a, opaque(fraction << 15) as i32) >> 32) as i32
+        (mul_wide(a, hint::opaque(fraction << 15) as i32) >> 32) as i32
     }
 }
 
 /// `a · b / 65,536`, rounded down, for a `b` within ±32,768.
 #[inline(always)]
 pub(crate) fn mul_short(a: i32, b: i32) -> i32 {
-    if NARROW { narrow::mul_short(a, b) } else { (mul_wide(a, b) >> 16) as i32 }
+    if THUMB1 { thumb1::mul_short(a, b) } else { (mul_wide(a, b) >> 16) as i32 }
 }
 
 /// The low 32 bits of `(base + row · short) / 65,536`, for components of `short` within ±16,384.
 #[inline(always)]
 pub(crate) fn dot_short(base: i64, row: Ints, short: Ints) -> i32 {
-    if NARROW {
-        narrow::dot_short(base, row, short)
+    if THUMB1 {
+        thumb1::dot_short(base, row, short)
     } else {
         (base.wrapping_add(dot_wide(row, short)) >> 16) as i32
     }
@@ -62,60 +62,49 @@ pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
     fn shared(a: &Ints, b: &Ints) -> i64 {
         dot_wide(*a, *b)
     }
-    if NARROW || COMPACT { shared(a, b) } else { dot_wide(*a, *b) }
+    if THUMB1 { shared(a, b) } else { dot_wide(*a, *b) }
 }
 
 /// The number of leading zero bits; 32 for zero.
 #[inline(always)]
 pub(crate) fn leading_zeros(value: u32) -> u32 {
-    if NARROW { narrow::shared_leading_zeros(value) } else { value.leading_zeros() }
+    if THUMB1 { thumb1::shared_leading_zeros(value) } else { value.leading_zeros() }
 }
 
 /// The same, for hot loops: no call.
 #[inline(always)]
 pub(crate) fn quick_leading_zeros(value: u32) -> u32 {
-    if NARROW && !COMPACT { narrow::leading_zeros(value) } else { leading_zeros(value) }
+    if THUMB1 { thumb1::leading_zeros(value) } else { leading_zeros(value) }
 }
 
 /// The same, for a value below 2^30 that is usually above 2^22.
 #[inline(always)]
 pub(crate) fn few_leading_zeros(value: u32) -> u32 {
-    if NARROW { narrow::few_leading_zeros(value) } else { value.leading_zeros() }
+    if THUMB1 { thumb1::few_leading_zeros(value) } else { value.leading_zeros() }
 }
 
-/// Whether ratios come from a table of 2 KB.
-const TABLED: bool = NARROW && !COMPACT;
 /// The largest denominator of [`small_ratio`].
-pub(crate) const SMALL_DIVISORS: i32 = if TABLED { narrow::DIVISORS } else { 1024 };
+pub(crate) const SMALL_DIVISORS: i32 = if THUMB1 { thumb1::DIVISORS } else { 1024 };
 /// The most by which a [`small_ratio`] is too high, times anything below its denominator.
-pub(crate) const RATIO_EXCESS: i32 = if TABLED { narrow::DIVISORS - 1 } else { 0 };
+pub(crate) const RATIO_EXCESS: i32 = if THUMB1 { thumb1::DIVISORS - 1 } else { 0 };
 
 /// `numerator · 2^20 / denominator`, at most 1 off, for a numerator within ±2,047. `None` unless the
 /// denominator is from 1 to [`SMALL_DIVISORS`]. The last bit differs between CPUs, and callers must
 /// not depend on it.
 #[inline(always)]
 pub(crate) fn small_ratio(numerator: i32, denominator: i32) -> Option<i32> {
-    if TABLED {
-        return narrow::small_ratio(numerator, denominator);
+    if THUMB1 {
+        return thumb1::small_ratio(numerator, denominator);
     }
-    (1..=SMALL_DIVISORS).contains(&denominator).then(|| {
-        (numerator >> 31)
-            + if NARROW {
-                narrow::quotient(numerator, denominator, 20)
-            } else {
-                (numerator << 20) / denominator
-            }
-    })
+    (1..=SMALL_DIVISORS).contains(&denominator).then(|| (numerator >> 31) + (numerator << 20) / denominator)
 }
 
 /// `numerator · 2^25 / denominator`, less than 2 off, for a numerator within ±2,047 and a denominator
 /// above [`SMALL_DIVISORS`] and below 2,048. As for [`small_ratio`], the last bit differs.
 #[inline(always)]
 pub(crate) fn long_ratio(numerator: i32, denominator: i32) -> i32 {
-    if TABLED {
-        return narrow::long_ratio(numerator, denominator);
-    } else if NARROW {
-        return narrow::quotient(numerator, denominator, 25);
+    if THUMB1 {
+        return thumb1::long_ratio(numerator, denominator);
     }
     let (scaled, denominator) = (numerator << 20, denominator.max(1));
     ((scaled / denominator) << 5) + ((scaled % denominator) << 5) / denominator
@@ -124,16 +113,16 @@ pub(crate) fn long_ratio(numerator: i32, denominator: i32) -> i32 {
 /// The quotient and remainder, for a quotient below 2^17.
 #[inline(always)]
 pub(crate) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
-    if NARROW {
-        narrow::divide(dividend, divisor)
+    if THUMB1 {
+        thumb1::divide(dividend, divisor)
     } else {
         (dividend / divisor.max(1), dividend % divisor.max(1))
     }
 }
 
-mod narrow {
+mod thumb1 {
     use crate::math::curves::reciprocal_table;
-    use crate::math::{Ints, each};
+    use crate::math::{Ints, each, hint};
 
     #[inline(never)]
     pub(super) fn mul_wide(a: i32, b: i32) -> i64 {
@@ -196,10 +185,7 @@ mod narrow {
     pub(super) fn few_leading_zeros(value: u32) -> u32 {
         match LEADING_ZEROS.get(value as usize >> 22) {
             Some(&zeros @ ..32) => u32::from(zeros) - 22,
-            _ => {
-                core::hint::cold_path();
-                shared_leading_zeros(value)
-            }
+            _ => shared_leading_zeros(value),
         }
     }
 
@@ -229,14 +215,6 @@ mod narrow {
         (first << 13) + ((((rest * (inverse >> 1)) >> (32 - zeros)) + 1) >> 1)
     }
 
-    /// `numerator · 2^bits / denominator`, rounded towards zero, for 15 to 25 `bits` and numbers of 11.
-    #[inline(never)]
-    pub(super) fn quotient(numerator: i32, denominator: i32, bits: u32) -> i32 {
-        let (high, rest) = divide(numerator.unsigned_abs() << (bits - 15), denominator as u32);
-        let size = (high << 15 | divide(rest << 15, denominator as u32).0) as i32;
-        if numerator < 0 { -size } else { size }
-    }
-
     #[inline(never)]
     pub(super) fn divide(dividend: u32, divisor: u32) -> (u32, u32) {
         let zeros = super::quick_leading_zeros(divisor | 1);
@@ -250,7 +228,7 @@ mod narrow {
                 break;
             }
             (quotient, rest) = (quotient + 1, rest - divisor);
-            crate::math::hint::keep_rolled();
+            hint::keep_rolled();
         }
         (quotient, rest)
     }
@@ -264,33 +242,33 @@ mod tests {
 
     proptest! {
         #[test]
-        fn narrow_products_are_exact(a: i32, b: i32, fraction: u16, short in -32768..=32768) {
-            prop_assert_eq!(narrow::mul_wide(a, b), mul_wide(a, b));
-            prop_assert_eq!(narrow::mul_fraction(a, fraction.into()), mul_fraction(a, fraction.into()));
-            prop_assert_eq!(narrow::mul_short(a, short), mul_short(a, short));
+        fn thumb1_products_are_exact(a: i32, b: i32, fraction: u16, short in -32768..=32768) {
+            prop_assert_eq!(thumb1::mul_wide(a, b), mul_wide(a, b));
+            prop_assert_eq!(thumb1::mul_fraction(a, fraction.into()), mul_fraction(a, fraction.into()));
+            prop_assert_eq!(thumb1::mul_short(a, short), mul_short(a, short));
         }
 
         #[test]
-        fn narrow_division_is_exact(quotient in 0..1u32 << 17, bits in 1..=15u32, divisor: u16, rest: u32) {
+        fn thumb1_division_is_exact(quotient in 0..1u32 << 17, bits in 1..=15u32, divisor: u16, rest: u32) {
             let divisor = (u32::from(divisor) >> (16 - bits)).max(1);
-            prop_assert_eq!(narrow::divide(quotient * divisor + rest % divisor, divisor), (quotient, rest % divisor));
+            prop_assert_eq!(thumb1::divide(quotient * divisor + rest % divisor, divisor), (quotient, rest % divisor));
         }
 
         #[test]
-        fn narrow_dot_is_exact(
+        fn thumb1_dot_is_exact(
             base: i64,
             row in prop::array::uniform3(-(1 << 30)..=1 << 30),
             short in prop::array::uniform3(-16384..=16384),
         ) {
-            prop_assert_eq!(narrow::dot_short(base, row, short), dot_short(base, row, short));
+            prop_assert_eq!(thumb1::dot_short(base, row, short), dot_short(base, row, short));
         }
     }
 
     #[test]
-    fn narrow_leading_zeros_match_at_every_length() {
+    fn thumb1_leading_zeros_match_at_every_length() {
         for value in (0..32).flat_map(|bit| [1 << bit, (1 << bit) - 1, u32::MAX >> bit]) {
             assert_eq!(
-                [narrow::leading_zeros(value), narrow::few_leading_zeros(value)],
+                [thumb1::leading_zeros(value), thumb1::few_leading_zeros(value)],
                 [value.leading_zeros(); 2]
             );
         }
@@ -303,15 +281,13 @@ mod tests {
             let one = i64::from(d);
             let holds = small_ratio(n, d).map_or_else(
                 || error(long_ratio(n, d), 25).abs() < 2 * one,
-                |ratio| (-one..=0).contains(&error(ratio, 20)),
+                |ratio| THUMB1 || (-one..=0).contains(&error(ratio, 20)),
             );
-            let narrow_holds = narrow::small_ratio(n, d).map_or_else(
-                || error(narrow::long_ratio(n, d), 25).abs() < 2 * one,
+            let thumb1_holds = thumb1::small_ratio(n, d).map_or_else(
+                || error(thumb1::long_ratio(n, d), 25).abs() < 2 * one,
                 |ratio| error(ratio, 20).abs() < one,
             );
-            let bits = if d <= SMALL_DIVISORS { 20 } else { 25 };
-            assert_eq!(i64::from(narrow::quotient(n, d, bits)), (i64::from(n) << bits) / one);
-            assert!(holds && narrow_holds, "{n}/{d}");
+            assert!(holds && thumb1_holds, "{n}/{d}");
         }
     }
 }

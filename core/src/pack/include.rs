@@ -73,7 +73,7 @@ macro_rules! include_pack {
             static PACK_WORDS: [u32; PACK_BYTES.len() / 4] =
                 $crate::pack::include::words::<{ PACK_BYTES.len() / 4 * 4 }, _>(PACK_BYTES);
             const BAND_ROWS: u16 = [$($rows,)? $crate::pack::include::rows(None)][0];
-            const LINKED_STYLES: u32 = PACK.styles()$(.with($styles))?.bits();
+            const LINKED_STYLES: u64 = PACK.styles()$(.with($styles))?.bits();
             const _: () = assert!(BAND_ROWS > 0, "a band needs at least one row");
 
             /// The pack, in flash.

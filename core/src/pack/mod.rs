@@ -6,6 +6,7 @@
 #[doc(hidden)]
 pub mod include;
 mod records;
+mod version_1;
 
 use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
 
@@ -19,7 +20,7 @@ use crate::{Error, Precision, Renderer, Styles};
 const MAGIC: u32 = u32::from_le_bytes(*b"FXL\x1A");
 
 /// The format version that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// What reading a record starts from.
 const NO_LIGHT: Light = Light::Ambient { color: Color::BLACK };
@@ -33,13 +34,16 @@ mod word {
     pub const SIZE: usize = 3;
     pub const FORMAT: usize = 4;
     pub const FINE: usize = 5;
+    /// The low half.
     pub const STYLES: usize = 6;
     pub const LIGHTS: usize = 7;
     pub const OBJECTS: usize = 8;
     pub const EXTENTS: usize = 9;
     pub const DOUBLINGS: usize = 10;
     pub const ORIGIN: usize = 11;
-    pub const COUNT: usize = 17;
+    /// The high half. Version 1 ends before it.
+    pub const MORE_STYLES: usize = 17;
+    pub const COUNT: usize = 18;
 }
 
 /// The scene file's point `p` is at `(p - origin) · 2^doublings` in a pack. Both are zero unless the
@@ -94,7 +98,7 @@ impl<'a> Pack<'a> {
         // Held so that the sum cannot overflow.
         let few = lights | objects < 1 << 26;
         let fits = few && lights * LIGHT_WORDS + objects * OBJECT_WORDS < len;
-        let known = header[word::MAGIC] == MAGIC && header[word::VERSION] == VERSION;
+        let known = header[word::MAGIC] == MAGIC && header[word::VERSION] != 0;
         match words.split_at_checked(len) {
             Some((words, _)) if known && format < Format::ALL.len() && fits => {
                 Ok(Self { header, words, format: Format::ALL[format] })
@@ -135,7 +139,12 @@ impl<'a> Pack<'a> {
 
     /// The styles that its scene needs, as baked.
     pub const fn styles(&self) -> Styles {
-        Styles::from_bits(self.header[word::STYLES])
+        let (low, high) = (self.header[word::STYLES], self.header[word::MORE_STYLES]);
+        if self.version() == 1 {
+            version_1::styles(low)
+        } else {
+            Styles::from_bits((high as u64) << 32 | low as u64)
+        }
     }
 
     /// The number of lights.
@@ -160,12 +169,20 @@ impl<'a> Pack<'a> {
         Units { origin, doublings: self.header[word::DOUBLINGS] as i32 }
     }
 
+    const fn version(&self) -> u32 {
+        self.header[word::VERSION]
+    }
+
+    const fn setting_at(&self) -> usize {
+        if self.version() == 1 { word::MORE_STYLES } else { word::COUNT }
+    }
+
     const fn float(&self, at: usize) -> f64 {
         f64::from_bits((self.header[at + 1] as u64) << 32 | self.header[at] as u64)
     }
 
     const fn light_at(&self, index: usize) -> usize {
-        word::COUNT + SETTING_WORDS + index * LIGHT_WORDS
+        self.setting_at() + SETTING_WORDS + index * LIGHT_WORDS
     }
 
     const fn object_at(&self, index: usize) -> usize {
@@ -183,7 +200,7 @@ impl<'a> Pack<'a> {
 
     const fn setting(&self) -> Result<(Camera, Look), Error> {
         let (mut camera, mut look) = (Camera::DEFAULT, Look::DEFAULT);
-        let words = &mut attempt!(self.record::<SETTING_WORDS>(word::COUNT));
+        let words = &mut attempt!(self.record::<SETTING_WORDS>(self.setting_at()));
         if Codec::reading(words).setting(&mut camera, &mut look) {
             Ok((camera, look))
         } else {
@@ -292,12 +309,13 @@ pub fn write_head<'a, P: Precision>(
     header[word::SIZE] = u32::from(height) << 16 | u32::from(width);
     header[word::FORMAT] = renderer.format() as u32;
     header[word::FINE] = P::FINE.into();
-    header[word::STYLES] = renderer.styles(scene).bits();
+    [header[word::STYLES], header[word::MORE_STYLES]] = bytemuck::must_cast(renderer.styles(scene).bits());
     header[word::LIGHTS] = lights.len() as u32;
     header[word::OBJECTS] = objects.len() as u32;
     header[word::EXTENTS] = scene.extent_count() as u32;
     header[word::DOUBLINGS] = units.doublings as u32;
-    header[word::ORIGIN..].copy_from_slice(&bytemuck::must_cast::<_, [u32; 6]>(units.origin));
+    header[word::ORIGIN..word::MORE_STYLES]
+        .copy_from_slice(&bytemuck::must_cast::<_, [u32; 6]>(units.origin));
     header.into_iter().for_each(&mut *sink);
     let mut words = [0; OBJECT_WORDS];
     Codec::writing(&mut words).setting(&mut { scene.camera }, &mut { scene.look });

@@ -85,7 +85,13 @@ impl<'w> Codec<'w> {
     /// As [`Codec::word`], for the `place` of one of the `choices`, which are in their type's order.
     #[inline(always)]
     const fn choice<T: Copy, const N: usize>(&mut self, place: u32, choices: [T; N]) -> T {
-        let place = self.word(place) as usize;
+        let place = self.word(place);
+        self.pick(place, choices)
+    }
+
+    #[inline(always)]
+    const fn pick<T: Copy, const N: usize>(&mut self, place: u32, choices: [T; N]) -> T {
+        let place = place as usize;
         self.sound &= place < N;
         choices[if place < N { place } else { 0 }]
     }
@@ -174,13 +180,21 @@ impl<'w> Codec<'w> {
         self.plain(&mut material.emissive);
         self.plain(&mut material.shininess);
         self.plain(&mut material.opacity);
-        material.cutout = self.flag(material.cutout);
+        (material.cutout, material.soft_alpha) = self.choice(
+            material.cutout as u32 + 2 * material.soft_alpha as u32,
+            [(false, false), (true, false), (false, true), (true, true)],
+        );
         material.toon.steps = self.word(material.toon.steps as u32) as u8;
         self.plain(&mut material.toon.shadow);
         let shadings = [Shading::Phong, Shading::Gouraud, Shading::Flat, Shading::Unlit, Shading::Toon];
         material.shading = self.choice(material.shading as u32, shadings);
         material.filter = self.choice(material.filter as u32, [Filter::Bilinear, Filter::Nearest]);
-        material.wrap = self.choice(material.wrap as u32, [Wrap::Repeat, Wrap::Clamp]);
+        // The low byte has the mode for u. The next has 1 more than the mode for v, or 0 for the same.
+        let wrap_v = if let Some(wrap) = material.wrap_v { wrap as u32 + 1 } else { 0 };
+        let (both, wraps) =
+            (self.word(material.wrap as u32 | wrap_v << 8), [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]);
+        material.wrap = self.pick(both & 255, wraps);
+        material.wrap_v = if both >> 8 == 0 { None } else { Some(self.pick((both >> 8) - 1, wraps)) };
         material.cull = self.choice(material.cull as u32, [Cull::Back, Cull::None]);
         let wireframes = [Wireframe::None, Wireframe::All, Wireframe::Visible];
         material.wireframe = self.choice(material.wireframe as u32, wireframes);
@@ -208,7 +222,7 @@ mod tests {
     #[test]
     fn every_choice_keeps_its_stored_number() {
         // An object's record ends with its shading, filter, wrap, cull and wireframe.
-        for (word, choices) in (OBJECT_WORDS - 5..).zip([5, 2, 2, 2, 3]) {
+        for (word, choices) in (OBJECT_WORDS - 5..).zip([5, 2, 3, 2, 3]) {
             for number in 0..=choices {
                 let (mut object, mut links) = (NO_OBJECT, Links { mesh: NONE, doublings: 0, texture: NONE });
                 let (mut stored, mut written) = ([0; OBJECT_WORDS], [0; OBJECT_WORDS]);

@@ -1,54 +1,32 @@
 //! From a scene to bands of pixels.
 //!
-//! Read it in this order:
+//! The modules are listed in the order that a frame runs, and each uses only those above it.
 //!
-//! 1. `renderer`, `plan` and `survey`: once per frame, check the scene and find where each meshlet lands.
-//! 2. `geometry`: for each band, project a meshlet's vertices, drop hidden triangles and clip.
-//! 3. `raster`: walk a triangle's edges and test depth.
-//! 4. `shade`: light the vertices and colour the pixels.
-//! 5. `veil`, `outline`, `antialias` and `band`: finish the band and hand it over.
+//! | Module | Job |
+//! | --- | --- |
+//! | `target` | a band's colour and depth |
+//! | `geometry` | view, culling, projection and clipping |
+//! | `vertex` | where a meshlet's vertices come from |
+//! | `raster` | which pixels a triangle covers, the depth test, and interpolation |
+//! | `shade` | lighting, textures and blending |
+//! | `post` | fog, outline and anti-aliasing |
+//! | `frame` | the plan, the choice of kernels, and the loops over bands, objects and meshlets |
 //!
-//! `compose` runs steps 2 to 5 for one band, and `draw` steps 2 to 4 for one object. `needs` and `program`
-//! pick the code for step 4.
-//! `frame` is the caller's loop over bands, and `changes` finds the part of the picture that needs
-//! one. `lines` takes the place of steps 3 and 4 for a wireframe.
+//! To follow a frame, start at `frame/plan.rs`, then read `frame/compose.rs` and `frame/object.rs`.
 #![expect(
     clippy::needless_range_loop,
     reason = "one index runs through several arrays, in loops that must vectorise"
 )]
 
-mod antialias;
-mod band;
-mod changes;
-mod compose;
-mod draw;
-mod fog;
-mod frame;
+pub(crate) mod frame;
 mod geometry;
-pub(crate) mod hooks;
-mod label;
-mod lines;
-mod memory;
-mod needs;
-mod outline;
-mod plan;
-mod program;
+mod post;
 mod raster;
 mod rect;
-mod renderer;
 mod shade;
-mod survey;
 mod target;
-mod veil;
+mod vertex;
 
-pub use band::Band;
-pub use changes::Changes;
-pub use draw::Workspace;
-pub use frame::Frame;
+pub use frame::{Band, Changes, Counts, Frame, Memory, Plan, Renderer, Scratch, Workspace};
 pub use geometry::cull::Extent;
-pub use memory::{Memory, Scratch};
-pub use plan::{Counts, Plan};
 pub use rect::Rect;
-pub use renderer::Renderer;
-
-use crate::Styles;

@@ -1,159 +1,169 @@
 //! The buffers that one band is drawn into.
 #![expect(unsafe_code, reason = "clearing takes twice as long without")]
 
-use bytemuck::Zeroable;
-
 use super::Rect;
-use super::fog::Haze;
-use super::raster::cover::Cover;
-use super::raster::{ROWS_AT_ONCE, Run, Span};
-use super::shade::fused::large::Room;
-use super::shade::fused::small::Curve;
 use crate::Precision;
-use crate::math::compact::COMPACT;
-use crate::math::each;
-use crate::math::hint::{for_each_mut, keep_rolled, settled, vectorized};
-use crate::math::wide::NARROW;
-use crate::pixel::{Color, dither, to_565};
+use crate::math::wide::THUMB1;
+use crate::math::{DESKTOP, each, hint};
+use crate::pixel::{Color, dither, from_565, to_565};
 
-/// Where one triangle's rows are kept between passes.
-#[derive(Zeroable)]
-pub(crate) struct Rows {
-    pub spans: [Span; ROWS_AT_ONCE],
-    pub narrowed: [Span; ROWS_AT_ONCE],
-    pub runs: [Run; 32],
-    pub room: Room,
-    pub cover: Cover,
-    pub curve: Curve,
-}
-
-/// Colour and depth for `area`: each has at least one entry for each of its pixels. While drawing,
-/// (0, 0) is the area's first pixel.
+/// Colour and depth for `area`, each with at least one entry for each of its pixels. While drawing, (0, 0) is the
+/// area's first pixel.
 pub(crate) struct Target<'a, P: Precision> {
-    /// RGB565, or bytes of RGB888 if `deep`.
+    /// RGB565 or, if `rgb888`, three bytes to a pixel.
     pub color: &'a mut [u16],
     /// Larger is nearer, and 0 is the background.
     pub depth: &'a mut [P::Depth],
-    pub deep: bool,
-    pub area: Rect,
     pub width: i32,
     pub height: i32,
+    pub area: Rect,
     /// The first column of the whole picture, and the one after its last.
-    pub picture: [i32; 2],
-    pub rows: &'a mut Rows,
-    /// While translucent layers are drawn: the fog on them, and 1 to leave out fronts or -1 for backs.
-    pub haze: Option<&'a Haze>,
-    pub skipped_side: i32,
+    pub picture_columns: [i32; 2],
+    pub rgb888: bool,
+    pub dither: Dither,
+}
+
+/// The dither's pattern, as it lies on a target.
+#[derive(Clone, Copy)]
+pub(crate) struct Dither {
+    /// The thresholds of each fourth row from the target's first column on, as [`dither::thresholds`] gives them.
+    rows: [u32; 4],
+}
+
+impl Dither {
+    /// For a target that covers `area`. If it is not `enabled`, every threshold rounds to nearest.
+    pub fn new(area: &Rect, enabled: bool) -> Self {
+        let row = |y: usize| dither::thresholds(area.left.into(), i32::from(area.top) + y as i32);
+        Self { rows: if enabled { core::array::from_fn(row) } else { [dither::ROUND_ALL; 4] } }
+    }
+
+    /// The thresholds from a pixel of the target on. Rotating them right by a byte steps along the row.
+    #[inline(always)]
+    pub fn thresholds(&self, column: i32, row: i32) -> u32 {
+        self.rows[row as usize % 4].rotate_right((column as u32).wrapping_mul(8))
+    }
 }
 
 impl<'a, P: Precision> Target<'a, P> {
+    /// The caller has checked that the buffers are long enough. The rasterizer relies on that.
     #[inline(always)]
     pub fn new(
         color: &'a mut [u16],
         depth: &'a mut [P::Depth],
-        deep: bool,
         area: Rect,
         picture_width: u16,
-        rows: &'a mut Rows,
+        (rgb888, dither): (bool, bool),
     ) -> Self {
+        debug_assert!(color.len() >= area.pixels() && depth.len() >= area.pixels());
         let (left, width, height) = (i32::from(area.left), area.width().into(), area.height().into());
+        let picture_columns = [-left, i32::from(picture_width) - left];
         Self {
             color,
             depth,
-            deep,
-            area,
             width,
             height,
-            picture: [-left, i32::from(picture_width) - left],
-            rows,
-            haze: None,
-            skipped_side: 0,
+            area,
+            picture_columns,
+            rgb888,
+            dither: Dither::new(&area, dither),
         }
     }
 
-    /// Clears all of the depth, or only from the first of some rows of the picture to before the second.
-    #[inline(always)]
-    pub fn clear_depth(&mut self, rows: Option<[u16; 2]>) {
-        let (mut depth, len) = (&mut *self.depth, self.area.pixels());
-        if let Some(rows) = rows {
-            let at = |row: u16| usize::from(row.saturating_sub(self.area.top)) * self.width as usize;
-            depth = depth.get_mut(at(rows[0])..at(rows[1]).min(len)).unwrap_or_default();
+    /// Clears the depth of `part`, a rectangle of the picture.
+    #[inline(never)]
+    pub fn clear_depth(&mut self, part: &Rect) {
+        let (part, stride) = (part.intersection(&self.area), self.width as usize);
+        if part.is_empty() {
+            return;
         }
-        fill(bytemuck::must_cast_slice_mut(depth), 0);
+        let first = usize::from(part.top - self.area.top) * stride + usize::from(part.left - self.area.left);
+        let (width, rows) = (usize::from(part.width()), usize::from(part.height()));
+        // Clearing row by row pays only if it skips enough of each.
+        let (len, pieces) =
+            if stride - width < 96 { ((rows - 1) * stride + width, 1) } else { (width, rows) };
+        for start in (0..pieces).map(|piece| first + piece * stride) {
+            fill(
+                bytemuck::must_cast_slice_mut(self.depth.get_mut(start..start + len).unwrap_or_default()),
+                0,
+            );
+        }
     }
 
     #[inline(never)]
     pub fn clear_color(&mut self, background: &Color) {
         let pixel = background.to_rgb888();
-        if !self.deep {
-            return fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
+        if !self.rgb888 {
+            fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
+        } else if DESKTOP {
+            fill_rgb888(self.rgb888_pixels(), pixel);
+        } else {
+            hint::for_each_mut(self.rgb888_pixels(), |place| *place = pixel);
         }
-        let mut rest = bytemuck::must_cast_slice_mut::<u16, u8>(self.color);
-        if cfg!(target_pointer_width = "64") {
-            rest = fill_deep(rest, pixel);
+    }
+
+    /// The colour buffer of an RGB888 target.
+    #[inline(always)]
+    pub fn rgb888_pixels(&mut self) -> &mut [[u8; 3]] {
+        bytemuck::must_cast_slice_mut::<u16, u8>(self.color).as_chunks_mut().0
+    }
+
+    /// The 8-bit levels of pixel number `at`.
+    #[inline(always)]
+    pub fn pixel(&mut self, at: usize) -> [u8; 3] {
+        match self.rgb888 {
+            true => self.rgb888_pixels().get(at).copied().unwrap_or_default(),
+            false => from_565(self.color.get(at).copied().unwrap_or_default()),
         }
-        while let Some((first, later)) = rest.split_first_chunk_mut() {
-            (*first, rest) = (pixel, later);
-            keep_rolled();
+    }
+
+    /// Sets pixel number `at` to these 8-bit levels. `threshold` is the dither's.
+    #[inline(always)]
+    pub fn set_pixel(&mut self, at: usize, levels: [u32; 3], threshold: u32) {
+        if self.rgb888 {
+            if let Some(pixel) = self.rgb888_pixels().get_mut(at) {
+                *pixel = each!(|c| levels[c] as u8);
+            }
+        } else if let Some(pixel) = self.color.get_mut(at) {
+            *pixel = to_565(levels, threshold);
         }
     }
 }
 
-vectorized! {
-/// Fills most of `bytes` with a pixel, and returns the rest.
-fn fill_deep(bytes: &mut [u8], pixel: [u8; 3]) -> &mut [u8] {
+crate::math::simd::vectorized! {
+fn fill_rgb888(pixels: &mut [[u8; 3]], pixel: [u8; 3]) {
     // Sixty-four pixels are a whole number of the widest stores. If the compiler sees them, it stores bytes.
-    let (blocks, rest) = bytes.as_chunks_mut::<192>();
-    blocks.fill(core::hint::black_box(bytemuck::must_cast([pixel; 64])));
-    rest
+    let (blocks, rest) = pixels.as_chunks_mut::<64>();
+    blocks.fill(core::hint::black_box([pixel; 64]));
+    rest.fill(pixel);
 }
-}
-
-/// Sets pixel number `at` of a target's colour. `threshold` is the dither's.
-#[inline(always)]
-pub(crate) fn put(color: &mut [u16], deep: bool, at: usize, levels: [u32; 3], threshold: u32) {
-    if deep {
-        if let Some(pixel) = bytemuck::must_cast_slice_mut::<u16, u8>(color)
-            .get_mut(3 * at..)
-            .and_then(<[u8]>::first_chunk_mut)
-        {
-            *pixel = each!(|c| levels[c] as u8);
-        }
-    } else if let Some(pixel) = color.get_mut(at) {
-        *pixel = to_565(levels, threshold);
-    }
 }
 
 /// `slice.fill`, which on a microcontroller takes two to three times as long as this.
 #[inline(never)]
 fn fill(slice: &mut [u16], value: u16) {
-    if cfg!(target_pointer_width = "64") {
+    if DESKTOP {
         return slice.fill(value);
-    } else if COMPACT {
-        let (blocks, rest) = slice.as_chunks_mut::<8>();
-        for_each_mut(blocks, |block| *block = each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7| value));
-        return for_each_mut(rest, |pixel| *pixel = value);
     }
-    let (head, blocks, tail) = bytemuck::pod_align_to_mut::<u16, [[u32; 4]; 16]>(slice);
-    for pixel in head.first_mut().into_iter().chain(tail) {
-        *pixel = value;
-        keep_rolled();
-    }
+    let (head, words, tail) = bytemuck::pod_align_to_mut::<u16, u32>(slice);
+    head.first_mut().into_iter().chain(tail.first_mut()).for_each(|pixel| *pixel = value);
     let word = u32::from(value) * 0x1_0001;
-    let mut words = [word; 4];
-    // Or it copies the word to four registers for every block.
-    if NARROW {
-        words = each!(|_i in 0, 1, 2, 3| settled(word as i32) as u32);
-    }
+    let four = each!(|_i in 0, 1, 2, 3| if THUMB1 { hint::barrier(word) } else { word });
+    let (blocks, rest) = words.as_chunks_mut::<64>();
     let mut at = blocks.as_mut_ptr().cast::<u32>();
     for _ in 0..blocks.len() {
         // SAFETY: sixteen times four words are a block.
-        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, words) });
+        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, four) });
     }
+    let (fours, rest) = rest.as_chunks_mut::<4>();
+    hint::for_each_mut(fours, |place| *place = four);
+    hint::for_each_mut(rest, |place| *place = word);
 }
 
-/// Writes four words at `at`, and returns their end. Cortex-M0 is fastest with one instruction for
-/// all four, and Cortex-M4 with one for each, but the compiler would pick neither.
+/// Writes four words at `at`, and returns their end. Cortex-M0 is fastest with one instruction for all four, and
+/// Cortex-M4 with one for each, but the compiler would pick neither.
+///
+/// # Safety
+/// The four words must be valid to write.
 #[inline(always)]
 unsafe fn store_four(mut at: *mut u32, words: [u32; 4]) -> *mut u32 {
     // SAFETY: the caller vouches for the four words.

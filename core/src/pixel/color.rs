@@ -1,7 +1,5 @@
 //! Colours, and their 16-bit form.
 
-use crate::math::compact::looped;
-use crate::math::hint::pinned;
 use crate::math::{Fx, Ints, each, fx};
 
 /// A colour or an amount of light. 1 is the display's brightest, and light may exceed it.
@@ -51,27 +49,8 @@ impl Color {
 
     /// The nearest 8-bit colour.
     pub fn to_rgb888(self) -> [u8; 3] {
-        looped!(|c| ((self.channel(c).min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+        each!(|c| ((self.channel(c).min(1 << 16) * 255 + 0x8000) >> 16) as u8)
     }
-}
-
-/// An RGB565 colour with green moved to the top half: each channel has five spare bits above it, so
-/// one multiplication scales all three.
-pub(crate) const SPREAD: u32 = 0x07E0_F81F;
-
-/// A half in each channel of a spread colour with five fraction bits.
-pub(crate) const HALF: u32 = 0x0200_8010;
-
-#[inline(always)]
-pub(crate) fn spread(color: u16) -> u32 {
-    (u32::from(color) << 16 | u32::from(color)) & pinned(SPREAD)
-}
-
-/// Back to RGB565, from a spread colour with five fraction bits in each channel.
-#[inline(always)]
-pub(crate) fn fold(product: u32) -> u16 {
-    let color = (product >> 5) & pinned(SPREAD);
-    (color >> 16 | color) as u16
 }
 
 /// `threshold`, in 0..256, is added as a fraction of one step before rounding down; 128 rounds.
@@ -98,9 +77,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_565_colour_survives_both_round_trips() {
+    fn every_565_colour_survives_a_round_trip() {
         for color in 0..=u16::MAX {
-            assert_eq!(fold(spread(color) * 32), color);
             assert_eq!(to_565(from_565(color).map(u32::from), 128), color);
         }
     }

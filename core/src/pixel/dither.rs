@@ -3,6 +3,9 @@
 /// The threshold that rounds to nearest.
 pub(crate) const ROUND: u32 = 128;
 
+/// [`thresholds`] without dither.
+pub(crate) const ROUND_ALL: u32 = ROUND * 0x0101_0101;
+
 /// Bayer's order of a pixel in a square of `2^bits` a side.
 const fn order(x: u32, y: u32, bits: u32) -> u32 {
     let (mut order, mut bit) = (0, 0);

@@ -2,11 +2,13 @@
 
 mod color;
 pub(crate) mod dither;
-pub(crate) mod exposure;
 mod format;
 pub(crate) mod packing;
+pub(crate) mod radiance;
+mod spread;
 pub(crate) mod tone;
 
 pub use color::Color;
-pub(crate) use color::{HALF, SPREAD, fold, from_565, mix, spread, to_565};
+pub(crate) use color::{from_565, mix, to_565};
 pub use format::Format;
+pub(crate) use spread::{SPREAD, Spread, spread};

@@ -1,13 +1,10 @@
 //! From light to a display level.
 
-use core::hint::cold_path;
-
-use crate::math::hint::{keep_branch, pinned};
-use crate::math::{Ints, each};
+use crate::math::{DESKTOP, Ints, each};
 
 const STEPS: usize = 1472;
 /// A desktop pads the table, as masking an index is quicker there than limiting it.
-const ACES_LEN: usize = if cfg!(target_pointer_width = "64") { STEPS.next_power_of_two() } else { STEPS };
+const ACES_LEN: usize = if DESKTOP { STEPS.next_power_of_two() } else { STEPS };
 
 /// The ACES curve, in steps of 1/1,024 up to 1 and of 1/64 up to 8, where it has reached white.
 static ACES: [u8; ACES_LEN] = {
@@ -40,11 +37,8 @@ pub(crate) fn aces(step: u32) -> u32 {
 pub(crate) fn mapped(light: Ints) -> [u32; 3] {
     // Most pixels have no channel above 1.
     if (light[0] | light[1] | light[2]) >> LIGHT_BITS == 0 {
-        keep_branch();
-        let light = each!(|c| pinned(light[c] as u32) % (1 << LIGHT_BITS));
-        return each!(|c| aces(light[c] >> 2));
+        return each!(|c| aces(light[c] as u32 % (1 << LIGHT_BITS) >> 2));
     }
-    cold_path();
     let light = each!(|c| light[c].clamp(0, (8 << LIGHT_BITS) - 1) as u32);
     each!(|c| aces(aces_step(light[c])))
 }

@@ -12,8 +12,7 @@ pub use object::{Material, Object, Toon};
 pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
 use crate::math::Fx;
-use crate::math::hint::keep_rolled;
-use crate::pixel::Color;
+use crate::pixel::{Color, Format};
 
 /// Everything in one picture. Change any field between frames.
 ///
@@ -69,10 +68,7 @@ impl<Objects, Lights> Scene<Objects, Lights> {
 }
 
 pub(crate) fn extent_count(objects: &[Object<'_>]) -> usize {
-    objects.iter().fold(0, |sum, object| {
-        keep_rolled();
-        sum.saturating_add(1 + object.mesh.meshlet_count())
-    })
+    objects.iter().fold(0, |sum, object| sum.saturating_add(1 + object.mesh.meshlet_count()))
 }
 
 /// The settings that apply to a whole picture.
@@ -113,6 +109,11 @@ impl Look {
         antialias: false,
         fog: None,
     };
+
+    /// Whether pixels are dithered as they are drawn, rather than when they are packed or not at all.
+    pub(crate) fn dithers_in(&self, format: Format) -> bool {
+        self.dither && !format.dithers_when_packed()
+    }
 }
 
 impl Default for Look {

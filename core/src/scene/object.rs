@@ -64,6 +64,8 @@ pub struct Material<'a> {
     pub filter: Filter,
     /// What the texture shows outside 0..1.
     pub wrap: Wrap,
+    /// The same for v, if that differs from u.
+    pub wrap_v: Option<Wrap>,
     /// Which faces are left out.
     pub cull: Cull,
     /// Whether edges are drawn instead of faces.
@@ -72,6 +74,8 @@ pub struct Material<'a> {
     pub opacity: Fx,
     /// Whether black texels are holes, which write neither colour nor depth. See [`Texture::keyed`].
     pub cutout: bool,
+    /// Whether the alpha of an RGBA8888 texture, and of the vertices, multiplies the opacity.
+    pub soft_alpha: bool,
     /// The steps of [`Shading::Toon`].
     pub toon: Toon,
     /// Your own code. A wireframe ignores it.
@@ -104,10 +108,12 @@ impl<'a> Material<'a> {
             shading: Shading::Phong,
             filter: Filter::Bilinear,
             wrap: Wrap::Repeat,
+            wrap_v: None,
             cull: Cull::Back,
             wireframe: Wireframe::None,
             opacity: Fx::ONE,
             cutout: false,
+            soft_alpha: false,
             toon: Toon::DEFAULT,
             shader: None,
         }
@@ -122,8 +128,27 @@ impl<'a> Material<'a> {
         self.shader.as_ref().filter(|_| self.wireframe == Wireframe::None)
     }
 
+    /// The wrap modes of u and v.
+    pub(crate) fn wraps(&self) -> [Wrap; 2] {
+        [self.wrap, self.wrap_v.unwrap_or(self.wrap)]
+    }
+
+    pub(crate) fn repeats(&self) -> bool {
+        matches!(self.wraps(), [Wrap::Repeat, Wrap::Repeat])
+    }
+
+    pub(crate) fn has_holes(&self) -> bool {
+        self.cutout && self.texture.is_some()
+    }
+
+    /// Whether any of its pixels can be opaque.
+    pub(crate) fn has_opaque_faces(&self) -> bool {
+        self.opacity >= Fx::ONE && self.wireframe == Wireframe::None
+    }
+
+    /// Whether any of its pixels can be blended.
     pub(crate) fn is_translucent(&self) -> bool {
-        self.opacity < Fx::ONE && self.wireframe == Wireframe::None
+        (self.opacity < Fx::ONE || self.soft_alpha) && self.wireframe == Wireframe::None
     }
 }
 

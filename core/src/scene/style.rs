@@ -40,6 +40,8 @@ pub enum Wrap {
     Repeat,
     /// The edge texels go on.
     Clamp,
+    /// The texture tiles, with every other tile flipped.
+    Mirror,
 }
 
 /// Which faces are left out.

@@ -92,7 +92,7 @@ fn load_scene<'a>(
 
 /// Parses a JSON scene, an OBJ and a PPM, and draws a turntable of them. `None` if a step fails.
 pub fn parsed() -> Option<Hash> {
-    const STYLES: u32 = Styles::TEXTURED_GOURAUD.without(Styles::UNDITHERED).with(Styles::DITHERED).bits();
+    const STYLES: u64 = Styles::TEXTURED_GOURAUD.without(Styles::UNDITHERED).with(Styles::DITHERED).bits();
 
     let mut words = [0; 400];
     let ((mesh, texture), mut scene) = (load_assets(&mut words)?, None);

@@ -32,7 +32,7 @@ pub struct Case {
 }
 
 /// Draws the turntable of a pack that needs `STYLES`.
-pub fn baked<P: Precision, const STYLES: u32>(words: &[u32]) -> Option<Hash> {
+pub fn baked<P: Precision, const STYLES: u64>(words: &[u32]) -> Option<Hash> {
     let pack = Pack::new(words).ok()?;
     turntable(&pack, &Renderer::<P>::with_styles::<STYLES>(pack.width(), pack.height(), pack.format()))
 }

@@ -168,6 +168,8 @@ impl Placement {
                     wrap: texture.map_or(surface.wrap, |texture| {
                         wrap_of(surface, &object.model.parts[index], &texture)
                     }),
+                    wrap_v: None,
+                    soft_alpha: false,
                     cull: surface.cull,
                     shader: None,
                     opacity: fx(surface.opacity),

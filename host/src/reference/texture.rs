@@ -61,6 +61,10 @@ fn filtered(image: &Image, surface: &Surface, uv: DVec2) -> DVec4 {
     let wrap = |at: f64, side: usize| match surface.wrap {
         Wrap::Repeat => (at as i64).rem_euclid(side as i64) as usize,
         Wrap::Clamp => (at as usize).min(side - 1),
+        Wrap::Mirror => {
+            let place = (at as i64).rem_euclid(2 * side as i64) as usize;
+            place.min(2 * side - 1 - place)
+        }
     };
     // Texture coordinates count from the bottom left.
     let texel = |at: DVec2| {

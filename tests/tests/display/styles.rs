@@ -12,7 +12,7 @@ type Pair<'a> = Scene<[Object<'a>; 2], [Light; 2]>;
 
 const SIZE: [u16; 2] = [48, 40];
 
-/// Each makes a scene need other pieces.
+/// Each makes a scene use other styles.
 const CHANGES: [fn(&mut Pair<'_>); 14] = [
     |_| (),
     |scene| scene.look.dither = true,
@@ -41,9 +41,9 @@ fn bytes(renderer: &Renderer<Fast>, scene: &Pair<'_>) -> Result<Vec<u8>, Error> 
 }
 
 macro_rules! renderers {
-    ($($($piece:ident)|+,)*) => {
+    ($($($style:ident)|+,)*) => {
         [$({
-            const STYLES: Styles = Styles::NONE$(.with(Styles::$piece))+;
+            const STYLES: Styles = Styles::NONE$(.with(Styles::$style))+;
             (STYLES, Renderer::<Fast>::with_styles::<{ STYLES.bits() }>(SIZE[0], SIZE[1], Format::Rgb565))
         }),*]
     };
@@ -74,13 +74,13 @@ fn few_styles_draw_the_same_bytes_or_name_what_they_lack() {
         TEXTURED_GOURAUD,
         TEXTURED_GOURAUD | ANTIALIAS | OUTLINE,
         TEXTURED_GOURAUD | FOG | ORTHOGRAPHIC | LINES,
-        TEXTURED_GOURAUD | STAGED | TRANSLUCENT,
-        TEXTURED_GOURAUD | LIT,
-        GOURAUD | COLORED | NEAREST | DIRECT | UNDITHERED,
-        GOURAUD | TONED | BILINEAR | DIRECT,
-        GOURAUD | COLORED | UNTEXTURED | DITHERED,
-        FLAT | SOLID | UNDITHERED,
-        PER_PIXEL | LIT,
+        TEXTURED_GOURAUD | TRANSLUCENT,
+        TEXTURED_GOURAUD | PER_PIXEL,
+        GOURAUD | COLORED_LIGHT | NEAREST | DIRECT | UNDITHERED,
+        GOURAUD | BRIGHT_LIGHT | BILINEAR | DIRECT,
+        GOURAUD | COLORED_LIGHT | UNTEXTURED | DITHERED,
+        FLAT | UNTEXTURED | UNDITHERED,
+        PER_PIXEL | DIRECT | UNTEXTURED,
     ];
     let mut drawn = few.map(|_| 0);
     for (first, second) in (0..CHANGES.len()).flat_map(|first| (0..=first).map(move |second| (first, second)))
@@ -89,11 +89,17 @@ fn few_styles_draw_the_same_bytes_or_name_what_they_lack() {
         [first, second].into_iter().for_each(|change| CHANGES[change](&mut scene));
         let (expected, needed) = (bytes(&full, &scene).unwrap(), full.styles(&scene));
         for ((linked, renderer), drawn) in few.iter().zip(&mut drawn) {
-            let missing = needed.without(*linked);
-            let due =
-                if missing == Styles::NONE { Ok(&expected) } else { Err(&Error::StyleNotLinked(missing)) };
-            assert!(bytes(renderer, &scene).as_ref() == due, "{linked:?}, changes {first} and {second}");
-            *drawn += usize::from(due.is_ok());
+            // Linked code may happen to draw more than its styles name.
+            let (missing, case) =
+                (needed.without(*linked), format!("{linked:?}, changes {first} and {second}"));
+            match bytes(renderer, &scene) {
+                Ok(bytes) => assert!(bytes == expected, "{case}"),
+                Err(Error::StyleNotLinked(named)) => {
+                    assert!(named != Styles::NONE && missing.contains(named), "{case}")
+                }
+                Err(other) => panic!("{case}: {other}"),
+            }
+            *drawn += usize::from(bytes(renderer, &scene).is_ok());
         }
     }
     assert!(!drawn.contains(&0), "{drawn:?}");

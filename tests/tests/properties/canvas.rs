@@ -101,18 +101,12 @@ impl Canvas {
         let plan = renderer.plan(scene, &mut extents)?;
         let (colors, depths) = plan.buffer_lens(area);
         let (mut color, mut depth) = (vec![0xA5A5; colors], vec![P::Depth::default(); depths]);
-        // Fill depth with the nearest value. If the renderer reads depth that it has not cleared, pixels go missing.
-        bytemuck::cast_slice_mut::<_, u8>(&mut depth).fill(0xFF);
+        // Fill depth with a value nearer than any surface's. If the renderer reads depth that it has not cleared, pixels go missing.
+        bytemuck::cast_slice_mut::<_, u16>(&mut depth).fill(0xFFFE);
         let uncleared = depth[0];
         let bytes = plan.draw(area, &mut Workspace::new(), &mut color, &mut depth)?.into_bytes().to_vec();
-        let cleared = |row: &[P::Depth]| row.iter().any(|&depth| depth != uncleared);
-        let rows = depth.chunks(area.width().into());
-        let depth = rows
-            .flat_map(|row| {
-                let cleared = cleared(row);
-                row.iter().map(move |&depth| if cleared { depth.into() } else { 0 })
-            })
-            .collect();
+        let depth =
+            depth.into_iter().map(|depth| if depth == uncleared { 0 } else { depth.into() }).collect();
         Ok(Picture { area, format: self.format, bytes, depth })
     }
 }

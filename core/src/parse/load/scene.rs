@@ -110,12 +110,12 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
             creases: creases.unwrap_or(Outline::DEFAULT.creases),
         })
     };
-    let haze = |FogEntry { start, end, color }| {
+    let to_fog = |FogEntry { start, end, color }| {
         let Vec3 { x: start, y: end, .. } = at.vector("fog", [start.unwrap_or_default(), end, 0.0])?;
         Ok(Fog { color: at.color("fog", color.or(background), default.background)?, start, end })
     };
     Ok(Look {
-        fog: fog.map(haze).transpose()?,
+        fog: fog.map(to_fog).transpose()?,
         background: at.color("background", background, default.background)?,
         tonemap: tonemap.unwrap_or(default.tonemap),
         dither: dither.unwrap_or(default.dither),
@@ -170,6 +170,8 @@ pub(super) fn object<'a, Path>(
     let material = Material {
         opacity: opacity.map_or(default.opacity, fx),
         cutout: false,
+        soft_alpha: false,
+        wrap_v: None,
         shader: None,
         toon: Toon { steps, shadow: at.color("toon", Some(shadow), Color::BLACK)? },
         color: at.color("color", color, default.color)?,

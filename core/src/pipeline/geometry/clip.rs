@@ -1,18 +1,16 @@
 //! Cuts a triangle to the guard band and to the near and far planes.
 
-use super::AllCorners;
-use super::project::Screen;
+use super::project::Viewport;
 use super::select::winds;
-use super::view::Clipping;
+use super::transform::ClipTransform;
+use super::{ScreenVertex, VertexBuffer};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::compact::afresh;
-use crate::math::hint::{keep_rolled, parked, rolled};
 use crate::math::wide::{mul_wide, shared_dot};
-use crate::math::{Ints, bounds, each, fraction};
+use crate::math::{Ints, each, fraction, min_max};
 
 /// Three corners and one more for each plane, with one to spare for rounding.
-const MOST_CORNERS: usize = 10;
+const MAX_CORNERS: usize = 10;
 /// Cutting reads the old points at one end of a ring, and adds the new ones at the other.
 const RING: usize = 16;
 const ONE: i32 = 1 << 29;
@@ -41,7 +39,7 @@ impl Polygon {
     #[inline(always)]
     fn set(&mut self, corner: impl Fn(usize) -> Ints) {
         (self.start, self.len) = (0, 3);
-        for i in rolled(3) {
+        for i in 0..3 {
             let [x, y, w] = corner(i);
             self.ring[i] = [x, y, w, 0, 0, 0];
             self.ring[i][3 + i] = ONE;
@@ -49,18 +47,17 @@ impl Polygon {
     }
 
     /// Clips the triangle that was set, and projects what is left.
-    #[cfg_attr(not(compact), inline(never))]
-    fn cut<P: Precision>(&mut self, clipping: &Clipping, screen: &Screen) {
+    #[inline(never)]
+    fn clip<P: Precision>(&mut self, to_clip: &ClipTransform, viewport: &Viewport) {
         // Every plane, always in this order: then two triangles cut a shared edge at the same point.
-        for plane in rolled(6) {
-            self.keep_inside(plane, clipping);
+        for plane in 0..6 {
+            self.keep_inside(plane, to_clip);
         }
         // The fan starts at the top, so that the order of the face's corners changes nothing.
         let mut top = (i32::MAX, 0);
         for number in 0..self.len {
-            keep_rolled();
             let point = &mut self.ring[(self.start + number) % RING];
-            project::<P>(point, afresh(clipping), screen);
+            project::<P>(point, to_clip, viewport);
             if (point[1], point[0]) < top {
                 (self.apex, top) = (number, (point[1], point[0]));
             }
@@ -68,32 +65,31 @@ impl Polygon {
     }
 
     /// Makes it what is left of a face, projected.
-    #[cfg_attr(not(compact), inline(never))]
-    pub fn cut_face<P: Precision>(
+    #[inline(never)]
+    pub fn clip_face<P: Precision>(
         &mut self,
         data: &MeshletData<'_, P>,
         face: Face,
-        clipping: &Clipping,
-        screen: &Screen,
+        to_clip: &ClipTransform,
+        viewport: &Viewport,
     ) {
         self.set(|i| {
-            let data = afresh(data);
             let offset = data.offset(face.index(i));
-            clipping.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]))
+            to_clip.transform.point::<P>(&each!(|axis| data.meshlet.center[axis] + offset[axis]))
         });
-        self.cut::<P>(clipping, screen);
+        self.clip::<P>(to_clip, viewport);
     }
 
-    /// What is left of the line between two clip-space points: the x, y and z of its projected ends.
-    pub fn cut_line<P: Precision>(
+    /// What is left of the line between two clip-space points: the x, y and depth of its projected ends.
+    pub fn clip_line<P: Precision>(
         &mut self,
         from: Ints,
         to: Ints,
-        clipping: &Clipping,
-        screen: &Screen,
+        to_clip: &ClipTransform,
+        viewport: &Viewport,
     ) -> Option<[Ints; 2]> {
         self.set(|i| if i == 0 { from } else { to });
-        self.cut::<P>(clipping, screen);
+        self.clip::<P>(to_clip, viewport);
         self.ends()
     }
 
@@ -102,7 +98,6 @@ impl Polygon {
     fn ends(&self) -> Option<[Ints; 2]> {
         let mut ends = [(self.len > 0).then(|| self.point(0))?; 2];
         for point in (1..self.len).map(|number| self.point(number)) {
-            keep_rolled();
             ends = [
                 if point[3] > ends[0][3] { point } else { ends[0] },
                 if point[3] < ends[1][3] { point } else { ends[1] },
@@ -113,20 +108,19 @@ impl Polygon {
 
     /// Keeps the part that is inside a plane; see [`distance`].
     #[inline(never)]
-    fn keep_inside(&mut self, plane: usize, clipping: &Clipping) {
+    fn keep_inside(&mut self, plane: usize, to_clip: &ClipTransform) {
         let (first, end) = (self.start, self.start + self.len);
         let mut previous = end.wrapping_sub(1) % RING;
-        let mut before = distance(&self.ring[previous], plane, clipping);
+        let mut before = distance(&self.ring[previous], plane, to_clip);
         (self.start, self.len) = (end, 0);
         for at in (first..end).map(|at| at % RING) {
-            let now = distance(&self.ring[at], plane, clipping);
+            let now = distance(&self.ring[at], plane, to_clip);
             if (now >= 0) != (before >= 0) {
                 // From the inner end, whichever way the edge runs.
                 let (from, to, part) = if now >= 0 { (at, previous, now) } else { (previous, at, before) };
                 self.push_between(from, to, (fraction(part as u32, now.abs_diff(before)) >> 3) as i32);
             }
-            if now >= 0 && self.len < MOST_CORNERS {
-                // Entry by entry, which links no `memmove`.
+            if now >= 0 && self.len < MAX_CORNERS {
                 self.ring[(end + self.len) % RING] = each!(|i in 0, 1, 2, 3, 4, 5| self.ring[at][i]);
                 self.len += 1;
             }
@@ -137,8 +131,8 @@ impl Polygon {
     /// Adds the point that lies `share`, out of `ONE`, of the way between two in the ring.
     #[inline(always)]
     fn push_between(&mut self, from: usize, to: usize, share: i32) {
-        if self.len < MOST_CORNERS {
-            for i in rolled(6) {
+        if self.len < MAX_CORNERS {
+            for i in 0..6 {
                 let (from, to) = (self.ring[from % RING][i], self.ring[to % RING][i]);
                 self.ring[(self.start + self.len) % RING][i] =
                     from + ((mul_wide(to - from, share) + (1 << 28)) >> 29) as i32;
@@ -152,63 +146,68 @@ impl Polygon {
         self.len.saturating_sub(2)
     }
 
-    /// Puts one triangle of the fan in the corners of [`CLIPPED`](super::CLIPPED), with values
-    /// blended from `face`'s, and with `COLORS` vertex colours too. False if it lacks the `winding`, and
-    /// so is not to be drawn.
+    /// Makes one triangle of the fan the [`CLIPPED`](super::CLIPPED) one, with values interpolated from `face`'s
+    /// vertices. False if it lacks the `winding`, and so is not to be drawn.
     #[inline(never)]
-    pub fn emit<P: Precision, const COLORS: bool>(
+    pub fn emit<P: Precision>(
         &self,
         triangle: usize,
         face: Face,
         winding: i32,
-        corners: &mut AllCorners<P>,
+        buffer: &mut VertexBuffer<P>,
     ) -> bool {
-        let Some((sources, made)) = corners.split_last_chunk_mut::<3>() else { return false };
-        let indices = face.indices();
-        let sources = each!(|i| &sources[indices[i]]);
-        for number in rolled(3) {
-            let (corner, at) =
-                (&mut made[number], self.apex + if number == 0 { 0 } else { triangle + number });
-            let [x, y, z, weights @ ..] = self.point(if at < self.len { at } else { at - self.len });
-            (corner.place, corner.z) = (P::place(*x, *y), *z);
-            for i in rolled(6) {
-                let sources = each!(|j| parked(&sources[j]));
-                corner.lanes[i] = P::lane(blend(weights, &each!(|j| sources[j].lanes[i].into())));
-                if COLORS && i < 3 {
-                    corner.color[i] = blend(weights, &each!(|j| sources[j].color[i].into())) as u8;
-                }
-                if i < 2 {
-                    corner.uv[i] = blend(weights, &each!(|j| sources[j].uv[i]));
-                }
-            }
+        let Some((sources, made)) = buffer.split_last_chunk_mut::<3>() else { return false };
+        let sources = face.indices().map(|index| &sources[index]);
+        for (vertex, step) in made.iter_mut().zip([0, triangle + 1, triangle + 2]) {
+            let at = self.apex + step;
+            set_vertex(vertex, self.point(if at < self.len { at } else { at - self.len }), &sources);
         }
-        winds::<P>(each!(|i| &made[i]), winding)
+        winds::<P>(made.each_ref(), winding)
     }
 }
 
-/// Replaces a point's x, y and w, which rounding may have left just outside, by a corner's x, y and z.
+/// Makes `vertex` a projected point of the triangle that has the vertices `sources`.
+#[inline(never)]
+fn set_vertex<P: Precision>(
+    vertex: &mut ScreenVertex<P>,
+    [x, y, depth, weights @ ..]: &Point,
+    sources: &[&ScreenVertex<P>; 3],
+) {
+    (vertex.position, vertex.depth) = (P::position(*x, *y), *depth);
+    for i in 0..6 {
+        vertex.varyings[i] = P::varying(interpolate(weights, &each!(|j| sources[j].varyings[i].into())));
+    }
+    for i in 0..4 {
+        vertex.color[i] = interpolate(weights, &each!(|j| sources[j].color[i].into())) as u8;
+    }
+    for i in 0..2 {
+        vertex.uv[i] = interpolate(weights, &each!(|j| sources[j].uv[i]));
+    }
+}
+
+/// Replaces a point's x, y and w, which rounding may have left just outside, by its x, y and depth on the screen.
 #[inline(always)]
-fn project<P: Precision>([x, y, z, ..]: &mut Point, clipping: &Clipping, screen: &Screen) {
-    let w = (*z).max(clipping.near).min(clipping.far);
-    let held = |value: i32| value.max(-clipping.span(w)).min(clipping.span(w));
-    [*x, *y, *z] = screen.project_in::<P>(clipping, &[held(*x), held(*y), w]);
+fn project<P: Precision>([x, y, z, ..]: &mut Point, to_clip: &ClipTransform, viewport: &Viewport) {
+    let w = (*z).max(to_clip.near).min(to_clip.far);
+    let clamped = |value: i32| value.max(-to_clip.guard(w)).min(to_clip.guard(w));
+    [*x, *y, *z] = viewport.project_point::<P>(to_clip, &[clamped(*x), clamped(*y), w]);
 }
 
 /// How far a point lies inside plane number `plane`: near, far, then the guard band's left, right, top
 /// and bottom. Coordinates lie within ±3 · 2^28, so this fits.
 #[inline(never)]
-fn distance(&[x, y, w, ..]: &Point, plane: usize, clipping: &Clipping) -> i32 {
+fn distance(&[x, y, w, ..]: &Point, plane: usize, to_clip: &ClipTransform) -> i32 {
     let (coordinate, least, most) = match plane / 2 {
-        0 => (w, clipping.near, clipping.far),
-        axis => (if axis == 1 { x } else { y }, -clipping.span(w), clipping.span(w)),
+        0 => (w, to_clip.near, to_clip.far),
+        axis => (if axis == 1 { x } else { y }, -to_clip.guard(w), to_clip.guard(w)),
     };
     if plane.is_multiple_of(2) { coordinate - least } else { most - coordinate }
 }
 
 /// Measured from the least value, so that the result stays among the three whatever the weights add up to.
 #[inline(never)]
-fn blend(weights: &Ints, values: &Ints) -> i32 {
-    let (least, most) = bounds(values[0], values[1], values[2]);
+fn interpolate(weights: &Ints, values: &Ints) -> i32 {
+    let (least, most) = min_max(values[0], values[1], values[2]);
     if least == most {
         return least;
     }

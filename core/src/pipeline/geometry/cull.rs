@@ -1,13 +1,11 @@
 //! Finds, once per frame, which meshlets can show and where.
 
-use core::hint::cold_path;
-
-use super::bounds::Profile;
-use super::view::{Clipping, Pose, View};
+use super::bounds::ProjectedBox;
+use super::pose::Pose;
+use super::transform::ClipTransform;
+use super::view::View;
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::compact::{afresh, looped};
-use crate::math::hint::{keep_rolled, opaque, rolled, settled};
 use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
@@ -21,21 +19,26 @@ pub struct Extent {
     pub(crate) sides: [bool; 2],
     /// Whether it needs no clipping.
     pub(crate) unclipped: bool,
-    /// An object's is [`Fate::Drawn`] unless it is hidden, and then its meshlets' extents are stale.
-    pub(crate) fate: Fate,
-    /// How far away a translucent layer is; see `veil`.
+    /// An object's is [`Visibility::Drawn`] unless it is hidden, and then its meshlets' extents are stale.
+    pub(crate) visibility: Visibility,
+    /// How far away a translucent layer is; see `frame::transparency`.
     pub(crate) layer: i32,
 }
 
 impl Extent {
     /// Nowhere.
-    pub const EMPTY: Self =
-        Self { area: Rect::EMPTY, sides: [false; 2], unclipped: false, fate: Fate::Behind, layer: 0 };
+    pub const EMPTY: Self = Self {
+        area: Rect::EMPTY,
+        sides: [false; 2],
+        unclipped: false,
+        visibility: Visibility::Behind,
+        layer: 0,
+    };
 }
 
 /// What becomes of a meshlet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Fate {
+pub(crate) enum Visibility {
     #[default]
     Behind,
     OffScreen,
@@ -47,7 +50,7 @@ pub(crate) enum Fate {
 pub(crate) struct Culler<'a> {
     view: &'a View,
     size: [u16; 2],
-    clipping: &'a Clipping,
+    to_clip: &'a ClipTransform,
     /// The most that a step on the grid moves each clip coordinate.
     stretch: Ints,
     /// For cone tests: the grid's origin from the eye, and the shift that takes the grid to the same
@@ -55,88 +58,83 @@ pub(crate) struct Culler<'a> {
     in_model: Option<(Ints, u32)>,
     two_sided: bool,
     /// The sub-pixels by which drawing may pass the bounds.
-    pub slack: i32,
+    pub margin: i32,
     /// The least w of a meshlet that can show.
     nearest: i32,
-    /// Holds every meshlet that can show. It starts inside out.
+    /// Holds every meshlet that can show. It starts with its sides crossed, so that the first replaces it.
     pub area: Rect,
 }
 
 impl<'a> Culler<'a> {
     #[inline(never)]
-    pub fn new(view: &'a View, size: [u16; 2], pose: &Pose, clipping: &'a Clipping, two_sided: bool) -> Self {
-        let mut stretch = [0; 3];
-        for i in rolled(3) {
-            let row = &clipping.transform.rows[i];
-            stretch[i] = length_above(row, &direction_of(row));
-        }
+    pub fn new(
+        view: &'a View,
+        size: [u16; 2],
+        pose: &Pose,
+        to_clip: &'a ClipTransform,
+        two_sided: bool,
+    ) -> Self {
+        let stretch = to_clip.transform.rows.each_ref().map(|row| length_above(row, &direction_of(row)));
         let in_model = pose.seen_in_model().as_ref().map(|origin| {
             let shift = (origin.exponent + 30).max(pose.reach_bits).max(13) - 13;
             (origin.in_units(shift), shift.min(31) as u32)
         });
         let area = Rect { left: u16::MAX, top: u16::MAX, right: 0, bottom: 0 };
-        Self { view, size, clipping, stretch, in_model, two_sided, slack: 4, nearest: i32::MAX, area }
+        Self { view, size, to_clip, stretch, in_model, two_sided, margin: 4, nearest: i32::MAX, area }
     }
 
-    /// Sets `extent` to where the meshlet can show, all but the fate that it returns.
+    /// Sets `extent` to where the meshlet can show, all but its visibility, which it returns.
     #[inline(never)]
-    pub fn place<P: Precision>(&mut self, meshlet: &Meshlet, extent: &mut Extent) -> Fate {
+    pub fn test<P: Precision>(&mut self, meshlet: &Meshlet, extent: &mut Extent) -> Visibility {
         *extent = Extent::EMPTY;
         let facing = self.facing::<P>(meshlet);
         if facing > 0 && !self.two_sided {
-            return Fate::BackFacing;
+            return Visibility::BackFacing;
         }
-        let Clipping { transform, near, far, .. } = self.clipping;
+        let ClipTransform { transform, near, far, .. } = self.to_clip;
         let center = transform.point::<P>(&meshlet.center);
         let (depth_row, depth_stretch) = (&transform.rows[2], self.stretch[2]);
         let depth = reach::<P>(meshlet, depth_row, depth_stretch);
         let (front, back) = (center[2] - depth, center[2] + depth);
         if back < *near {
-            return Fate::Behind;
+            return Visibility::Behind;
         }
         if front > *far {
-            return Fate::OffScreen;
+            return Visibility::OffScreen;
         }
         let mut unclipped = front >= *near && back <= *far;
         // The plain bounds are too wide by about twice the depth over the distance.
         let shallow = front >= *near && depth <= front >> 1;
         let divisors = each!(|i in 0, 1| Divisor::<P>::new([center[2], front][i].max(*near)));
         let mut limits = [[0; 2]; 2];
-        for axis in rolled(2) {
-            keep_rolled();
-            let culler = afresh(&*self);
-            // How far it reaches back and on, as shares of the guard band with 28 fraction bits.
+        for axis in 0..2 {
+            // How far it reaches towards lower and higher coordinates, as shares of the guard band with 28 fraction bits.
             let ends = 'plain: {
                 if !shallow || magnitude(center[axis]) >= center[2] as u32 {
                     break 'plain None;
                 }
-                // The centre's place, and how far the box reaches from the plane through that place and the eye.
-                let place = divisors[0].ratio(center[axis]);
-                let short = settled(place << 2) >> 16;
-                let tilted =
-                    looped!(|i| transform.rows[axis][i] - 4 * settled(mul_short(depth_row[i], short)));
+                // Where the centre lands, and how far the box reaches from the plane through it and the eye.
+                let position = divisors[0].ratio(center[axis]);
+                let short = position << 2 >> 16;
+                let tilted = each!(|i| transform.rows[axis][i] - 4 * mul_short(depth_row[i], short));
                 // Besides its share of the depth, a 4,096th covers rounding.
-                let stretch = culler.stretch[axis] + 4 * settled(mul_short(culler.stretch[2], short)).abs();
-                let spread =
-                    reach::<P>(meshlet, &tilted, stretch + (culler.stretch[2] >> 12)) + (depth >> 12);
+                let stretch = self.stretch[axis] + 4 * mul_short(self.stretch[2], short).abs();
+                let spread = reach::<P>(meshlet, &tilted, stretch + (self.stretch[2] >> 12)) + (depth >> 12);
                 (spread <= front).then(|| {
                     let half = divisors[1].ratio(spread) + (1 << 16);
-                    [half - place, half + place]
+                    [half - position, half + position]
                 })
             };
-            let [before, after] = ends.unwrap_or_else(|| {
-                cold_path();
-                culler.exact_ends::<P>(meshlet, &center, axis)
-            });
+            let [before, after] = ends.unwrap_or_else(|| self.exact_limits::<P>(meshlet, &center, axis));
             unclipped &= before.max(after) < 1 << 28;
-            let guard_bits = if P::FINE { culler.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
-            let pixel = |place: i32, slack: i32| {
-                ((culler.view.center[axis] + (place >> (28 - guard_bits)) + slack) >> P::SUBPIXEL_BITS) + 1
+            let guard_bits = if P::FINE { self.view.guard_bits } else { 9 + P::SUBPIXEL_BITS };
+            let pixel = |position: i32, margin: i32| {
+                ((self.view.center[axis] + (position >> (28 - guard_bits)) + margin) >> P::SUBPIXEL_BITS) + 1
             };
-            let start = pixel(-before, -culler.slack).max(0);
-            let end = pixel(after, culler.slack).min(culler.size[axis].into());
+            let start = pixel(-before, -self.margin).max(0);
+            let end = pixel(after, self.margin).min(self.size[axis].into());
             if start >= end {
-                return Fate::OffScreen;
+                return Visibility::OffScreen;
             }
             (limits[0][axis], limits[1][axis]) = (start as u16, end as u16);
         }
@@ -145,16 +143,16 @@ impl<'a> Culler<'a> {
         (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
         (extent.area, extent.unclipped) = (area, unclipped);
         extent.sides = [facing <= 0, facing >= 0 && self.two_sided];
-        Fate::Drawn
+        Visibility::Drawn
     }
 
-    /// How far a meshlet's box reaches back and on along `axis`. Past the picture, it is past the guard band.
-    #[cfg_attr(not(compact), inline(never))]
-    fn exact_ends<P: Precision>(&self, meshlet: &Meshlet, center: &Ints, axis: usize) -> [i32; 2] {
-        let profile = Profile::new::<P>(meshlet, &self.clipping.transform, center, axis);
+    /// How far a meshlet's box reaches both ways along `axis`. Past the picture, it is past the guard band.
+    #[inline(never)]
+    fn exact_limits<P: Precision>(&self, meshlet: &Meshlet, center: &Ints, axis: usize) -> [i32; 2] {
+        let bounds = ProjectedBox::new::<P>(meshlet, &self.to_clip.transform, center, axis);
         // Four pixels past the picture.
         let edge = (i32::from(self.size[axis % 2]) + 8) << 13 >> (self.view.guard_bits - P::SUBPIXEL_BITS);
-        each!(|side in 0, 1| profile.limit(2 * side as i32 - 1, edge))
+        each!(|side in 0, 1| bounds.limit(2 * side as i32 - 1, edge))
     }
 
     /// Below zero if the eye sees only the fronts of its faces, and above if only their backs.
@@ -168,23 +166,22 @@ impl<'a> Culler<'a> {
         let sine = u32::from(meshlet.cone_sine);
         let one_sided =
             sine < 128 && spare * spare > ((dot(from_eye, from_eye) as u32 >> 14) + 1) * sine * sine;
-        opaque(if one_sided { along as u32 } else { 0 }) as i32
+        if one_sided { along } else { 0 }
     }
 
     /// If anything can show: the largest `n` such that it all has a w above 2^n, with 1/128 to spare.
     pub fn nearest_exponent(&self) -> Option<i32> {
         let twice = (self.nearest != i32::MAX).then(|| 2 * self.nearest as u32)?;
-        Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.clipping.transform.exponent)
+        Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.to_clip.transform.exponent)
     }
 }
 
 /// How far from its centre's a meshlet takes the coordinate that `row` gives. `stretch` is at least the
 /// row's length.
-#[cfg_attr(compact, inline(never))]
-#[cfg_attr(not(compact), inline(always))]
+#[inline(always)]
 fn reach<P: Precision>(meshlet: &Meshlet, row: &Ints, stretch: i32) -> i32 {
     let parts: Ints =
-        looped!(|axis| ((magnitude(row[axis]) >> 5) as i32 + 1).wrapping_mul(meshlet.half_side(axis)));
+        each!(|axis| ((magnitude(row[axis]) >> 5) as i32 + 1).wrapping_mul(meshlet.half_side(axis)));
     let step = parts[0].wrapping_add(parts[1]).wrapping_add(parts[2]).min(stretch);
     // In either precision, the radius has 16 bits below the matrix's point. 32 more steps of the grid
     // cover the rounding of the sides.

@@ -1,10 +1,10 @@
 //! The orthographic camera.
 //!
-//! x and y are divided by a constant, the *span*, in place of w, and nearness falls evenly from the near
-//! plane to the far one. The eye is moved far back, so that cone culling and highlights, which look from
-//! it, need not know.
+//! x and y are divided by a constant in place of w, and depth falls evenly from the near plane to the far one.
+//! The eye is moved far back, so that cone culling and highlights see almost parallel rays with no code of their own.
 
-use super::view::{Clipping, Transform, View};
+use super::transform::{ClipTransform, Transform};
+use super::view::View;
 use crate::math::scaled::{Affine, Length, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
@@ -14,21 +14,21 @@ use crate::{Fine, Precision};
 
 /// The eye stands 2^this times the view's height behind the camera.
 const SETBACK_BITS: i32 = 12;
-/// Nearness at the near plane.
+/// Depth at the near plane.
 const NEAREST: i32 = (1 << 30) - (1 << 23);
 
 /// What an orthographic [`View`] has besides.
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
     /// [`fit`], which only a program with this camera links.
-    pub fit: fn(&Self, &Affine, i32, &mut Clipping),
-    /// In clip space: from the eye's origin back to the camera's, and the span.
+    pub fit: fn(&Self, &Affine, i32, &mut ClipTransform),
+    /// In clip space: from the eye's origin back to the camera's, and the guard band's edge.
     setback: Vector,
-    span: Length,
+    guard: Length,
     near: Fx,
-    /// A raw step of distance changes nearness by 2^this.
+    /// A raw step of distance changes depth by 2^this.
     step_bits: i32,
-    /// The change of nearness over a distance as long as a pixel is wide, and over 2% of the view's height.
+    /// The change of depth over a distance as long as a pixel is wide, and over 2% of the view's height.
     pub pixel: i32,
     pub jump: i32,
 }
@@ -40,27 +40,28 @@ impl Orthographic {
     /// With this lens, w is half the distance.
     pub const FOV: Angle = Angle::degrees(60.0);
 
-    /// The nearness at any distance ahead of the camera.
-    pub fn nearness_at(&self, distance: Fx) -> i64 {
+    /// The depth at any distance ahead of the camera.
+    pub fn depth_at(&self, distance: Fx) -> i64 {
         let ahead = i64::from(distance.to_bits()) - i64::from(self.near.to_bits());
         i64::from(NEAREST) - (ahead << (self.step_bits + 2) >> 2)
     }
 }
 
-/// A [`Clipping`]'s constants, if the camera is orthographic.
+/// A [`ClipTransform`]'s constants, if the camera is orthographic.
 #[derive(Clone, Copy)]
-pub(crate) struct Flat {
-    pub span: i32,
-    /// From w to nearness.
+pub(crate) struct LinearDepth {
+    /// What x and y are divided by.
+    pub guard: i32,
+    /// Shifts that scale w to depth.
     up: u8,
     down: u8,
 }
 
-impl Flat {
-    /// For a w that lies `ahead` of the near plane. It is even, which tells it from a nearness that
+impl LinearDepth {
+    /// For a w that lies `ahead` of the near plane. It is even, which tells it from a depth that
     /// needs perspective correction.
     #[inline(always)]
-    pub fn nearness(&self, ahead: i32) -> i32 {
+    pub fn depth(&self, ahead: i32) -> i32 {
         let fall = (ahead as u32).wrapping_shl(self.up.into()).wrapping_shr(self.down.into());
         (NEAREST - fall.min(NEAREST as u32 - 2) as i32) & !1
     }
@@ -68,12 +69,12 @@ impl Flat {
 
 /// Makes an orthographic camera's view parallel. The other arguments are those of [`View::new`].
 #[inline(never)]
-pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
+pub(crate) fn apply<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
     let rows = size[usize::from(quarter_turns.is_multiple_of(2))];
     let height = camera.orthographic.map_or(0, Fx::to_bits);
     // The w at which the picture is `height` high.
     let cos = Angle::from_bits(Orthographic::FOV.to_bits() / 2).sin_cos_bits().1;
-    let span = Length::product(height, cos, -47);
+    let guard = Length::product(height, cos, -47);
 
     // Along the line of sight, which skewed axes make differ from the forward one.
     let [right, down] = [0, 1].map(|axis| Vector::new(view.lens.rows[axis], 0));
@@ -93,7 +94,7 @@ pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16
     view.orthographic = Some(Orthographic {
         fit: fit::<P>,
         setback: view.lens.apply(&ahead).negated(),
-        span,
+        guard,
         near: camera.near,
         step_bits,
         pixel: share_of_height(rows),
@@ -101,23 +102,28 @@ pub(crate) fn flatten<P: Precision>(view: &mut View, camera: &Camera, size: [u16
     });
 }
 
-/// Readies a clipping for culling. With this camera, everything then lands as if it were at one distance. Near and far
-/// are left to the vertices.
-pub(crate) fn level(clipping: &mut Clipping) {
-    if let Some(flat) = clipping.flat {
-        (clipping.transform.rows[2], clipping.transform.offset[2]) = ([0; 3], flat.span);
-        (clipping.near, clipping.far) = (1, 1 << 30);
+/// Lets the culler, which knows only perspective, test an orthographic view: w becomes a constant. Near and far are
+/// left to the tests of each vertex.
+pub(crate) fn fix_w(to_clip: &mut ClipTransform) {
+    if let Some(linear) = to_clip.orthographic {
+        (to_clip.transform.rows[2], to_clip.transform.offset[2]) = ([0; 3], linear.guard);
+        (to_clip.near, to_clip.far) = (1, 1 << 30);
     }
 }
 
-/// Makes a clipping that of the camera itself. `map` leads from a grid of `reach_bits` to the eye's clip space.
-fn fit<P: Precision>(orthographic: &Orthographic, map: &Affine, reach_bits: i32, clipping: &mut Clipping) {
+/// Moves a transform from the distant eye to the camera itself. `map` leads from a grid of `reach_bits` to the eye's clip space.
+fn fit<P: Precision>(
+    orthographic: &Orthographic,
+    map: &Affine,
+    reach_bits: i32,
+    to_clip: &mut ClipTransform,
+) {
     let map = Affine { offset: map.offset.plus(&orthographic.setback), ..*map };
-    clipping.transform = Transform::new::<P>(&map, reach_bits, orthographic.span.exponent + 2);
+    to_clip.transform = Transform::new::<P>(&map, reach_bits, orthographic.guard.exponent + 2);
     // A unit of w is two of distance, which has 16 fraction bits.
-    let by = clipping.transform.exponent + 17 + orthographic.step_bits;
-    clipping.flat = Some(Flat {
-        span: orthographic.span.in_units(clipping.transform.exponent),
+    let by = to_clip.transform.exponent + 17 + orthographic.step_bits;
+    to_clip.orthographic = Some(LinearDepth {
+        guard: orthographic.guard.in_units(to_clip.transform.exponent),
         up: by.clamp(0, 31) as u8,
         down: (-by).clamp(0, 31) as u8,
     });

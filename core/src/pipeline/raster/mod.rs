@@ -1,28 +1,50 @@
-//! Which pixels a triangle covers, and which of those are nearest.
+//! Which pixels a triangle covers, which of those are nearest, and what its vertices' values are there.
 //!
-//! A pixel is covered if its centre is inside the triangle, or on a top or left edge. Coverage is
-//! exact, so triangles that share an edge draw each pixel along it once.
+//! A pixel is covered if its centre is inside the triangle, or on a top or left edge. Coverage is exact, so triangles
+//! that share an edge draw each pixel along it once.
+//!
+//! Triangles take one of two ways, which cover the same pixels and run the same [`PixelShader`]:
+//!
+//! - `small` has a short set-up and one loop for depth and colour. It takes triangles of up to about 50 pixels a side.
+//! - `span` takes any triangle. It tests depth first, and corrects for perspective every few pixels.
+//!
+//! Which way a triangle takes never depends on the band.
 
-pub(crate) mod cover;
-mod depth;
-mod edges;
-mod planes;
-mod runs;
+pub(crate) mod line;
+mod shader;
+pub(crate) mod small;
+pub(crate) mod span;
+mod triangle;
+mod words;
 
-pub(crate) use edges::Triangle;
-pub(crate) use planes::{Gradients, Plane};
-pub(crate) use runs::{Run, Runs, visible_runs};
+use bytemuck::Zeroable;
+pub(crate) use shader::{DepthWrite, Footprint, Fragment, PixelShader, Tolerance};
+pub(crate) use triangle::Triangle;
 
+use super::target::Target;
 use crate::Precision;
 
-/// The rows whose edges are walked in one pass.
-pub(crate) const ROWS_AT_ONCE: usize = 32;
+/// A band's buffers, and the memory that triangles are set up in.
+pub(crate) struct Rasterizer<'a, P: Precision> {
+    pub target: Target<'a, P>,
+    pub buffers: &'a mut RasterBuffers,
+}
 
-/// A triangle's first column in a row, and the one after its last.
-pub(crate) type Span = [i32; 2];
+/// What is kept of one triangle between passes. It is too large to clear on the stack for each.
+#[derive(Zeroable)]
+pub(crate) struct RasterBuffers {
+    small: small::Buffers,
+    span: span::Buffers,
+}
 
-/// Added to every nearness, so that no rounding takes one down to the background's 0.
+/// Added to every vertex's depth, so that no rounding takes one down to the background's 0.
 #[inline(always)]
 pub(crate) fn depth_bias<P: Precision>() -> i32 {
     if P::FINE { 16 } else { 16 << 14 }
+}
+
+/// The depth test: whether an interpolated depth shows over a `stored` one. Of two equals, the later shows.
+#[inline(always)]
+pub(crate) fn passes<P: Precision>(depth: P::Interpolant, stored: P::Depth) -> bool {
+    stored <= P::depth(depth)
 }

@@ -1,278 +1,189 @@
-//! Fills the texture coordinates and lanes of a meshlet's corners.
+//! Sets the texture coordinates and varyings of a meshlet's vertices.
 
-use super::Paint;
-use super::lighting::{Sums, pick};
-use super::sun::{Sun, SunlitFaces};
+use super::lighting::{LightSums, Sun, pick};
+use super::{DrawState, MeshletContext};
 use crate::Precision;
 use crate::asset::{Face, MeshletData, face_normal, widen};
-use crate::math::compact::COMPACT;
-use crate::math::hint::{keep_rolled, opaque, pairwise, park, parked};
-use crate::math::wide::mul_fraction;
+use crate::math::wide::{THUMB1, mul_fraction};
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::select::Selection;
-use crate::pipeline::geometry::{Corner, Corners};
+use crate::pipeline::geometry::{ScreenVertex, Vertices};
 use crate::precision::Unit;
 
-/// One side of one meshlet.
-#[derive(Clone, Copy)]
-pub(crate) struct Patch<'a, P: Precision> {
-    pub paint: &'a Paint<'a>,
-    pub data: MeshletData<'a, P>,
-    /// The meshlet's centre in lighting space, if that is needed.
-    pub base: [i64; 3],
-    /// -1 if its back faces are being drawn, with their normals reversed; else 1.
-    pub sign: i32,
-    pub face: Option<LightFace<P>>,
+/// Sets the varyings of at least the vertices that the selected faces use.
+pub(crate) type VertexShader<P> = fn(&MeshletContext<'_, P>, &Selection, &mut Vertices<P>);
+
+/// Added to a normal or an offset, as varyings cannot be negative.
+pub(crate) const fn signed_bias<P: Precision>() -> i32 {
+    1 << (P::OFFSET_BITS + 1) >> P::FINE as u32
 }
 
-/// Lights at least the corners that the selected faces use.
-pub(crate) type LightCorners<P> = fn(&Patch<'_, P>, &Selection, &mut Corners<P>);
-/// Lights one face, into the lanes of its corners.
-pub(crate) type LightFace<P> = fn(&Patch<'_, P>, Face, &mut Corners<P>);
-
-impl<'a, P: Precision> Patch<'a, P> {
-    /// What a signed value has added, to go in a lane.
-    pub const MIDDLE: i32 = 1 << (P::OFFSET_BITS + 1) >> P::FINE as u32;
-
-    /// Readies a face's corners, if lighting is by the face.
-    #[inline(always)]
-    pub fn light_face(&self, face: Face, corners: &mut Corners<P>) {
-        if let Some(light) = self.face {
-            light(self, face, corners);
-        }
-    }
-
+impl<'a, P: Precision> MeshletContext<'a, P> {
     /// The sun, if it alone decides the light.
     #[inline(always)]
-    fn sun(&self) -> Option<&'a Sun> {
-        self.paint.lighting.sun.filter(|_| !P::FINE && self.data.arrays.colors.is_empty())
+    pub(super) fn sun(&self) -> Option<&'a Sun> {
+        self.state.lighting.sun.as_ref().filter(|_| !P::FINE && self.data.colors.is_empty())
     }
 
-    /// What lights its faces, if it stores their normals and the sun's diffuse light is all there is.
+    /// The normal of a vertex that is lit per pixel.
     #[inline(always)]
-    pub fn sunlit_faces(&self) -> Option<SunlitFaces<'a>> {
-        let sun = self.sun().filter(|_| self.paint.lighting.shininess.is_none())?;
-        let (white, data) = (&self.paint.lighting.scale.gain, &self.data);
-        SunlitFaces::new(sun, white, data.faces(), data.of_faces(data.arrays.face_normals), self.sign)
+    pub(super) fn normal_of(&self, vertex: &ScreenVertex<P>) -> Ints {
+        each!(|i| vertex.vector(0)[i] - signed_bias::<P>())
     }
 
-    /// The normal of a corner that is lit per pixel.
+    /// The position in lighting space of a vertex that is lit per pixel.
     #[inline(always)]
-    pub fn pixel_normal(&self, corner: &Corner<P>) -> Ints {
-        each!(|i| corner.vectors()[0][i] - Self::MIDDLE)
+    pub(super) fn position_of(&self, vertex: &ScreenVertex<P>) -> Ints {
+        self.state.lighting.position::<P>(&self.base, each!(|i| vertex.vector(1)[i] - signed_bias::<P>()))
     }
 
-    /// The position in lighting space of a corner that is lit per pixel.
+    /// A unit normal of the mesh, in lighting space and on the side that is being drawn.
     #[inline(always)]
-    pub fn pixel_position(&self, corner: &Corner<P>) -> Ints {
-        self.position(each!(|i| corner.vectors()[1][i] - Self::MIDDLE))
+    fn oriented(&self, normal: Ints) -> Ints {
+        self.state.lighting.normal::<P>(each!(|i| normal[i] * self.sign))
     }
 
-    /// The meshlet's centre in lighting space.
+    /// The unit normal of a face, and the offset of its centre.
     #[inline(always)]
-    pub fn center(&self) -> Ints {
-        each!(|i| (self.base[i] >> P::MATRIX_BITS) as i32)
+    fn face_plane(&self, face: Face) -> (Ints, Ints) {
+        let [a, b, c] = each!(|i| self.data.offset(face.index(i)));
+        let (normal, third) = (Unit::of::<P>(face_normal::<P>([a, b, c])), (1u64 << P::FRACTION_BITS) / 3);
+        (self.oriented(normal.direction), each!(|i| P::mul_fraction(a[i] + b[i] + c[i], third as u32)))
     }
 
+    /// The light at `offset` from the meshlet's centre. With `FULL` off, it is only the diffuse light of
+    /// directional lights, in the first `CHANNELS`.
     #[inline(always)]
-    fn facing(&self, normal: Ints) -> Ints {
-        self.paint.lighting.turned::<P>(each!(|i| normal[i] * self.sign))
-    }
-
-    #[inline(always)]
-    fn position(&self, offset: Ints) -> Ints {
-        let lighting = &self.paint.lighting;
-        if lighting.needs_position { lighting.place.apply::<P>(&self.base, offset) } else { [0; 3] }
-    }
-
-    /// The unit normal and the offset of a face's centre.
-    #[inline(always)]
-    fn face(&self, face: Face) -> (Ints, Ints) {
-        let indices = face.indices();
-        let [a, b, c] = each!(|i| self.data.offset(indices[i]));
-        let normal = Unit::of::<P>(face_normal::<P>([a, b, c])).direction;
-        (
-            self.facing(normal),
-            each!(|i| P::times(a[i] + b[i] + c[i], ((1u64 << P::FRACTION_BITS) / 3) as u32)),
-        )
-    }
-
-    /// The diffuse light from directional lamps, in the first `CHANNELS`.
-    #[inline(always)]
-    fn simply_lit<const CHANNELS: usize>(&self, normal: Ints) -> Sums<1> {
-        self.paint.lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3])
-    }
-
-    /// All of the light.
-    #[inline(always)]
-    fn fully_lit(&self, normal: &Ints, offset: &Ints) -> Sums<1> {
-        self.paint.lighting.at_point::<P>(normal, offset, Some(&self.base))
-    }
-
-    /// Writes light into a corner's lanes. Without a texture to multiply, one sum does for both.
-    #[inline(always)]
-    fn store<const CHANNELS: usize>(
-        &self,
-        sums: &Sums<1>,
-        color: Option<&[u8; 3]>,
-        lanes: &mut [P::Lane; 6],
-    ) {
-        let (mut diffuse, added, bias) =
-            (pick(&sums.diffuse, 0), pick(&sums.added, 0), &self.paint.lighting.scale.bias);
-        if let Some(color) = color.filter(|_| CHANNELS == 3) {
-            diffuse = each!(|c| mul_fraction(diffuse[c], u32::from(color[c]) * 257));
+    fn light<const CHANNELS: usize, const FULL: bool>(&self, normal: Ints, offset: Ints) -> LightSums<1> {
+        let lighting = &self.state.lighting;
+        match FULL {
+            true => lighting.at_point::<P>(&normal, &lighting.position::<P>(&self.base, offset)),
+            false => lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3]),
         }
+    }
+
+    /// Writes light into a vertex's varyings. With no texture to multiply, one sum holds both kinds.
+    #[inline(always)]
+    fn store<const CHANNELS: usize>(&self, sums: &LightSums<1>, index: usize, vertices: &mut Vertices<P>) {
+        let (mut diffuse, added) = (pick(&sums.diffuse, 0), pick(&sums.added, 0));
+        let (bias, varyings) = (&self.state.lighting.scale.bias, &mut vertices[index % 32].varyings);
         if CHANNELS == 1 {
-            lanes[0] = P::lane(diffuse[0] + bias[0]);
+            varyings[0] = P::varying(diffuse[0] + bias[0]);
             return;
         }
-        if self.paint.material.texture.is_some() {
-            each!(|c| lanes[3 + c] = P::lane((added[c] + bias[c]).min(P::LANE_LIMIT)));
+        if let Some(color) = self.data.colors.get(index) {
+            diffuse = each!(|c| mul_fraction(diffuse[c], u32::from(color[c]) * 257));
+        }
+        if self.state.material.texture.is_some() {
+            each!(|c| varyings[3 + c] = P::varying((added[c] + bias[c]).min(P::VARYING_LIMIT)));
         } else {
             each!(|c| diffuse[c] += added[c]);
         }
-        each!(|c| lanes[c] = P::lane((diffuse[c] + bias[c]).min(P::LANE_LIMIT)));
+        each!(|c| varyings[c] = P::varying((diffuse[c] + bias[c]).min(P::VARYING_LIMIT)));
     }
 }
 
-/// Sets every corner's texture coordinates.
+/// Sets every vertex's texture coordinates.
 #[inline(never)]
-pub(crate) fn map_texture<P: Precision>(
-    paint: &Paint<'_>,
+pub(crate) fn set_uvs<P: Precision>(
+    state: &DrawState<'_>,
     data: &MeshletData<'_, P>,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
     let (base, shift) = data.meshlet.uv_base_and_shift();
-    let (base, uvs) = (each!(|i in 0, 1| base[i].wrapping_add(paint.uv_offset[i])), data.of(data.arrays.uvs));
-    pairwise(
-        uvs,
-        corners,
-        #[inline(always)]
-        |uv, corner| {
-            let uv: [i32; 2] = each!(|i in 0, 1| parked(&uv[i]).into());
-            each!(|i in 0, 1| park(&mut corner.uv[i], base[i].wrapping_add(uv[i].wrapping_mul(opaque(1 << shift) as i32))));
-        },
-    );
-    if uvs.is_empty() {
-        for corner in corners {
-            corner.uv = base;
-            keep_rolled();
-        }
+    let base = each!(|i in 0, 1| base[i].wrapping_add(state.uv_offset[i]));
+    for (uv, vertex) in data.uvs.iter().zip(&mut *vertices) {
+        vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift));
     }
+    if data.uvs.is_empty() {
+        vertices.iter_mut().take(data.offsets.len()).for_each(|vertex| vertex.uv = base);
+    }
+}
+
+/// Sets every vertex's alpha, if the mesh has any.
+pub(crate) fn set_alphas<P: Precision>(data: &MeshletData<'_, P>, vertices: &mut Vertices<P>) {
+    vertices.iter_mut().zip(data.alphas).for_each(|(vertex, &alpha)| vertex.color[3] = alpha);
 }
 
 /// Gouraud shading, and unlit. With `FULL` off, there are no point lights or highlights.
-pub(crate) fn light_corners<P: Precision, const CHANNELS: usize, const FULL: bool>(
-    patch: &Patch<'_, P>,
+pub(crate) fn light_vertices<P: Precision, const CHANNELS: usize, const FULL: bool>(
+    context: &MeshletContext<'_, P>,
     selection: &Selection,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
-    let (lighting, data) = (&patch.paint.lighting, &patch.data);
-    // Without highlights, the sun is only a shortcut.
-    let Some(sun) = patch.sun().filter(|_| FULL || !COMPACT) else {
-        return light_generally::<P, CHANNELS, FULL>(patch, selection.corners(), corners);
-    };
-    sun.light_corners::<P, CHANNELS>(data.of(data.arrays.normals), patch.sign, corners);
-    if CHANNELS == 3 && patch.paint.material.texture.is_some() {
-        let added = each!(|c| P::lane(lighting.emissive[c] + lighting.scale.bias[c]));
-        for corner in corners.iter_mut() {
-            each!(|c| corner.lanes[3 + c] = added[c]);
-            keep_rolled();
+    let (lighting, data) = (&context.state.lighting, context.data);
+    let Some(sun) = context.sun() else {
+        // Few vertices have a highlight, and the others take the shorter equation.
+        let used = selection.used_vertices();
+        let full =
+            if FULL { used & lighting.beyond_diffuse(data, &context.center(), context.sign).0 } else { 0 };
+        light_each::<P, CHANNELS, false>(context, used & !full, vertices);
+        if FULL {
+            light_each::<P, CHANNELS, true>(context, full, vertices);
         }
+        return;
+    };
+    sun.light_vertices::<P, CHANNELS>(data.normals, context.sign, vertices);
+    if CHANNELS == 3 && context.state.material.texture.is_some() {
+        let added = each!(|c| P::varying(lighting.emissive[c] + lighting.scale.bias[c]));
+        vertices
+            .iter_mut()
+            .take(data.offsets.len())
+            .for_each(|vertex| vertex.varyings[3..].copy_from_slice(&added));
     }
     if FULL && let Some(shininess) = lighting.shininess {
-        add_glints(patch, sun, shininess, selection, corners);
+        add_highlights(context, sun, shininess, selection, vertices);
     }
 }
 
-/// Adds highlights to corners that the sun has lit.
+/// Adds highlights to vertices that the sun has lit.
 #[inline(never)]
-fn add_glints<P: Precision>(
-    patch: &Patch<'_, P>,
+fn add_highlights<P: Precision>(
+    context: &MeshletContext<'_, P>,
     sun: &Sun,
     shininess: i32,
     selection: &Selection,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
-    let (lighting, data, center) = (&patch.paint.lighting, &patch.data, patch.center());
-    let mut glint = None;
-    let wanted = lighting.needs_more(data, &center, patch.sign, &mut glint);
+    let (lighting, data) = (&context.state.lighting, context.data);
+    let (wanted, halfway) = lighting.beyond_diffuse(data, &context.center(), context.sign);
     if wanted == 0 {
         return;
     }
-    // Lighting space has the mesh's axes, so it only scales an offset.
-    let Some((glint, turn)) =
-        glint.and_then(|glint| Some((glint, glint.turn(lighting.place.rows[0][0], sun.sharpness)?)))
+    let Some(halfway) = halfway.and_then(|halfway| halfway.linearized(lighting.grid_step(), sun.sharpness))
     else {
-        return light_fully::<P, 3>(patch, wanted & selection.corners(), corners);
+        return light_each::<P, 3, true>(context, wanted & selection.used_vertices(), vertices);
     };
-    let (normals, offsets) = (data.of(data.arrays.normals), data.of(data.arrays.offsets));
-    let (first, factor) =
-        (if patch.paint.material.texture.is_some() { 3 } else { 0 }, P::NORMAL_FACTOR * patch.sign);
+    let first = if context.state.material.texture.is_some() { 3 } else { 0 };
+    let factor = P::NORMAL_FACTOR * context.sign;
     for_each_bit(
         wanted,
         #[inline(always)]
-        |vertex| {
-            let (Some(normal), Some(offset)) = (normals.get(vertex), offsets.get(vertex)) else { return };
+        |index| {
+            let (Some(normal), Some(offset)) = (data.normals.get(index), data.offsets.get(index)) else {
+                return;
+            };
             let normal = each!(|i| widen(normal)[i] * factor);
-            sun.add_glint(
-                normal,
-                glint.halfway_at(widen(offset), turn),
-                shininess,
-                first,
-                &mut corners[vertex],
-            );
+            sun.add_highlight(normal, halfway.at(widen(offset)), shininess, first, &mut vertices[index]);
         },
     );
 }
 
+/// Lights the vertices in the mask `wanted`, under any lights.
 #[inline(never)]
-fn light_fully<P: Precision, const CHANNELS: usize>(
-    patch: &Patch<'_, P>,
+fn light_each<P: Precision, const CHANNELS: usize, const FULL: bool>(
+    context: &MeshletContext<'_, P>,
     wanted: u32,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
-    let (data, colors) = (&patch.data, patch.data.of(patch.data.arrays.colors));
     for_each_bit(
         wanted,
         #[inline(always)]
-        |vertex| {
-            let sums = patch.fully_lit(&patch.facing(data.normal(vertex)), &data.offset(vertex));
-            patch.store::<CHANNELS>(&sums, colors.get(vertex), &mut corners[vertex].lanes);
+        |index| {
+            let (normal, offset) = (context.oriented(context.data.normal(index)), context.data.offset(index));
+            context.store::<CHANNELS>(&context.light::<CHANNELS, FULL>(normal, offset), index, vertices);
         },
     );
-}
-
-/// [`light_corners`] under any lights, for the corners in `wanted`.
-#[cfg_attr(not(compact), inline(never))]
-fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
-    patch: &Patch<'_, P>,
-    mut wanted: u32,
-    corners: &mut Corners<P>,
-) {
-    let data = &patch.data;
-    let (normals, colors) = (data.of(data.arrays.normals), data.of(data.arrays.colors));
-    let (mut costly, factor) = (0, opaque((P::NORMAL_FACTOR * patch.sign) as u32) as i32);
-    if FULL {
-        costly = wanted & patch.paint.lighting.needs_more(data, &patch.center(), patch.sign, &mut None);
-        wanted &= !costly;
-    }
-    for_each_bit(
-        wanted,
-        #[inline(always)]
-        |vertex| {
-            let stored = normals.get(vertex).map_or([0; 3], widen);
-            let normal = patch.paint.lighting.turned::<P>(each!(|i| stored[i] * factor));
-            patch.store::<CHANNELS>(
-                &patch.simply_lit::<CHANNELS>(normal),
-                colors.get(vertex),
-                &mut corners[vertex].lanes,
-            );
-        },
-    );
-    if FULL {
-        light_fully::<P, CHANNELS>(patch, costly, corners);
-    }
 }
 
 /// Bits count from the highest.
@@ -280,7 +191,8 @@ fn light_generally<P: Precision, const CHANNELS: usize, const FULL: bool>(
 fn for_each_bit(mut mask: u32, mut visit: impl FnMut(usize)) {
     let mut bit = 0;
     while mask != 0 {
-        if crate::math::wide::NARROW {
+        // Thumb-1 cannot count leading zeros.
+        if THUMB1 {
             if mask >> 31 != 0 {
                 visit(bit % 32);
             }
@@ -290,66 +202,50 @@ fn for_each_bit(mut mask: u32, mut visit: impl FnMut(usize)) {
             mask ^= 1 << 31 >> bit;
             visit(bit as usize);
         }
-        keep_rolled();
     }
 }
 
-/// Flat shading.
+/// Flat shading. With `FULL` off, there are no point lights or highlights.
 pub(crate) fn light_face<P: Precision, const FULL: bool>(
-    patch: &Patch<'_, P>,
+    context: &MeshletContext<'_, P>,
     face: Face,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
-    // As for a small face, or the two halves of a quad could differ by a step.
-    if let Some(mut sunlit) = patch.sunlit_faces().filter(|_| patch.paint.material.texture.is_none()) {
-        let lanes = sunlit.lanes(face);
-        for vertex in face.indices() {
-            each!(|c| corners[vertex % 32].lanes[c] = P::lane(lanes[c]));
-            keep_rolled();
-        }
-        return;
-    }
-    let ((normal, center), indices) = (patch.face(face), face.indices());
-    let sums = if FULL { patch.fully_lit(&normal, &center) } else { patch.simply_lit::<3>(normal) };
-    if patch.data.arrays.colors.is_empty() {
-        let mut lanes = corners[indices[0]].lanes;
-        patch.store::<3>(&sums, None, &mut lanes);
-        each!(|i| corners[indices[i]].lanes = lanes);
-        return;
-    }
-    for vertex in indices {
-        patch.store::<3>(
-            &sums,
-            patch.data.of(patch.data.arrays.colors).get(vertex),
-            &mut corners[vertex % 32].lanes,
-        );
-        keep_rolled();
+    let (normal, center) = context.face_plane(face);
+    let sums = context.light::<3, FULL>(normal, center);
+    for index in face.indices() {
+        context.store::<3>(&sums, index, vertices);
     }
 }
 
-/// For lighting per pixel: the lanes get the normal and the offset.
-pub(crate) fn describe_corners<P: Precision>(
-    patch: &Patch<'_, P>,
+/// For light per pixel: the varyings get the normal and the offset.
+pub(crate) fn pass_normals<P: Precision>(
+    context: &MeshletContext<'_, P>,
     selection: &Selection,
-    corners: &mut Corners<P>,
+    vertices: &mut Vertices<P>,
 ) {
-    let data = &patch.data;
+    let data = context.data;
     for_each_bit(
-        selection.corners(),
+        selection.used_vertices(),
         #[inline(always)]
-        |vertex| {
-            let (corner, vectors) =
-                (&mut corners[vertex], [patch.facing(data.normal(vertex)), data.offset(vertex)]);
-            corner.lanes = each!(|i in 0, 1, 2, 3, 4, 5| P::lane(vectors[i / 3][i % 3] + Patch::<P>::MIDDLE));
-            corner.color = data.of(data.arrays.colors).get(vertex).copied().unwrap_or([255; 3]);
+        |index| {
+            let (vertex, vectors) =
+                (&mut vertices[index], [context.oriented(data.normal(index)), data.offset(index)]);
+            vertex.varyings =
+                each!(|i in 0, 1, 2, 3, 4, 5| P::varying(vectors[i / 3][i % 3] + signed_bias::<P>()));
+            vertex.color[..3].copy_from_slice(data.colors.get(index).unwrap_or(&[255; 3]));
         },
     );
 }
 
-/// For lighting per pixel on a mesh that has no normals: the face's own stands in.
-pub(crate) fn describe_face<P: Precision>(patch: &Patch<'_, P>, face: Face, corners: &mut Corners<P>) {
-    let normal = patch.face(face).0;
-    for vertex in face.indices() {
-        each!(|i| corners[vertex % 32].lanes[i] = P::lane(normal[i] + Patch::<P>::MIDDLE));
+/// For light per pixel on a mesh that has no normals: the face's own stands in.
+pub(crate) fn pass_face_normal<P: Precision>(
+    context: &MeshletContext<'_, P>,
+    face: Face,
+    vertices: &mut Vertices<P>,
+) {
+    let normal = context.face_plane(face).0;
+    for index in face.indices() {
+        each!(|i| vertices[index % 32].varyings[i] = P::varying(normal[i] + signed_bias::<P>()));
     }
 }

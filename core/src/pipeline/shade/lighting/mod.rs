@@ -1,41 +1,40 @@
 //! The lighting equation, for a vertex, a face or a batch of pixels.
 
-mod distant;
-mod glints;
-mod lamp;
+mod light;
+mod normalize;
 mod prepare;
-mod sweep;
-mod units;
+mod specular;
+mod spot;
+mod sun;
+mod toon;
 
-pub(crate) use glints::Gloss;
-pub(crate) use lamp::Lamp;
-pub(crate) use prepare::{LightRoom, LightTotals, Parts, Surroundings, prepare};
-pub(crate) use units::renormalized;
-use units::unit;
+pub(crate) use light::ObjectLight;
+pub(crate) use normalize::renormalized;
+use normalize::unit;
+pub(crate) use prepare::{Environment, LightTotals, PrepareLighting, prepare};
+pub(crate) use specular::HighlightCones;
+pub(crate) use sun::Sun;
+use toon::ToonSteps;
 
-use super::accents::Steps;
-use super::sun::Sun;
 use crate::Precision;
-use crate::math::compact::looped;
 use crate::math::curves::power;
-use crate::math::hint::{keep_branch, keep_rolled, settled};
 use crate::math::wide::mul_short;
 use crate::math::{Ints, dot, each};
-use crate::pipeline::geometry::view::Transform;
+use crate::pipeline::geometry::transform::Transform;
 use crate::pixel::tone::LIGHT_BITS;
 use crate::precision::{Unit, direction_of};
 
-/// How the light in a vertex's lanes is scaled, so that a kernel can use it as it is.
+/// How light is scaled in a vertex's varyings, so that a shader can use it as it is.
 #[derive(Clone, Copy)]
-pub(crate) struct LaneScale {
+pub(crate) struct VaryingScale {
     /// The value of light 1 in each channel.
     pub gain: Ints,
-    /// Added to all, so that rounding errors cannot take a lane below zero.
+    /// Added to all, so that rounding errors cannot take a varying below zero.
     pub bias: Ints,
 }
 
-impl LaneScale {
-    /// Plain light, for tone mapping.
+impl VaryingScale {
+    /// Light as the tone map takes it.
     pub const LIGHT: Self = Self { gain: [1 << LIGHT_BITS; 3], bias: [0; 3] };
 }
 
@@ -44,25 +43,24 @@ impl LaneScale {
 /// Lighting space has the eye as its origin. Where it can, it has the mesh's own axes, so that
 /// normals need no transform. Otherwise it has the world's.
 pub(crate) struct Lighting<'a> {
-    lamps: &'a [Lamp],
+    lights: &'a [ObjectLight],
     ambient: Ints,
     pub emissive: Ints,
-    pub scale: &'static LaneScale,
-    /// Takes normals to the world's axes, if lighting space has those.
-    turn: Option<&'a [Ints; 3]>,
-    /// From the mesh's grid to lighting space, if `needs_position`.
-    pub place: &'a Transform,
-    pub needs_position: bool,
+    pub scale: &'static VaryingScale,
     /// The exponent of highlights, if there are any.
     pub shininess: Option<i32>,
-    pub toon: Option<&'a Steps>,
+    pub toon: Option<ToonSteps>,
     /// The same lighting, if it is that simple.
-    pub sun: Option<&'a Sun>,
+    pub sun: Option<Sun>,
+    /// Takes normals to the world's axes, if lighting space has those.
+    normal_matrix: Option<[Ints; 3]>,
+    /// From the mesh's grid to lighting space, if light depends on position.
+    pub transform: Option<Transform>,
 }
 
-/// Light at N points, channel by channel: `albedo · diffuse + added` reaches the eye. The
-/// material's colour is already in `diffuse`.
-pub(crate) struct Sums<const N: usize> {
+/// Light at N points, channel by channel: `texel · diffuse + added` reaches the eye. The
+/// material's colour is already in `diffuse`, and `added` is highlights and emission.
+pub(crate) struct LightSums<const N: usize> {
     pub diffuse: [[i32; N]; 3],
     pub added: [[i32; N]; 3],
 }
@@ -71,31 +69,64 @@ pub(crate) struct Sums<const N: usize> {
 pub(crate) type Vectors<const N: usize> = [[i32; N]; 3];
 
 impl Lighting<'_> {
+    /// No light at all.
+    #[inline(always)]
+    pub fn dark(scale: &'static VaryingScale) -> Self {
+        let (lights, ambient, emissive) = (&[], [0; 3], [0; 3]);
+        Self {
+            lights,
+            ambient,
+            emissive,
+            scale,
+            shininess: None,
+            toon: None,
+            sun: None,
+            normal_matrix: None,
+            transform: None,
+        }
+    }
+
     /// A unit normal of the mesh, in lighting space.
     #[inline(always)]
-    pub fn turned<P: Precision>(&self, normal: Ints) -> Ints {
+    pub fn normal<P: Precision>(&self, normal: Ints) -> Ints {
         #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
         fn apply<P: Precision>(rows: &[Ints; 3], x: i32, y: i32, z: i32) -> Ints {
             let turned =
-                looped!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
+                each!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
             if P::FINE { Unit::of::<P>(turned).direction } else { direction_of(&turned) }
         }
-        self.turn.map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
+        self.normal_matrix.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
     }
 
-    /// Whether any light is a point or a spot.
-    pub fn any_point(&self) -> bool {
-        self.lamps.iter().any(|lamp| lamp.is_point != 0)
+    /// Where `offset` lies in lighting space, from a meshlet's centre that lands at `base`. Zero if light does not
+    /// depend on position.
+    #[inline(always)]
+    pub fn position<P: Precision>(&self, base: &[i64; 3], offset: Ints) -> Ints {
+        self.transform.as_ref().map_or([0; 3], |transform| transform.apply::<P>(base, offset))
     }
 
-    /// All of the light at one point: at `position` or, with a meshlet's `base`, at that offset from it.
+    /// A unit of lighting space is 2^this of the world's.
+    #[inline(always)]
+    pub fn exponent(&self) -> i32 {
+        self.transform.as_ref().map_or(0, |transform| transform.exponent)
+    }
+
+    /// A step of the mesh's grid, as a matrix entry, in a lighting space that has the mesh's axes.
+    #[inline(always)]
+    pub fn grid_step(&self) -> i32 {
+        self.transform.as_ref().map_or(0, |transform| transform.rows[0][0])
+    }
+
+    /// All of the light at one point.
     #[inline(never)]
-    pub fn at_point<P: Precision>(&self, normal: &Ints, position: &Ints, base: Option<&[i64; 3]>) -> Sums<1> {
-        let position = match base {
-            Some(base) if self.needs_position => self.place.apply::<P>(base, *position),
-            _ => *position,
-        };
+    pub fn at_point<P: Precision>(&self, normal: &Ints, position: &Ints) -> LightSums<1> {
         self.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]))
+    }
+
+    /// The diffuse light of directional lights at one point.
+    #[inline(never)]
+    pub fn diffuse_at<P: Precision>(&self, normal: &Ints) -> Ints {
+        pick(&self.at::<P, 1, 3, false>(&each!(|i| [normal[i]]), &[[0]; 3]).diffuse, 0)
     }
 
     /// The light at N points with these unit normals and positions, in the first `CHANNELS`
@@ -107,27 +138,25 @@ impl Lighting<'_> {
         &self,
         normals: &Vectors<N>,
         positions: &Vectors<N>,
-    ) -> Sums<N> {
+    ) -> LightSums<N> {
         let mut sums =
-            Sums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
+            LightSums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
         let shininess = self.shininess.filter(|_| FULL);
         let mut to_eye: Option<Vectors<N>> = None;
-        let (toon, mut most_direct) = (self.toon.filter(|_| FULL), [0; N]);
-        for lamp in self.lamps {
-            keep_rolled();
-            let mut to_light = each!(|axis| [lamp.toward[axis]; N]);
+        let (toon, mut most_direct) = (self.toon.as_ref(), [0; N]);
+        for light in self.lights {
+            let mut to_light = each!(|axis| [light.vector[axis]; N]);
             let (mut falloff, mut falloff_shift) = ([1 << 15; N], [0; N]);
-            if FULL && lamp.is_point != 0 {
+            if FULL && light.kind != ObjectLight::DIRECTIONAL {
                 for i in 0..N {
                     let unit =
-                        Unit::of::<P>(each!(|axis| lamp.toward[axis].wrapping_sub(positions[axis][i])));
+                        Unit::of::<P>(each!(|axis| light.vector[axis].wrapping_sub(positions[axis][i])));
                     each!(|axis| to_light[axis][i] = unit.direction[axis]);
                     (falloff[i], falloff_shift[i]) = (unit.falloff, unit.falloff_shift);
                 }
-                if lamp.is_point == 2 {
-                    keep_branch();
+                if light.kind == ObjectLight::SPOT {
                     // A copy, or a desktop reads it for each point and does not vectorise.
-                    let (cone, mut depths, mut any_inside) = (lamp.cone, [0; N], 0);
+                    let (cone, mut depths, mut any_inside) = (light.cone, [0; N], 0);
                     for i in 0..N {
                         depths[i] = cone.depth(pick(&to_light, i));
                         any_inside |= depths[i];
@@ -136,7 +165,7 @@ impl Lighting<'_> {
                         continue;
                     }
                     for i in 0..N {
-                        falloff[i] = (falloff[i] * cone.share::<P>(depths[i])) >> 15;
+                        falloff[i] = (falloff[i] * cone.attenuation::<P>(depths[i])) >> 15;
                     }
                 }
             }
@@ -149,7 +178,6 @@ impl Lighting<'_> {
                 continue;
             }
             if let Some(toon) = toon {
-                keep_branch();
                 for i in 0..N {
                     cosines[i] = toon.rounded_up(cosines[i]);
                     most_direct[i] = most_direct[i].max(if falloff[i] > 0 { cosines[i] } else { 0 });
@@ -159,18 +187,16 @@ impl Lighting<'_> {
                 let factor = (cosines[i] * falloff[i]) >> 15;
                 each!(|c| if c < CHANNELS {
                     sums.diffuse[c][i] += if FULL {
-                        lamp.diffuse.term(c, factor, falloff_shift[i])
+                        light.diffuse.term(c, factor, falloff_shift[i])
                     } else {
-                        lamp.diffuse.steady_term(c, factor)
+                        light.diffuse.directional_term(c, factor)
                     }
                 });
             }
             let Some(shininess) = shininess else { continue };
-            // Or a chip works it out before the first lamp, wanted or not.
-            let position = |axis: usize, i: usize| settled(positions[axis][i]);
             let to_eye = match &mut to_eye {
                 Some(known) => known,
-                None => to_eye.insert(units::<P, N>(|i| each!(|axis| position(axis, i).wrapping_neg()))),
+                None => to_eye.insert(units::<P, N>(|i| each!(|axis| positions[axis][i].wrapping_neg()))),
             };
             let (mut gaps, mut highlights) = ([0; N], [0; N]);
             for i in 0..N {
@@ -183,11 +209,10 @@ impl Lighting<'_> {
             }
             for i in 0..N {
                 let factor = (highlights[i] * falloff[i]) >> 15;
-                each!(|c| sums.added[c][i] += lamp.specular.term(c, factor, falloff_shift[i]));
+                each!(|c| sums.added[c][i] += light.specular.term(c, factor, falloff_shift[i]));
             }
         }
-        if let Some(toon) = toon.filter(|toon| toon.tints) {
-            keep_branch();
+        if let Some(toon) = toon.filter(|toon| toon.has_tint) {
             each!(|c| for i in 0..N {
                 sums.diffuse[c][i] += toon.shadow(c, most_direct[i]);
             });
@@ -198,14 +223,14 @@ impl Lighting<'_> {
 
 /// How much of a highlight there is at a [`highlight_gap`], with 15 fraction bits.
 #[inline(always)]
-fn highlight(toon: Option<&Steps>, gap: u32, shininess: i32) -> i32 {
+fn highlight(toon: Option<&ToonSteps>, gap: u32, shininess: i32) -> i32 {
     match toon {
         Some(toon) => toon.highlight(gap),
         None => power(gap, shininess),
     }
 }
 
-/// Between two unit vectors, with 15 fraction bits, and held to 0..1.
+/// Between two unit vectors, with 15 fraction bits, and clamped to 0..1.
 #[inline(always)]
 fn cosine(normal: Ints, to_light: Ints) -> i32 {
     (dot(normal, to_light) >> 13).clamp(0, 0x7FFF)
@@ -234,7 +259,7 @@ pub(crate) fn units<P: Precision, const N: usize>(vector: impl Fn(usize) -> Ints
     units
 }
 
-/// Light times a fraction with 12 bits. It is held to 256, so that the product fits.
+/// Light times a fraction with 12 bits. It is clamped to 256, so that the product fits.
 #[inline(always)]
 pub(crate) fn tinted(light: i32, fraction: u32) -> i32 {
     ((light.clamp(0, (1 << 20) - 1) as u32).wrapping_mul(fraction) >> LIGHT_BITS) as i32

@@ -2,28 +2,27 @@
 
 use bytemuck::Zeroable;
 
-use super::lamp::Tint;
-use super::{Lamp, LaneScale, Lighting};
+use super::light::Intensity;
+use super::spot::Cone;
+use super::{Lighting, ObjectLight, Sun, ToonSteps, VaryingScale};
 use crate::Precision;
-use crate::math::compact::COMPACT;
 use crate::math::curves::OCTAVE;
-use crate::math::hint::{for_each_mut, keep_branch, keep_rolled, opaque, rolled, zero};
 use crate::math::scaled::{Affine, Vector, saturating_shift};
-use crate::math::{Ints, each, held_sum};
-use crate::pipeline::geometry::view::{Pose, Transform, View};
-use crate::pipeline::shade::accents::{Cone, Steps};
-use crate::pipeline::shade::sun::Sun;
+use crate::math::{Ints, each};
+use crate::pipeline::geometry::pose::Pose;
+use crate::pipeline::geometry::transform::Transform;
+use crate::pipeline::geometry::view::View;
 use crate::pixel::Color;
 use crate::precision::direction_of;
 use crate::scene::{Light, Material, Shading};
 
 /// What a scene's lights add up to, with 16 fraction bits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct LightTotals {
     pub ambient: Ints,
-    pub directional: Ints,
-    /// The lights that are not ambient.
-    pub lamps: usize,
+    /// The sum and the number of the lights that are not ambient.
+    pub direct: Ints,
+    pub count: usize,
     pub any_point: bool,
     pub any_colored: bool,
 }
@@ -31,198 +30,170 @@ pub(crate) struct LightTotals {
 impl LightTotals {
     #[inline(never)]
     pub fn of(lights: &[Light]) -> Self {
-        let none = each!(|_c| zero());
-        let mut totals =
-            Self { ambient: none, directional: none, lamps: 0, any_point: false, any_colored: false };
+        let mut totals = Self::default();
         for light in lights {
             let (sum, color) = match light {
-                Light::Ambient { color } => (&mut totals.ambient, color),
+                Light::Ambient { color } => (&mut totals.ambient, color.bits()),
                 Light::Directional { color, .. } | Light::Point { color, .. } | Light::Spot { color, .. } => {
-                    totals.lamps += 1;
+                    totals.count += 1;
                     totals.any_point |= !matches!(light, Light::Directional { .. });
-                    (&mut totals.directional, color)
+                    (&mut totals.direct, color.bits())
                 }
             };
-            for c in rolled(3) {
-                sum[c] = held_sum(sum[c], color.channel(c));
-                if color.channel(c) != color.channel(0) {
-                    keep_branch();
-                    totals.any_colored = true;
-                }
-            }
+            *sum = each!(|c| sum[c].saturating_add(color[c]));
+            totals.any_colored |= color[0] != color[1] || color[0] != color[2];
         }
         totals
     }
 }
 
-/// Room for the large parts of a [`Lighting`], besides its lamps.
-#[derive(Zeroable)]
-pub(crate) struct Parts {
-    turn: [Ints; 3],
-    place: Transform,
-    toon: Steps,
-    sun: Sun,
-}
-
-/// What a [`Lighting`] borrows, to spare the stack.
-pub(crate) type LightRoom<'a> = (&'a mut [Lamp], &'a mut Parts);
-
-#[inline(never)]
-fn amount(color: &Color) -> Vector {
-    Vector::new(color.bits(), -16)
-}
-
-/// `color` times `factors`.
-#[inline(never)]
-fn filtered(color: &Color, factors: &Vector) -> Vector {
-    amount(color).times(factors)
-}
-
-/// Light in whole steps of a lane, held so that sums of it fit.
-#[inline(never)]
-fn whole(light: &Vector) -> Ints {
-    let mut channels = light.in_units(0);
-    for_each_mut(&mut channels, |channel| *channel = (*channel).min(1 << 24));
-    channels
-}
-
 /// The scene around an object.
-pub(crate) struct Surroundings<'a> {
+pub(crate) struct Environment<'a> {
     pub lights: &'a [Light],
     pub totals: &'a LightTotals,
     pub view: &'a View,
 }
 
-/// The lights as an object with this material and pose sees them. With `FULL` off, it leaves out the code for
-/// point lights and highlights, and with `SUN` off that for a [`Sun`].
+/// [`prepare`].
+pub(crate) type PrepareLighting = for<'a> fn(
+    &Environment<'_>,
+    &Material<'_>,
+    &Pose,
+    &'static VaryingScale,
+    &'a mut [ObjectLight],
+) -> Lighting<'a>;
+
 #[inline(never)]
-pub(crate) fn prepare<'a, P: Precision, const FULL: bool, const SUN: bool>(
-    around: &Surroundings<'_>,
+fn vector_of(color: &Color) -> Vector {
+    Vector::new(color.bits(), -16)
+}
+
+/// `color` times `factors` in the units of a varying, clamped so that sums of it fit.
+#[inline(never)]
+fn product(color: &Vector, factors: &Vector) -> Ints {
+    color.times(factors).in_units(0).map(|channel| channel.min(1 << 24))
+}
+
+/// The lights as an object with this material and pose sees them. They are kept in `room`. With `FULL` off, it leaves
+/// out the code for point lights, highlights and toon steps.
+#[inline(never)]
+pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
+    environment: &Environment<'_>,
     material: &Material<'_>,
     pose: &Pose,
-    scale: &'static LaneScale,
-    (room, Parts { turn, place, toon, sun }): LightRoom<'a>,
+    scale: &'static VaryingScale,
+    room: &'a mut [ObjectLight],
 ) -> Lighting<'a> {
-    let gain = Vector::new(scale.gain, 0);
-    let albedo = filtered(&material.color, &gain);
-    let mut lighting = Lighting {
-        lamps: &[],
-        ambient: [0; 3],
-        emissive: [0; 3],
-        scale,
-        turn: None,
-        place: &Transform::NOTHING,
-        needs_position: false,
-        shininess: None,
-        toon: None,
-        sun: None,
-    };
+    let (gain, totals) = (Vector::new(scale.gain, 0), environment.totals);
+    let (albedo, mut lighting) = (vector_of(&material.color).times(&gain), Lighting::dark(scale));
     if material.shading == Shading::Unlit {
-        lighting.ambient = whole(&albedo);
+        lighting.ambient = product(&vector_of(&material.color), &gain);
         return lighting;
     }
-    lighting.ambient = whole(&albedo.times(&Vector::new(around.totals.ambient, -16)));
-    if COMPACT || material.emissive != Color::BLACK {
-        lighting.emissive = whole(&filtered(&material.emissive, &gain));
+    lighting.ambient = product(&albedo, &Vector::new(totals.ambient, -16));
+    if material.emissive != Color::BLACK {
+        lighting.emissive = product(&vector_of(&material.emissive), &gain);
     }
-    let shiny = FULL && material.specular != Color::BLACK;
-    let any_point = FULL && around.totals.any_point;
-    if shiny {
-        lighting.shininess = Some(material.shininess.to_bits());
-    }
+    let (shiny, any_point) = (FULL && material.specular != Color::BLACK, FULL && totals.any_point);
+    lighting.shininess = shiny.then(|| material.shininess.to_bits());
     if FULL && material.shading == Shading::Toon {
-        *toon = Steps::new(material, whole(&filtered(&material.toon.shadow, &albedo)));
-        lighting.toon = Some(toon);
+        lighting.toon =
+            Some(ToonSteps::new(material, product(&vector_of(&material.toon.shadow), &albedo), shiny));
     }
-    lighting.needs_position = shiny || any_point;
-
-    let in_model = !P::FINE && !any_point && pose.map.linear.keeps_angles();
-    if !in_model {
-        *turn = pose.map.linear.cofactors().rows;
-        if pose.mirrors {
-            for_each_mut(turn.as_flattened_mut(), |entry| *entry = -*entry);
-        }
-        lighting.turn = Some(turn);
+    let model_axes = !P::FINE && !any_point && pose.map.linear.keeps_angles();
+    if !model_axes {
+        let sign = if pose.mirrors { -1 } else { 1 };
+        lighting.normal_matrix =
+            Some(pose.map.linear.cofactors().rows.map(|row| row.map(|entry| entry * sign)));
     }
-    let from_eye = |position| Vector::from(&position).plus(&around.view.origin);
-    if lighting.needs_position {
-        let reach = around.lights.iter().fold(i32::MIN, |reach, light| match *light {
-            Light::Point { position, .. } | Light::Spot { position, .. } => {
-                reach.max(from_eye(position).exponent + 1)
-            }
-            _ => reach,
-        });
-        let in_grid = in_model
-            .then(|| pose.seen_in_model())
-            .flatten()
-            .map(|offset| Affine { offset, ..Affine::IDENTITY });
-        *place = Transform::new::<P>(in_grid.as_ref().unwrap_or(&pose.map), pose.reach_bits, reach);
-        lighting.place = place;
+    if shiny || any_point {
+        lighting.transform = Some(environment.to_lighting_space::<P>(pose, model_axes));
     }
 
-    let specular = shiny.then(|| filtered(&material.specular, &gain));
-    let mut count = 0;
-    for light in around.lights {
-        keep_rolled();
-        let (toward, color, is_point) = match *light {
-            Light::Directional { ref direction, ref color } => {
-                let mut toward = Vector::from(direction).negated();
-                if in_model {
-                    toward = pose.map.linear.transposed().apply(&toward);
+    let specular = shiny.then(|| vector_of(&material.specular).times(&gain));
+    let (exponent, mut count) = (lighting.exponent(), 0);
+    for light in environment.lights {
+        let Some(slot) = room.get_mut(count) else { break };
+        let color;
+        (slot.kind, slot.vector, color) = match light {
+            Light::Directional { direction, color } => {
+                let mut to_light = Vector::from(direction).negated();
+                if model_axes {
+                    to_light = pose.map.linear.transposed().apply(&to_light);
                 }
-                (direction_of(&toward.entries), amount(color), 0)
+                (ObjectLight::DIRECTIONAL, direction_of(&to_light.entries), vector_of(color))
             }
-            Light::Point { position, ref color, distance }
-            | Light::Spot { position, ref color, distance, .. }
+            Light::Point { position, color, distance } | Light::Spot { position, color, distance, .. }
                 if FULL =>
             {
-                let distance = Vector::new([distance.to_bits(); 3], -16 - lighting.place.exponent);
-                let color = amount(color).times(&distance.times(&distance));
-                (from_eye(position).in_units(lighting.place.exponent), color, 1)
+                let distance = Vector::new([distance.to_bits(); 3], -16 - exponent);
+                let position = Vector::from(position).plus(&environment.view.origin).in_units(exponent);
+                (ObjectLight::POINT, position, vector_of(color).times(&distance.times(&distance)))
             }
             _ => continue,
         };
-        let Some(lamp) = room.get_mut(count) else { break };
-        let specular = specular.map_or(Tint::zeroed(), |specular| Tint::new(&color, &specular));
-        let glint_chord = if shiny { specular.glint_chord(scale, material.shininess.to_bits()) } else { 0 };
-        let mut diffuse = Tint::new(&color, &albedo);
-        if is_point == 0 {
-            diffuse.make_steady(!P::FINE && around.totals.lamps == 1);
-        }
-        (lamp.toward, lamp.diffuse, lamp.specular) = (toward, diffuse, specular);
-        (lamp.is_point, lamp.glint_chord) = (is_point, glint_chord);
-        if FULL && let Light::Spot { direction, inner, outer, .. } = light {
-            (lamp.is_point, lamp.cone) = (2, Cone::new(direction, [*inner, *outer]));
+        slot.diffuse = Intensity::new(&color, &albedo);
+        slot.specular = specular.map_or(Intensity::zeroed(), |specular| Intensity::new(&color, &specular));
+        slot.highlight_radius =
+            lighting.shininess.map_or(0, |shininess| slot.specular.highlight_radius(scale, shininess));
+        match light {
+            Light::Directional { .. } => slot.diffuse.make_directional(!P::FINE && totals.count == 1),
+            Light::Spot { direction, inner, outer, .. } if FULL => {
+                (slot.kind, slot.cone) = (ObjectLight::SPOT, Cone::new(direction, [*inner, *outer]));
+            }
+            _ => (),
         }
         count += 1;
     }
-    lighting.lamps = &room[..count.min(room.len())];
-    if SUN
-        && in_model
-        && let [lamp] = lighting.lamps
-    {
-        // As a mask: for a condition, the compiler makes two copies of the loop.
-        let (mut peak, untextured) = (0, opaque(u32::from(material.texture.is_none()).wrapping_neg()) as i32);
-        for c in rolled(3) {
-            // A toon's shadow tint fades as the light grows.
-            let tint = lighting.toon.filter(|_| FULL).map_or(0, |toon| toon.shadow(c, 0));
-            let (shade, emissive) = (lighting.ambient[c] + scale.bias[c] + tint, lighting.emissive[c]);
-            sun.shade[c] = (shade + (emissive & untextured)).wrapping_shl(15);
-            sun.toward[c] = lamp.toward[c];
-            sun.gain[c] = lamp.diffuse.steady_term(c, 1 << 15) - tint;
-            let glint = if shiny { lamp.specular.term(c, 1 << 15, 0) } else { 0 };
-            if FULL {
-                sun.glint[c] = glint;
-            }
-            peak = peak.max(shade + emissive + sun.gain[c] + tint + glint);
-        }
-        if shiny {
-            let (exponent, peak) =
-                ((material.shininess.to_bits() >> 16).max(0) + 1, lamp.specular.peak(scale));
-            sun.glint_gap = lamp.glint_chord.pow(2) as u32;
-            sun.sharpness = saturating_shift(exponent, (peak + OCTAVE / 2 - 1) >> 2).saturating_add(1);
-        }
-        lighting.sun = (peak <= P::LANE_LIMIT).then_some(sun);
+    lighting.lights = room.get(..count).unwrap_or_default();
+    if let (true, [light]) = (model_axes, lighting.lights) {
+        lighting.sun = sun::<P>(&lighting, light, material.texture.is_some());
     }
     lighting
+}
+
+impl Environment<'_> {
+    /// From a mesh's grid to a lighting space that also holds every point light.
+    fn to_lighting_space<P: Precision>(&self, pose: &Pose, model_axes: bool) -> Transform {
+        let least_exponent = self.lights.iter().fold(i32::MIN, |least, light| match light {
+            Light::Point { position, .. } | Light::Spot { position, .. } => {
+                least.max(Vector::from(position).plus(&self.view.origin).exponent + 1)
+            }
+            _ => least,
+        });
+        let offset = model_axes.then(|| pose.seen_in_model()).flatten();
+        let moved = offset.map(|offset| Affine { offset, ..Affine::IDENTITY });
+        Transform::new::<P>(moved.as_ref().unwrap_or(&pose.map), pose.reach_bits, least_exponent)
+    }
+}
+
+/// The short cut for a lighting with this one `light`. `None` if it could take a varying past its limit.
+#[inline(always)]
+fn sun<P: Precision>(lighting: &Lighting<'_>, light: &ObjectLight, textured: bool) -> Option<Sun> {
+    let none = [0; 3];
+    let mut sun = Sun {
+        direction: light.vector,
+        ambient: none,
+        diffuse: none,
+        specular: none,
+        highlight_limit: 0,
+        sharpness: 0,
+    };
+    for c in 0..3 {
+        // A toon's shadow tint fades as the light grows.
+        let tint = lighting.toon.as_ref().map_or(0, |toon| toon.shadow(c, 0));
+        let (ambient, emissive) = (lighting.ambient[c] + lighting.scale.bias[c] + tint, lighting.emissive[c]);
+        let diffuse = light.diffuse.directional_term(c, 1 << 15);
+        sun.ambient[c] = (ambient + if textured { 0 } else { emissive }).wrapping_shl(15);
+        (sun.diffuse[c], sun.specular[c]) = (diffuse - tint, light.specular.term(c, 1 << 15, 0));
+        if ambient + emissive + diffuse + sun.specular[c] > P::VARYING_LIMIT {
+            return None;
+        }
+    }
+    if let Some(shininess) = lighting.shininess {
+        let (exponent, peak) = ((shininess >> 16).max(0) + 1, light.specular.peak(lighting.scale));
+        sun.highlight_limit = light.highlight_radius.pow(2) as u32;
+        sun.sharpness = saturating_shift(exponent, (peak + OCTAVE / 2 - 1) >> 2).saturating_add(1);
+    }
+    Some(sun)
 }

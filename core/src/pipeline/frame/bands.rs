@@ -1,0 +1,161 @@
+//! The caller's loop over a frame's bands.
+
+use super::{Band, Plan, Workspace};
+use crate::error::Buffer;
+use crate::pipeline::Rect;
+use crate::{Error, Precision};
+
+/// A frame whose bands the caller pulls, from the top down. [`Renderer`](super::Renderer) has an example.
+pub struct Frame<'a, P: Precision> {
+    pub(super) plan: Plan<'a, P>,
+    workspace: &'a mut Workspace<P>,
+    pub(crate) remaining: Rect,
+    /// [`Frame::next_on_disc`], which only a program that asks for it links.
+    trim: Option<NextArea<P>>,
+}
+
+/// [`Frame::next_area`].
+type NextArea<P> = fn(&Frame<'_, P>, (usize, usize)) -> Option<(Rect, u16)>;
+
+impl<'a, P: Precision> Frame<'a, P> {
+    #[inline(always)]
+    pub(super) fn new(plan: Plan<'a, P>, workspace: &'a mut Workspace<P>) -> Self {
+        Self { remaining: plan.area(), plan, workspace, trim: None }
+    }
+
+    /// What was settled for this frame.
+    pub fn plan(&self) -> &Plan<'a, P> {
+        &self.plan
+    }
+
+    /// Makes the coming bands cover `area`, in place of whatever remained. Call it again, once they are
+    /// drawn, for another rectangle of the same frame.
+    ///
+    /// `area` is cut to the picture, and grown to the format's whole bytes and pages.
+    pub fn select(&mut self, area: Rect) {
+        self.remaining = self.fitted(&area);
+    }
+
+    /// For a round panel: narrows each band of [`Frame::next_band`] to the columns where it touches the
+    /// largest circle in the middle of the picture.
+    pub fn skip_corners(&mut self) {
+        self.trim = Some(|frame, lens| frame.next_on_disc(lens));
+    }
+
+    fn fitted(&self, area: &Rect) -> Rect {
+        let (picture, cell) = (self.plan.area(), self.plan.renderer.format.cell());
+        let area = area.intersection(&picture);
+        if area.is_empty() { Rect::EMPTY } else { area.aligned(cell).intersection(&picture) }
+    }
+
+    /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`, which is a
+    /// power of two. If they hold none it keeps `fewest` rows, so that drawing them names the buffer.
+    #[inline]
+    fn cut_to_fit(&self, area: &mut Rect, (color_len, depth_len): (usize, usize), fewest: u16) {
+        let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
+        let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));
+        loop {
+            let extra = if more < fewest { 0 } else { more };
+            area.bottom = last.min(bottom + extra) as u16;
+            if extra == 0 {
+                return;
+            }
+            let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, area);
+            if colors <= color_len && depths <= depth_len {
+                bottom += more;
+            }
+            more /= 2;
+        }
+    }
+
+    /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
+    ///
+    /// # Errors
+    /// A buffer cannot hold one row, or one page of [`Format::MonoPages`](crate::pixel::Format::MonoPages).
+    pub fn next_band<'b>(
+        &mut self,
+        color: &'b mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<Option<Band<'b>>, Error> {
+        let Some((area, next)) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
+        let band = self.plan.draw(area, self.workspace, color, depth)?;
+        self.remaining.top = next;
+        Ok(Some(band))
+    }
+
+    /// The next band for buffers of these lengths, and the row from which the rest goes on.
+    #[inline(always)]
+    fn next_area(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+        match self.trim {
+            Some(trim) => trim(self, lens),
+            None => self.rows_from(self.remaining.top, lens).map(|area| (area, area.bottom)),
+        }
+    }
+
+    #[inline(always)]
+    fn rows_from(&self, top: u16, lens: (usize, usize)) -> Option<Rect> {
+        let mut area = Some(Rect { top, ..self.remaining }).filter(|area| top < area.bottom)?;
+        self.cut_to_fit(&mut area, lens, self.plan.renderer.format.cell().1);
+        Some(area)
+    }
+
+    /// [`Frame::next_area`], on a round panel.
+    fn next_on_disc(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+        let mut top = self.remaining.top;
+        loop {
+            let rows = self.rows_from(top, lens)?;
+            let area = self.fitted(&on_disc(&self.plan.area(), &rows));
+            if !area.is_empty() {
+                return Some((area, rows.bottom));
+            }
+            top = rows.bottom;
+        }
+    }
+
+    /// Draws all remaining rows as one band, though `depth` holds only a few of them. The panel then
+    /// gets the frame in one transfer, which tears less.
+    ///
+    /// # Errors
+    /// `color` is too short, which [`Renderer::whole_color_len`](super::Renderer::whole_color_len) never
+    /// is. Or `depth` cannot hold one row or page, or two rows of a three-byte picture of odd width.
+    pub fn draw_whole<'b>(
+        &mut self,
+        color: &'b mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<Band<'b>, Error> {
+        let (whole, renderer) = (self.remaining, self.plan.renderer);
+        let format = renderer.format;
+        let too_small = Error::TooSmall { buffer: Buffer::Color, needed: renderer.whole_color_len() };
+        if color.len() < format.working_len(whole.pixels()) {
+            return Err(too_small);
+        }
+        // Each band must start on a whole entry of `color`.
+        let fewest = if format.is_deep() && whole.width() % 2 == 1 { 2 } else { format.cell().1 };
+        let mut remaining = whole;
+        while !remaining.is_empty() {
+            let done = Rect { bottom: remaining.top, ..whole };
+            let rest = color.get_mut(format.drawn_len(done.pixels())..).unwrap_or_default();
+            let mut area = remaining;
+            self.cut_to_fit(&mut area, (rest.len(), depth.len()), fewest);
+            if self.plan.buffer_lens(area).0 > rest.len() {
+                return Err(too_small);
+            }
+            self.plan.draw(area, self.workspace, rest, depth)?;
+            remaining.top = area.bottom;
+        }
+        self.remaining = Rect::EMPTY;
+        Ok(Band::new(whole, format, self.plan.look.dither, renderer.pack, color))
+    }
+}
+
+/// The columns of `band` in which it touches the largest circle in the middle of `picture`.
+fn on_disc(picture: &Rect, band: &Rect) -> Rect {
+    // In half pixels, where the centre is a whole number.
+    let (width, height) = (u32::from(picture.right), u32::from(picture.bottom));
+    let from_center = height.max(2 * u32::from(band.top)).min(2 * u32::from(band.bottom)).abs_diff(height);
+    let Some(square @ 1..) = width.min(height).pow(2).checked_sub(from_center.pow(2)) else {
+        return Rect::EMPTY;
+    };
+    let left = (width.saturating_sub((square - 1).isqrt() + 1) / 2) as u16;
+    Rect { left, right: picture.right - left, ..*band }.intersection(band)
+}

@@ -1,0 +1,166 @@
+//! Finds the rectangle in which a frame differs from the one before.
+
+use super::{Plan, Renderer};
+use crate::error::Buffer;
+use crate::pipeline::Rect;
+use crate::pixel::Format;
+use crate::scene::{Camera, Light, Look, Object, Scene};
+use crate::{Error, Precision};
+
+/// Remembers the last frame of a scene with up to `OBJECTS` objects and `LIGHTS` lights, to tell what
+/// the next one changes.
+///
+/// It keeps a copy of each object, so their meshes and textures stay borrowed and cannot change unseen.
+///
+/// ```
+/// # use fixel::asset::{MeshBuilder, Vertex};
+/// # use fixel::math::Vec3;
+/// # use fixel::pixel::{Color, Format};
+/// # use fixel::scene::{Camera, Light, Material, Object, Scene};
+/// # use fixel::*;
+/// # let (corners, mut storage) = ([Vec3::X, Vec3::Y, -Vec3::X].map(Vertex::at), [0; 32]);
+/// # let mesh = MeshBuilder::new(&corners, &[[0, 1, 2]]).build::<Fast>(&mut storage)?;
+/// # let (camera, light) = (Camera::looking_at(Vec3::of(0.0, 0.0, 6.0), Vec3::ZERO), Color::WHITE);
+/// # let objects = [Object::new(mesh, Material::default())];
+/// # let mut scene = Scene::new(camera, objects, [Light::Ambient { color: light }]);
+/// # let renderer = Renderer::<Fast>::new(64, 64, Format::Rgb565);
+/// let (mut changes, mut extents) = (Changes::<1, 1>::new(), [Extent::EMPTY; 2]);
+/// let first = changes.update(&scene, &renderer.plan(&scene, &mut extents)?)?;
+/// assert_eq!((first.width(), first.height()), (64, 64));
+///
+/// scene.objects[0].position = Vec3::of(0.1, 0.0, 0.0);
+/// let second = changes.update(&scene, &renderer.plan(&scene, &mut extents)?)?;
+/// assert!(!second.is_empty() && second.height() < 32); // draw and send only this
+/// # Ok::<(), fixel::Error>(())
+/// ```
+pub struct Changes<'a, const OBJECTS: usize, const LIGHTS: usize> {
+    settings: Option<Settings>,
+    lights: heapless::Vec<Light, LIGHTS>,
+    objects: heapless::Vec<Shown<'a>, OBJECTS>,
+}
+
+/// What every pixel may depend on, besides the lights.
+#[derive(PartialEq)]
+struct Settings {
+    size: [u16; 2],
+    format: Format,
+    quarter_turns: u8,
+    fine: bool,
+    camera: Camera,
+    look: Look,
+    nearest_exponent: i32,
+}
+
+struct Shown<'a> {
+    object: Object<'a>,
+    area: Rect,
+    /// Whether it or an ancestor differs from the frame before.
+    changed: bool,
+}
+
+impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS> {
+    /// With no last frame, so that all of the first has changed.
+    pub const fn new() -> Self {
+        Self { settings: None, lights: heapless::Vec::new(), objects: heapless::Vec::new() }
+    }
+
+    /// Makes all of the next frame count as changed: for when the panel did not get the last one, or
+    /// has shown something else since.
+    pub fn forget(&mut self) {
+        self.settings = None;
+    }
+
+    /// A rectangle outside which `scene`, as `plan` draws it, equals the last frame. It is empty if
+    /// nothing changed, and suits [`Frame::select`](super::Frame::select) and [`Plan::draw`]. This frame
+    /// becomes the last.
+    ///
+    /// # Errors
+    /// The scene has more than `OBJECTS` objects or `LIGHTS` lights.
+    pub fn update<P: Precision>(
+        &mut self,
+        scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>,
+        plan: &Plan<'_, P>,
+    ) -> Result<Rect, Error> {
+        // No `..` in these patterns: a new field must be compared, or be named here as one that follows
+        // from the others. Objects, lights, cameras and looks are compared whole.
+        let Scene { camera, objects, lights, look } = scene;
+        let &Plan {
+            renderer,
+            nearest_exponent,
+            mut extents,
+            objects: _,
+            lights: _,
+            camera: _,
+            look: _,
+            view: _,
+            totals: _,
+            bounds: _,
+        } = plan;
+        let &Renderer { size, format, quarter_turns, code: _, room: _, pack: _ } = renderer;
+        let (objects, lights) = (objects.as_ref(), lights.as_ref());
+        let settings = Some(Settings {
+            size,
+            format,
+            quarter_turns,
+            fine: P::FINE,
+            camera: *camera,
+            look: *look,
+            nearest_exponent,
+        });
+        // Taken, so that an error leaves no last frame.
+        let same_settings = self.settings.take() == settings && self.lights == *lights;
+        self.lights.clear();
+        self.lights
+            .extend_from_slice(lights)
+            .map_err(|_| Error::TooSmall { buffer: Buffer::Lights, needed: lights.len() })?;
+
+        let removed = self.objects.iter().skip(objects.len());
+        let mut changed = removed.fold(Rect::EMPTY, |all, shown| all.union(&shown.area));
+        self.objects.truncate(objects.len());
+        for (index, object) in objects.iter().enumerate() {
+            let own = extents.split_off(..1 + object.mesh.meshlet_count()).and_then(<[_]>::first);
+            let area = own.map_or(plan.area(), |extent| extent.area);
+            let parent = object.parent.and_then(|parent| self.objects.get(parent as usize));
+            let mut now = Shown { object: *object, area, changed: true };
+            let carried = parent.is_some_and(|parent| parent.changed);
+            if let Some(last) = self.objects.get_mut(index) {
+                now.changed = carried || last.object != *object;
+                if now.changed {
+                    changed = changed.union(&last.area).union(&area);
+                }
+                *last = now;
+            } else {
+                changed = changed.union(&area);
+                let too_many = Error::TooSmall { buffer: Buffer::Objects, needed: objects.len() };
+                self.objects.push(now).map_err(|_| too_many)?;
+            }
+        }
+        self.settings = settings;
+        Ok(if same_settings { plan.affected_by(&changed) } else { plan.area() })
+    }
+}
+
+impl<const OBJECTS: usize, const LIGHTS: usize> Default for Changes<'_, OBJECTS, LIGHTS> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<P: Precision> Plan<'_, P> {
+    /// The pixels whose margins meet `area`, grown to whole bytes and pages.
+    fn affected_by(&self, area: &Rect) -> Rect {
+        if area.is_empty() {
+            return Rect::EMPTY;
+        }
+        // A pixel that looks to its left is changed from its left, so the margin applies half turned.
+        let picture = self.area();
+        let half_turned = |area: &Rect| Rect {
+            left: picture.right.saturating_sub(area.right),
+            top: picture.bottom.saturating_sub(area.bottom),
+            right: picture.right.saturating_sub(area.left),
+            bottom: picture.bottom.saturating_sub(area.top),
+        };
+        let affected = half_turned(&self.with_margin(&half_turned(area)));
+        affected.aligned(self.renderer.format.cell()).intersection(&picture)
+    }
+}

@@ -1,0 +1,118 @@
+//! Draws one band: the background, each object, and then what is laid over them.
+
+use super::object::{Pass, draw_faces};
+use super::{Plan, Workspace, transparency, wireframe};
+use crate::error::{Buffer, Value};
+use crate::pipeline::Rect;
+use crate::pipeline::post::{antialias, fog, outline};
+use crate::pipeline::raster::Rasterizer;
+use crate::pipeline::shade::fog::FogCurve;
+use crate::pipeline::target::Target;
+use crate::pixel::Format;
+use crate::styles::linked;
+use crate::{Error, Precision};
+
+/// [`Plan::draw`], up to the band. Returns the entries of colour that it took.
+pub(super) fn draw<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    area: &Rect,
+    workspace: &mut Workspace<P>,
+    color: &mut [u16],
+    depth: &mut [P::Depth],
+) -> Result<usize, Error> {
+    let (columns, rows) = if linked!(PACKING) { plan.renderer.format.cell() } else { (1, 1) };
+    if area.is_empty() || !plan.area().holds(area) || area.left & (columns - 1) | area.top & (rows - 1) != 0 {
+        return Err(Error::OutOfRange(Value::BandArea));
+    }
+    let (colors, depths) = buffer_lens::<P, LINKED>(plan, area);
+    let color = color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
+    let depth = depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
+    if linked!(ANTIALIAS) && plan.look.antialias {
+        draw_antialiased::<P, LINKED>(plan, area, workspace, color, depth);
+    } else {
+        draw_sample::<P, LINKED>(plan, area, workspace, color, depth);
+    }
+    Ok(colors)
+}
+
+/// [`Plan::buffer_lens`].
+#[inline(never)]
+pub(super) fn buffer_lens<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    area: &Rect,
+) -> (usize, usize) {
+    let (pixels, format) = (drawn::<P, LINKED>(plan, area).pixels(), plan.renderer.format);
+    let format = if linked!(PACKING) || format == Format::Rgb888 { format } else { Format::Rgb565 };
+    let sums = if linked!(ANTIALIAS) && plan.look.antialias { antialias::SUM_LEN * area.pixels() } else { 0 };
+    (format.working_len(pixels) + sums, pixels)
+}
+
+/// [`Plan::with_margin`], where an outline is linked.
+#[inline(always)]
+fn drawn<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, area: &Rect) -> Rect {
+    if linked!(OUTLINE) { plan.with_margin(area) } else { *area }
+}
+
+/// Draws `area` once for each sample, and leaves the mean at the start of `color`. The end of it holds the sums.
+#[inline(never)]
+fn draw_antialiased<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    area: &Rect,
+    workspace: &mut Workspace<P>,
+    color: &mut [u16],
+    depth: &mut [P::Depth],
+) {
+    let (color, sums) = color.split_at_mut(color.len().saturating_sub(antialias::SUM_LEN * area.pixels()));
+    let reach = plan.look.outline.map_or(0, |outline| outline.width.into());
+    let covered = plan.covered(&plan.with_margin(area)).grown(reach, reach).intersection(area);
+    let mut sample = Plan { ..*plan };
+    for (number, shift) in antialias::SHIFTS.iter().enumerate() {
+        sample.view.center =
+            [0, 1].map(|axis| plan.view.center[axis] + (i32::from(shift[axis]) << (P::SUBPIXEL_BITS - 3)));
+        draw_sample::<P, LINKED>(&sample, area, workspace, color, depth);
+        antialias::accumulate(color, sums, [*area, covered], plan.renderer.format.is_deep(), number);
+    }
+}
+
+/// Runs every pass on `area`, with one sample to a pixel. The buffers have just the right lengths.
+#[inline(never)]
+fn draw_sample<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    area: &Rect,
+    Workspace { object: buffers, raster }: &mut Workspace<P>,
+    color: &mut [u16],
+    depth: &mut [P::Depth],
+) {
+    let (look, format, drawn) = (plan.look, plan.renderer.format, drawn::<P, LINKED>(plan, area));
+    let target =
+        Target::new(color, depth, drawn, plan.renderer.size[0], (format.is_deep(), look.dithers_in(format)));
+    let rasterizer = &mut Rasterizer { target, buffers: raster };
+    let (fog, outline) =
+        (look.fog.as_ref().filter(|_| linked!(FOG)), look.outline.as_ref().filter(|_| linked!(OUTLINE)));
+    // Fog and the outline read depth where no object is.
+    rasterizer.target.clear_depth(if fog.is_some() || outline.is_some() { &drawn } else { &plan.bounds });
+    rasterizer.target.clear_color(&look.background);
+    if linked!(LINES) {
+        wireframe::draw::<P, LINKED>(plan, buffers, rasterizer);
+    }
+    for (index, object, own, meshlets) in plan.placed() {
+        if own.area.meets(&drawn) && object.material.has_opaque_faces() {
+            draw_faces::<P, LINKED>(plan, (index, meshlets), Pass::Opaque, buffers, rasterizer);
+        }
+    }
+    let fog = fog.map(|fog| FogCurve::new(fog, &plan.view, plan.camera.fov, plan.nearest_exponent));
+    if linked!(FOG)
+        && let Some(fog) = &fog
+    {
+        fog::apply(fog, &mut rasterizer.target);
+    }
+    if linked!(TRANSLUCENT) {
+        transparency::draw::<P, LINKED>(plan, fog.as_ref(), buffers, rasterizer);
+    }
+    if linked!(OUTLINE)
+        && let Some(outline) = outline
+    {
+        let ink = if linked!(CREASES) { outline::ink::<P, true> } else { outline::ink::<P, false> };
+        ink(&plan.view, outline, [area, &plan.covered(&drawn)], &mut rasterizer.target);
+    }
+}

@@ -1,0 +1,31 @@
+//! Finds a point of the world in the picture.
+
+use super::Plan;
+use crate::Precision;
+use crate::asset::Mesh;
+use crate::math::Vec3;
+use crate::pipeline::geometry::pose::Pose;
+use crate::pipeline::geometry::project::Viewport;
+use crate::pipeline::geometry::transform::ClipTransform;
+use crate::scene::{Material, Object};
+
+impl<P: Precision> Plan<'_, P> {
+    /// The column and row of the pixel in which `point` shows, whether or not something hides it: the
+    /// place for its label.
+    ///
+    /// The pixel may lie beside the picture, so that a label can slide off it. `None` if the point is not
+    /// between `near` and `far`, or lies both beside the picture and over 512 pixels from its centre.
+    pub fn project(&self, point: Vec3) -> Option<[i32; 2]> {
+        // As a vertex of an object, it takes the very path that triangles take.
+        let dot =
+            Object { position: point, scale: Vec3::ZERO, ..Object::new(Mesh::EMPTY, Material::default()) };
+        let to_clip = &ClipTransform::new::<P>(&self.view, &Pose::of(&[dot], 0, &self.view).ok()??);
+        let clip @ [x, y, w] = to_clip.transform.point::<P>(&[0; 3]);
+        if !(to_clip.near..=to_clip.far).contains(&w) || x.abs().max(y.abs()) > to_clip.guard(w) {
+            return None;
+        }
+        let viewport = Viewport::new::<P>(&self.view, &self.area(), to_clip, self.nearest_exponent);
+        let [x, y, _] = viewport.project_point::<P>(to_clip, &clip);
+        Some([x, y].map(|position| (position + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS))
+    }
+}

@@ -1,0 +1,230 @@
+//! Draws one object into one band, meshlet by meshlet.
+
+use super::Plan;
+use super::choice::Program;
+use super::memory::{MeshletBuffers, ObjectBuffers};
+use crate::Precision;
+use crate::asset::MeshletData;
+use crate::math::each;
+use crate::math::scaled::Vector;
+use crate::pipeline::geometry::CLIPPED;
+use crate::pipeline::geometry::pose::Pose;
+use crate::pipeline::geometry::project::Viewport;
+use crate::pipeline::geometry::select::Overlap;
+use crate::pipeline::geometry::transform::ClipTransform;
+use crate::pipeline::geometry::{Outcodes, Vertices};
+use crate::pipeline::raster::Rasterizer;
+use crate::pipeline::shade::fog::FogCurve;
+use crate::pipeline::shade::lighting::Environment;
+use crate::pipeline::shade::vertices::{set_alphas, set_uvs};
+use crate::pipeline::shade::{DrawState, MeshletContext, kernel};
+use crate::pipeline::vertex::VertexSource;
+use crate::pipeline::{Extent, Rect};
+use crate::scene::{Filter, Object, ToneMap};
+use crate::styles::linked;
+
+/// What is drawn of an object's faces.
+#[derive(Clone, Copy)]
+pub(super) enum Pass<'a> {
+    /// The pixels that are opaque.
+    Opaque,
+    /// Only their depth.
+    Depth,
+    /// The fronts or the backs, blended over what is there.
+    Blend { backs: bool, fog: Option<&'a FogCurve> },
+}
+
+/// One object, placed in one band.
+pub(super) struct Placement<'a, P: Precision> {
+    pub object: &'a Object<'a>,
+    pub to_clip: ClipTransform,
+    pub viewport: Viewport,
+    pose: Pose,
+    source: VertexSource<P>,
+    area: Rect,
+}
+
+impl<'a, P: Precision> Placement<'a, P> {
+    /// For object number `index`. `None` if it is hidden: the plan has already found it free of errors.
+    #[inline(never)]
+    pub fn new<const LINKED: u64>(plan: &Plan<'a, P>, index: usize, area: Rect) -> Option<Self> {
+        let (object, mut pose) = (plan.objects.get(index)?, Pose::of(plan.objects, index, &plan.view).ok()??);
+        let source =
+            if linked!(SHADERS) { super::shaders::vertex_source(object) } else { VertexSource::Stored };
+        source.adjust(&mut pose);
+        let to_clip = ClipTransform::new::<P>(&plan.view, &pose);
+        let viewport = Viewport::new::<P>(&plan.view, &area, &to_clip, plan.nearest_exponent);
+        Some(Self { object, to_clip, viewport, pose, source, area })
+    }
+
+    /// Calls `draw` for each meshlet that meets the band. This one loop serves faces, lines and vertex hooks.
+    #[inline(always)]
+    pub fn for_each_meshlet<const LINKED: u64>(
+        &self,
+        extents: &[Extent],
+        mut draw: impl FnMut(&MeshletData<'_, P>, &Extent),
+    ) {
+        let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
+        let source = if linked!(SHADERS) { &self.source } else { &VertexSource::Stored };
+        for (range, extent) in arrays.ranges().zip(extents) {
+            if extent.area.meets(&self.area) {
+                source.fetch(self.object, &arrays.slice(range), |data| draw(data, extent));
+            }
+        }
+    }
+
+    /// Projects a meshlet's vertices. Those that need no outcodes may get none.
+    #[inline(never)]
+    fn project(
+        &self,
+        data: &MeshletData<'_, P>,
+        extent: &Extent,
+        vertices: &mut Vertices<P>,
+        outcodes: &mut Outcodes,
+    ) -> Overlap {
+        let Self { to_clip, viewport, area, .. } = self;
+        let base = &to_clip.transform.base::<P>(&data.meshlet.center);
+        let unclipped = !P::FINE && extent.unclipped && to_clip.orthographic.is_none();
+        if let Some(shift) = to_clip.short_shift.filter(|&shift| unclipped && viewport.takes_short(shift)) {
+            viewport.project_short::<P>(to_clip, shift, base, data.offsets, vertices);
+        } else {
+            // At the band's sides, outcodes pay for themselves.
+            let inside = unclipped && area.left < extent.area.left && extent.area.right < area.right;
+            viewport.project::<P>(to_clip, base, data.offsets, vertices, (!inside).then_some(outcodes));
+            if !inside {
+                return Overlap::Anywhere;
+            }
+        }
+        if area.top < extent.area.top && extent.area.bottom < area.bottom {
+            Overlap::Inside
+        } else {
+            Overlap::PastRows
+        }
+    }
+}
+
+/// Draws the faces of object number `index`, whose meshlets have `extents`. `None` if it draws nothing.
+#[inline(never)]
+pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    (index, extents): (usize, &[Extent]),
+    pass: Pass<'_>,
+    ObjectBuffers { meshlet, lights }: &mut ObjectBuffers<P>,
+    rasterizer: &mut Rasterizer<'_, P>,
+) -> Option<()> {
+    let placement = Placement::new::<LINKED>(plan, index, rasterizer.target.area);
+    let placement = placement.as_ref()?;
+    let (Object { material, mesh, .. }, program) =
+        (placement.object, Program::of::<LINKED>(plan, placement.object, pass)?);
+    let environment = Environment { lights: plan.lights, totals: &plan.totals, view: &plan.view };
+    let (sides, blends, fog) = match pass {
+        Pass::Blend { backs, fog } if linked!(TRANSLUCENT) => ([!backs, backs], true, fog),
+        _ => ([true; 2], false, None),
+    };
+    let mut state = DrawState {
+        material,
+        mesh,
+        lighting: (program.prepare)(&environment, material, &placement.pose, program.scale, lights.as_mut()),
+        aces: plan.look.tonemap == ToneMap::Aces,
+        per_pixel: program.per_pixel,
+        blends,
+        uv_offset: material.texture.as_ref().filter(|_| program.offsets_uv).map_or([0; 2], |texture| {
+            kernel::uv_offset(each!(|axis in 0, 1| texture.side(axis)), material.filter == Filter::Bilinear)
+        }),
+        read_texture: program.read_texture,
+        fog,
+        camera: (plan.camera, [0; 3]),
+    };
+    if linked!(SHADERS) && material.shader.is_some() {
+        state.camera.1 =
+            Vector::from(&plan.camera.position).plus(&plan.view.origin).in_units(state.lighting.exponent());
+    }
+    let faces = Faces { placement, program: &program, state: &state, sides };
+    placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
+        faces.draw_meshlet::<LINKED>(data, extent, meshlet, rasterizer);
+    });
+    Some(())
+}
+
+/// One object's faces, ready to draw into one band.
+struct Faces<'a, P: Precision> {
+    placement: &'a Placement<'a, P>,
+    program: &'a Program<P>,
+    state: &'a DrawState<'a>,
+    /// Whether fronts, and backs, are wanted.
+    sides: [bool; 2],
+}
+
+impl<P: Precision> Faces<'_, P> {
+    /// Projects a meshlet. Then, for each side: selects its faces, shades their vertices, and draws them.
+    #[inline(never)]
+    fn draw_meshlet<const LINKED: u64>(
+        &self,
+        data: &MeshletData<'_, P>,
+        extent: &Extent,
+        buffers: &mut MeshletBuffers<P>,
+        rasterizer: &mut Rasterizer<'_, P>,
+    ) -> Option<()> {
+        let Self { placement, program, state, .. } = *self;
+        let overlap = placement.project(
+            data,
+            extent,
+            buffers.vertices.first_chunk_mut()?,
+            &mut buffers.selection.outcodes,
+        );
+        let (face_shader, draw_large) = (program.face_shader, program.draw_large);
+        let mut context = MeshletContext { state, data, base: [0; 3], sign: 0, face_shader, draw_large };
+        for side in (0..2).filter(|&side| extent.sides[side] && self.sides[side]) {
+            let (vertices, selection, sign) =
+                (buffers.vertices.first_chunk_mut()?, &mut buffers.selection, 1 - 2 * side as i32);
+            let winding = if placement.to_clip.clockwise { sign } else { -sign };
+            selection.pick(data.faces, winding, overlap, &placement.viewport, vertices);
+            if selection.is_empty() {
+                continue;
+            }
+            // What both sides share waits for the first that shows.
+            if core::mem::replace(&mut context.sign, sign) == 0 {
+                if program.reads_uv {
+                    set_uvs(state, data, vertices);
+                }
+                if linked!(SOFT_ALPHA) {
+                    set_alphas(data, vertices);
+                }
+                if let Some(transform) = &state.lighting.transform {
+                    context.base = transform.base::<P>(&data.meshlet.center);
+                }
+            }
+            if let Some(shade) = program.vertex_shader {
+                shade(&context, selection, vertices);
+            }
+            (program.draw)(&context, vertices, selection.ready(), rasterizer);
+            if !selection.to_clip().is_empty() {
+                self.draw_clipped(&context, winding, buffers, rasterizer);
+            }
+        }
+        Some(())
+    }
+
+    /// Clips the selected faces that need it, and draws what is left with the `winding`.
+    #[inline(never)]
+    fn draw_clipped(
+        &self,
+        context: &MeshletContext<'_, P>,
+        winding: i32,
+        MeshletBuffers { vertices, selection, polygon }: &mut MeshletBuffers<P>,
+        rasterizer: &mut Rasterizer<'_, P>,
+    ) -> Option<()> {
+        // A face is shaded before it is cut, so its pieces need not be.
+        let shaded = MeshletContext { face_shader: None, ..*context };
+        for &face in selection.to_clip() {
+            polygon.clip_face(context.data, face, &self.placement.to_clip, &self.placement.viewport);
+            context.shade_face(face, vertices.first_chunk_mut()?);
+            for triangle in 0..polygon.triangles() {
+                if polygon.emit(triangle, face, winding, vertices) {
+                    (self.program.draw)(&shaded, vertices.last_chunk_mut()?, &[CLIPPED], rasterizer);
+                }
+            }
+        }
+        Some(())
+    }
+}

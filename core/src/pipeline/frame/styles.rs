@@ -1,0 +1,112 @@
+//! The [`Styles`] that a picture and its objects use. They depend on no position, so moving things never changes them.
+
+use crate::Styles;
+use crate::asset::TexelFormat;
+use crate::math::wide::mul_wide;
+use crate::pipeline::shade::kernel;
+use crate::pipeline::shade::lighting::LightTotals;
+use crate::pixel::{Color, Format};
+use crate::scene::{Camera, Filter, Look, Material, Object, Shading, ToneMap, Wireframe};
+use crate::styles::set_of;
+
+impl Styles {
+    /// What the picture as a whole uses.
+    #[inline(never)]
+    pub(super) fn of_picture(camera: &Camera, look: &Look, format: Format) -> Self {
+        let outline = look.outline.map_or(Self::NONE, |outline| {
+            Self::OUTLINE | Self::CREASES.when(outline.creases) | Self::WIDE_OUTLINE.when(outline.width > 1)
+        });
+        outline
+            | Self::ORTHOGRAPHIC.when(camera.orthographic.is_some())
+            | Self::FOG.when(look.fog.is_some())
+            | Self::ANTIALIAS.when(look.antialias)
+            | Self::PACKING.when(!matches!(format, Format::Rgb888 | Format::Rgb565))
+    }
+
+    /// What one object uses.
+    pub(super) fn of_object(object: &Object<'_>, totals: &LightTotals, look: &Look, format: Format) -> Self {
+        let faces = || Self::of_faces(object, totals, look, format);
+        match object.material.shader {
+            _ if object.mesh.meshlet_count() == 0 => Self::NONE,
+            _ if object.material.wireframe != Wireframe::None => Self::LINES,
+            // A fragment shader brings all of its stages along.
+            Some(shader) if shader.colors => {
+                Self::SHADERS | Self::TRANSLUCENT.when(object.material.is_translucent())
+            }
+            Some(_) => Self::SHADERS | faces(),
+            None => faces(),
+        }
+    }
+
+    /// What the shading of an object's faces uses.
+    #[inline(never)]
+    pub(super) fn of_faces(object: &Object<'_>, totals: &LightTotals, look: &Look, format: Format) -> Self {
+        let (material, mesh) = (&object.material, &object.mesh);
+        let lit = material.shading != Shading::Unlit;
+        let shading = match material.shading {
+            Shading::Phong => Self::PER_PIXEL,
+            Shading::Toon => set_of!(PER_PIXEL | TOON),
+            Shading::Gouraud if mesh.has_normals() => Self::GOURAUD,
+            Shading::Gouraud | Shading::Flat => Self::FLAT,
+            Shading::Unlit => Self::UNLIT,
+        };
+        let lighting = Self::FLAT.when(!mesh.has_normals())
+            | Self::POINT_LIGHTS.when(totals.any_point)
+            | Self::HIGHLIGHTS.when(material.specular != Color::BLACK)
+            | Self::EMISSION.when(material.emissive != Color::BLACK);
+        let is_gray = material.color == Color::gray(material.color.r)
+            && !mesh.has_colors()
+            && !(lit && totals.any_colored);
+        let range =
+            if look.tonemap != ToneMap::None || lit && totals.any_point || !stays_below_one(material, totals)
+            {
+                Self::BRIGHT_LIGHT
+            } else if is_gray && material.texture.is_some() {
+                Self::WHITE_LIGHT
+            } else {
+                Self::COLORED_LIGHT
+            };
+        let translucency = Self::TRANSLUCENT
+            | Self::FOG.when(look.fog.is_some())
+            | Self::SOFT_ALPHA.when(material.soft_alpha);
+        shading
+            | lighting.when(lit)
+            | range
+            | Self::of_texture(material)
+            | Self::VERTEX_COLORS.when(mesh.has_colors())
+            | Self::VERTEX_ALPHA.when(material.soft_alpha && mesh.has_alphas())
+            | translucency.when(material.is_translucent())
+            | Self::TRUE_COLOR.when(format.is_deep())
+            | if look.dithers_in(format) { Self::DITHERED } else { Self::UNDITHERED }
+    }
+
+    fn of_texture(material: &Material<'_>) -> Self {
+        let Some(texture) = &material.texture else { return Self::UNTEXTURED };
+        let format = match texture.format() {
+            TexelFormat::Rgb565 => Self::DIRECT,
+            TexelFormat::Rgba8888 => Self::RGBA,
+            TexelFormat::Indexed8 | TexelFormat::Indexed4 => Self::INDEXED,
+        };
+        format
+            | Self::LARGE_TEXTURES.when(texture.side(0).max(texture.side(1)) > kernel::MAX_SIDE)
+            | Self::CLAMP.when(!material.repeats())
+            | Self::MIPMAPS.when(texture.has_mipmaps())
+            | Self::CUTOUT.when(material.cutout)
+            | if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST }
+    }
+}
+
+/// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.
+#[inline(never)]
+fn stays_below_one(material: &Material<'_>, totals: &LightTotals) -> bool {
+    const MOST: i32 = 0x1_0040;
+    (0..3).all(|c| {
+        let (direct, color) = (totals.direct[c], material.color.channel(c));
+        if material.shading == Shading::Unlit {
+            return color <= MOST;
+        }
+        let lit = mul_wide(color, totals.ambient[c].saturating_add(direct))
+            + mul_wide(material.specular.channel(c), direct);
+        lit >> 16 <= i64::from(MOST - material.emissive.channel(c))
+    })
+}

@@ -1,0 +1,156 @@
+//! Wireframes, lines and points.
+//!
+//! A line is a triangle with two equal corners and a point one with three, so they are stored, culled
+//! and clipped as any triangle is. They are drawn before the solid objects, and write depth.
+
+use super::Plan;
+use super::memory::{MeshletBuffers, ObjectBuffers};
+use super::object::{Pass, Placement, draw_faces};
+use crate::asset::{Mesh, MeshletData};
+use crate::math::scaled::Matrix;
+use crate::math::{Ints, each};
+use crate::pipeline::geometry::orthographic::Orthographic;
+use crate::pipeline::geometry::project::CLIP;
+use crate::pipeline::geometry::select::winds;
+use crate::pipeline::geometry::view::{PixelDepth, View};
+use crate::pipeline::raster::{Rasterizer, line};
+use crate::pipeline::target::Target;
+use crate::precision::Divisor;
+use crate::scene::{Cull, Wireframe};
+use crate::{Fine, Precision};
+
+/// A line's depth bias: it is moved towards the eye by the width of this many pixels, so that a face which it lies on
+/// cannot hide it.
+const BIAS_PIXELS: i32 = 3;
+
+/// Draws every wireframe into a target that has just been cleared.
+#[inline(never)]
+pub(super) fn draw<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    buffers: &mut ObjectBuffers<P>,
+    rasterizer: &mut Rasterizer<'_, P>,
+) {
+    let area = rasterizer.target.area;
+    let shown = || {
+        plan.placed().filter(|(_, object, own, _)| {
+            own.area.meets(&area) && object.material.wireframe != Wireframe::None
+        })
+    };
+    for (index, _, _, extents) in
+        shown().filter(|(_, object, ..)| object.material.wireframe == Wireframe::Visible)
+    {
+        draw_faces::<P, LINKED>(plan, (index, extents), Pass::Depth, buffers, rasterizer);
+    }
+    for (index, object, _, extents) in shown() {
+        let Some(placement) = &Placement::new::<LINKED>(plan, index, area) else { continue };
+        let pixel_depth = PixelDepth::of::<P>(&plan.view);
+        let edges = Edges {
+            placement,
+            pixel_depth,
+            extra_bias: if plan.look.outline.is_some() {
+                extra_bias::<P>(&plan.view, pixel_depth)
+            } else {
+                0
+            },
+            color: object.material.color.to_rgb888(),
+            culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
+        };
+        placement.for_each_meshlet::<0>(extents, |data, _| {
+            edges.draw_meshlet(data, &mut buffers.meshlet, &mut rasterizer.target);
+        });
+    }
+}
+
+/// More depth bias, in 16ths of a pixel, that keeps lines clear of the outline's threshold. A bias close to that
+/// threshold is raised to a quarter above it. Otherwise rounding would decide, pixel by pixel, whether a line on a face
+/// gets an outline.
+#[inline(always)]
+fn extra_bias<P: Precision>(view: &View, pixel_depth: PixelDepth) -> i32 {
+    const DEPTH: i32 = 1 << 29;
+    let threshold = view.orthographic.map_or(DEPTH / i32::from(Orthographic::JUMP_PARTS), |view| view.jump);
+    let pixel = pixel_depth.at::<P>(DEPTH);
+    // In 16ths of a pixel, with 20 fraction bits.
+    let wanted = 20 * (Divisor::<Fine>::new(pixel.clamp(1, 1 << 28)).ratio((threshold >> 2).min(pixel)) >> 6);
+    let bias = BIAS_PIXELS << 24;
+    if (bias..bias / 16 * 25).contains(&wanted) { (wanted - bias + (1 << 19)) >> 20 } else { 0 }
+}
+
+/// One object's edges, ready to draw into one band.
+struct Edges<'a, P: Precision> {
+    placement: &'a Placement<'a, P>,
+    pixel_depth: PixelDepth,
+    extra_bias: i32,
+    color: [u8; 3],
+    /// Whether the edges of back faces are left out.
+    culls: bool,
+}
+
+impl<P: Precision> Edges<'_, P> {
+    /// Whether the triangle with these clip-space corners shows its back.
+    #[inline(never)]
+    fn looks_away(&self, points: &[Ints; 3]) -> bool {
+        Matrix::new(&points.map(|[x, y, w]| [x, y, self.placement.to_clip.guard(w)]), 0).mirrors()
+            == self.placement.to_clip.clockwise
+    }
+
+    /// The colour of the line between two vertices.
+    #[inline(never)]
+    fn levels(&self, colors: &[[u8; 3]], ends: [usize; 2]) -> [u32; 3] {
+        let [one, other] = ends.map(|end| colors.get(end).unwrap_or(&[255; 3]));
+        each!(
+            |c| (u32::from(self.color[c]) * (u32::from(one[c]) + u32::from(other[c])) * 257 + 0x1_0100) >> 17
+        )
+    }
+
+    #[inline(never)]
+    fn draw_meshlet(
+        &self,
+        data: &MeshletData<'_, P>,
+        buffers: &mut MeshletBuffers<P>,
+        target: &mut Target<'_, P>,
+    ) -> Option<()> {
+        let (Placement { to_clip, viewport, .. }, outcodes) =
+            (self.placement, &mut buffers.selection.outcodes);
+        let (base, vertices) =
+            (to_clip.transform.base::<P>(&data.meshlet.center), buffers.vertices.first_chunk_mut()?);
+        viewport.project::<P>(to_clip, &base, data.offsets, vertices, Some(outcodes));
+        let bias = |depth: i32| {
+            let pixel = self.pixel_depth.at::<P>(depth);
+            BIAS_PIXELS * pixel + self.extra_bias * (pixel >> 4)
+        };
+        // For each vertex, a bit for each later one that it has been joined to.
+        let mut joined = [0u32; Mesh::MESHLET_VERTICES];
+        for face in data.faces {
+            let indices @ [a, b, c] = each!(|i| face.index(i));
+            let needs_clipping = (outcodes[a] | outcodes[b] | outcodes[c]) & CLIP != 0;
+            let in_clip_space = |index: usize| to_clip.transform.apply::<P>(&base, data.offset(index));
+            let points = if needs_clipping { indices.map(in_clip_space) } else { [[0; 3]; 3] };
+            let faces_away = || match needs_clipping {
+                true => a != b && b != c && c != a && self.looks_away(&points),
+                false => winds::<P>(each!(|i| &vertices[indices[i]]), if to_clip.clockwise { -1 } else { 1 }),
+            };
+            if self.culls && faces_away() {
+                continue;
+            }
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                let (one, other) = (indices[from % 3] % 32, indices[to % 3] % 32);
+                let (seen, bit) = (&mut joined[one.min(other)], 1 << one.max(other));
+                if (one == other && (a != b || b != c)) || core::mem::replace(seen, *seen | bit) & bit != 0 {
+                    continue;
+                }
+                let ends = if (outcodes[one] | outcodes[other]) & CLIP == 0 {
+                    Some([one, other].map(|index| {
+                        let [x, y] = P::coordinates(vertices[index].position);
+                        [x, y, vertices[index].depth]
+                    }))
+                } else {
+                    buffers.polygon.clip_line::<P>(points[from % 3], points[to % 3], to_clip, viewport)
+                };
+                if let Some(ends) = ends {
+                    line::draw(ends, bias, self.levels(data.colors, [one, other]), target);
+                }
+            }
+        }
+        Some(())
+    }
+}

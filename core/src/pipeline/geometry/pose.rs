@@ -1,0 +1,90 @@
+//! Where an object is in the world.
+
+use super::view::View;
+use crate::Fast;
+use crate::math::scaled::{Affine, Vector};
+use crate::math::{Vec3, dot, each};
+use crate::precision::Divisor;
+use crate::scene::Object;
+
+/// An object's parent does not come before it, or it has too many ancestors.
+pub(crate) struct BadParent;
+
+/// Where a mesh is: from its grid to the world's axes, with the eye as the origin.
+pub(crate) struct Pose {
+    pub map: Affine,
+    /// Grid coordinates lie within ±2^this.
+    pub reach_bits: i32,
+    /// Whether it turns a right hand into a left.
+    pub mirrors: bool,
+}
+
+impl Pose {
+    const MAX_ANCESTORS: usize = 16;
+
+    /// The pose of object number `index`; `None` if it is hidden.
+    #[inline(never)]
+    pub fn of(objects: &[Object<'_>], index: usize, view: &View) -> Result<Option<Self>, BadParent> {
+        let (mut earlier, [own, ..]) = objects.split_at_checked(index).ok_or(BadParent)? else {
+            return Err(BadParent);
+        };
+        let mut pose = Self { map: Affine::IDENTITY, reach_bits: own.mesh.reach_bits(), mirrors: false };
+        let (mut object, mut moved) = (own, false);
+        for _ in 0..=Self::MAX_ANCESTORS {
+            if !object.visible {
+                return Ok(None);
+            }
+            // Skipping gives the parts of a model exactly their parent's map, so they meet without cracks.
+            if !(object.rotation.is_identity()
+                && object.scale.is(&Vec3::ONE)
+                && object.position.is(&object.pivot))
+            {
+                pose.place(object, core::mem::replace(&mut moved, true));
+            }
+            let Some(parent) = object.parent else {
+                pose.map.linear.exponent += i32::from(own.mesh.exponent);
+                pose.map.offset = pose.map.offset.plus(&view.origin);
+                return Ok(Some(pose));
+            };
+            let Some((before, [parent, ..])) = earlier.split_at_checked(parent as usize) else { break };
+            (earlier, object) = (before, parent);
+        }
+        Err(BadParent)
+    }
+
+    /// Appends an object's own transform, from its model space to its parent's or the world. Until it has `moved`,
+    /// the pose is the identity.
+    #[inline(never)]
+    fn place(&mut self, object: &Object<'_>, moved: bool) {
+        let linear = object.rotation.inverse_matrix().transposed();
+        let (mut map, [x, y, z]) =
+            (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
+        // Asked factor by factor, as a thin scale would round the determinant to zero.
+        self.mirrors ^= (x ^ y ^ z < 0) ^ map.linear.mirrors();
+        if !object.scale.is(&Vec3::ONE) {
+            map.linear = map.linear.scaled(&Vector::from(&object.scale));
+        }
+        if !object.pivot.is(&Vec3::ZERO) {
+            map.offset = map.apply(&Vector::from(&object.pivot).negated());
+        }
+        if moved {
+            map = map.after(&self.map);
+        }
+        self.map = map;
+    }
+
+    /// The grid's origin as seen from the eye, in the grid's own axes and units, to about 13 bits.
+    /// `None` if the pose does not keep angles.
+    #[inline(never)]
+    pub fn seen_in_model(&self) -> Option<Vector> {
+        let Affine { linear, offset } = &self.map;
+        linear.keeps_angles().then(|| {
+            // The inverse is the transpose over the square of the scale.
+            let row = each!(|i| linear.rows[0][i] >> 16);
+            let square = Divisor::<Fast>::shared(dot(row, row));
+            let inverse =
+                Vector::new([square.reciprocal as i32; 3], square.headroom as i32 - 77 - 2 * linear.exponent);
+            linear.transposed().apply(offset).times(&inverse)
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! Passes over a band's finished colour and depth.
+
+pub(crate) mod antialias;
+pub(crate) mod fog;
+pub(crate) mod outline;

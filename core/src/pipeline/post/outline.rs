@@ -1,0 +1,303 @@
+//! Ink where depth jumps, and where a surface folds.
+//!
+//! Depth is linear across a plane, so its step from one pixel to the next is the plane's slope.
+//! Each test reads a few pixels along a row or a column.
+
+use core::ops::Range;
+
+use crate::Precision;
+use crate::math::wide::mul_wide;
+use crate::math::{each, magnitude};
+use crate::pipeline::Rect;
+use crate::pipeline::geometry::view::{PixelDepth, View};
+use crate::pipeline::target::Target;
+use crate::pixel::{dither, to_565};
+use crate::scene::Outline;
+
+/// Rounding can set neighbouring triangles this far apart in depth.
+const NOISE: i32 = 8;
+
+impl Outline {
+    /// How far the brush reaches from an edge's pixel: up and left, and down and right.
+    const fn reach(&self) -> (u16, u16) {
+        (self.width as u16 / 2, (self.width as u16).saturating_sub(1) / 2)
+    }
+
+    /// The neighbours that decide a pixel's ink: up and left, and down and right.
+    pub(crate) const fn margin(&self) -> (u16, u16) {
+        let (back, ahead) = self.reach();
+        (2 + ahead, 1 + self.creases as u16 + back)
+    }
+}
+
+/// Inks `area`, then moves it to the start of the target, over the margin around it.
+#[inline(never)]
+pub(crate) fn ink<P: Precision, const CREASES: bool>(
+    view: &View,
+    outline: &Outline,
+    [area, covered]: [&Rect; 2],
+    target: &mut Target<'_, P>,
+) {
+    let (drawn, (back, ahead)) = (target.area, outline.reach());
+    // Outside what is `covered` there is only background.
+    let searched = covered.grown(0, 1).intersection(&area.grown(ahead, back)).intersection(&drawn);
+    let finder = EdgeFinder::<P> {
+        depths: target.depth,
+        size: [drawn.width().into(), drawn.height().into()],
+        pixel_depth: (CREASES && outline.creases).then(|| PixelDepth::of::<P>(view).stored::<P>()),
+        least_jump: view.orthographic.map_or(u32::MAX, |view| (view.jump >> P::DROPPED_DEPTH_BITS) as u32),
+    };
+    let left = usize::from(searched.left.saturating_sub(drawn.left));
+    let mut brush = Brush::new(outline, target.color, target.rgb888, finder.size[0]);
+    let columns = left..left + usize::from(searched.width());
+    let mut above = columns.clone();
+    for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
+        // An edge has a surface at its own pixel, the one before it or the one above it.
+        let own = finder.occupied(y, &columns).unwrap_or(columns.end..columns.start);
+        let suspects = own.start.min(above.start)..own.end.max(above.end);
+        above = own;
+        if suspects.is_empty() {
+            continue;
+        }
+        let (columns, mut visit) = (suspects, |x| {
+            if finder.is_edge(x, y) {
+                brush.stamp(x, y);
+            }
+        });
+        match finder.pixel_depth.filter(|_| CREASES) {
+            Some(unit) => finder.suspect_bends(columns, y, unit, &mut visit),
+            None if finder.least_jump < u32::MAX => finder.suspect_jumps::<true>(columns, y, &mut visit),
+            None => finder.suspect_jumps::<false>(columns, y, &mut visit),
+        };
+    }
+    drop_margin(area, target);
+}
+
+/// The pixels of a square whose centres lie in its circle.
+struct Brush<'a> {
+    color: &'a mut [u16],
+    rgb888: bool,
+    stride: usize,
+    width: usize,
+    levels: [u8; 3],
+    packed: u16,
+}
+
+impl<'a> Brush<'a> {
+    #[inline(never)]
+    fn new(outline: &Outline, color: &'a mut [u16], rgb888: bool, stride: usize) -> Self {
+        let levels = outline.color.to_rgb888();
+        let packed = to_565(levels.map(u32::from), dither::ROUND);
+        Self { color, rgb888, stride, width: outline.width.into(), levels, packed }
+    }
+
+    #[inline(never)]
+    fn stamp(&mut self, x: usize, y: usize) {
+        let (width, back) = (self.width, self.width / 2);
+        let from_middle = |step: usize| (2 * step + 1).abs_diff(width).pow(2);
+        for down in back.saturating_sub(y)..width {
+            let mut inset = 0;
+            while width > 3 && inset < back && from_middle(inset) + from_middle(down) > width * width {
+                inset += 1;
+            }
+            let row = (y + down - back) * self.stride;
+            let columns = (x + inset).saturating_sub(back)..(x + width - inset - back).min(self.stride);
+            let pixels = row + columns.start..row + columns.end;
+            if self.rgb888 {
+                let all = bytemuck::must_cast_slice_mut::<u16, u8>(self.color).as_chunks_mut().0;
+                paint(all.get_mut(pixels), self.levels);
+            } else {
+                paint(self.color.get_mut(pixels), self.packed);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn paint<T: Copy>(pixels: Option<&mut [T]>, ink: T) {
+    for pixel in pixels.unwrap_or_default() {
+        *pixel = ink;
+    }
+}
+
+/// Finds edges in a target's depth.
+struct EdgeFinder<'a, P: Precision> {
+    depths: &'a [P::Depth],
+    size: [usize; 2],
+    /// For creases.
+    pixel_depth: Option<PixelDepth>,
+    /// With an orthographic camera, what counts as a jump at any depth. Otherwise `u32::MAX`.
+    least_jump: u32,
+}
+
+#[inline(always)]
+fn level<D: Copy + Into<u32>>(depth: &D) -> i32 {
+    (*depth).into() as i32 & i32::MAX
+}
+
+impl<P: Precision> EdgeFinder<'_, P> {
+    /// Those `columns` of row `y` that have a surface at or just before them, and a few more. `None` if there
+    /// are none.
+    #[inline(never)]
+    fn occupied(&self, y: usize, columns: &Range<usize>) -> Option<Range<usize>> {
+        let first = columns.start.saturating_sub(1);
+        let mut rest = self.row(y)?.get(first..columns.end)?;
+        let is_clear = |four: &[P::Depth; 4]| four.iter().fold(0, |any, &depth| any | depth.into()) == 0;
+        while let Some((_, later)) = rest.split_first_chunk().filter(|(four, _)| is_clear(four)) {
+            rest = later;
+        }
+        let start = columns.end - rest.len();
+        while let Some((earlier, _)) = rest.split_last_chunk().filter(|(_, four)| is_clear(four)) {
+            rest = earlier;
+        }
+        (!rest.is_empty()).then(|| start.max(columns.start)..(start + rest.len() + 1).min(columns.end))
+    }
+
+    /// Visits the columns of row `y` that may have a jump. Few do.
+    #[inline(never)]
+    fn suspect_jumps<const ORTHOGRAPHIC: bool>(
+        &self,
+        columns: Range<usize>,
+        y: usize,
+        visit: &mut dyn FnMut(usize),
+    ) -> Option<()> {
+        let (own, above) = (self.row(y)?, self.row(y.saturating_sub(1))?);
+        let mut before = level(own.get(columns.start.saturating_sub(1))?);
+        let (own, above, most) = (own.get(columns.clone())?, above.get(columns.clone())?, self.least_jump);
+        for x in 0..own.len().min(above.len()) {
+            let (own, above) = (level(&own[x]), level(&above[x]));
+            let before = core::mem::replace(&mut before, own);
+            // Both steps lie within the limit either way if, with it added, they are at most twice it.
+            let limit = if ORTHOGRAPHIC { (own as u32 >> 2).min(most) } else { own as u32 >> 6 };
+            let raised = own as u32 + limit;
+            if raised.wrapping_sub(before as u32) > 2 * limit || raised.wrapping_sub(above as u32) > 2 * limit
+            {
+                visit(columns.start + x);
+            }
+        }
+        Some(())
+    }
+
+    /// The same for jumps and creases. Both bend the line through a pixel and its two neighbours.
+    #[inline(never)]
+    fn suspect_bends(
+        &self,
+        columns: Range<usize>,
+        y: usize,
+        unit: PixelDepth,
+        visit: &mut dyn FnMut(usize),
+    ) -> Option<()> {
+        let [width, height] = self.size;
+        let inner = columns.start.max(1)..columns.end.min(width.saturating_sub(1));
+        [0, width.saturating_sub(1)].into_iter().filter(|x| columns.contains(x)).for_each(&mut *visit);
+        let (own, above, below) =
+            (self.row(y)?, self.row(y.saturating_sub(1))?, self.row((y + 1).min(height.saturating_sub(1)))?);
+        let (mut before, mut middle) = (level(own.get(inner.start - 1)?), level(own.get(inner.start)?));
+        let (after, above, below) =
+            (own.get(inner.start + 1..inner.end + 1)?, above.get(inner.clone())?, below.get(inner.clone())?);
+        for x in 0..after.len().min(above.len()).min(below.len()) {
+            let (after, above) = (level(&after[x]), level(&above[x]));
+            let is_smooth = if middle == 0 {
+                before | above == 0
+            } else {
+                let bend = |first: i32, last: i32| magnitude((first - middle).wrapping_add(last - middle));
+                let bends = bend(before, after) | bend(above, level(&below[x]));
+                // Rounding alone is the common case, and spares a multiplication.
+                before != 0
+                    && above != 0
+                    && (bends < 3
+                        || bends < ((unit.at::<P>(middle) >> 2).min(middle >> 6) as u32).min(self.least_jump))
+            };
+            if !is_smooth {
+                visit(inner.start + x);
+            }
+            (before, middle) = (middle, after);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn row(&self, y: usize) -> Option<&[P::Depth]> {
+        self.depths.get(y * self.size[0]..)?.get(..self.size[0])
+    }
+
+    #[inline(never)]
+    fn is_edge(&self, x: usize, y: usize) -> bool {
+        let at = y * self.size[0] + x;
+        let unit = self.pixel_depth.zip(self.depths.get(at)).map(|(unit, own)| unit.at::<P>(level(own)));
+        let (mut place, mut len, mut stride) = (x, self.size[0], 1);
+        for _ in 0..2 {
+            let line = each!(|i in 0, 1, 2, 3, 4| {
+                let depth = self.depths.get((at + i * stride).wrapping_sub(2 * stride));
+                depth.filter(|_| (place + i).wrapping_sub(2) < len).map_or(OUTSIDE, level)
+            });
+            if jumps(&line, self.least_jump, unit) || unit.is_some_and(|unit| folds(&line, unit)) {
+                return true;
+            }
+            (place, len, stride) = (y, self.size[1], self.size[0]);
+        }
+        false
+    }
+}
+
+/// Stands for the depth of a pixel beside the target.
+const OUTSIDE: i32 = -1;
+
+/// Whether the step to the middle one of five pixels is steeper than those on both sides of it: by 2% of
+/// depth or by `least`, or by two of the `unit` of creases. No slope leads to the background.
+#[inline(always)]
+fn jumps(&[first, before, own, after, _]: &[i32; 5], least: u32, unit: Option<i32>) -> bool {
+    if before <= 0 || own <= 0 {
+        return before != own && before != OUTSIDE;
+    }
+    let (nearer, rising) = (own.max(before), own > before);
+    let slope = |from: i32, to: i32| {
+        if from | to < 0 {
+            0
+        } else if rising {
+            to - from
+        } else {
+            from - to
+        }
+    };
+    let explained = slope(first, before).max(slope(own, after)).max(0);
+    let least = if least == u32::MAX { (nearer >> 8) * 5 + (nearer >> 11) } else { least as i32 };
+    slope(before, own) - explained > unit.map_or(least, |unit| least.min(2 * unit)) + NOISE
+}
+
+/// Whether a surface turns by more than 37° at the middle one of five pixels. A slope of 45° changes
+/// depth by `unit` from pixel to pixel.
+#[inline(never)]
+fn folds(&[a, b, c, d, e]: &[i32; 5], unit: i32) -> bool {
+    if a.min(c).min(e) <= 0 {
+        return false;
+    }
+    let [first, second, third, last] = [b - a, c - b, d - c, e - d];
+    let (bend, turn) = (second.abs_diff(third), first.abs_diff(last));
+    // A fold between two pixels bends the line at both. The one that it bends more takes the ink.
+    let sharpest = bend > first.abs_diff(second) && bend >= third.abs_diff(last);
+    // Across a jump, the slopes inside are far from those outside.
+    let slack = turn / 4;
+    let between = |slope: i32| slope.abs_diff(first).max(slope.abs_diff(last)) <= turn.saturating_add(slack);
+    if !(sharpest && turn > NOISE as u32 && between(second) && between(third)) {
+        return false;
+    }
+    let cosine = mul_wide(unit, unit) + mul_wide(first, last);
+    mul_wide(turn.min(i32::MAX as u32) as i32, unit) > cosine - (cosine >> 2)
+}
+
+/// Moves `area` to the start of the target's colour.
+fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>) {
+    let (left, top) = (usize::from(area.left - target.area.left), usize::from(area.top - target.area.top));
+    let (bytes, size) =
+        (bytemuck::must_cast_slice_mut::<u16, u8>(target.color), if target.rgb888 { 3 } else { 2 });
+    let len = usize::from(area.width()) * size;
+    for row in 0..usize::from(area.height()) {
+        let (from, to) = (((top + row) * target.width as usize + left) * size, row * len);
+        if let Some(rest) = bytes.get_mut(to..).filter(|_| from > to)
+            && let Some(end) = (from - to).checked_add(len).filter(|&end| end <= rest.len())
+        {
+            rest.copy_within(from - to..end, 0);
+        }
+    }
+}

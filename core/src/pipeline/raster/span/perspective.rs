@@ -1,0 +1,311 @@
+//! Perspective-correct values and slopes at any pixel of a triangle, and how far linear steps from there hold.
+
+use bytemuck::Zeroable;
+
+use super::Gradients;
+use super::segments::Segment;
+use crate::math::curves::{OCTAVE, logarithm};
+use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
+use crate::math::{Ints, each, hint, magnitude, min_max};
+use crate::pipeline::raster::words::{UV, VARYINGS, pair};
+use crate::pipeline::raster::{Footprint, Tolerance};
+use crate::precision::Divisor;
+use crate::{Fast, Precision};
+
+/// How far a varying may stray from its range at the vertices. Every shader has room for that.
+const OVERSHOOT: i32 = 96;
+
+/// A value that is linear on the screen.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+struct Linear {
+    across: i32,
+    down: i32,
+    origin: i32,
+}
+
+impl Linear {
+    /// With these `values` at the gradients' vertices.
+    #[inline(always)]
+    fn through<P: Precision>(gradients: &Gradients<'_, P>, values: &Ints) -> Self {
+        let plane = gradients.plane(values);
+        Self {
+            across: P::whole_part(plane.dx),
+            down: P::whole_part(plane.dy),
+            origin: P::whole_part(plane.origin),
+        }
+    }
+
+    /// `across` is its own, which callers have at hand.
+    #[inline(always)]
+    fn at(&self, across: i32, column: i32, row: i32) -> i32 {
+        let (origin, down) = (hint::reload(&self.origin), hint::reload(&self.down));
+        origin.wrapping_add(down.wrapping_mul(row)).wrapping_add(across.wrapping_mul(column))
+    }
+}
+
+/// One interpolated value. Its difference from `base`, divided by w, is linear on the screen.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+struct Attribute {
+    over_w: Linear,
+    base: i32,
+    /// For a varying, the least and the most that it may be.
+    limits: [i32; 2],
+    /// Not zero for a varying that perspective hardly changes. `over_w` is then the varying itself, with 14 fraction bits.
+    affine: i32,
+}
+
+/// A triangle, ready to interpolate.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C)]
+pub(super) struct Perspective {
+    inverse_w: Linear,
+    least_inverse_w: i32,
+    /// Texture coordinates differ from their base by less than 2^(28 - this).
+    uv_shift: u32,
+    /// Rounds a shift by `uv_shift`.
+    uv_half: i32,
+    /// The most pixels that may take linear steps.
+    pub segment_length: i32,
+    uv: [Attribute; 2],
+    varyings: [Attribute; 6],
+}
+
+impl Perspective {
+    /// Fits the texture coordinates if they are wanted, and the first `varyings`.
+    #[inline(never)]
+    pub fn fit<P: Precision>(
+        &mut self,
+        gradients: &Gradients<'_, P>,
+        tolerance: &Tolerance,
+        uv: bool,
+        varyings: usize,
+    ) {
+        let inverse_w = gradients.inverse_w();
+        (self.inverse_w, self.least_inverse_w) = (Linear::through(gradients, &inverse_w), inverse_w[0]);
+        // Linear steps over n pixels err by n² / 4, times the value's change per pixel, times the relative change of
+        // 1 / w per pixel. The furthest vertex bounds both. All of these are logarithms, and `allowed` is that of n².
+        let scale = logarithm(inverse_w[0]);
+        let flatness = scale - logarithm(self.inverse_w.across);
+        let mut allowed = i32::MAX;
+        if uv {
+            let [texels, repeats] =
+                self.fit_uv(gradients, &inverse_w, tolerance).map(|steepest| steepest - scale);
+            // A third of a texel or, where texels are smaller than that, a 27th of a pixel.
+            allowed = (2 * (flatness - 3 * OCTAVE)).min(flatness + OCTAVE / 2 - texels.min(13 * OCTAVE / 4));
+            if tolerance.needs_repeats {
+                allowed = allowed.min(-2 * repeats - OCTAVE);
+            }
+        }
+        if self.fit_varyings(gradients, &inverse_w, tolerance, varyings) {
+            // 1 / w changes by at most a sixteenth along a segment.
+            allowed = allowed.min(2 * (flatness - 4 * OCTAVE));
+        }
+        static LENGTHS: [u8; 21] = [1, 1, 1, 1, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32];
+        self.segment_length = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
+    }
+
+    /// Returns the logarithms of the most texels, and the most repeats, that a pixel steps across, times 1 / w.
+    #[inline(always)]
+    fn fit_uv<P: Precision>(
+        &mut self,
+        gradients: &Gradients<'_, P>,
+        inverse_w: &Ints,
+        tolerance: &Tolerance,
+    ) -> [i32; 2] {
+        let (vertices, mut widest) = (&gradients.vertices, 1);
+        for (one, other) in [(0, 1), (1, 2), (2, 0)] {
+            each!(|axis in 0, 1| widest |= magnitude(vertices[one].uv[axis].wrapping_sub(vertices[other].uv[axis])));
+        }
+        self.uv_shift = leading_zeros(widest).max(4) - 4;
+        self.uv_half = 1 << self.uv_shift >> 1;
+        let (mut texels, mut repeats) = (0, 0);
+        for (axis, attribute) in self.uv.iter_mut().enumerate() {
+            let deltas =
+                attribute.fit(gradients, inverse_w, &each!(|i| vertices[i].uv[axis]), self.uv_shift + 2);
+            let slope = |delta: i32| {
+                attribute.over_w.across.wrapping_sub((delta >> 16).wrapping_mul(self.inverse_w.across >> 14))
+            };
+            let steepest =
+                deltas.into_iter().fold(0, |steepest, delta| steepest.max(magnitude(slope(delta)))) as i32;
+            texels = texels.max(mul_fraction(steepest, tolerance.texture_size[axis] << 5));
+            repeats = repeats.max(steepest);
+        }
+        let unit = (12 - self.uv_shift as i32) * OCTAVE;
+        [
+            logarithm(texels) + unit + 11 * OCTAVE,
+            if tolerance.needs_repeats { logarithm(repeats) + unit } else { 0 },
+        ]
+    }
+
+    /// Returns whether any of them needs perspective correction.
+    #[inline(always)]
+    fn fit_varyings<P: Precision>(
+        &mut self,
+        gradients: &Gradients<'_, P>,
+        inverse_w: &Ints,
+        tolerance: &Tolerance,
+        count: usize,
+    ) -> bool {
+        let (change, mut any_corrected) =
+            ((inverse_w[gradients.nearest()] - inverse_w[0]) as u32 >> 14, false);
+        for (index, attribute) in self.varyings.iter_mut().enumerate().take(count) {
+            let values: Ints = each!(|i| gradients.vertices[i].varyings[index].into());
+            let (least, most) = min_max(values[0], values[1], values[2]);
+            let slight =
+                (most - least) as u32 * change <= tolerance.varying_step * (inverse_w[0] as u32 >> 14);
+            let affine = slight && !tolerance.exact_varyings;
+            (attribute.limits, attribute.affine) = ([least - OVERSHOOT, most + OVERSHOOT], affine.into());
+            if affine {
+                attribute.over_w = Linear::through(gradients, &each!(|i| values[i] << 14));
+            } else {
+                attribute.fit(gradients, inverse_w, &values, 14);
+                any_corrected = true;
+            }
+        }
+        any_corrected
+    }
+
+    /// Sets each segment's first values and their steps.
+    #[inline(never)]
+    pub fn sample<const HAS_UV: bool, const COUNT: usize>(&self, segments: &mut [Segment]) {
+        hint::for_each_mut(
+            segments,
+            #[inline(always)]
+            |segment| {
+                let pixel = self.pixel(segment);
+                // Each word is stored as soon as it is known.
+                let mut set = |word: usize, [low, high]: [[i32; 2]; 2]| {
+                    let step = pair(low[1], high[1]);
+                    hint::spill(&mut segment.step.0[word], step);
+                    let to_first = step.wrapping_mul(hint::reload(&segment.to_first) as u32);
+                    hint::spill(&mut segment.first.0[word], pair(low[0], high[0]).wrapping_add(to_first));
+                };
+                if HAS_UV {
+                    let mut halves = each!(|axis in 0, 1| self.coordinate(axis, &pixel));
+                    halves[0][0] &= 0xFFFF;
+                    set(UV, halves);
+                }
+                each!(|word| if 2 * word < COUNT {
+                    let half = |index: usize| {
+                        if index < COUNT {
+                            self.varyings[index].varying(&pixel, &segment.reach)
+                        } else {
+                            [0; 2]
+                        }
+                    };
+                    set(VARYINGS + word, each!(|i in 0, 1| half(2 * word + i)));
+                });
+            },
+        );
+    }
+
+    /// Where a segment lies on the texture.
+    #[inline(never)]
+    pub fn footprint(&self, segment: &Segment) -> Footprint {
+        let (pixel, mut footprint) = (self.pixel(segment), Footprint { uv: [0; 2], steps: [0; 2] });
+        for (axis, Attribute { over_w, base, .. }) in self.uv.iter().enumerate() {
+            let delta = pixel.divisor.ratio(over_w.at(over_w.across, pixel.column, pixel.row));
+            let slope = |own: i32, inverse_w: i32| magnitude(slope_times_inverse_w(delta, own, inverse_w));
+            let steepest =
+                slope(over_w.across, self.inverse_w.across).max(slope(over_w.down, self.inverse_w.down));
+            // The ratio takes a value of up to twice its divisor.
+            let steepest = steepest.min(u32::MAX >> 1 >> pixel.divisor.headroom) as i32;
+            footprint.uv[axis] = base.wrapping_add(delta.wrapping_shr(self.uv_shift));
+            footprint.steps[axis] = (pixel.divisor.ratio(steepest) as u32).wrapping_shr(self.uv_shift);
+        }
+        footprint
+    }
+
+    #[inline(always)]
+    fn pixel(&self, segment: &Segment) -> Pixel {
+        let (column, row) = (hint::reload(&segment.column), hint::reload(&segment.row));
+        let (across, least) = (hint::reload(&self.inverse_w.across), hint::reload(&self.least_inverse_w));
+        let divisor = Divisor::new(self.inverse_w.at(across, column, row).max(least));
+        Pixel { column, row, inverse_w_across: across, divisor }
+    }
+
+    /// A texture coordinate and its step.
+    #[inline(always)]
+    fn coordinate(&self, axis: usize, pixel: &Pixel) -> [i32; 2] {
+        let (delta, mut slope) = pixel.divide(&self.uv[axis].over_w);
+        let (mut shift, mut half) = (hint::reload(&self.uv_shift), hint::reload(&self.uv_half));
+        let mut base = hint::reload(&self.uv[axis].base);
+        hint::together!(slope, shift, half, base);
+        [
+            hint::barrier(base.wrapping_add(delta.wrapping_shr(shift))),
+            hint::barrier(pixel.divisor.ratio(slope).wrapping_add(half).wrapping_shr(shift)),
+        ]
+    }
+}
+
+/// The pixel where a segment's values are exact.
+struct Pixel {
+    column: i32,
+    row: i32,
+    inverse_w_across: i32,
+    /// Its 1 / w.
+    divisor: Divisor<Fast>,
+}
+
+impl Pixel {
+    /// An attribute's difference from its base, and its slope across times 1 / w.
+    #[inline(always)]
+    fn divide(&self, over_w: &Linear) -> (i32, i32) {
+        let across = hint::reload(&over_w.across);
+        let delta = self.divisor.ratio(over_w.at(across, self.column, self.row));
+        (delta, hint::barrier(slope_times_inverse_w(delta, across, self.inverse_w_across)))
+    }
+}
+
+/// The quotient rule, from the quotient `delta` and the slopes of its dividend and of 1 / w.
+#[inline(always)]
+fn slope_times_inverse_w(delta: i32, dividend_slope: i32, inverse_w_slope: i32) -> i32 {
+    dividend_slope.wrapping_sub(hint::pin(mul_short(inverse_w_slope, hint::pin(delta << 2) >> 16)) << 2)
+}
+
+impl Attribute {
+    /// Fits it to `values` at the gradients' vertices, and returns their differences from the base, shifted left.
+    #[inline(never)]
+    fn fit<P: Precision>(
+        &mut self,
+        gradients: &Gradients<'_, P>,
+        inverse_w: &Ints,
+        values: &Ints,
+        shift: u32,
+    ) -> Ints {
+        self.base = values[gradients.nearest()];
+        let deltas = each!(|i| values[i].wrapping_sub(self.base).wrapping_shl(shift));
+        self.over_w =
+            Linear::through(gradients, &each!(|i| (mul_wide(deltas[i], inverse_w[i] << 2) >> 32) as i32));
+        deltas
+    }
+
+    /// A varying and its step. It stays within its limits for `reach` steps either way.
+    #[inline(always)]
+    fn varying(&self, pixel: &Pixel, reach: &i32) -> [i32; 2] {
+        if hint::reload(&self.affine) != 0 {
+            let across = self.over_w.across;
+            return [
+                self.over_w.at(across, pixel.column, pixel.row) >> 14,
+                across.wrapping_add(1 << 13) >> 14,
+            ];
+        }
+        let (delta, slope) = pixel.divide(&self.over_w);
+        let value = self.base.wrapping_add(delta >> 12);
+        let step = hint::barrier(pixel.divisor.ratio(slope).wrapping_add(1 << 11) >> 12);
+        if step.abs() * *reach > (value - self.limits[0]).min(self.limits[1] - value) {
+            return self.clamped(value, step, *reach).into();
+        }
+        [value, step]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn clamped(&self, value: i32, step: i32, reach: i32) -> (i32, i32) {
+        let value = value.max(self.limits[0]).min(self.limits[1]);
+        let room = (value - self.limits[0]).min(self.limits[1] - value);
+        (value, step.signum() * divide(room as u32, reach.max(1) as u32).0.min(step.unsigned_abs()) as i32)
+    }
+}

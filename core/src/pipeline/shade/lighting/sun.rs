@@ -1,0 +1,104 @@
+//! A short cut for the usual lighting: one directional light, in the mesh's own axes.
+//!
+//! It fits the registers, and takes a third of the cycles of the whole equation.
+
+use super::{ToonSteps, highlight_gap};
+use crate::Precision;
+use crate::math::curves::power;
+use crate::math::wide::THUMB1;
+use crate::math::{Ints, dot, each, hint};
+use crate::pipeline::geometry::{ScreenVertex, Vertices};
+
+/// All amounts are in the units of a varying, and together they stay within its limit.
+#[derive(Clone, Copy)]
+pub(crate) struct Sun {
+    /// The direction to it, with 14 fraction bits.
+    pub direction: Ints,
+    /// The light in the shade, with 15 fraction bits.
+    pub ambient: Ints,
+    /// What it adds to a surface that faces it, and at the peak of a highlight.
+    pub diffuse: Ints,
+    pub specular: Ints,
+    /// From this `highlight_gap` on, the highlight is too faint to show.
+    pub highlight_limit: u32,
+    /// At least the highlight's exponent times the square of its peak, where the peak of white is 1.
+    pub sharpness: i32,
+}
+
+impl Sun {
+    /// The diffuse light for a cosine with 28 fraction bits.
+    #[inline(always)]
+    fn at_cosine(&self, cosine: i32) -> Ints {
+        let cosine = (cosine >> 13).clamp(0, 0x7FFF);
+        each!(|c| (self.ambient[c] + self.diffuse[c] * cosine) >> 15)
+    }
+
+    /// The diffuse light for a normal, in toon steps if there are any.
+    #[inline(always)]
+    pub fn at(&self, normal: Ints, toon: Option<&ToonSteps>) -> Ints {
+        let mut cosine = hint::barrier(dot(normal, hint::reload_each(&self.direction)));
+        if let Some(toon) = toon {
+            cosine = toon.rounded_up((cosine >> 13).clamp(0, 0x7FFF)) << 13;
+        }
+        Self { ambient: hint::reload_each(&self.ambient), diffuse: hint::reload_each(&self.diffuse), ..*self }
+            .at_cosine(cosine)
+    }
+
+    /// The same sun for normals as a mesh stores them, which are to be multiplied by `sign`.
+    #[inline(always)]
+    pub fn for_stored_normals<P: Precision>(&self, sign: i32) -> Self {
+        Self { direction: each!(|i| hint::opaque(self.direction[i] * P::NORMAL_FACTOR * sign)), ..*self }
+    }
+
+    /// Sets the first `CHANNELS` varyings of every vertex, which is hardly slower than finding those in use.
+    #[inline(never)]
+    pub fn light_vertices<P: Precision, const CHANNELS: usize>(
+        &self,
+        normals: &[[P::Normal; 3]],
+        sign: i32,
+        vertices: &mut Vertices<P>,
+    ) {
+        let (sun, ambient) = (self.for_stored_normals::<P>(sign), self.ambient);
+        hint::zip_each(
+            normals,
+            vertices,
+            #[inline(always)]
+            |normal, vertex| {
+                let mut normal: Ints = hint::reload_each(normal).map(Into::into);
+                hint::together!(normal[0], normal[1], normal[2]);
+                let (mut cosine, mut sun) = (dot(normal, sun.direction), sun);
+                if CHANNELS == 3 && !THUMB1 {
+                    (cosine, sun.ambient) = (hint::barrier(cosine), hint::reload_each(&ambient));
+                    hint::together!(sun.ambient[0], sun.ambient[1], sun.ambient[2]);
+                }
+                let light = sun.at_cosine(cosine);
+                each!(|c| if c < CHANNELS {
+                    vertex.varyings[c] = P::varying(light[c]);
+                });
+            },
+        );
+    }
+
+    /// Adds the highlight at a vertex to three of its varyings, from `first` on.
+    #[inline(always)]
+    pub fn add_highlight<P: Precision>(
+        &self,
+        normal: Ints,
+        halfway: Ints,
+        shininess: i32,
+        first: usize,
+        vertex: &mut ScreenVertex<P>,
+    ) {
+        let gap = highlight_gap(normal, halfway);
+        if gap < hint::reload(&self.highlight_limit)
+            && dot(normal, hint::reload_each(&self.direction)) >> 13 > 0
+        {
+            let highlight = hint::barrier(power(gap, shininess));
+            each!(|c| {
+                let varying = &mut vertex.varyings[first.min(3) + c];
+                *varying =
+                    P::varying((*varying).into() + ((hint::reload(&self.specular[c]) * highlight) >> 15));
+            });
+        }
+    }
+}
