@@ -6,3 +6,4 @@ MEMORY {
 SECTIONS {
   .boot2 ORIGIN(BOOT2) : { KEEP(*(.boot2)) } > BOOT2
 } INSERT BEFORE .text;
+INCLUDE model.x

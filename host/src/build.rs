@@ -14,7 +14,7 @@ pub use fixel::scene::Shading;
 
 use crate::bake::{BakeOptions, Baked, CompileOptions, Compiled, compile};
 pub use crate::chip::Chip;
-use crate::chip::{Budget, Layout, fragment};
+use crate::chip::{Budget, Estimate, Layout, fragment};
 use crate::import::Importer;
 pub use crate::world::Axis;
 use crate::world::{LoadOptions, World, is_scene};
@@ -42,6 +42,8 @@ pub struct Outcome {
     pub baked: Result<Baked>,
     /// How the RAM is spent, if there is a pack.
     pub layout: Option<Layout>,
+    /// The frame rate, if there is a pack and a chip.
+    pub estimate: Option<Estimate>,
     /// What was missing, left out or reduced.
     pub warnings: Vec<String>,
     /// The files whose change calls for a new bake.
@@ -152,12 +154,16 @@ impl Bake {
     /// Bakes the pack for `include_pack!(mod name)`, and has Cargo bake it again when an input changes.
     /// A failure fails the build, with its file, line and cause.
     pub fn save(&self, name: &str) {
-        let Outcome { baked, layout, warnings, files } = self.run();
+        let Outcome { baked, layout, estimate, warnings, files } = self.run();
         if let Some(variable) = &self.variable {
             tell_cargo("rerun-if-env-changed", variable);
         }
         files.iter().for_each(|file| tell_cargo("rerun-if-changed", &file.to_string_lossy()));
         warnings.iter().for_each(|warning| tell_cargo("warning", warning));
+        // Cargo shows nothing else that a build script prints.
+        estimate
+            .iter()
+            .for_each(|estimate| estimate.to_string().lines().for_each(|line| tell_cargo("warning", line)));
         if let Err(error) = baked.and_then(|baked| self.write(name, &baked, layout.as_ref())) {
             tell_cargo("error", &error.to_string());
         }
@@ -185,15 +191,16 @@ impl Bake {
         let input = chosen.map_or_else(|| self.input.clone(), PathBuf::from);
         let mut importer = Importer::default();
         let compiled = self.compile(&input, &mut importer);
-        let (mut warnings, mut layout) = (importer.warnings().to_vec(), None);
+        let (mut warnings, mut layout, mut estimate) = (importer.warnings().to_vec(), None, None);
         let baked = compiled.and_then(|Compiled { baked, reductions }| {
             warnings.extend(reductions.iter().map(|what| Error::in_file(&input, what).to_string()));
-            layout = Some(self.budget.layout(&baked.pack())?);
+            let layout = layout.insert(self.budget.layout(&baked.pack())?);
+            estimate = self.budget.chip.map(|chip| Estimate::of(&baked.pack(), chip, layout)).transpose()?;
             Ok(baked)
         });
         let baked = baked.map_err(|error| error.or_in_file(&input));
         let others = importer.files().iter().filter(|&file| *file != input).cloned();
-        Outcome { baked, layout, warnings, files: others.chain([input.clone()]).collect() }
+        Outcome { baked, layout, estimate, warnings, files: others.chain([input.clone()]).collect() }
     }
 
     fn compile(&self, input: &Path, importer: &mut Importer) -> Result<Compiled> {

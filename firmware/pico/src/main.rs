@@ -21,8 +21,7 @@ use rp2040_hal::fugit::RateExtU32;
 use rp2040_hal::gpio::{FunctionSpi, PinState, Pins};
 use rp2040_hal::{self as hal, Clock, pac};
 
-// Eight bands. Taller ones are faster, as fewer meshlets straddle them; these keep RAM under 64 KB.
-fixel::include_pack!(mod model, rows = 30);
+fixel::include_pack!(mod model);
 
 #[expect(unsafe_code, reason = "the boot ROM looks for this loader at the start of flash")]
 #[unsafe(link_section = ".boot2")]
@@ -31,6 +30,7 @@ static BOOT2: [u8; 256] = rp2040_boot2::BOOT_LOADER_W25Q080;
 
 const CRYSTAL_HZ: u32 = 12_000_000;
 const FRAMES_PER_TURN: u32 = 120;
+const TEXT_ROWS: u16 = 16;
 const TEXT: MonoTextStyle<'_, Rgb565> = MonoTextStyleBuilder::new()
     .font(&FONT_8X13)
     .text_color(Rgb565::WHITE)
@@ -63,7 +63,7 @@ fn main() -> ! {
         loop {
             let mut color = free.borrow_mut();
             let Some(mut band) = frame.next_band(&mut *color, DEPTH).unwrap() else { break };
-            if band.area().top == 0 {
+            if band.area().top < TEXT_ROWS {
                 let Ok(_) = label.draw(&mut band);
             }
             let (area, len) = (band.area(), band.into_bytes().len());

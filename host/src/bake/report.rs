@@ -8,6 +8,7 @@ use fixel::pixel::Format;
 use fixel::{Extent, Fast, Fine, Precision, Renderer, Styles, Workspace};
 
 use super::BakeOptions;
+use crate::chip::Layout;
 use crate::{Error, Result};
 
 /// What is in a pack, and what drawing it takes. Its `Display` is for people.
@@ -28,10 +29,11 @@ pub struct Report {
     pub triangles: usize,
     /// Each thing that takes flash and its bytes, the largest first.
     pub flash: Vec<(String, usize)>,
-    /// The same for RAM, drawing in bands of `rows`. The stack is not counted.
+    /// The same for RAM, drawing in bands of `rows`. The stack is only counted for a chip.
     pub ram: Vec<(String, usize)>,
     /// The band height that RAM is counted for.
     pub rows: u16,
+    with_stack: bool,
 }
 
 impl Report {
@@ -100,6 +102,19 @@ impl Report {
             flash,
             ram,
             rows,
+            with_stack: false,
+        })
+    }
+
+    /// Describes any pack, with its RAM spent as in `layout`.
+    ///
+    /// # Errors
+    /// It is damaged.
+    pub fn with_layout(pack: &Pack<'_>, layout: &Layout) -> Result<Self> {
+        Ok(Self {
+            ram: layout.ram.clone(),
+            with_stack: layout.with_stack,
+            ..Self::in_bands(pack, layout.rows)?
         })
     }
 
@@ -108,7 +123,7 @@ impl Report {
         total(&self.flash)
     }
 
-    /// The RAM for drawing in bands of `rows`, without the stack.
+    /// The RAM for drawing in bands of `rows`.
     pub fn ram_bytes(&self) -> usize {
         total(&self.ram)
     }
@@ -207,9 +222,10 @@ impl Display for Report {
         write!(f, "flash: {} bytes\n{}", self.flash_bytes(), Items(&self.flash))?;
         write!(
             f,
-            "RAM: {} bytes in {}-row bands, besides the stack\n{}",
+            "RAM: {} bytes in {}-row bands{}\n{}",
             self.ram_bytes(),
             self.rows,
+            if self.with_stack { "" } else { ", besides the stack" },
             Items(&self.ram)
         )
     }

@@ -48,6 +48,16 @@ pub struct Layout {
     pub pack_in_ram: bool,
     /// Each thing that takes RAM and its bytes, the largest first.
     pub ram: Vec<(String, usize)>,
+    /// Whether `ram` counts the stack.
+    pub(crate) with_stack: bool,
+}
+
+impl Layout {
+    /// How much of the waiting for code is left, from 0 to 1. It falls quickly, as the hottest code is copied first
+    /// and the flash cache holds the rest.
+    pub(super) fn share_of_code_stalls(&self) -> f64 {
+        (1.0 - self.code_bytes as f64 / MOST_CODE as f64).powi(2)
+    }
 }
 
 impl Budget {
@@ -84,7 +94,7 @@ impl Budget {
             None => "Allow more RAM, or draw fewer triangles or a narrower picture.",
         };
         crate::bake::check_budget("RAM", &ram, budget, advice)?;
-        Ok(Layout { rows, code_bytes, pack_in_ram: pack_bytes > 0, ram })
+        Ok(Layout { rows, code_bytes, pack_in_ram: pack_bytes > 0, ram, with_stack: self.chip.is_some() })
     }
 
     /// What takes RAM in bands of `rows`, before anything is copied from flash.

@@ -3,6 +3,9 @@
 use super::Layout;
 use crate::{Error, Result};
 
+/// Room for the thunks that the linker adds for calls from RAM to flash: 12 bytes for each function that is called.
+const THUNK_BYTES: usize = 1024;
+
 /// The script for the pack that `include_pack!(mod name)` includes.
 pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
     if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
@@ -17,6 +20,6 @@ pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
     let pack = format!("*(.rodata.*{}{name}10PACK_WORDS*)", name.len());
     Ok(include_str!("ram.x")
         .replace("@NAME@", name)
-        .replace("@CODE_BYTES@", &layout.code_bytes.to_string())
+        .replace("@CODE_BYTES@", &(layout.code_bytes.saturating_sub(THUNK_BYTES) & !7).to_string())
         .replace("@PACK@", if layout.pack_in_ram { &pack } else { "" }))
 }

@@ -1,8 +1,14 @@
 //! Fits a pack to a chip: how its RAM is best spent, and how many frames a second that gives.
 
+mod cause;
+mod estimate;
 mod layout;
 mod linker;
+mod survey;
+mod work;
 
+use cause::Cause;
+pub use estimate::Estimate;
 pub use layout::{Budget, Layout};
 pub(crate) use linker::fragment;
 
@@ -28,6 +34,15 @@ impl Chip {
             Self::Rp2040 => "rp2040",
             Self::Rp2350 => "rp2350",
             Self::Stm32f411 => "stm32f411",
+        }
+    }
+
+    /// The clock that estimates assume.
+    pub const fn megahertz(self) -> u32 {
+        match self {
+            Self::Rp2040 => 125,
+            Self::Rp2350 => 150,
+            Self::Stm32f411 => 100,
         }
     }
 

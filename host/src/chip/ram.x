@@ -1,14 +1,17 @@
 /* Runs Fixel's drawing code from RAM. Written by fixel_host::build::Bake, for rust-lld and cortex-m-rt.
 
-   The code goes to a region of RAM that is only as long as the budget allows. Whatever overflows it, from the end of
-   the list back, the linker moves to the next section with the same CLASS, which is in flash. So the budget holds
-   with any compiler and any settings.
+   The code goes to .fixel_hot, whose region is only as long as the budget allows. The linker spills what overflows
+   it, from the end of the list back, to the next section with the same CLASS: .fixel_cold, in flash. So the budget
+   holds with any compiler and any settings.
 
-   The linker does not move code out of a section that is placed by INSERT. These two sections therefore take their
-   addresses from symbols, and the small inserted sections below keep gaps for them. */
+   Two limits of the linker shape the rest:
+   - It does not spill from a section that INSERT places. So both take their addresses from symbols, and the small
+     inserted sections below keep gaps for them.
+   - It stops spilling once it has added thunks for calls between RAM and flash. So .fixel_hot starts out at the
+     address of flash, and moves to RAM for good in the first layout pass in which it fits. */
 MEMORY {
-  FIXEL_RAM_@NAME@ : ORIGIN = ORIGIN(RAM), LENGTH = __fixel_hot_@NAME@ - ORIGIN(RAM) + @CODE_BYTES@
-  FIXEL_FLASH_@NAME@ : ORIGIN = ORIGIN(FLASH), LENGTH = LENGTH(FLASH)
+  FIXEL_HOT_@NAME@ : ORIGIN = 0, LENGTH = __fixel_hot_@NAME@ > ORIGIN(FLASH) ? ORIGIN(RAM) + LENGTH(RAM) : ORIGIN(FLASH) + @CODE_BYTES@
+  FIXEL_COLD_@NAME@ : ORIGIN = ORIGIN(FLASH), LENGTH = LENGTH(FLASH)
 }
 SECTIONS {
   /* The most valuable first. Tables and small helpers lead, as a call between RAM and flash takes a detour. */
@@ -20,14 +23,14 @@ SECTIONS {
     *(.text.*fixel*pipeline*shade*)
     *(.text.*fixel*pipeline*)
   }
-  .fixel_hot_@NAME@ __fixel_hot_@NAME@ : AT(__fixel_hot_load_@NAME@) {
+  .fixel_hot_@NAME@ MAX(__fixel_hot_@NAME@, ORIGIN(FLASH)) : AT(__fixel_hot_load_@NAME@) {
     CLASS(fixel_@NAME@)
     . = ALIGN(8);
-  } > FIXEL_RAM_@NAME@
-  .fixel_cold_@NAME@ __fixel_cold_@NAME@ : {
+  } > FIXEL_HOT_@NAME@
+  .fixel_cold_@NAME@ MAX(__fixel_cold_@NAME@, ORIGIN(FLASH)) : {
     CLASS(fixel_@NAME@)
     . = ALIGN(8);
-  } > FIXEL_FLASH_@NAME@
+  } > FIXEL_COLD_@NAME@
 }
 
 /* The gap in flash for the code that stays there. */
@@ -40,8 +43,10 @@ SECTIONS {
 /* cortex-m-rt copies all that is inserted after .data to RAM at start-up: the pack, if there is room, and then the gap
    for the code. */
 SECTIONS {
-  .fixel_pack_@NAME@ : { @PACK@ LONG(0) . = ALIGN(8); __fixel_hot_@NAME@ = .; } > RAM AT > FLASH
+  .fixel_pack_@NAME@ : { @PACK@ LONG(0) . = ALIGN(8); __fixel_ram_@NAME@ = ABSOLUTE(.); } > RAM AT > FLASH
+  __fixel_hot_@NAME@ =
+    ADDR(.fixel_hot_@NAME@) > ORIGIN(FLASH) || SIZEOF(.fixel_hot_@NAME@) <= @CODE_BYTES@ ? __fixel_ram_@NAME@ : ORIGIN(FLASH);
   __fixel_hot_load_@NAME@ = LOADADDR(.fixel_pack_@NAME@) + SIZEOF(.fixel_pack_@NAME@);
   .fixel_after_load_@NAME@ __fixel_hot_load_@NAME@ + SIZEOF(.fixel_hot_@NAME@) : { LONG(0) } > FLASH
-  .fixel_after_hot_@NAME@ __fixel_hot_@NAME@ + SIZEOF(.fixel_hot_@NAME@) (NOLOAD) : { . += 4; } > RAM
+  .fixel_after_hot_@NAME@ __fixel_ram_@NAME@ + SIZEOF(.fixel_hot_@NAME@) (NOLOAD) : { . += 4; } > RAM
 } INSERT AFTER .data;

@@ -91,3 +91,22 @@ fn every_command_makes_the_build_scripts_pack() {
         assert!(folder.read("direct.raw") == folder.read("baked.raw"));
     }
 }
+
+#[test]
+fn a_chip_gets_a_frame_rate_and_advice_that_helps() {
+    let folder = Folder::new();
+    let estimate = |render: &str, chip: &str| {
+        let ball = r#""width": 240, "height": 240, "object": [{"shape": "sphere", "segments": 8, "specular": 1}]"#;
+        folder.write("ball.json", format!(r#"{{{ball}, "render": {{{render}}}}}"#));
+        let said = folder.ok(&format!("bake ball.json -o ball.fxl --format rgb565 --chip {chip}"));
+        assert!(said.contains("frames a second") && said.contains("costliest: "), "{said}");
+        let info = folder.json(&format!("info ball.fxl --chip {chip}"));
+        (info["frames_per_second"].as_f64().unwrap(), info["costliest"].as_str().unwrap().to_owned())
+    };
+    let (smoothed, advice) = estimate(r#""antialias": true"#, "rp2040");
+    assert!(advice.starts_with("anti-aliasing") && advice.ends_with(r#""antialias": false"#), "{advice}");
+    let (plain, flat) = (estimate("", "rp2040").0, estimate(r#""shading": "flat""#, "rp2040").0);
+    assert!(3.0 * smoothed < plain && 1.5 * plain < flat && flat < estimate(r#""shading": "flat""#, "rp2350").0);
+    folder.refused("info ball.json --chip rp2040", "need a pack");
+    folder.refused("bake ball.json -o ball.fxl --format rgb565 --chip rp2040 --ram 2K", "bytes of RAM");
+}

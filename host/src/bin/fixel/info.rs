@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use fixel_host::Result;
 use fixel_host::bake::Report;
+use fixel_host::chip::Estimate;
 use fixel_host::import::Importer;
 use fixel_host::world::{LoadOptions, is_scene};
+use fixel_host::{Error, Result};
 use serde_json::{Value, json};
 
+use crate::chip::{ChipArgs, describe};
 use crate::pack::{self, blame, is_pack};
 use crate::{input, terminal};
 
@@ -19,14 +21,19 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    chip: ChipArgs,
 }
 
 type Facts = Vec<(&'static str, Value)>;
 
 pub fn run(args: &Args) -> Result<()> {
     if is_pack(&args.input) {
-        let report = Report::of(&pack::read(&args.input)?.pack()).map_err(blame(&args.input))?;
-        return if args.json { terminal::print(pack_facts(&report)) } else { terminal::print(report) };
+        let costs = args.chip.assess(&pack::read(&args.input)?.pack()).map_err(blame(&args.input))?;
+        return terminal::print(if args.json { pack_facts(&costs).to_string() } else { describe(&costs) });
+    }
+    if args.chip != ChipArgs::default() {
+        return Err(Error::in_file(&args.input, "--chip, --ram and --rows need a pack; use `fixel bake`"));
     }
     let facts = if is_scene(&args.input) { scene(&args.input) } else { model(&args.input) }?;
     if args.json {
@@ -37,8 +44,8 @@ pub fn run(args: &Args) -> Result<()> {
     terminal::print(lines.join("\n"))
 }
 
-fn pack_facts(report: &Report) -> Value {
-    json!({
+fn pack_facts((report, estimate): &(Report, Option<Estimate>)) -> Value {
+    let mut facts = json!({
         "width": report.size[0],
         "height": report.size[1],
         "format": report.format.name(),
@@ -46,7 +53,15 @@ fn pack_facts(report: &Report) -> Value {
         "triangles": report.triangles,
         "flash_bytes": report.flash_bytes(),
         "ram_bytes": report.ram_bytes(),
-    })
+        "rows": report.rows,
+    });
+    if let Some(estimate) = estimate {
+        facts["frames_per_second"] = json!(estimate.frames_per_second());
+        facts["cycles"] = json!(estimate.cycles.round() as u64);
+        facts["costliest"] = json!(estimate.costliest);
+        facts["work"] = json!(estimate.work);
+    }
+    facts
 }
 
 /// Lengths are in the file's own units.

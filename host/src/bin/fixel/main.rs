@@ -2,6 +2,7 @@
 
 mod bake;
 mod bench;
+mod chip;
 mod compare;
 mod info;
 mod init;

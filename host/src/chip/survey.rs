@@ -1,0 +1,96 @@
+//! Measures how much of a pack shows, by drawing its turntable on this computer.
+
+use fixel::asset::Mesh;
+use fixel::math::{Angle, fx};
+use fixel::pack::Pack;
+use fixel::pixel::{Color, Format};
+use fixel::scene::{Look, Material, Object, Shading, ToneMap, Wireframe};
+use fixel::{Extent, Fast, Fine, Precision, Renderer, Workspace};
+
+use crate::Result;
+use crate::render::{HeapScene, scene_of};
+
+/// The steps of the turntable that are averaged.
+const FRAMES: u32 = 4;
+/// Pictures are scaled down to at most this many pixels a side.
+const LONGEST_SIDE: u16 = 160;
+/// Surfaces are drawn white with this opacity over black, so that a pixel's brightness counts its layers.
+const OPACITY: f64 = 1.0 / 16.0;
+
+/// Objects that are drawn alike, and how much of them shows in a frame.
+pub(super) struct Batch<'a> {
+    /// The one with the most triangles.
+    pub object: Object<'a>,
+    /// Its number in the scene file.
+    pub number: usize,
+    /// Those in meshlets that are not culled.
+    pub triangles: f64,
+    /// The pixels that the objects cover, were they alone.
+    pub pixels: f64,
+    /// The same, with a pixel counted once for each face that covers it.
+    pub fragments: f64,
+}
+
+/// Groups the pack's objects by `kind` and by the size of their meshes, and measures each group.
+pub(super) fn batches<'a, Kind: Ord>(
+    pack: &Pack<'a>,
+    kind: impl Fn(&Object<'a>) -> Kind,
+) -> Result<Vec<Batch<'a>>> {
+    let scene = scene_of(pack)?;
+    let mut groups = std::collections::BTreeMap::<_, Vec<usize>>::new();
+    for (index, object) in
+        scene.objects.iter().enumerate().filter(|(_, object)| object.mesh.triangle_count() > 0)
+    {
+        groups.entry((kind(object), object.mesh.triangle_count().ilog(8))).or_default().push(index);
+    }
+    let measure = if pack.is_fine() { measure::<Fine> } else { measure::<Fast> };
+    groups.values().map(|members| measure(pack, &scene, members)).collect()
+}
+
+fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[usize]) -> Result<Batch<'a>> {
+    let largest = members.iter().rev().max_by_key(|&&index| whole.objects[index].mesh.triangle_count());
+    let index = largest.copied().unwrap_or_default();
+    let object = whole.objects[index];
+    let number = object.parent.map_or(index, |parent| parent as usize);
+    let mut batch = Batch { object, number, triangles: 0.0, pixels: 0.0, fragments: 0.0 };
+
+    let shrink = pack.width().max(pack.height()).div_ceil(LONGEST_SIDE).max(1);
+    let [width, height] = [pack.width(), pack.height()].map(|side| side.div_ceil(shrink));
+    let renderer = Renderer::<P>::new(width, height, Format::Rgb888);
+    let pixel_area =
+        f64::from(pack.width()) * f64::from(pack.height()) / (f64::from(width) * f64::from(height));
+    let mut scene = as_layers(whole, members);
+    let (mut extents, mut workspace) =
+        (vec![Extent::EMPTY; scene.extent_count()], Box::new(Workspace::new()));
+    let (mut color, mut depth) =
+        (vec![0; renderer.color_len(height)], vec![P::Depth::default(); renderer.depth_len(height)]);
+    for frame in 0..FRAMES {
+        pack.turn(&mut scene.objects, Angle::of_turn(frame, FRAMES));
+        let plan = renderer.plan(&scene, &mut extents)?;
+        batch.triangles += plan.counts().drawn as f64 / f64::from(FRAMES);
+        let bytes = plan.draw(plan.area(), &mut workspace, &mut color, &mut depth)?.into_bytes();
+        for &level in bytes.iter().step_by(3).filter(|&&level| level > 0) {
+            // Lines are opaque.
+            let layers = if level == 255 { 1.0 } else { (1.0 - f64::from(level) / 255.0).log(1.0 - OPACITY) };
+            batch.pixels += pixel_area / f64::from(FRAMES);
+            batch.fragments += layers.round().max(1.0) * pixel_area / f64::from(FRAMES);
+        }
+    }
+    Ok(batch)
+}
+
+/// The scene with only `members`, as faint white layers. The others stay as empty parents.
+fn as_layers<'a>(whole: &HeapScene<'a>, members: &[usize]) -> HeapScene<'a> {
+    let mut scene = whole.clone();
+    scene.objects.iter_mut().for_each(|object| object.mesh = Mesh::EMPTY);
+    for &index in members {
+        let Object { mesh, material: Material { cull, wireframe, .. }, .. } = whole.objects[index];
+        let opacity = fx(if wireframe == Wireframe::None { OPACITY } else { 1.0 });
+        let material =
+            Material { shading: Shading::Unlit, cull, wireframe, opacity, ..Material::colored(Color::WHITE) };
+        (scene.objects[index].mesh, scene.objects[index].material) = (mesh, material);
+    }
+    let (background, tonemap) = (Color::BLACK, ToneMap::None);
+    scene.look = Look { background, tonemap, outline: None, antialias: false, fog: None, ..scene.look };
+    scene
+}

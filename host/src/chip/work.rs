@@ -1,0 +1,210 @@
+//! Counts the work in a frame. `costs.tsv` has the cycles that one unit of each term takes on each chip.
+
+use fixel::asset::TexelFormat;
+use fixel::pack::Pack;
+use fixel::pixel::{Color, Format};
+use fixel::scene::{Filter, Light, Look, Object, Shading, ToneMap, Wireframe, Wrap};
+
+use super::Cause;
+use super::survey::{Batch, batches};
+use crate::Result;
+use crate::render::scene_of;
+
+/// A triangle of this many pixels counts half as small and half as large. The two are drawn in different ways.
+const MIDDLING_TRIANGLE: f64 = 200.0;
+/// A texture of this many bytes counts as missing the flash cache half of the time.
+const CACHED_TEXTURE: f64 = 16.0 * 1024.0;
+
+/// An amount of one kind of work.
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    pub name: &'static str,
+    pub amount: f64,
+    pub cause: Cause,
+    /// The object that it is for, unless it is for the whole picture.
+    pub object: Option<usize>,
+}
+
+/// What decides how a surface is drawn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    lines: bool,
+    lit: bool,
+    /// Light changes across a face.
+    smooth: bool,
+    per_pixel: bool,
+    toon: bool,
+    highlights: bool,
+    vertex_colors: bool,
+    textured: bool,
+    bilinear: bool,
+    mipmaps: bool,
+    /// The texture has a palette, holes, or edges that clamp.
+    special_texture: bool,
+    translucent: bool,
+}
+
+impl Kind {
+    fn of(Object { material, mesh, .. }: &Object<'_>) -> Self {
+        let (shading, texture) = (material.shading, material.texture);
+        Self {
+            lines: material.wireframe != Wireframe::None,
+            lit: shading != Shading::Unlit,
+            smooth: !matches!(shading, Shading::Unlit | Shading::Flat),
+            per_pixel: matches!(shading, Shading::Phong | Shading::Toon),
+            toon: shading == Shading::Toon,
+            highlights: shading != Shading::Unlit && material.specular != Color::BLACK,
+            vertex_colors: mesh.has_colors(),
+            textured: texture.is_some(),
+            bilinear: texture.is_some() && material.filter == Filter::Bilinear,
+            mipmaps: texture.is_some_and(|texture| texture.has_mipmaps()),
+            special_texture: texture.is_some_and(|texture| {
+                material.cutout || material.wrap != Wrap::Repeat || texture.format() != TexelFormat::Rgb565
+            }),
+            translucent: material.opacity < 1,
+        }
+    }
+}
+
+/// What all of a pack's objects share.
+struct Setting {
+    look: Look,
+    rows: f64,
+    /// Lights other than ambient ones, and how many of those are point or spot lights.
+    lights: f64,
+    lamps: f64,
+    /// Whether it is drawn with 8 bits a channel or in the fine precision, for which chips have no fast code.
+    general: Option<Cause>,
+    fine: bool,
+}
+
+/// 1 if `holds`, and otherwise 0.
+fn when(holds: bool) -> f64 {
+    holds.into()
+}
+
+/// The work in a frame of the pack's turntable, drawn in bands of `rows`.
+pub(super) fn terms(pack: &Pack<'_>, rows: u16) -> Result<Vec<Term>> {
+    let scene = scene_of(pack)?;
+    let count = |wanted: fn(&&Light) -> bool| scene.lights.iter().filter(wanted).count() as f64;
+    let setting = Setting {
+        look: scene.look,
+        rows: rows.into(),
+        lights: count(|light| !matches!(light, Light::Ambient { .. })),
+        lamps: count(|light| matches!(light, Light::Point { .. } | Light::Spot { .. })),
+        general: [(pack.format().is_deep(), Cause::Format), (pack.is_fine(), Cause::Precision)]
+            .into_iter()
+            .find_map(|(holds, cause)| holds.then_some(cause)),
+        fine: pack.is_fine(),
+    };
+    let mut terms = of_picture(pack, &setting);
+    for batch in batches(pack, Kind::of)? {
+        terms.extend(of_batch(&batch, &setting));
+    }
+    if scene.look.antialias {
+        // The picture is drawn four times.
+        let again = |term: &Term| Term {
+            amount: 3.0 * term.amount,
+            cause: Cause::Antialiasing,
+            object: None,
+            ..*term
+        };
+        terms.extend(Vec::from_iter(terms.iter().filter(|term| term.cause != Cause::Format).map(again)));
+    }
+    terms.retain(|term| term.amount > 0.0);
+    Ok(terms)
+}
+
+fn of_picture(pack: &Pack<'_>, Setting { look, rows, general, .. }: &Setting) -> Vec<Term> {
+    let pixels = f64::from(pack.width()) * f64::from(pack.height());
+    let (bands, format) = ((f64::from(pack.height()) / rows).ceil(), pack.format());
+    let (objects, meshlets) = (pack.object_count() as f64, pack.extent_count() as f64);
+    let outlined = pixels * when(look.outline.is_some());
+    let is_fancy = look.outline.is_some_and(|outline| outline.creases || outline.width > 1);
+    let packed = pixels * when(!matches!(format, Format::Rgb565 | Format::Rgb565Be | Format::Rgb888));
+    let terms = [
+        ("frame", 1.0, Cause::Picture),
+        ("picture pixel", pixels, Cause::Picture),
+        ("picture pixel, general", pixels * when(general.is_some()), general.unwrap_or(Cause::Picture)),
+        ("picture pixel, swapped", pixels * when(format == Format::Rgb565Be), Cause::Picture),
+        ("picture pixel, packed", packed, Cause::Picture),
+        ("picture pixel, outline", outlined, Cause::Outline),
+        ("picture pixel, wide outline or creases", outlined * when(is_fancy), Cause::Outline),
+        ("picture pixel, fog", pixels * when(look.fog.is_some()), Cause::Fog),
+        ("picture pixel, anti-aliasing", pixels * when(look.antialias), Cause::Antialiasing),
+        ("band", bands, Cause::Bands),
+        ("object", objects, Cause::Objects),
+        ("object in a band", objects * bands, Cause::Bands),
+        ("meshlet", meshlets, Cause::Triangles),
+        ("meshlet in a band", meshlets * bands, Cause::Bands),
+    ];
+    terms.map(|(name, amount, cause)| Term { name, amount, cause, object: None }).into()
+}
+
+fn of_batch(batch: &Batch<'_>, setting: &Setting) -> Vec<Term> {
+    let Batch { object, triangles, pixels, fragments, .. } = *batch;
+    let Setting { look, rows, lights, lamps, general, fine } = *setting;
+    let kind = Kind::of(&object);
+    // A triangle's height goes with the root of its area.
+    let spans = (fragments * triangles).sqrt();
+    let mesh_words = triangles * object.mesh.words().len() as f64 / object.mesh.triangle_count() as f64;
+    let geometry = [
+        ("triangle", triangles, Cause::Triangles),
+        ("triangle, fine", triangles * when(fine), Cause::Precision),
+        ("mesh word", mesh_words, Cause::Triangles),
+        ("span in a band", spans / rows, Cause::Bands),
+    ];
+    let vertex_light = mesh_words * when(kind.lit && !kind.per_pixel);
+    // About half of the covered faces are drawn before they are hidden.
+    let shaded = if kind.translucent { fragments } else { pixels.midpoint(fragments) };
+    let large = fragments / (fragments + MIDDLING_TRIANGLE * triangles).max(1.0);
+    let varying = shaded * when(kind.smooth || kind.vertex_colors || kind.textured);
+    let (per_pixel, textured) = (shaded * when(kind.per_pixel), shaded * when(kind.textured));
+    let texture_bytes = object.material.texture.map_or(0.0, |texture| size_of_val(texture.words()) as f64);
+    let (is_general, general) = (when(general.is_some()), general.unwrap_or(Cause::Pixels));
+    let lines = [
+        ("line", triangles, Cause::Lines),
+        ("line pixel", pixels, Cause::Lines),
+        ("line, hidden removed", spans * when(object.material.wireframe == Wireframe::Visible), Cause::Lines),
+    ];
+    let faces = [
+        ("triangle, textured", triangles * when(kind.textured), Cause::Triangles),
+        ("triangle, per pixel", triangles * when(kind.per_pixel), Cause::PixelLighting),
+        ("triangle, mipmaps", triangles * when(kind.mipmaps), Cause::Mipmaps),
+        ("triangle, general", triangles * is_general, general),
+        ("vertex light", vertex_light * lights, Cause::Lights),
+        ("vertex light, lamp", vertex_light * lamps, Cause::Lights),
+        ("vertex light, highlight", vertex_light * lights * when(kind.highlights), Cause::Highlights),
+        ("span", spans, Cause::Triangles),
+        ("span, varying", spans * when(varying > 0.0), Cause::Triangles),
+        ("span, special texture", spans * when(kind.special_texture || kind.mipmaps), Cause::Texture),
+        ("span, translucent", spans * when(kind.translucent), Cause::Translucency),
+        ("fragment", fragments, Cause::Pixels),
+        ("pixel, varying, small triangle", varying * (1.0 - large), Cause::Pixels),
+        ("pixel, varying, large triangle", varying * large, Cause::Pixels),
+        ("pixel, dither", varying * when(look.dither), Cause::Dither),
+        ("pixel, tone map", varying * when(look.tonemap != ToneMap::None), Cause::ToneMap),
+        ("pixel, texture", textured, Cause::Texture),
+        ("pixel, bilinear", shaded * when(kind.bilinear), Cause::Filter),
+        ("pixel, mipmaps", shaded * when(kind.mipmaps), Cause::Mipmaps),
+        ("pixel, bilinear mipmaps", shaded * when(kind.bilinear && kind.mipmaps), Cause::Filter),
+        ("pixel, special texture", shaded * when(kind.special_texture), Cause::Texture),
+        ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
+        ("pixel, texture with highlights", textured * when(kind.highlights), Cause::Highlights),
+        ("pixel, lit", per_pixel * when(!kind.toon), Cause::PixelLighting),
+        ("pixel, toon", shaded * when(kind.toon), Cause::PixelLighting),
+        ("pixel, lit, vertex colours", per_pixel * when(kind.vertex_colors), Cause::PixelLighting),
+        ("pixel light", per_pixel * lights, Cause::PixelLighting),
+        ("pixel light, lamp", per_pixel * lamps, Cause::PixelLighting),
+        ("pixel light, lamp, small triangle", per_pixel * lamps * (1.0 - large), Cause::PixelLighting),
+        ("pixel light, highlight", per_pixel * lights * when(kind.highlights), Cause::Highlights),
+        ("pixel, translucent", shaded * when(kind.translucent), Cause::Translucency),
+        ("pixel, fog", pixels * when(look.fog.is_some()), Cause::Fog),
+        ("pixel, outline", pixels * when(look.outline.is_some()), Cause::Outline),
+        ("pixel, general", pixels * is_general, general),
+        ("pixel, general, texture", textured * is_general, general),
+        ("pixel, general, lit", per_pixel * lights * is_general, general),
+    ];
+    let terms = geometry.iter().chain(if kind.lines { &lines[..] } else { &faces });
+    terms.map(|&(name, amount, cause)| Term { name, amount, cause, object: Some(batch.number) }).collect()
+}
