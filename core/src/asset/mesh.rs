@@ -282,6 +282,7 @@ impl<'a> Mesh<'a> {
 
     /// The same mesh, `times` times doubled in size; a negative number halves it. No bits are lost.
     #[must_use]
+    #[doc(hidden)]
     pub const fn doubled(self, times: i32) -> Self {
         let exponent = match times.saturating_add(self.exponent as i32) {
             ..-4096 => -4096,

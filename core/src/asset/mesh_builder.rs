@@ -33,6 +33,7 @@ impl Vertex {
 /// How large a mesh and its meshlets are, which sets how finely positions are stored. Meshes that
 /// are built on one grid meet without cracks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Grid {
     /// The largest coordinate, and the longest side of a meshlet's box, as raw integers.
     reach: u32,
@@ -121,6 +122,7 @@ impl<'a> MeshBuilder<'a> {
 
     /// Starts a new meshlet at each of these triangles, in rising order, as well as where one is full.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_breaks(self, breaks: &'a [u32]) -> Self {
         Self { breaks, ..self }
     }
@@ -134,6 +136,7 @@ impl<'a> MeshBuilder<'a> {
 
     /// Stores positions on a grid that is shared with other meshes.
     #[must_use]
+    #[doc(hidden)]
     pub fn on_grid(self, grid: Grid) -> Self {
         Self { grid: Some(grid), ..self }
     }
@@ -141,6 +144,7 @@ impl<'a> MeshBuilder<'a> {
     /// For [`Fine`](crate::Fine) only: reads the raw texture coordinates with this many fraction bits, 1 to 30,
     /// instead of 16.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_uv_bits(self, uv_bits: u8) -> Self {
         Self { uv_bits, ..self }
     }
@@ -156,6 +160,7 @@ impl<'a> MeshBuilder<'a> {
     ///
     /// # Errors
     /// A vertex index or texture coordinate is out of range.
+    #[doc(hidden)]
     pub fn grid(&self) -> Result<Grid, Error> {
         Ok(self.measure()?.1)
     }
@@ -163,7 +168,7 @@ impl<'a> MeshBuilder<'a> {
     /// Builds the mesh at the start of `storage`.
     ///
     /// # Errors
-    /// As for [`MeshBuilder::grid`], or `storage` is too small; that error has the length needed.
+    /// A vertex index or texture coordinate is out of range, or `storage` is too small. That error has the length needed.
     pub fn build<'s, P: Precision>(&self, storage: &'s mut [u32]) -> Result<Mesh<'s>, Error> {
         let (mut header, grid) = self.measure()?;
         let step_bits = grid.step_bits::<P>();

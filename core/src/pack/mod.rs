@@ -108,6 +108,7 @@ impl<'a> Pack<'a> {
     }
 
     /// Whether `bytes` start as a pack does.
+    #[doc(hidden)]
     pub fn is_pack(bytes: &[u8]) -> bool {
         bytes.starts_with(&MAGIC.to_le_bytes())
     }
@@ -293,6 +294,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> SceneOf<'a, OBJECTS, LIGHTS>
 ///
 /// # Errors
 /// [`Error::Damaged`] if a mesh or a texture does not borrow from `assets`, or they are too long.
+#[doc(hidden)]
 pub fn write_head<'a, P: Precision>(
     renderer: &Renderer<P>,
     scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>,

@@ -79,11 +79,13 @@ impl Format {
     }
 
     /// Whether bands are drawn in RGB888 before they are packed. The others are drawn in RGB565.
+    #[doc(hidden)]
     pub const fn is_deep(self) -> bool {
         matches!(self, Self::Rgb888 | Self::Gray8)
     }
 
     /// Whether it has no colour: only greys, or black and white.
+    #[doc(hidden)]
     pub const fn is_gray(self) -> bool {
         matches!(self, Self::Gray8 | Self::Gray4 | Self::Mono | Self::MonoPages)
     }

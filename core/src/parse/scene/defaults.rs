@@ -8,6 +8,7 @@ use crate::scene::{Cull, Filter, Shading, Toon, Wireframe};
 impl CameraEntry {
     /// `near` and `far`. A missing one cuts nothing off, unless it all but touches the eye. `extent`
     /// gives the distances ahead of the eye between which the objects lie.
+    #[doc(hidden)]
     pub fn depth_range(&self, extent: impl FnOnce() -> (f64, f64)) -> (f64, f64) {
         self.near.zip(self.far).unwrap_or_else(|| {
             let (front, rear) = extent();
@@ -20,6 +21,7 @@ impl CameraEntry {
 
 impl<Path> ObjectEntry<Path> {
     /// Its own choices, else the scene's, else the defaults.
+    #[doc(hidden)]
     pub fn style(&self, scene: &SceneStyle) -> (Shading, Filter, Cull) {
         let own = self.render.unwrap_or_default();
         (
@@ -30,11 +32,13 @@ impl<Path> ObjectEntry<Path> {
     }
 
     /// Its own choice, else the scene's, else off.
+    #[doc(hidden)]
     pub fn mipmaps(&self, scene: &SceneStyle) -> bool {
         self.render.and_then(|own| own.mipmaps).or(scene.mipmaps).unwrap_or_default()
     }
 
     /// The steps and the shadow tint: each its own, else the scene's, else the default.
+    #[doc(hidden)]
     pub fn toon(&self, scene: &SceneStyle) -> (u8, Triple) {
         let [own, shared] = [self.render.and_then(|own| own.toon), scene.toon].map(Option::unwrap_or_default);
         let steps = own.steps.or(shared.steps).map_or(Toon::DEFAULT.steps, |steps| steps.0 as u8);
@@ -42,6 +46,7 @@ impl<Path> ObjectEntry<Path> {
     }
 
     /// Its own choice, else the scene's, else none.
+    #[doc(hidden)]
     pub fn wireframe(&self, scene: &SceneStyle) -> Wireframe {
         self.render.and_then(|own| own.wireframe).or(scene.wireframe).unwrap_or_default()
     }
@@ -49,6 +54,7 @@ impl<Path> ObjectEntry<Path> {
 
 impl Axis {
     /// Where x, y and z point after the exact quarter turn that brings this axis onto y.
+    #[doc(hidden)]
     pub const fn upright(self) -> [[f64; 3]; 3] {
         match self {
             Self::X => [[0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [0.0, 0.0, 1.0]],
@@ -60,17 +66,20 @@ impl Axis {
 
 impl LightEntry {
     /// A spot light's inner and outer angle, in degrees.
+    #[doc(hidden)]
     pub fn cone(&self) -> [f64; 2] {
         let outer = self.angle.unwrap_or(30.0);
         [self.inner_angle.unwrap_or(0.75 * outer), outer]
     }
 
     /// The way that the default light travels, for a camera with these unit axes.
+    #[doc(hidden)]
     pub fn default_travel(right: [f64; 3], up: [f64; 3], forward: [f64; 3]) -> [f64; 3] {
         each!(|i| forward[i] + 0.35 * right[i] - 0.3 * up[i])
     }
 
     /// White light that sums to 1: the cheapest kind on a chip, and it needs no tone map.
+    #[doc(hidden)]
     pub fn defaults(travel: [f64; 3]) -> [Self; 2] {
         let light = |kind, direction, level| Self {
             kind,

@@ -89,8 +89,10 @@ pub struct CameraEntry {
 
 impl CameraEntry {
     /// What a missing `fov` means.
+    #[doc(hidden)]
     pub const DEFAULT_FOV: f64 = 45.0;
     /// What a missing `up` means.
+    #[doc(hidden)]
     pub const DEFAULT_UP: [f64; 3] = [0.0, 1.0, 0.0];
 }
 

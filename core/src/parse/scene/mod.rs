@@ -1,7 +1,7 @@
 //! Scene JSON, described once for the device and the host. `docs/scenes.md` is the manual.
 //!
 //! [`parse`] reads a scene with no heap. A host reads the same types into `Vec` and `String` with any
-//! serde reader, after [`too_deep`] and before [`SceneFile::validate`]. Numbers are `f64` on both, so
+//! serde reader, and then calls [`SceneFile::validate`]. Numbers are `f64` on both, so
 //! both see the same values. Floats appear while loading, never while rendering.
 
 mod defaults;
@@ -98,6 +98,7 @@ pub fn parse<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize>(
 }
 
 /// The line on which `text` first nests deeper than [`MAX_NESTING`], if it does.
+#[doc(hidden)]
 pub fn too_deep(text: &[u8]) -> Option<usize> {
     let (mut depth, mut in_string, mut escaped) = (0_usize, false, false);
     let offset = text.iter().position(|byte| {
@@ -115,6 +116,7 @@ pub fn too_deep(text: &[u8]) -> Option<usize> {
 }
 
 /// The line, from 1, that holds the byte at `offset`.
+#[doc(hidden)]
 pub fn line_at(text: &[u8], offset: usize) -> usize {
     1 + text.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }
