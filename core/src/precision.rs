@@ -1,4 +1,4 @@
-//! The two precisions of the one pipeline.
+//! The two sets of number formats that the pipeline is compiled for.
 
 use core::fmt::Debug;
 

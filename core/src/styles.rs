@@ -60,11 +60,11 @@ styles! {
     CLAMP = 17,
     /// Textures with mipmaps.
     MIPMAPS = 18,
-    /// Textures with holes.
+    /// Cut-out textures, whose holes are discarded.
     CUTOUT = 19,
     /// Materials that are blended over what lies behind them.
     TRANSLUCENT = 20,
-    /// Your own shaders. Each brings its code along.
+    /// Your own vertex hooks and fragment shaders.
     SHADERS = 21,
     /// Wireframes, lines and points.
     LINES = 22,

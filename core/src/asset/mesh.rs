@@ -387,7 +387,7 @@ impl<'a> Mesh<'a> {
 #[inline(always)]
 unsafe fn take<'a, T: Pod>(at: &mut *const u32, count: u32) -> &'a [T] {
     const { assert!(align_of::<T>() <= 4) };
-    // SAFETY: the caller vouches for the words, and any bits make a `T`.
+    // SAFETY: the caller guarantees that the words are borrowed, and any bits make a `T`.
     let array = unsafe { core::slice::from_raw_parts(at.cast(), count as usize) };
     *at = at.wrapping_add((size_of_val(array) + 3) >> 2);
     array
@@ -453,7 +453,7 @@ fn unit_normal<P: Precision>(stored: &[P::Normal; 3]) -> Ints {
     each!(|i| Into::<i32>::into(stored[i]) * P::NORMAL_FACTOR)
 }
 
-/// The normal of the face with these corner offsets, at some length.
+/// The normal of the face with these vertex offsets, at some length.
 #[inline(always)]
 pub(crate) fn face_normal<P: Precision>([a, b, c]: [Ints; 3]) -> Ints {
     let (first, second) = (each!(|i| b[i] - a[i]), each!(|i| c[i] - a[i]));

@@ -9,7 +9,7 @@ use crate::math::{Fx, Ints, Vec3, dot, each};
 use crate::precision::{Stored, direction_of};
 use crate::{Error, Fast, Precision};
 
-/// A corner of one or more triangles.
+/// A vertex of a mesh, as [`MeshBuilder`] takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::AnyBitPattern)]
 #[repr(C)]
 pub struct Vertex {
@@ -242,7 +242,7 @@ impl<'a> MeshBuilder<'a> {
             }
             let mut local = [0; 3];
             for ((local, index), found) in local.iter_mut().zip(triangle).zip(found) {
-                // A line or a point repeats a corner that may just have been added.
+                // A line or a point repeats a vertex that may just have been added.
                 let newest = draft.vertices.len().wrapping_sub(1);
                 let found = found.or((indices.get(newest) == Some(&index)).then_some(newest));
                 *local = found.unwrap_or(draft.vertices.len()) as u8;

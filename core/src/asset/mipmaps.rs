@@ -96,7 +96,7 @@ struct Codec<'a> {
 }
 
 impl Codec<'_> {
-    /// The mean of the area that a texel of `to` covers in `from`. Over half of holes make a hole.
+    /// The mean of the area that a texel of `to` covers in `from`. It is a hole if over half of that area is.
     fn mean(&self, texels: &[u32], from: &Level, to: &Level, at: [u32; 2]) -> u32 {
         // In units that divide both sizes of texel.
         let covered = |axis: usize| {

@@ -70,8 +70,8 @@ impl<'a> Texture<'a> {
         padded(width).saturating_mul(padded(height)).div_ceil(8).saturating_mul(format.bits() / 4)
     }
 
-    /// Readies a pixel for a texture with [holes](crate::scene::Material::cutout). An alpha below
-    /// 128 makes it one. Any other black is lifted just enough not to be stored as one in `format`.
+    /// Colour-keys a pixel for a [cut-out](crate::scene::Material::cutout) texture. An alpha below 128 gives black,
+    /// which is a hole. Any other pixel that `format` would store as black is brightened just enough to stay opaque.
     pub fn keyed([red, green, blue, alpha]: [u8; 4], format: TexelFormat) -> [u8; 4] {
         match alpha {
             ..128 => [0; 4],
@@ -195,7 +195,7 @@ impl<'a> Texture<'a> {
         self.size
     }
 
-    /// One of those, with no copy of both.
+    /// The width (0) or the height (1).
     #[inline(always)]
     pub(crate) fn side(&self, axis: usize) -> u32 {
         self.size[axis].into()

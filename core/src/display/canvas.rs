@@ -14,7 +14,7 @@ use crate::{Band, Rect};
 /// the same drawing goes on every band. Its bounding box is the band's area.
 pub struct Canvas<'a, C> {
     area: Rect,
-    deep: bool,
+    rgb888: bool,
     pixels: &'a mut [u16],
     color: PhantomData<C>,
 }
@@ -22,7 +22,7 @@ pub struct Canvas<'a, C> {
 impl Band<'_> {
     /// The band as a `DrawTarget` for any colour type. By itself it is one for `Rgb565`.
     pub fn canvas<C: DisplayColor>(&mut self) -> Canvas<'_, C> {
-        Canvas { area: self.area(), deep: self.format.is_deep(), pixels: self.pixels, color: PhantomData }
+        Canvas { area: self.area(), rgb888: self.format.is_deep(), pixels: self.pixels, color: PhantomData }
     }
 }
 
@@ -33,7 +33,7 @@ impl<C: DisplayColor> Canvas<'_, C> {
         let start =
             usize::from(y - self.area.top) * usize::from(self.area.width()) + usize::from(x - self.area.left);
         let run = start..start + usize::from(len);
-        if self.deep {
+        if self.rgb888 {
             let color: Rgb888 = color.into();
             let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(self.pixels).as_chunks_mut().0;
             pixels.get_mut(run).unwrap_or_default().fill([color.r(), color.g(), color.b()]);

@@ -54,14 +54,14 @@ impl Band<'_> {
         if shown.is_empty() {
             return Ok(());
         }
-        let (mut layout, deep, area) = (self.layout(), self.format.is_deep(), &shown.into());
+        let (mut layout, rgb888, area) = (self.layout(), self.format.is_deep(), &shown.into());
         if shown != self.area() {
-            layout.crop(self.pixels, if deep { 3 } else { 2 }, shown);
+            layout.crop(self.pixels, if rgb888 { 3 } else { 2 }, shown);
         }
         // Pixels are brought to one form first, so that the driver's loop is linked once and has no test in it.
         match Levels::of::<D::Color>() {
             Levels::Grays { top } => {
-                match deep {
+                match rgb888 {
                     true => layout.narrow(self.pixels, |color, threshold| {
                         ((scaled_gray(color, top) + threshold) >> 8) as u16
                     }),
@@ -74,27 +74,29 @@ impl Band<'_> {
             Levels::Inks => {
                 let thresholds = (0..layout.size[1])
                     .flat_map(|y| layout.thresholds(y).iter().cycle().take(layout.size[0]));
-                let colors = colors_of(self.pixels, &layout, deep).zip(thresholds);
+                let colors = colors_of(self.pixels, &layout, rgb888).zip(thresholds);
                 display.fill_contiguous(area, colors.map(|(color, &threshold)| ink(color, threshold)))
             }
             Levels::Rgb565 => {
-                if deep {
+                if rgb888 {
                     layout.narrow(self.pixels, dither_to_565::<D::Color>);
                 }
                 let pixels = self.pixels.get(..layout.pixels()).unwrap_or_default();
                 display.fill_contiguous(area, pixels.iter().map(|&pixel| from_band_pixel(pixel)))
             }
-            Levels::Full => display
-                .fill_contiguous(area, colors_of(self.pixels, &layout, deep).map(|color| rgb(color).into())),
+            Levels::Full => display.fill_contiguous(
+                area,
+                colors_of(self.pixels, &layout, rgb888).map(|color| rgb(color).into()),
+            ),
         }
     }
 }
 
-/// A band's pixels with 8 bits a channel. A `deep` band holds them so, and any other as RGB565.
-fn colors_of(pixels: &[u16], layout: &Layout, deep: bool) -> impl Iterator<Item = [u8; 3]> {
+/// A band's pixels with 8 bits a channel. Unless `rgb888` is set, they are widened from RGB565.
+fn colors_of(pixels: &[u16], layout: &Layout, rgb888: bool) -> impl Iterator<Item = [u8; 3]> {
     let wide = bytemuck::must_cast_slice::<u16, u8>(pixels).as_chunks().0;
     (0..layout.pixels()).map(move |at| {
-        if deep { wide.get(at).copied() } else { pixels.get(at).copied().map(from_565) }.unwrap_or_default()
+        if rgb888 { wide.get(at).copied() } else { pixels.get(at).copied().map(from_565) }.unwrap_or_default()
     })
 }
 

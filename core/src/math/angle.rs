@@ -10,7 +10,7 @@ use super::{Fx, fraction};
 pub struct Angle(u32);
 
 impl Angle {
-    /// No angle.
+    /// 0°.
     pub const ZERO: Self = Self(0);
 
     /// From a literal, as for [`fx`](super::fx).

@@ -10,7 +10,7 @@ const ONE: i32 = 1 << 30;
 
 /// An orientation: where the x, y and z axes point.
 ///
-/// `a * b` turns by `b`, then by `a`. No input makes a constructor panic: one that names no
+/// `a * b` rotates by `b`, then by `a`. No input makes a constructor panic: one that names no
 /// direction gives [`Rotation::IDENTITY`].
 ///
 /// ```
@@ -32,7 +32,7 @@ impl Default for Rotation {
 }
 
 impl Rotation {
-    /// No turn.
+    /// No rotation.
     pub const IDENTITY: Self = Self { axes: [[ONE, 0, 0], [0, ONE, 0], [0, 0, ONE]] };
 
     /// Counter-clockwise, seen from the tip of the x axis.
@@ -99,7 +99,7 @@ impl Rotation {
         // Straight up or down, any other axis serves as `up`.
         let sideways = [up, -Vec3::Z, Vec3::Y].map(|up| Vector::from(&up).cross(&back));
         let axes = sideways.iter().find_map(|right| {
-            // Squared up once more, as `right` is mostly rounding where `up` is almost along the view.
+            // Made orthogonal once more, as `right` is mostly rounding where `up` is almost along the view.
             let up = back.cross(&back.cross(right).cross(&back));
             Some([up.cross(&back).direction()?, up.direction()?, back.direction()?])
         });
@@ -117,12 +117,12 @@ impl Rotation {
         self.axes
     }
 
-    /// The turn that undoes this one.
+    /// The rotation that undoes this one.
     pub fn inverse(self) -> Self {
         Self { axes: each!(|i| each!(|j| self.axes[j][i])) }
     }
 
-    /// The matrix that turns back: its rows are the axes.
+    /// The inverse as a matrix: its rows are the axes.
     pub(crate) fn inverse_matrix(&self) -> Matrix {
         Matrix::new(&self.axes, -30)
     }
@@ -132,7 +132,7 @@ impl Rotation {
         same(self.axes.as_flattened(), Self::IDENTITY.axes.as_flattened())
     }
 
-    /// `vector`, turned; rounded and saturating.
+    /// `vector`, rotated; rounded and saturating.
     #[inline(never)]
     fn turn(&self, vector: &Ints) -> Ints {
         core::array::from_fn(|i| {

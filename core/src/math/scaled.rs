@@ -222,21 +222,21 @@ impl Matrix {
         Self::new(&each!(|i| dots(&columns.rows, &self.rows[i])), self.exponent + other.exponent + 31)
     }
 
-    /// The inverse transpose times the determinant, which takes normals along.
+    /// The inverse transpose times the determinant, which transforms normals.
     #[inline(always)]
     pub fn cofactors(&self) -> Self {
         let [a, b, c] = &self.rows;
         Self::new(&[cross(b, c), cross(c, a), cross(a, b)], 2 * self.exponent + 31)
     }
 
-    /// Whether it turns a right hand into a left.
+    /// Whether it flips handedness: its determinant is negative.
     #[inline(never)]
     pub fn mirrors(&self) -> bool {
         let [a, b, c] = &self.rows;
         dot(a, &cross(b, c)) < 0
     }
 
-    /// Whether it keeps angles, within about 1/2,000: it only turns, mirrors and scales evenly.
+    /// Whether it keeps angles, within about 1/2,000: it only rotates, mirrors and scales uniformly.
     #[inline(never)]
     pub fn keeps_angles(&self) -> bool {
         let short = |row: &Ints| each!(|i| row[i] >> 16);

@@ -39,7 +39,7 @@ use crate::{Error, Fast, Fine, Precision};
 /// | `scene()`, `Scene` | its scene, which the program may change |
 /// | `SCENE` | the same for a `static`: `Some` up to 16 objects and 2,048 meshlets |
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
-/// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | the same in pieces |
+/// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
 /// | `Precision` | [`Fast`] or [`Fine`] |
 ///

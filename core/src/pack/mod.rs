@@ -95,7 +95,7 @@ impl<'a> Pack<'a> {
         }
         let (format, len) = (header[word::FORMAT] as usize, header[word::LEN] as usize);
         let (lights, objects) = (header[word::LIGHTS] as usize, header[word::OBJECTS] as usize);
-        // Held so that the sum cannot overflow.
+        // The counts are limited first, so that the sum cannot overflow.
         let few = lights | objects < 1 << 26;
         let fits = few && lights * LIGHT_WORDS + objects * OBJECT_WORDS < len;
         let known = header[word::MAGIC] == MAGIC && header[word::VERSION] != 0;

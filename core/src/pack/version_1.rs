@@ -1,9 +1,9 @@
-//! Reads the styles of a version 1 pack, whose bits named pieces of drawing code.
+//! Reads the styles of a version 1 pack, whose bits named kernels and passes.
 
 use crate::Styles;
 use crate::styles::set_of;
 
-/// Every kind of texture and light, for a piece that drew them all.
+/// Every kind of texture and light, for a kernel that drew them all.
 const ANY_MATERIAL: Styles = set_of!(
     UNTEXTURED
         | NEAREST
@@ -18,7 +18,7 @@ const ANY_MATERIAL: Styles = set_of!(
         | UNDITHERED
 );
 
-/// For each bit, all that a scene which needed that piece may use.
+/// For each bit, all that a scene which needed that kernel may use.
 const USES: [Styles; 31] = [
     Styles::GOURAUD,
     Styles::FLAT,
@@ -56,11 +56,11 @@ const USES: [Styles; 31] = [
     Styles::ORTHOGRAPHIC,
 ];
 
-/// Styles that link enough to draw whatever those `pieces` drew.
-pub(super) const fn styles(pieces: u32) -> Styles {
+/// Styles that link enough to draw whatever those `kernels` drew.
+pub(super) const fn styles(kernels: u32) -> Styles {
     let (mut styles, mut bit) = (Styles::NONE, 0);
     while bit < USES.len() {
-        styles = styles.with(USES[bit].when(pieces >> bit & 1 != 0));
+        styles = styles.with(USES[bit].when(kernels >> bit & 1 != 0));
         bit += 1;
     }
     styles

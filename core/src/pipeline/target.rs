@@ -166,7 +166,7 @@ fn fill(slice: &mut [u16], value: u16) {
 /// The four words must be valid to write.
 #[inline(always)]
 unsafe fn store_four(mut at: *mut u32, words: [u32; 4]) -> *mut u32 {
-    // SAFETY: the caller vouches for the four words.
+    // SAFETY: the caller guarantees that the four words are valid to write.
     unsafe {
         #[cfg(all(target_arch = "arm", not(target_has_atomic = "32")))]
         core::arch::asm!(

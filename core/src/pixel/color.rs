@@ -41,7 +41,7 @@ impl Color {
         each!(|c| self.channel(c))
     }
 
-    /// One of those.
+    /// One channel of [`Color::bits`].
     #[inline(always)]
     pub(crate) fn channel(&self, number: usize) -> i32 {
         bytemuck::must_cast_ref::<_, Ints>(self)[number].max(0)

@@ -6,7 +6,7 @@ pub(crate) const ROUND: u32 = 128;
 /// [`thresholds`] without dither.
 pub(crate) const ROUND_ALL: u32 = ROUND * 0x0101_0101;
 
-/// Bayer's order of a pixel in a square of `2^bits` a side.
+/// A pixel's entry in the Bayer matrix of `2^bits` a side.
 const fn order(x: u32, y: u32, bits: u32) -> u32 {
     let (mut order, mut bit) = (0, 0);
     while bit < bits {

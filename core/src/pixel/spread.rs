@@ -5,7 +5,7 @@ use super::dither;
 /// Where the channels of a spread colour are: green is in the top half, and each has five spare bits above it.
 pub(crate) const SPREAD: u32 = 0x07E0_F81F;
 
-/// An RGB565 colour, spread.
+/// An RGB565 colour, with its channels moved to [`SPREAD`].
 #[inline(always)]
 pub(crate) fn spread(color: u16) -> u32 {
     (u32::from(color) << 16 | u32::from(color)) & SPREAD

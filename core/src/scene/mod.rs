@@ -80,7 +80,7 @@ pub struct Look {
     pub tonemap: ToneMap,
     /// Ordered dither, in formats below 8 bits a channel.
     pub dither: bool,
-    /// Ink where depth jumps.
+    /// A line along silhouettes.
     pub outline: Option<Outline>,
     /// Smooth edges: each pixel is the mean of four samples. It takes four times as long.
     pub antialias: bool,
@@ -93,9 +93,9 @@ pub struct Look {
 pub struct Fog {
     /// It is not tone mapped. With the background's colour, distant things vanish.
     pub color: Color,
-    /// Nearer than this there is none.
+    /// The distance at which fog begins.
     pub start: Fx,
-    /// From here on there is nothing else.
+    /// The distance at which surfaces have only the fog's colour.
     pub end: Fx,
 }
 
@@ -122,14 +122,14 @@ impl Default for Look {
     }
 }
 
-/// Ink where depth jumps by more than a surface's own slope explains.
+/// A line along silhouettes: where depth changes by more than a surface's own slope explains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Outline {
-    /// The ink.
+    /// The line's colour.
     pub color: Color,
     /// In pixels. The lengths of buffers allow for up to [`Outline::MAX_WIDTH`].
     pub width: u8,
-    /// Whether sharp folds are inked too, such as a cube's inner edges.
+    /// Whether sharp creases are outlined too, such as a cube's inner edges.
     pub creases: bool,
 }
 

@@ -21,7 +21,7 @@ pub struct Object<'a> {
     pub rotation: Rotation,
     /// Along the model's axes. A negative factor mirrors.
     pub scale: Vec3,
-    /// The model point that scaling and turning leave still.
+    /// The centre of scaling and rotation, in model space.
     pub pivot: Vec3,
     /// The index of an earlier object, in whose model space this one is placed.
     pub parent: Option<u32>,
@@ -30,7 +30,7 @@ pub struct Object<'a> {
 }
 
 impl<'a> Object<'a> {
-    /// At the origin, unturned and unscaled.
+    /// At the origin, with no rotation or scaling.
     pub const fn new(mesh: Mesh<'a>, material: Material<'a>) -> Self {
         Self {
             mesh,
@@ -85,9 +85,9 @@ pub struct Material<'a> {
 /// How [`Shading::Toon`] divides light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Toon {
-    /// The levels of each light, besides none. 0 counts as 1.
+    /// The number of brightness levels for each light, not counting the unlit one. 0 counts as 1.
     pub steps: u8,
-    /// Light that is added in the shade. It fades by a step with each step of the most direct light.
+    /// A tint that is added to shaded areas. It fades in steps as the most direct light grows.
     pub shadow: Color,
 }
 

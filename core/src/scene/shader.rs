@@ -11,7 +11,7 @@ pub struct Shader {
     /// Anything that the code needs, such as the time.
     pub params: [Fx; 4],
     /// The most that a hook moves a vertex along each of the model's axes. Culling allows for this
-    /// much, and a longer move is cut short.
+    /// much, and a longer move is clamped.
     pub reach: Fx,
     /// The pipeline's `Route` for one precision.
     pub(crate) route: &'static (dyn Any + Sync),

@@ -38,7 +38,7 @@ pub enum Wrap {
     /// The texture tiles.
     #[default]
     Repeat,
-    /// The edge texels go on.
+    /// The edge texels are extended.
     Clamp,
     /// The texture tiles, with every other tile flipped.
     Mirror,

@@ -34,7 +34,7 @@ pub(super) enum Elements {
 
 /// What the first pass counts.
 #[derive(Default)]
-struct Survey {
+struct Totals {
     /// Of `v`, `vt` and `vn`.
     attributes: [usize; 3],
     triangles: usize,
@@ -53,17 +53,17 @@ struct List<'a, T> {
 /// Builds the mesh at the start of `words`, and returns its length.
 #[inline(never)]
 pub(super) fn build<P: Precision>(obj: &[u8], elements: Elements, words: &mut [u32]) -> Result<usize, Error> {
-    let (survey, full) = (Survey::of(obj, elements)?, whole_file(ErrorKind::StorageFull));
-    if survey.triangles == 0 {
+    let (totals, full) = (Totals::of(obj, elements)?, whole_file(ErrorKind::StorageFull));
+    if totals.triangles == 0 {
         return Err(whole_file(ErrorKind::NoFaces));
     }
     let mut rest = &mut *words;
-    let triangles = rest.split_off_mut(..survey.triangles.saturating_mul(3)).ok_or(full)?;
-    let attribute_words = survey.attributes.iter().fold(0, |sum: usize, &count| sum.saturating_add(count));
+    let triangles = rest.split_off_mut(..totals.triangles.saturating_mul(3)).ok_or(full)?;
+    let attribute_words = totals.attributes.iter().fold(0, |sum: usize, &count| sum.saturating_add(count));
     let vertex_words = rest.len().checked_sub(attribute_words.saturating_mul(4)).ok_or(full)?;
     let (vertices, attributes) = rest.split_at_mut_checked(vertex_words).ok_or(full)?;
     let (mut triangles, mut vertices) = (List::new(triangles.as_chunks_mut().0), List::new(rows(vertices)));
-    let attributes = Attributes::gather(obj, &survey, rows(attributes))?;
+    let attributes = Attributes::gather(obj, &totals, rows(attributes))?;
     match elements {
         Elements::Faces => attributes.assemble(obj, &mut vertices, &mut triangles),
         Elements::Lines => attributes.assemble_lines(obj, &mut vertices, &mut triangles),
@@ -84,7 +84,7 @@ pub(super) fn build<P: Precision>(obj: &[u8], elements: Elements, words: &mut [u
         _ => full,
     })?;
     let cells = Cell::from_mut(words).as_slice_of_cells();
-    let built = cells.iter().skip(survey.triangles * 3 + vertices).take(len);
+    let built = cells.iter().skip(totals.triangles * 3 + vertices).take(len);
     cells.iter().zip(built).for_each(|(to, from)| to.set(from.get()));
     Ok(len)
 }
@@ -132,26 +132,26 @@ fn read(
     Ok(())
 }
 
-impl Survey {
+impl Totals {
     fn of(obj: &[u8], elements: Elements) -> Result<Self, Error> {
-        let (mut survey, faces) = (Self::default(), elements == Elements::Faces);
+        let (mut totals, faces) = (Self::default(), elements == Elements::Faces);
         read(obj, &mut |statement| {
             match statement {
                 Statement::Vertex { color, .. } => {
-                    survey.brightest = color.into_iter().flatten().fold(survey.brightest, Fx::max);
-                    survey.attributes[0] += 1;
+                    totals.brightest = color.into_iter().flatten().fold(totals.brightest, Fx::max);
+                    totals.attributes[0] += 1;
                 }
-                Statement::UndefinedVertex => survey.attributes[0] += 1,
-                Statement::Uv(_) => survey.attributes[1] += 1,
-                Statement::Normal(_) => survey.attributes[2] += 1,
-                Statement::Face(corners) if faces => survey.triangles += corners.skip(2).count(),
-                Statement::Line(corners) if !faces => survey.triangles += corners.skip(1).count(),
-                Statement::Points(corners) if !faces => survey.triangles += corners.count(),
+                Statement::UndefinedVertex => totals.attributes[0] += 1,
+                Statement::Uv(_) => totals.attributes[1] += 1,
+                Statement::Normal(_) => totals.attributes[2] += 1,
+                Statement::Face(corners) if faces => totals.triangles += corners.skip(2).count(),
+                Statement::Line(corners) if !faces => totals.triangles += corners.skip(1).count(),
+                Statement::Points(corners) if !faces => totals.triangles += corners.count(),
                 _ => {}
             }
             Ok(())
         })?;
-        Ok(survey)
+        Ok(totals)
     }
 
     /// As on the host: colours are 0..255 if any is above 16, and all black means none.
@@ -166,13 +166,13 @@ impl Survey {
 }
 
 impl<'a> Attributes<'a> {
-    fn gather(obj: &[u8], survey: &Survey, mut room: &'a mut [[i32; 4]]) -> Result<Self, Error> {
+    fn gather(obj: &[u8], totals: &Totals, mut room: &'a mut [[i32; 4]]) -> Result<Self, Error> {
         let mut lists =
-            survey.attributes.map(|count| List::new(room.split_off_mut(..count).unwrap_or_default()));
+            totals.attributes.map(|count| List::new(room.split_off_mut(..count).unwrap_or_default()));
         read(obj, &mut |statement| {
             let row = |[x, y, z]: [Fx; 3], last| [x.to_bits(), y.to_bits(), z.to_bits(), last];
             match statement {
-                Statement::Vertex { position, color } => lists[0].push(row(position, survey.color(color))),
+                Statement::Vertex { position, color } => lists[0].push(row(position, totals.color(color))),
                 Statement::UndefinedVertex => lists[0].push([UNDEFINED; 4]),
                 Statement::Uv([u, v]) => lists[1].push(row([u, v, Fx::ZERO], 0)),
                 Statement::Normal(normal) => lists[2].push(row(normal, 0)),

@@ -103,7 +103,7 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
         precision: _,
     } = *style;
     let (at, default) = (Section::Render, Look::DEFAULT);
-    let ink = |OutlineEntry { color, width, creases }| {
+    let to_outline = |OutlineEntry { color, width, creases }| {
         Ok(Outline {
             color: at.color("outline", color, Outline::DEFAULT.color)?,
             width: width.map_or(Outline::DEFAULT.width, |width| width.0 as u8),
@@ -119,7 +119,7 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
         background: at.color("background", background, default.background)?,
         tonemap: tonemap.unwrap_or(default.tonemap),
         dither: dither.unwrap_or(default.dither),
-        outline: outline.map(ink).transpose()?,
+        outline: outline.map(to_outline).transpose()?,
         antialias: antialias.unwrap_or(default.antialias),
     })
 }

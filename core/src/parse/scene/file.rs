@@ -132,10 +132,10 @@ pub struct ObjectEntry<Path> {
     /// Where the model's z axis points.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub n: Option<[f64; 3]>,
-    /// The point of the model that scaling and turning leave still. Default: the model's origin.
+    /// The centre of scaling and rotation. Default: the model's origin.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pivot: Option<[f64; 3]>,
-    /// Applied before turning. Default: 1.
+    /// Applied before rotation. Default: 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<Triple>,
     /// An image, with v = 0 at its bottom row. Default: the model's.
@@ -250,7 +250,7 @@ pub struct SceneStyle {
     /// Ordered dither. Default: on for formats below 8 bits a channel.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dither: Option<bool>,
-    /// Ink where depth jumps. Default: none.
+    /// A line along silhouettes. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outline: Option<OutlineEntry>,
     /// Smooths edges with four samples to a pixel. Default: off.
@@ -295,7 +295,7 @@ pub struct ObjectStyle {
     pub wireframe: Option<Wireframe>,
 }
 
-/// Ink where depth jumps.
+/// A line along silhouettes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an outline in braces, which may be empty")]
@@ -306,7 +306,7 @@ pub struct OutlineEntry {
     /// In pixels, from 1 to 8. Default: 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<Whole>,
-    /// Also inks folds of more than 37 degrees. Default: off.
+    /// Also outlines creases of more than 37 degrees. Default: off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub creases: Option<bool>,
 }
@@ -316,10 +316,10 @@ pub struct OutlineEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "toon settings in braces")]
 pub struct ToonEntry {
-    /// The levels of each light, besides none: from 1 to 16. Default: 3.
+    /// Brightness levels for each light, not counting the unlit one: from 1 to 16. Default: 3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<Whole>,
-    /// Light that is added in the shade, from 0 to 1. Default: 0.
+    /// A tint that is added to shaded areas, from 0 to 1. Default: 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shadow: Option<Triple>,
 }
@@ -329,10 +329,10 @@ pub struct ToonEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "fog in braces")]
 pub struct FogEntry {
-    /// Nearer than this there is none. Default: 0.
+    /// The distance at which fog begins. Default: 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start: Option<f64>,
-    /// From here on there is nothing else.
+    /// The distance at which surfaces have only the fog's colour.
     pub end: f64,
     /// From 0 to 1, and not tone mapped. Default: the background.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -10,11 +10,11 @@ pub struct Frame<'a, P: Precision> {
     pub(super) plan: Plan<'a, P>,
     workspace: &'a mut Workspace<P>,
     pub(crate) remaining: Rect,
-    /// [`Frame::next_on_disc`], which only a program that asks for it links.
+    /// [`Frame::next_on_disc`], for a round panel. As a pointer, it is linked only if the program asks for it.
     trim: Option<NextArea<P>>,
 }
 
-/// [`Frame::next_area`].
+/// The signature of [`Frame::next_area`].
 type NextArea<P> = fn(&Frame<'_, P>, (usize, usize)) -> Option<(Rect, u16)>;
 
 impl<'a, P: Precision> Frame<'a, P> {
@@ -23,7 +23,7 @@ impl<'a, P: Precision> Frame<'a, P> {
         Self { remaining: plan.area(), plan, workspace, trim: None }
     }
 
-    /// What was settled for this frame.
+    /// The frame's plan.
     pub fn plan(&self) -> &Plan<'a, P> {
         &self.plan
     }

@@ -147,12 +147,12 @@ impl<const OBJECTS: usize, const LIGHTS: usize> Default for Changes<'_, OBJECTS,
 }
 
 impl<P: Precision> Plan<'_, P> {
-    /// The pixels whose margins meet `area`, grown to whole bytes and pages.
+    /// The pixels that a change in `area` can affect, through an outline too. They are grown to whole bytes and pages.
     fn affected_by(&self, area: &Rect) -> Rect {
         if area.is_empty() {
             return Rect::EMPTY;
         }
-        // A pixel that looks to its left is changed from its left, so the margin applies half turned.
+        // A pixel that reads to its left makes a change spread to the right, so the margin applies rotated by 180°.
         let picture = self.area();
         let half_turned = |area: &Rect| Rect {
             left: picture.right.saturating_sub(area.right),

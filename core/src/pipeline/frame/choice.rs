@@ -67,7 +67,8 @@ macro_rules! kernel {
     };
 }
 
-/// The same with light per pixel. Under point lights, large triangles need more exact positions than a kernel steps.
+/// The same with light per pixel. Under point lights, large triangles go to the batch shader: a kernel's
+/// linear steps would not keep their positions exact enough.
 macro_rules! per_pixel {
     ($used:expr, $sample:ty, $output:ty) => {
         choose!($used;
@@ -199,7 +200,7 @@ impl<P: Precision> Program<P> {
         if used.without(Styles::from_bits(LINKED)).intersects(batch::EXTRAS.with(Styles::FOG)) {
             return None;
         }
-        // A desktop has room for a second, quicker copy without the extras.
+        // A desktop has room for a second, quicker copy of the shader, without the code for `batch::EXTRAS`.
         let draw: DrawFaces<P> = if const { DESKTOP } && !used.intersects(batch::EXTRAS) {
             batch::draw::<P, Standard<0>>
         } else {

@@ -1,4 +1,4 @@
-//! Draws one band: the background, each object, and then what is laid over them.
+//! Draws one band: the background, each object, and then the post-processing passes.
 
 use super::object::{Pass, draw_faces};
 use super::{Plan, Workspace, transparency, wireframe};
@@ -12,7 +12,7 @@ use crate::pixel::Format;
 use crate::styles::linked;
 use crate::{Error, Precision};
 
-/// [`Plan::draw`], up to the band. Returns the entries of colour that it took.
+/// The body of [`Plan::draw`]. Returns how many entries of `color` it used.
 pub(super) fn draw<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
     area: &Rect,
@@ -47,7 +47,7 @@ pub(super) fn buffer_lens<P: Precision, const LINKED: u64>(
     (format.working_len(pixels) + sums, pixels)
 }
 
-/// [`Plan::with_margin`], where an outline is linked.
+/// The pixels that are drawn for `area`: with the outline's margin, if outlines are linked.
 #[inline(always)]
 fn drawn<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, area: &Rect) -> Rect {
     if linked!(OUTLINE) { plan.with_margin(area) } else { *area }

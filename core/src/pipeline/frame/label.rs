@@ -16,7 +16,7 @@ impl<P: Precision> Plan<'_, P> {
     /// The pixel may lie beside the picture, so that a label can slide off it. `None` if the point is not
     /// between `near` and `far`, or lies both beside the picture and over 512 pixels from its centre.
     pub fn project(&self, point: Vec3) -> Option<[i32; 2]> {
-        // As a vertex of an object, it takes the very path that triangles take.
+        // The point is projected as an object's vertex, so that it rounds exactly as triangles do.
         let dot =
             Object { position: point, scale: Vec3::ZERO, ..Object::new(Mesh::EMPTY, Material::default()) };
         let to_clip = &ClipTransform::new::<P>(&self.view, &Pose::of(&[dot], 0, &self.view).ok()??);

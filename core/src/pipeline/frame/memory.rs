@@ -71,7 +71,8 @@ impl<P: Precision, Extents> Scratch<P, Extents> {
     }
 }
 
-/// All that drawing takes, in one piece. [`include_pack!`](crate::include_pack) works out its sizes.
+/// All the memory that drawing needs: a [`Scratch`] and a band's buffers.
+/// [`include_pack!`](crate::include_pack) works out its sizes.
 pub struct Memory<P: Precision, const EXTENTS: usize, const COLOR: usize, const DEPTH: usize> {
     /// For [`Renderer::frame`](super::Renderer::frame).
     pub scratch: Scratch<P, [Extent; EXTENTS]>,

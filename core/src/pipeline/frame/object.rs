@@ -88,7 +88,7 @@ impl<'a, P: Precision> Placement<'a, P> {
         if let Some(shift) = to_clip.short_shift.filter(|&shift| unclipped && viewport.takes_short(shift)) {
             viewport.project_short::<P>(to_clip, shift, base, data.offsets, vertices);
         } else {
-            // At the band's sides, outcodes pay for themselves.
+            // A meshlet that crosses the band's left or right side gets outcodes, which reject faces beyond it.
             let inside = unclipped && area.left < extent.area.left && extent.area.right < area.right;
             viewport.project::<P>(to_clip, base, data.offsets, vertices, (!inside).then_some(outcodes));
             if !inside {
@@ -182,7 +182,7 @@ impl<P: Precision> Faces<'_, P> {
             if selection.is_empty() {
                 continue;
             }
-            // What both sides share waits for the first that shows.
+            // This work is the same for fronts and backs. It runs once, for the first side that has a face to draw.
             if core::mem::replace(&mut context.sign, sign) == 0 {
                 if program.reads_uv {
                     set_uvs(state, data, vertices);
@@ -214,7 +214,7 @@ impl<P: Precision> Faces<'_, P> {
         MeshletBuffers { vertices, selection, polygon }: &mut MeshletBuffers<P>,
         rasterizer: &mut Rasterizer<'_, P>,
     ) -> Option<()> {
-        // A face is shaded before it is cut, so its pieces need not be.
+        // A flat face is lit before it is clipped, so the resulting triangles skip the face shader.
         let shaded = MeshletContext { face_shader: None, ..*context };
         for &face in selection.to_clip() {
             polygon.clip_face(context.data, face, &self.placement.to_clip, &self.placement.viewport);

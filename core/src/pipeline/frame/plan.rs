@@ -1,4 +1,4 @@
-//! What is settled once per frame, so that bands can be drawn in any order and on any core.
+//! What is decided once per frame, so that bands can be drawn in any order and on any core.
 
 use super::{Band, Renderer, Workspace};
 use crate::pipeline::geometry::cull::Visibility;
@@ -46,7 +46,7 @@ pub struct Plan<'a, P: Precision> {
     pub(super) totals: LightTotals,
     /// Everything that can show has a w above 2^this. Depth is fitted to it.
     pub(super) nearest_exponent: i32,
-    /// Holds all that objects may cover.
+    /// The bounding rectangle of all objects on the screen.
     pub(super) bounds: Rect,
     /// For each object in turn: its own extent, then its meshlets'.
     pub(super) extents: &'a [Extent],
@@ -72,7 +72,7 @@ pub struct Counts {
 impl Counts {
     /// Adds an object's triangles, which are listed by their [`Visibility`].
     fn add_object(&mut self, [mut behind, mut off_screen, mut back_facing, drawn]: [usize; 4]) {
-        // Facing is tested first, as it is cheapest. It is not why an object that is elsewhere is missing.
+        // Facing is tested first, as it is cheapest. But if a whole object is out of view, that is the cause to report.
         if drawn == 0 && behind + off_screen > 0 {
             *(if off_screen > 0 { &mut off_screen } else { &mut behind }) +=
                 core::mem::take(&mut back_facing);
@@ -85,7 +85,7 @@ impl Counts {
 }
 
 impl<'a, P: Precision> Plan<'a, P> {
-    /// All that needs no look at the objects. [`cull`](super::cull::cull) does the rest.
+    /// The part of a plan that does not depend on the objects. [`cull`](super::cull::cull) does the rest.
     #[inline(always)]
     pub(super) fn begin<'o: 'a>(
         renderer: &'a Renderer<P>,
@@ -127,7 +127,7 @@ impl<'a, P: Precision> Plan<'a, P> {
         counts
     }
 
-    /// The pixels that are drawn to finish `area`: an outline looks at its neighbours.
+    /// `area`, plus the margin of neighbouring pixels that an outline reads.
     #[inline(never)]
     pub(super) fn with_margin(&self, area: &Rect) -> Rect {
         let Some((before, after)) = self.look.outline.map(|outline| outline.margin()) else { return *area };

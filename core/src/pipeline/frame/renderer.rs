@@ -57,7 +57,7 @@ pub(super) struct Code<P: Precision> {
     pub draw: DrawBand<P>,
 }
 
-/// [`compose::draw`].
+/// The signature of [`compose::draw`].
 type DrawBand<P> = fn(
     &Plan<'_, P>,
     &Rect,
@@ -146,7 +146,7 @@ impl<P: Precision> Renderer<P> {
     /// The length of a colour buffer for [`Frame::draw_whole`].
     pub const fn whole_color_len(&self) -> usize {
         let ([width, height], page) = (self.size, self.format.cell().1);
-        // The last band is drawn behind all the others, with its margin.
+        // The last band and its margin lie in the buffer after all the other rows.
         let above = (height.saturating_sub(1) & !(page - 1)) as usize * width as usize;
         self.format.working_len(above) + self.color_len(if self.format.is_deep() { 2 } else { 1 })
     }

@@ -1,4 +1,4 @@
-//! The code that a [`Shader`] brings along.
+//! Connects a user's [`Shader`] to the pipeline.
 //!
 //! All of this is reached only through the shader's own [`Route`], so no other program links it.
 

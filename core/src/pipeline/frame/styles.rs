@@ -29,7 +29,7 @@ impl Styles {
         match object.material.shader {
             _ if object.mesh.meshlet_count() == 0 => Self::NONE,
             _ if object.material.wireframe != Wireframe::None => Self::LINES,
-            // A fragment shader brings all of its stages along.
+            // A fragment shader links its own code, so the material's shading styles are not needed.
             Some(shader) if shader.colors => {
                 Self::SHADERS | Self::TRANSLUCENT.when(object.material.is_translucent())
             }

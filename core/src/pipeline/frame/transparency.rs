@@ -55,16 +55,16 @@ fn mean(points: impl Iterator<Item = Ints>) -> Ints {
     points.zip(1..).fold([0; 3], |mean, (point, count)| each!(|i| step(mean[i], point[i], count)))
 }
 
-/// Sorts from the last to be drawn to the first: by depth, then backs after fronts, then by object.
+/// A sort key: depth, whether it is the backs, and the object's index. The greatest is drawn first.
 type Layer = (i32, bool, Reverse<usize>);
 
-/// The layers that one search finds. A chip has few, and no stack for a list of them.
+/// How many layers one search finds. A chip finds one at a time: its scenes have few, and its stack is small.
 const AT_ONCE: usize = if DESKTOP { 1024 } else { 1 };
 
 /// Layers with their objects' meshlets.
 type Found<'a> = heapless::Vec<(Layer, &'a [Extent]), { 2 * AT_ONCE }>;
 
-/// With no room to sort them all, each search finds the furthest layers of those that are left.
+/// Draws the layers from far to near. With no heap to sort them in, each search picks the furthest that are left.
 #[inline(never)]
 pub(super) fn draw<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,

@@ -1,6 +1,6 @@
 //! Wireframes, lines and points.
 //!
-//! A line is a triangle with two equal corners and a point one with three, so they are stored, culled
+//! A line is a triangle with two equal vertices and a point one with three, so they are stored, culled
 //! and clipped as any triangle is. They are drawn before the solid objects, and write depth.
 
 use super::Plan;
@@ -86,7 +86,7 @@ struct Edges<'a, P: Precision> {
 }
 
 impl<P: Precision> Edges<'_, P> {
-    /// Whether the triangle with these clip-space corners shows its back.
+    /// Whether the triangle with these clip-space vertices shows its back.
     #[inline(never)]
     fn looks_away(&self, points: &[Ints; 3]) -> bool {
         Matrix::new(&points.map(|[x, y, w]| [x, y, self.placement.to_clip.guard(w)]), 0).mirrors()

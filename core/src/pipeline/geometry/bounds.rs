@@ -1,4 +1,4 @@
-//! Where a meshlet's box lands under strong perspective, even if it reaches behind the eye.
+//! The screen bounds of a meshlet's box under strong perspective, even if part of it is behind the eye.
 
 use super::transform::Transform;
 use crate::asset::Meshlet;

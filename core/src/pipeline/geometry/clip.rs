@@ -9,13 +9,13 @@ use crate::asset::{Face, MeshletData};
 use crate::math::wide::{mul_wide, shared_dot};
 use crate::math::{Ints, each, fraction, min_max};
 
-/// Three corners and one more for each plane, with one to spare for rounding.
+/// Three vertices and one more for each plane, with one to spare for rounding.
 const MAX_CORNERS: usize = 10;
 /// Cutting reads the old points at one end of a ring, and adds the new ones at the other.
 const RING: usize = 16;
 const ONE: i32 = 1 << 29;
 
-/// A point of the uncut triangle: x, y and w, then the weights of its three corners, out of `ONE`.
+/// A point of the uncut triangle: x, y and w, then the weights of its three vertices, out of `ONE`.
 type Point = [i32; 6];
 
 /// What is left of a triangle: a convex polygon.
@@ -35,7 +35,7 @@ impl Polygon {
         &self.ring[(self.start + number) % RING]
     }
 
-    /// Makes it the triangle with these clip-space corners.
+    /// Makes it the triangle with these clip-space vertices.
     #[inline(always)]
     fn set(&mut self, corner: impl Fn(usize) -> Ints) {
         (self.start, self.len) = (0, 3);
@@ -53,7 +53,7 @@ impl Polygon {
         for plane in 0..6 {
             self.keep_inside(plane, to_clip);
         }
-        // The fan starts at the top, so that the order of the face's corners changes nothing.
+        // The fan starts at the top, so that the order of the face's vertices changes nothing.
         let mut top = (i32::MAX, 0);
         for number in 0..self.len {
             let point = &mut self.ring[(self.start + number) % RING];
@@ -64,7 +64,7 @@ impl Polygon {
         }
     }
 
-    /// Makes it what is left of a face, projected.
+    /// Clips a face, and keeps the projected result.
     #[inline(never)]
     pub fn clip_face<P: Precision>(
         &mut self,
@@ -93,7 +93,7 @@ impl Polygon {
         self.ends()
     }
 
-    /// The points with the most and the least of the first corner.
+    /// The ends of a clipped line: the points with the highest and the lowest weight of the first vertex.
     #[inline(never)]
     fn ends(&self) -> Option<[Ints; 2]> {
         let mut ends = [(self.len > 0).then(|| self.point(0))?; 2];
@@ -116,7 +116,7 @@ impl Polygon {
         for at in (first..end).map(|at| at % RING) {
             let now = distance(&self.ring[at], plane, to_clip);
             if (now >= 0) != (before >= 0) {
-                // From the inner end, whichever way the edge runs.
+                // Always from the inside end, so that both triangles on an edge get the same point.
                 let (from, to, part) = if now >= 0 { (at, previous, now) } else { (previous, at, before) };
                 self.push_between(from, to, (fraction(part as u32, now.abs_diff(before)) >> 3) as i32);
             }

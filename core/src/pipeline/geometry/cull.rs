@@ -36,7 +36,7 @@ impl Extent {
     };
 }
 
-/// What becomes of a meshlet.
+/// The result of culling a meshlet.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Visibility {
     #[default]
@@ -61,7 +61,7 @@ pub(crate) struct Culler<'a> {
     pub margin: i32,
     /// The least w of a meshlet that can show.
     nearest: i32,
-    /// Holds every meshlet that can show. It starts with its sides crossed, so that the first replaces it.
+    /// Holds every meshlet that can show. It starts inside out, so that the first replaces it.
     pub area: Rect,
 }
 
@@ -161,7 +161,7 @@ impl<'a> Culler<'a> {
         let Some((origin, shift)) = self.in_model else { return 0 };
         let from_eye = each!(|i| origin[i] + (meshlet.center[i] >> shift));
         let along = dot(from_eye, each!(|i| meshlet.cone_axis[i].into())) >> 7;
-        // The extra steps cover rounding, and a pose that is not quite even.
+        // The extra steps cover rounding, and a scale that is not quite uniform.
         let spare = (along.abs() - (meshlet.radius::<P>() >> shift) - 16).max(0) as u32;
         let sine = u32::from(meshlet.cone_sine);
         let one_sided =

@@ -17,7 +17,7 @@ const SETBACK_BITS: i32 = 12;
 /// Depth at the near plane.
 const NEAREST: i32 = (1 << 30) - (1 << 23);
 
-/// What an orthographic [`View`] has besides.
+/// The extra constants of an orthographic [`View`].
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
     /// [`fit`], which only a program with this camera links.
@@ -34,10 +34,10 @@ pub(crate) struct Orthographic {
 }
 
 impl Orthographic {
-    /// An outline's least jump is one in this many of the view's height or, under perspective, of the distance.
+    /// The outline's depth threshold is the view's height divided by this or, under perspective, the distance.
     pub const JUMP_PARTS: u16 = 50;
 
-    /// With this lens, w is half the distance.
+    /// The field of view that stands in for the camera's. With it, w is half the distance.
     pub const FOV: Angle = Angle::degrees(60.0);
 
     /// The depth at any distance ahead of the camera.

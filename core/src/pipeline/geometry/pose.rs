@@ -15,7 +15,7 @@ pub(crate) struct Pose {
     pub map: Affine,
     /// Grid coordinates lie within ±2^this.
     pub reach_bits: i32,
-    /// Whether it turns a right hand into a left.
+    /// Whether it flips handedness.
     pub mirrors: bool,
 }
 
@@ -59,7 +59,7 @@ impl Pose {
         let linear = object.rotation.inverse_matrix().transposed();
         let (mut map, [x, y, z]) =
             (Affine { linear, offset: Vector::from(&object.position) }, object.scale.to_bits());
-        // Asked factor by factor, as a thin scale would round the determinant to zero.
+        // Each factor's sign is tested, as a tiny scale would round the determinant to zero.
         self.mirrors ^= (x ^ y ^ z < 0) ^ map.linear.mirrors();
         if !object.scale.is(&Vec3::ONE) {
             map.linear = map.linear.scaled(&Vector::from(&object.scale));
@@ -74,7 +74,7 @@ impl Pose {
     }
 
     /// The grid's origin as seen from the eye, in the grid's own axes and units, to about 13 bits.
-    /// `None` if the pose does not keep angles.
+    /// `None` if the pose skews or scales unevenly.
     #[inline(never)]
     pub fn seen_in_model(&self) -> Option<Vector> {
         let Affine { linear, offset } = &self.map;

@@ -99,7 +99,7 @@ impl Viewport {
         vertices: &mut Vertices<P>,
         outcodes: Option<&mut Outcodes>,
     ) {
-        // Copies on the stack take no register to find.
+        // Copies on the stack are addressed from the stack pointer, which frees registers.
         let (rows, base, viewport) = (&{ to_clip.transform.rows }, &{ *base }, *self);
         let (near, range, orthographic) =
             (to_clip.near, to_clip.far.abs_diff(to_clip.near), to_clip.orthographic.is_some());

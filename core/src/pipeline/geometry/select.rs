@@ -59,9 +59,9 @@ pub(crate) enum Overlap {
 pub(crate) struct Selection {
     ready: usize,
     first_to_clip: usize,
-    /// Those that are ready to draw from the start, and those that need clipping from the end.
+    /// Faces that are ready to draw fill it from the start. Those that need clipping fill it from the end.
     faces: [Face; 64],
-    /// Those of the meshlet's vertices, for [`Overlap::Anywhere`].
+    /// The outcodes of the meshlet's vertices, for [`Overlap::Anywhere`].
     pub outcodes: Outcodes,
 }
 

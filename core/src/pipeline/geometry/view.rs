@@ -25,7 +25,7 @@ pub(crate) struct View {
     pub center: [i32; 2],
     /// The guard band reaches 2^this sub-pixels from the centre.
     pub guard_bits: u32,
-    /// Whether it turns a right hand into a left.
+    /// Whether it flips handedness.
     pub mirrors: bool,
     pub orthographic: Option<Orthographic>,
 }

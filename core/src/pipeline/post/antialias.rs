@@ -1,4 +1,4 @@
-//! Supersampling: a band is drawn four times, each time a fraction of a pixel aside, and averaged.
+//! Supersampling: a band is drawn four times, each time at a sub-pixel offset, and averaged.
 //!
 //! Unlike a picture of twice the size, this needs no more depth, keeps every measure in pixels, and
 //! puts the samples on a rotated grid, which gives a nearly level edge five shades instead of three.

@@ -93,7 +93,7 @@ fn apply_row<P: Precision>(
     step
 }
 
-/// What blends one pixel after another with the same `step` of fog.
+/// A closure that blends one pixel after another with the same `step` of fog.
 #[inline(always)]
 fn blender(fog: &[u32; 3], step: u32, mut thresholds: u32) -> impl FnMut(&mut u16) {
     let [red, green, blue] = each!(|c| (fog[c] * step + (1 << 12)) >> 16);

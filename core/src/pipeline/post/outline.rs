@@ -1,4 +1,4 @@
-//! Ink where depth jumps, and where a surface folds.
+//! Outlines: an edge detector on the depth buffer, which finds depth jumps and creases.
 //!
 //! Depth is linear across a plane, so its step from one pixel to the next is the plane's slope.
 //! Each test reads a few pixels along a row or a column.
@@ -23,14 +23,14 @@ impl Outline {
         (self.width as u16 / 2, (self.width as u16).saturating_sub(1) / 2)
     }
 
-    /// The neighbours that decide a pixel's ink: up and left, and down and right.
+    /// The neighbours that decide whether a pixel is outlined: up and left, and down and right.
     pub(crate) const fn margin(&self) -> (u16, u16) {
         let (back, ahead) = self.reach();
         (2 + ahead, 1 + self.creases as u16 + back)
     }
 }
 
-/// Inks `area`, then moves it to the start of the target, over the margin around it.
+/// Outlines `area`, then moves it to the start of the target, over the margin around it.
 #[inline(never)]
 pub(crate) fn ink<P: Precision, const CREASES: bool>(
     view: &View,
@@ -178,7 +178,7 @@ impl<P: Precision> EdgeFinder<'_, P> {
         Some(())
     }
 
-    /// The same for jumps and creases. Both bend the line through a pixel and its two neighbours.
+    /// The same for jumps and creases. Both show in the second difference of depth at a pixel.
     #[inline(never)]
     fn suspect_bends(
         &self,
@@ -243,8 +243,9 @@ impl<P: Precision> EdgeFinder<'_, P> {
 /// Stands for the depth of a pixel beside the target.
 const OUTSIDE: i32 = -1;
 
-/// Whether the step to the middle one of five pixels is steeper than those on both sides of it: by 2% of
-/// depth or by `least`, or by two of the `unit` of creases. No slope leads to the background.
+/// Whether depth jumps at the middle one of five pixels: its step exceeds those on both sides by a threshold. That is
+/// `least`, or 2% of the depth if `least` is `u32::MAX`. With creases, it is at most twice `unit`. A step to or from
+/// the background is always a jump.
 #[inline(always)]
 fn jumps(&[first, before, own, after, _]: &[i32; 5], least: u32, unit: Option<i32>) -> bool {
     if before <= 0 || own <= 0 {
@@ -274,7 +275,7 @@ fn folds(&[a, b, c, d, e]: &[i32; 5], unit: i32) -> bool {
     }
     let [first, second, third, last] = [b - a, c - b, d - c, e - d];
     let (bend, turn) = (second.abs_diff(third), first.abs_diff(last));
-    // A fold between two pixels bends the line at both. The one that it bends more takes the ink.
+    // A crease between two pixels changes the slope at both. The one with the larger change is outlined.
     let sharpest = bend > first.abs_diff(second) && bend >= third.abs_diff(last);
     // Across a jump, the slopes inside are far from those outside.
     let slack = turn / 4;

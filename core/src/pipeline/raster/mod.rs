@@ -3,12 +3,12 @@
 //! A pixel is covered if its centre is inside the triangle, or on a top or left edge. Coverage is exact, so triangles
 //! that share an edge draw each pixel along it once.
 //!
-//! Triangles take one of two ways, which cover the same pixels and run the same [`PixelShader`]:
+//! There are two rasterizers, which cover the same pixels and run the same [`PixelShader`]:
 //!
 //! - `small` has a short set-up and one loop for depth and colour. It takes triangles of up to about 50 pixels a side.
 //! - `span` takes any triangle. It tests depth first, and corrects for perspective every few pixels.
 //!
-//! Which way a triangle takes never depends on the band.
+//! Which one draws a triangle never depends on the band.
 
 pub(crate) mod line;
 mod shader;

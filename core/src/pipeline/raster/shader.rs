@@ -16,7 +16,7 @@ pub(crate) struct Fragment {
     pub uv: u32,
     /// Each below 65,536.
     pub varyings: [u32; 6],
-    /// The dither's, in 0..256.
+    /// The dither threshold, in 0..256.
     pub threshold: u32,
     /// Whether the loop has no registers left, so that the shader had better load its constants as it needs them.
     pub crowded: bool,
@@ -24,7 +24,7 @@ pub(crate) struct Fragment {
 
 /// Where a small triangle, or a segment of a large one, lies on its texture. A repeat is 65,536.
 pub(crate) struct Footprint {
-    /// Near its middle, with whole repeats.
+    /// The texture coordinates near its middle, with whole repeats.
     pub uv: [i32; 2],
     /// The most that u and v change from one pixel to the next.
     pub steps: [u32; 2],

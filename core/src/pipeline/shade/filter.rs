@@ -96,7 +96,7 @@ pub(super) fn rgba_channels(texel: u32) -> [u32; 4] {
     each!(|c in 0, 1, 2, 3| ((texel >> (8 * c) & 255) * 4112 + 144) >> 8)
 }
 
-/// What makes up for the holes among a pixel's texels, which are black: about 1 over the `solid` share of the
+/// The gain that keeps a cut-out's black holes from darkening its edge: about 1 over the `solid` share of the
 /// filter's weights. Both are out of [`ONE`].
 #[inline(always)]
 pub(super) fn hole_gain(solid: u32) -> u32 {

@@ -33,13 +33,13 @@ impl CoarseGrid {
         Self { halvings, reach_bits, step_bits, max_move }
     }
 
-    /// Makes the pose of the mesh's own grid the pose of this one.
+    /// Converts a pose from the mesh's own grid to this one.
     pub fn adjust(&self, pose: &mut Pose) {
         pose.map.linear.exponent += self.halvings;
         pose.reach_bits = self.reach_bits;
     }
 
-    /// A move in this grid's steps, from the bits of an `Fx`. One that is too long is cut short.
+    /// A move in this grid's steps, from the bits of an `Fx`. One that is too long is clamped.
     fn steps(&self, bits: i32) -> i32 {
         shift(bits.min(self.max_move).max(-self.max_move), -self.step_bits - self.halvings)
     }

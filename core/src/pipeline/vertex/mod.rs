@@ -19,12 +19,12 @@ pub(crate) type MoveVertices<P> =
 /// The source of one object's vertices.
 pub(crate) enum VertexSource<P: Precision> {
     Stored,
-    /// They move, within the room that a coarser grid leaves them.
+    /// A function moves them. A coarser grid gives them the range for that.
     Moved(CoarseGrid, MoveVertices<P>),
 }
 
 impl<P: Precision> VertexSource<P> {
-    /// Makes the pose of the stored mesh that of the vertices which this gives.
+    /// Converts the stored mesh's pose to the grid that this source's vertices are on.
     #[inline(always)]
     pub fn adjust(&self, pose: &mut Pose) {
         if let Self::Moved(grid, _) = self {
@@ -32,7 +32,7 @@ impl<P: Precision> VertexSource<P> {
         }
     }
 
-    /// Bounds for culling, if the stored ones do not hold the vertices which this gives.
+    /// Bounds for culling, if this source's vertices may leave the stored bounds.
     #[inline(always)]
     pub fn bounds(&self, stored: &Meshlet) -> Option<Meshlet> {
         match self {

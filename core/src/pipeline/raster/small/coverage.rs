@@ -92,7 +92,7 @@ impl<P: Precision> Coverage<P> {
     fn find_any(&mut self, trapezoids: &mut Trapezoids, positions: &Positions, textured: bool) -> Size {
         let [left, right] = positions.shape().left_and_right();
         let side = (right - left).max(positions.shape().sides[1][1]) as u32;
-        // Steps of colour stay exact enough for further than those of a texture and its light.
+        // Linear steps of colour stay accurate over more pixels than those of texture coordinates and their light.
         if side >= if textured { 1536 } else { Shape::LIMIT } && !positions.are_within(1024) {
             return Size::Large;
         }

@@ -82,7 +82,7 @@ fn fill_row<P: Precision, S: PixelShader>(
     let layout = layout::<S>();
     let across = across.or_else(|| (!S::CROWDED && !THUMB1).then(|| planes.across.reloaded(layout)));
     let words = if THUMB1 && !S::UNIFORM {
-        // A word at a time, for want of registers.
+        // A word at a time, as there are too few registers for more.
         let add = |word: u32, step: &u32, count: i32| {
             hint::barrier(word.wrapping_add(hint::reload(step).wrapping_mul(count as u32)))
         };
@@ -171,7 +171,7 @@ impl<P: Precision> Pixels<P> {
     /// Draws all that is left.
     ///
     /// # Safety
-    /// That is at least one pixel, and all of it lies in both buffers.
+    /// At least one pixel must be left, and all that are left must lie in both buffers.
     #[inline(always)]
     unsafe fn draw_all<S: PixelShader>(&mut self, shader: &S, across: &Words) {
         let step = |words: Words| words.advanced(layout::<S>(), across, 1);
@@ -217,7 +217,7 @@ impl<P: Precision> Pixels<P> {
     unsafe fn draw_one<S: PixelShader>(&mut self, shader: &S, step: impl Fn(Words) -> Words) -> bool {
         debug_assert!(self.index < 0);
         let depth = P::to_interpolant(self.words.0[DEPTH] as i32);
-        // SAFETY: the caller vouches for the pixel.
+        // SAFETY: the caller guarantees that the pixel lies in both buffers.
         unsafe {
             let stored = self.depths.byte_offset(self.index * (size_of::<P::Depth>() as isize / STEP));
             if passes::<P>(depth, *stored) {

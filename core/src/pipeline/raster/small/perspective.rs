@@ -1,4 +1,4 @@
-//! Perspective on a small triangle: how far it takes values from their planes, and what to do about that.
+//! The error of affine interpolation on a small triangle: how large it is, and how to reduce it.
 //!
 //! The error is largest at the middle of an edge. There it is the value's change along the edge, times the relative
 //! change of 1 / w, over 4.
@@ -49,7 +49,7 @@ fn changes<P: Precision>(
     Some(changes)
 }
 
-/// Whether nothing errs by over 1/8 of a pixel or 3/4 of a texel, by a quick and cautious measure. `side` is
+/// Whether nothing errs by over 1/8 of a pixel or 3/4 of a texel, by a quick, conservative bound. `side` is
 /// that of [`Planes`].
 #[inline(always)]
 fn is_faint<P: Precision>([a, b, c]: &[&ScreenVertex<P>; 3], side: u32, [width, height]: [u32; 2]) -> bool {
@@ -63,7 +63,7 @@ fn is_faint<P: Precision>([a, b, c]: &[&ScreenVertex<P>; 3], side: u32, [width, 
     texels < 1 << 14 && texels * change <= 3 * depth
 }
 
-/// Whether planes do for the first `varyings`.
+/// Whether affine interpolation is accurate enough for the first `varyings`.
 #[inline(never)]
 pub(super) fn is_slight<P: Precision>(
     vertices: &[&ScreenVertex<P>; 3],
@@ -73,8 +73,8 @@ pub(super) fn is_slight<P: Precision>(
     changes(vertices, tolerance, varyings).is_some()
 }
 
-/// Whether planes do for the first `varyings`, and texture coordinates can stay within 5/16 of a texel. For that it
-/// offsets their planes to halve the largest error, or else fits `curve`.
+/// The same, and whether texture coordinates can stay within 5/16 of a texel. To keep them there, it offsets their
+/// planes to halve the perspective error, or else fits `curve`.
 #[inline(never)]
 pub(super) fn correct<P: Precision>(
     planes: &mut Planes,

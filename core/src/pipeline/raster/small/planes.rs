@@ -68,7 +68,7 @@ impl Planes {
                 shared.map(|shared| hint::barrier(weights.apply(shared, plane).wrapping_add(1 << 18)) as u32);
             let bias = if plane == 0 { depth_bias::<P>() << 2 } else { 0 };
             let depth = weights.apply(depths, plane).wrapping_add(bias) as u32;
-            // A varying that steps down carries into the depth, which gives back what rounding down took.
+            // A negative step of the varying carries into the depth bits. That makes up for the low bits dropped here.
             let word =
                 low.map_or(depth, |low| hint::opaque(depth) & !0x1FFF | hint::opaque(low >> 19) & 0x1FFF);
             hint::spill(self.word(plane, DEPTH), word);

@@ -18,7 +18,7 @@ pub(super) struct DepthTest<'a, P: Precision> {
     pub stride: usize,
     pub spans: &'a [Span; ROWS_AT_ONCE],
     pub rows: Range<usize>,
-    /// Where the first of `rows` goes on.
+    /// The column at which the first of `rows` resumes.
     pub column: i32,
     /// Whether pixels that pass store their depth.
     pub writes: bool,
@@ -142,12 +142,12 @@ impl<P: Precision> Pixels<P> {
     /// Writes the next `N` pixels if nothing is drawn at any of them, and says whether it did.
     ///
     /// # Safety
-    /// That many are left. In Thumb-1, more than one start at a whole word.
+    /// `N` pixels must be left. In Thumb-1, `at` must be word-aligned if `N` is above 1.
     #[inline(always)]
     unsafe fn write_if_clear<const N: usize>(&mut self) -> bool {
         let (paired, words) = (N > 1 && size_of::<P::Depth>() == 2, self.at.cast::<u32>());
         debug_assert!(self.len() >= N as i32 && (!paired || !THUMB1 || words.is_aligned()));
-        // SAFETY: the caller vouches for the pixels.
+        // SAFETY: the caller guarantees that `N` pixels are left.
         unsafe {
             let stored = each!(|i in 0, 1, 2, 3| match paired {
                 true if 2 * i < N && THUMB1 => words.add(i).read(),

@@ -3,11 +3,11 @@
 //! Each pass is a small loop over many rows, so that it fits a chip's registers:
 //!
 //! 1. `runs` walks the edges, and `depth` tests each span and finds its runs of visible pixels.
-//! 2. `segments` cuts those runs into pieces that are short enough for linear steps.
+//! 2. `segments` cuts those runs into segments that are short enough for linear steps.
 //! 3. `perspective` finds the exact values and slopes in the middle of each segment.
 //! 4. `fill` steps along each segment, and shades it.
 //!
-//! The general shader in `shade::batch` takes the runs, and interpolates every pixel itself.
+//! The shader in `shade::batch` takes the runs, and interpolates every pixel itself.
 
 mod depth;
 mod fill;

@@ -1,4 +1,4 @@
-//! A user's fragment shader, in pixel of the stages that sample and light.
+//! A user's fragment shader, in place of the stages that sample and light.
 
 use core::marker::PhantomData;
 
@@ -114,7 +114,7 @@ impl<P: Precision> Fragment<'_, P> {
         )
     }
 
-    /// The material under the scene's lights, with `albedo`, from 0 to 1, in pixel of its texture.
+    /// The material under the scene's lights, with `albedo`, from 0 to 1, in place of its texture.
     #[inline(always)]
     pub fn lit(&self, albedo: Color) -> Color {
         let (normal, position, albedo) =

@@ -86,7 +86,7 @@ impl<P: Precision> Interpolator<P> {
         if !DESKTOP {
             return self.group::<S, GROUP>(setup, batch, 0);
         }
-        // A pixel's long chain of products keeps the CPU waiting, unless other pixels fill the gaps.
+        // Each pixel is a long chain of dependent multiplications. More pixels at once hide that latency.
         if first == 0 && batch.len == BATCH {
             return group::<P, S, BATCH>(self, setup, batch, 0);
         }

@@ -35,7 +35,7 @@ pub(crate) const EXTRAS: Styles = set_of!(CUTOUT | TRANSLUCENT | SOFT_ALPHA | MI
 
 /// Pixels that are shaded together.
 const BATCH: usize = if DESKTOP { 64 } else { 1 };
-/// Pixels of one triangle that are interpolated together. A last, short group spills over.
+/// Pixels of one triangle that are interpolated together. A last, short group writes past the batch's end.
 const GROUP: usize = if DESKTOP { 16 } else { 1 };
 const CAPACITY: usize = if DESKTOP { BATCH + GROUP } else { 1 };
 

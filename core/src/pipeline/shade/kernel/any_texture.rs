@@ -14,7 +14,7 @@ use crate::pipeline::shade::filter::{self, LEVEL_BITS, ONE};
 use crate::pixel::Spread;
 use crate::scene::{Filter, Wrap};
 
-/// [`read`].
+/// The signature of [`read`].
 pub(crate) type ReadTexture = fn(&AnyTexture<'_>, u32, u32) -> Texel;
 
 #[derive(Clone, Copy)]
@@ -146,7 +146,7 @@ pub(crate) fn read<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
     weight: u32,
 ) -> Texel {
     let (mut color, mut solid, mut alpha) = (0, 0, 0);
-    // Making up for holes needs the filter's full weights, so the light then comes last.
+    // A cut-out's colour is rescaled to leave out its holes. That needs the filter's full weights, so light comes last.
     let (cutout, next) = (ALPHA && sampler.cutout, if BILINEAR { sampler.next_share } else { 0 });
     let total = if cutout { 32 } else { weight };
     let mut share =

@@ -221,7 +221,7 @@ impl<'a> Level<'a> {
             }
             let early = (i == 1).then(|| across.split(rows[i]));
             let doubled = each!(|j in 0, 1| {
-                // SAFETY: the caller vouches for it.
+                // SAFETY: the caller guarantees that the texel exists.
                 let texel = u32::from(hint::reload(unsafe { &*row.add(j) }));
                 hint::barrier(texel << 16 | texel)
             });
@@ -241,7 +241,7 @@ impl<'a> Level<'a> {
     #[inline(always)]
     unsafe fn blend_words(&self, at: isize, weights: [[u32; 2]; 2], raised: bool) -> (u32, u32) {
         let rows = [hint::reload(&self.middle), hint::reload(&self.above)];
-        // SAFETY: the caller vouches for them.
+        // SAFETY: the caller guarantees that the texels exist.
         let mut pairs = each!(|i in 0, 1| unsafe { rows[i].offset(at).cast::<u32>().read_unaligned() });
         let (mut mask, mut added) =
             (hint::reload(&self.mask), if raised { hint::reload(&self.half) } else { 0 });

@@ -66,8 +66,8 @@ const fn rounding(steps: Ints, size: Ints) -> VaryingScale {
     }
 }
 
-/// Moves a varying that is raised by half a step, of `2^step_bits`, by less than 3/8 of one. The rest of the half is
-/// left for the varying's own errors.
+/// Dithers a varying whose steps are `2^step_bits`, by less than 3/8 of a step either way. The varying has a bias of
+/// half a step, so 1/8 is left for its interpolation error.
 #[inline(always)]
 fn dithered(varying: u32, step_bits: u32, fragment: &Fragment, dithers: bool) -> u32 {
     let factor = 3 << (step_bits - 10);

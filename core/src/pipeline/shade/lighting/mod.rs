@@ -50,7 +50,7 @@ pub(crate) struct Lighting<'a> {
     /// The exponent of highlights, if there are any.
     pub shininess: Option<i32>,
     pub toon: Option<ToonSteps>,
-    /// The same lighting, if it is that simple.
+    /// The fast path, if there is just one directional light.
     pub sun: Option<Sun>,
     /// Takes normals to the world's axes, if lighting space has those.
     normal_matrix: Option<[Ints; 3]>,

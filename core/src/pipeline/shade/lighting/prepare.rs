@@ -54,7 +54,7 @@ pub(crate) struct Environment<'a> {
     pub view: &'a View,
 }
 
-/// [`prepare`].
+/// The signature of [`prepare`].
 pub(crate) type PrepareLighting = for<'a> fn(
     &Environment<'_>,
     &Material<'_>,

@@ -14,7 +14,7 @@ use crate::pipeline::geometry::{ScreenVertex, Vertices};
 pub(crate) struct Sun {
     /// The direction to it, with 14 fraction bits.
     pub direction: Ints,
-    /// The light in the shade, with 15 fraction bits.
+    /// The light on a surface that faces away from it, with 15 fraction bits.
     pub ambient: Ints,
     /// What it adds to a surface that faces it, and at the peak of a highlight.
     pub diffuse: Ints,
