@@ -252,6 +252,24 @@ fn a_line_has_one_pixel_to_a_step_and_a_point_has_one() {
 }
 
 #[test]
+fn a_line_shorter_than_a_pixel_draws_the_pixels_of_both_ends() {
+    let mut world = empty_world([8, 8], 50.0);
+    let positions = [[3.8, 3.9], [4.2, 4.1]].map(|end| unproject(&world, end.into(), 2.0)).into();
+    let line = Part {
+        positions,
+        normals: vec![Normal::Y; 2],
+        triangles: vec![[0, 1, 1]],
+        is_lines: true,
+        ..Part::default()
+    };
+    world.objects.push(plain_object(vec![line]));
+    for mode in [Mode::FAST, Mode::FINE] {
+        let picture = mode.draw(&world);
+        assert_eq!(Vec::from_iter(picture.pixels().filter(|&at| picture.covers(at))), [[3, 3], [4, 4]]);
+    }
+}
+
+#[test]
 fn shapes_are_closed_and_have_their_area() {
     for (shape, area) in SHAPES.into_iter().zip([6.0, 1.0, PI, 1.5 * PI]) {
         for segments in [3, 4, 7, 24, 255, 256] {

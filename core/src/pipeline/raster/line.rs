@@ -40,8 +40,11 @@ pub(crate) fn draw<P: Precision>(
     // Shares of the line, with 28 fraction bits: up to the first column's centre, and of one column.
     let length = (to[0] - from[0]).max(1);
     let divisor = Divisor::<Fine>::new(length);
-    let [lead, step] =
-        [(start << bits) - from[0], 1 << bits].map(|part| divisor.ratio(part.max(-length).min(length)));
+    let share_at = |distance: i32| divisor.ratio(distance.max(-length).min(length));
+    let (to_first, column) = ((start << bits) - from[0], 1 << bits);
+    let lead = share_at(to_first);
+    // Shares are clamped, so a line that is shorter than a column has its second share worked out directly.
+    let step = if length < column { share_at(to_first + column) - lead } else { share_at(column) };
     for along in first..=last {
         let share = (lead + (along - start) * step).clamp(0, 1 << 28);
         let value = |i: usize| from[i] + ((mul_wide(to[i] - from[i], share) + (1 << 27)) >> 28) as i32;
