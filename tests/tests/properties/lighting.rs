@@ -1,8 +1,10 @@
 //! Each kind of light, highlights and the tone map, on one smooth-shaded triangle that fills the picture.
 
+use fixel::asset::Shape;
 use fixel::scene::{Cull, Filter, Shading, ToneMap};
-use fixel_host::world::{Light, World};
-use glam::{DMat3, DQuat, DVec2, DVec3};
+use fixel_host::import::Importer;
+use fixel_host::world::{Light, Object, World};
+use glam::{DMat3, DQuat, DVec2, DVec3, EulerRot};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
@@ -166,4 +168,19 @@ fn bright_light_through_the_tone_map() {
         let light = Light::Directional { direction, color: DVec3::splat(level) };
         check_pixels(&LitTriangle { tonemap: ToneMap::Aces, ..lit }.world(vec![light]))
     });
+}
+
+/// At a cylinder's silhouette, faces are two pixels wide, and their light changes by many levels from one to the next.
+#[test]
+fn gouraud_light_keeps_its_slope_on_narrow_spans() {
+    let check_pixels = pixel_check("narrow spans");
+    for degrees in (0..90).step_by(5) {
+        let mut cylinder = Object::new(Importer::default().shape(Shape::Cylinder, 22).unwrap());
+        cylinder.axes = DMat3::from_euler(EulerRot::ZXY, 0.6, 0.7, f64::from(degrees).to_radians());
+        let surface = &mut cylinder.surfaces[0];
+        (surface.shading, surface.color) = (Shading::Gouraud, DVec3::ONE);
+        (cylinder.position, surface.texture) = (DVec3::NEG_Z * 2.5, Some(image([2, 2], |_, _| [255; 3])));
+        let lights = vec![Light::Directional { direction: DVec3::NEG_Z, color: DVec3::ONE }];
+        check_pixels(&World { lights, objects: vec![cylinder], ..empty_world([120, 90], 45.0) }).unwrap();
+    }
 }

@@ -190,7 +190,7 @@ impl Perspective {
                 each!(|word| if 2 * word < COUNT {
                     let half = |index: usize| {
                         if index < COUNT {
-                            self.varyings[index].varying(&pixel, &segment.reach)
+                            self.varyings[index].varying(&pixel, &segment.length)
                         } else {
                             [0; 2]
                         }
@@ -282,9 +282,9 @@ impl Attribute {
         deltas
     }
 
-    /// A varying and its step. It stays within its limits for `reach` steps either way.
+    /// A varying and its step. It stays within its limits across a division of `length` pixels.
     #[inline(always)]
-    fn varying(&self, pixel: &Pixel, reach: &i32) -> [i32; 2] {
+    fn varying(&self, pixel: &Pixel, length: &i32) -> [i32; 2] {
         if hint::reload(&self.affine) != 0 {
             let across = self.over_w.across;
             return [
@@ -295,17 +295,23 @@ impl Attribute {
         let (delta, slope) = pixel.divide(&self.over_w);
         let value = self.base.wrapping_add(delta >> 12);
         let step = hint::barrier(pixel.divisor.ratio(slope).wrapping_add(1 << 11) >> 12);
-        if step.abs() * *reach > (value - self.limits[0]).min(self.limits[1] - value) {
-            return self.clamped(value, step, *reach).into();
+        if step.abs() * (*length >> 1) > (value - self.limits[0]).min(self.limits[1] - value) {
+            return self.clamped(value, step, *length).into();
         }
         [value, step]
     }
 
+    /// Each side of the middle pixel limits the step by itself. In a division of two, nothing lies to the right.
     #[cold]
     #[inline(never)]
-    fn clamped(&self, value: i32, step: i32, reach: i32) -> (i32, i32) {
+    fn clamped(&self, value: i32, step: i32, length: i32) -> (i32, i32) {
         let value = value.max(self.limits[0]).min(self.limits[1]);
-        let room = (value - self.limits[0]).min(self.limits[1] - value);
-        (value, step.signum() * divide(room as u32, reach.max(1) as u32).0.min(step.unsigned_abs()) as i32)
+        let (below, above) = (value - self.limits[0], self.limits[1] - value);
+        let (left, right) = if step > 0 { (below, above) } else { (above, below) };
+        let steepest =
+            |room: i32, pixels: i32| if pixels > 0 { divide(room as u32, pixels as u32).0 } else { u32::MAX };
+        let size =
+            step.unsigned_abs().min(steepest(left, length >> 1)).min(steepest(right, (length - 1) >> 1));
+        (value, step.signum() * size as i32)
     }
 }

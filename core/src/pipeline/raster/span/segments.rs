@@ -26,8 +26,8 @@ pub(super) struct Segment {
     pub row: i32,
     /// From that column to its first pixel.
     pub to_first: i32,
-    /// No pixel of the division is further from that column.
-    pub reach: i32,
+    /// The pixels in its division. Half of them, rounded down, lie left of that column.
+    pub length: i32,
     pub first: Words,
     pub step: Words,
 }
@@ -89,7 +89,7 @@ impl<'a> Cutter<'a> {
                 hint::spill(&mut segment.column, middle);
                 hint::spill(&mut segment.row, row);
                 hint::spill(&mut segment.to_first, start - middle);
-                hint::spill(&mut segment.reach, middle - column);
+                hint::spill(&mut segment.length, next - column);
                 hint::spill(&mut segment.range[0], row_start + start);
                 if next >= run_end {
                     segment.range[1] = row_start + run_end;
