@@ -2,8 +2,6 @@
 
 mod error;
 pub mod load;
-// A device skips materials, so only the host reads these.
-#[doc(hidden)]
 pub mod mtl;
 mod number;
 pub mod obj;
