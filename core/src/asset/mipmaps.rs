@@ -23,7 +23,8 @@ impl<'a> Texture<'a> {
     }
 
     /// Adds mipmaps to the texture that was built at the start of `storage`. It is then always read
-    /// with them. `cutout` is as in the [`Material`](crate::scene::Material) that will use it.
+    /// with them. `cutout` is as in the [`Material`](crate::scene::Material) that will use it. Without it,
+    /// the alpha of an RGBA8888 texture is averaged too.
     ///
     /// # Errors
     /// `storage` starts with no texture, or is shorter than [`Texture::words_needed_with_mipmaps`].
@@ -41,11 +42,7 @@ impl<'a> Texture<'a> {
 
         let (codec, mut from) = (Codec { format, palette, cutout }, Level { start: 0, size });
         for start in starts.iter_mut().skip(1) {
-            let to = Level {
-                start: from.start
-                    + Self::texel_words(format, from.size[0], from.size[1]) * (32 / format.bits()),
-                size: from.size.map(|side| Self::side_at(side, 1) as u16),
-            };
+            let to = from.next(format);
             for y in 0..to.size[1].into() {
                 for x in 0..to.size[0].into() {
                     let texel = codec.mean(texels, &from, &to, [x, y]);
@@ -56,6 +53,28 @@ impl<'a> Texture<'a> {
             (*start, from) = (to.start as u32, to);
         }
         Self::new(words)
+    }
+
+    /// Alpha up to this counts as clear. Image editors and lossy formats leave a little noise.
+    pub const MOST_CLEAR_ALPHA: u8 = 7;
+
+    /// Readies the texture at the start of `storage` for [soft alpha](crate::scene::Material::soft_alpha): each clear
+    /// texel takes the colour of its visible neighbours. The bilinear filter would otherwise mix the colour under it,
+    /// often black, into a fringe. Call it after [`Texture::add_mipmaps`]. Only RGBA8888 textures change.
+    ///
+    /// # Errors
+    /// `storage` starts with no texture.
+    pub fn bleed_colors(storage: &'a mut [u32]) -> Result<Self, Error> {
+        let texture = Texture::new(storage)?;
+        let (format, mut level) = (texture.format(), Level { start: 0, size: texture.size() });
+        let count = if format == TexelFormat::Rgba8888 { texture.level_starts().len().max(1) } else { 0 };
+        let len = texture.words().len();
+        let texels = storage.get_mut(HEADER_WORDS..len).unwrap_or_default();
+        for _ in 0..count {
+            level.bleed_colors(texels);
+            level = level.next(format);
+        }
+        Self::new(storage)
     }
 
     /// A side at a mipmap level.
@@ -86,6 +105,42 @@ impl Level {
     fn index(&self, x: u32, y: u32) -> usize {
         self.start + (y * Texture::stride_for(self.size[0].into()) + x) as usize
     }
+
+    fn next(&self, format: TexelFormat) -> Self {
+        let [width, height] = self.size;
+        Self {
+            start: self.start + Texture::texel_words(format, width, height) * (32 / format.bits()),
+            size: self.size.map(|side| Texture::side_at(side, 1) as u16),
+        }
+    }
+
+    /// For RGBA8888 `texels`. It covers the repeated columns and rows too.
+    fn bleed_colors(&self, texels: &mut [u32]) {
+        let [width, height] = self.size.map(u32::from);
+        let around = |at: u32, side: u32| [at + side - 1, at, at + 1].map(|at| at % side.max(1));
+        let is_clear = |texel: u32| texel >> 24 <= u32::from(Texture::MOST_CLEAR_ALPHA);
+        for y in 0..Texture::stride_for(height) {
+            for x in 0..Texture::stride_for(width) {
+                if !is_clear(get(texels, self.index(x, y), 32)) {
+                    continue;
+                }
+                let (mut sums, mut alphas) = ([0; 3], 0);
+                for row in around(y, height) {
+                    for column in around(x, width) {
+                        let texel = get(texels, self.index(column, row), 32);
+                        if !is_clear(texel) {
+                            each!(|c| sums[c] += (texel >> (8 * c) & 255) * (texel >> 24));
+                            alphas += texel >> 24;
+                        }
+                    }
+                }
+                if let (Some(texel), 1..) = (texels.get_mut(self.index(x, y)), alphas) {
+                    let [r, g, b] = sums.map(|sum| (sum + alphas / 2) / alphas.max(1));
+                    *texel = *texel & 0xFF00_0000 | b << 16 | g << 8 | r;
+                }
+            }
+        }
+    }
 }
 
 /// Between stored texels and colours.
@@ -97,6 +152,7 @@ struct Codec<'a> {
 
 impl Codec<'_> {
     /// The mean of the area that a texel of `to` covers in `from`. It is a hole if over half of that area is.
+    /// Colours count in proportion to their alpha.
     fn mean(&self, texels: &[u32], from: &Level, to: &Level, at: [u32; 2]) -> u32 {
         // In units that divide both sizes of texel.
         let covered = |axis: usize| {
@@ -105,17 +161,26 @@ impl Codec<'_> {
             (start / new..end.div_ceil(new))
                 .map(move |i| (i, u64::from(end.min((i + 1) * new) - start.max(i * new))))
         };
-        let (mut sums, mut solid) = ([0; 3], 0);
+        let (mut sums, mut weights, mut alphas, mut solid) = ([0; 3], 0, 0, 0);
         for (y, height) in covered(1) {
             for (x, width) in covered(0) {
-                if let Some(color) = self.decode(get(texels, from.index(x, y), self.format.bits())) {
-                    each!(|c| sums[c] += u64::from(color[c]) * width * height);
-                    solid += width * height;
-                }
+                let texel = get(texels, from.index(x, y), self.format.bits());
+                let Some(color) = self.decode(texel) else { continue };
+                let (area, alpha) =
+                    (width * height, if self.has_alpha() { u64::from(texel >> 24) } else { 255 });
+                // The 1 keeps a colour where all texels are clear.
+                let weight = area * ((alpha << 12) + 1);
+                each!(|c| sums[c] += u64::from(color[c]) * weight);
+                (weights, alphas, solid) = (weights + weight, alphas + alpha * area, solid + area);
             }
         }
         let shows = 2 * solid >= u64::from(from.size[0]) * u64::from(from.size[1]);
-        self.encode(shows.then(|| sums.map(|sum| ((sum + solid / 2) / solid.max(1)) as u8)))
+        let mean = |sum: u64, total: u64| ((sum + total / 2) / total.max(1)) as u8;
+        self.encode(shows.then(|| sums.map(|sum| mean(sum, weights))), mean(alphas, solid))
+    }
+
+    fn has_alpha(&self) -> bool {
+        self.format == TexelFormat::Rgba8888 && !self.cutout
     }
 
     /// `None` for a hole.
@@ -131,9 +196,9 @@ impl Codec<'_> {
         (value != 0 || !self.cutout).then_some(color)
     }
 
-    fn encode(&self, color: Option<[u8; 3]>) -> u32 {
+    fn encode(&self, color: Option<[u8; 3]>, alpha: u8) -> u32 {
         match self.format {
-            TexelFormat::Rgba8888 => color.map_or(0, |[r, g, b]| u32::from_le_bytes([r, g, b, 255])),
+            TexelFormat::Rgba8888 => color.map_or(0, |[r, g, b]| u32::from_le_bytes([r, g, b, alpha])),
             TexelFormat::Rgb565 => color.map_or(0, |color| nearest_565(color).max(self.cutout.into()).into()),
             _ => match color {
                 Some(color) => self.nearest_entry(color),

@@ -12,7 +12,7 @@ use glam::Vec2;
 use super::BakeOptions;
 use super::meshes::{self, EncodedModel, Needs};
 use crate::model::{Image, Model, Part};
-use crate::world::{Surface, World};
+use crate::world::{Alpha, Surface, World};
 use crate::{Result, reduce};
 
 /// The words of every mesh and texture, and where each starts.
@@ -24,11 +24,11 @@ pub(super) struct Assets {
     pub rounding: Rounding,
 }
 
-/// An image, whether it is cut out and whether it has mipmaps.
-type TextureKey = (*const Image, bool, bool);
+/// An image, what its alpha does, and whether it has mipmaps.
+type TextureKey = (*const Image, Alpha, bool);
 
 fn texture_key(image: &Arc<Image>, surface: &Surface) -> TextureKey {
-    (Arc::as_ptr(image), surface.cutout, surface.mipmaps)
+    (Arc::as_ptr(image), surface.alpha, surface.mipmaps)
 }
 
 /// What storing the models lost.
@@ -51,6 +51,7 @@ impl Assets {
                 needs.normals |= !matches!(surface.shading, Shading::Flat | Shading::Unlit);
                 needs.face_normals |= surface.shading == Shading::Flat && surface.texture.is_none();
                 needs.uvs |= surface.texture.is_some();
+                needs.alphas |= surface.alpha == Alpha::Blend;
             }
         }
         let mut assets = Self {
@@ -104,9 +105,14 @@ fn encode_texture(
 ) -> Result<bool> {
     let size = [image.width, image.height].map(|side| u16::try_from(side).unwrap_or(0));
     let opaque = |[r, g, b, _]: [u8; 4]| [r, g, b];
-    let format = if options.format.is_deep() { TexelFormat::Rgba8888 } else { TexelFormat::Rgb565 };
-    let holes = surface.cutout && image.pixels.iter().any(|&[.., alpha]| alpha < 128);
-    let keyed = |pixel: [u8; 4], format| if holes { Texture::keyed(pixel, format) } else { pixel };
+    let is_soft = surface.alpha == Alpha::Blend && !image.is_opaque();
+    let format =
+        if options.format.is_deep() || is_soft { TexelFormat::Rgba8888 } else { TexelFormat::Rgb565 };
+    let holes = surface.alpha == Alpha::Mask && image.pixels.iter().any(|&[.., alpha]| alpha < 128);
+    let keyed = |pixel: [u8; 4], format| match pixel {
+        _ if holes => Texture::keyed(pixel, format),
+        [r, g, b, alpha] => [r, g, b, if is_soft { alpha } else { 255 }],
+    };
     let start = words.len();
     // A palette of 256 colours makes a small texture longer than its plain form.
     let room = [format, TexelFormat::Indexed8]
@@ -114,7 +120,10 @@ fn encode_texture(
     words.resize(start + room[0].max(room[1]), 0);
     let (storage, pixels) = (&mut words[start..], image.pixels.iter().map(|&pixel| keyed(pixel, format)));
     // Only a swatch is left with more colours than the palette has, and it stays as it is.
-    let indexed = options.palette.and_then(|bits| reduce::exact_palette(pixels.clone(), 1 << bits));
+    let indexed = options
+        .palette
+        .filter(|_| !is_soft)
+        .and_then(|bits| reduce::exact_palette(pixels.clone(), 1 << bits));
     let texture = match indexed {
         Some((palette, indices)) => Texture::build_indexed(
             size,
@@ -129,18 +138,25 @@ fn encode_texture(
     if surface.mipmaps {
         len = Texture::add_mipmaps(&mut words[start..], holes)?.words().len();
     }
+    if is_soft {
+        Texture::bleed_colors(&mut words[start..])?;
+    }
     words.truncate(start + len);
     Ok(holes)
 }
 
-/// The surface's wrap mode, or the faster `Repeat` where the part never reaches the texture's edge.
-pub(super) fn wrap_of(surface: &Surface, part: &Part, texture: &Texture<'_>) -> Wrap {
-    let margin = 0.5 / Vec2::from(texture.size().map(f32::from));
-    let inside = |uv: &Vec2| uv.cmpge(margin).all() && uv.cmple(1.0 - margin).all();
-    if surface.wrap == Wrap::Clamp && !surface.mipmaps && !part.uvs.is_empty() && part.uvs.iter().all(inside)
-    {
-        Wrap::Repeat
-    } else {
-        surface.wrap
-    }
+/// The surface's wrap modes, or the faster `Repeat` along an axis where the part never reaches the texture's edge.
+pub(super) fn wraps_of(surface: &Surface, part: &Part, texture: Option<&Texture<'_>>) -> [Wrap; 2] {
+    let Some(texture) = texture.filter(|_| !surface.mipmaps && !part.uvs.is_empty()) else {
+        return surface.wrap;
+    };
+    [0, 1].map(|axis| {
+        let margin = 0.5 / f32::from(texture.size()[axis]);
+        let inside = |uv: &Vec2| (margin..=1.0 - margin).contains(&uv[axis]);
+        if surface.wrap[axis] == Wrap::Repeat || part.uvs.iter().all(inside) {
+            Wrap::Repeat
+        } else {
+            surface.wrap[axis]
+        }
+    })
 }

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::BakeOptions;
 use crate::model::{Image, Model};
 use crate::reduce::{self, Swatches};
-use crate::world::{Surface, World};
+use crate::world::{Alpha, Surface, World};
 use crate::{Error, Result};
 
 /// `world` within the triangles, the texture side and the colours that `options` allow.
@@ -31,9 +31,9 @@ pub(super) fn fit<'a>(world: &'a World, options: &BakeOptions) -> Result<Cow<'a,
     for surface in fitted.objects.iter_mut().flat_map(|object| &mut object.surfaces) {
         let Some(image) = &mut surface.texture else { continue };
         if is_reduced(image, options) && !swatches.contains(&Arc::as_ptr(image)) {
-            let reduced = done.entry((Arc::as_ptr(image), surface.cutout && options.palette.is_some()));
+            let reduced = done.entry((Arc::as_ptr(image), surface.alpha));
             *image =
-                reduced.or_insert_with(|| Arc::new(reduced_image(image, surface.cutout, options))).clone();
+                reduced.or_insert_with(|| Arc::new(reduced_image(image, surface.alpha, options))).clone();
         }
     }
     Ok(Cow::Owned(fitted))
@@ -43,12 +43,18 @@ fn is_reduced(image: &Image, options: &BakeOptions) -> bool {
     options.palette.is_some() || options.max_texture_side.is_some_and(|most| image.longer_side() > most)
 }
 
-fn reduced_image(image: &Image, cutout: bool, options: &BakeOptions) -> Image {
-    let mut image = reduce::shrink(image, options.max_texture_side.unwrap_or(usize::MAX));
-    if let Some(bits) = options.palette {
+fn reduced_image(image: &Arc<Image>, alpha: Alpha, options: &BakeOptions) -> Image {
+    let mut image = image.clone();
+    if alpha == Alpha::Opaque {
+        // Otherwise, shrinking would weigh colours by an alpha that is not shown.
+        Image::make_opaque(&mut image);
+    }
+    let mut image = reduce::shrink(&image, options.max_texture_side.unwrap_or(usize::MAX));
+    // A stored palette has no alpha, so a texture that blends keeps its colours.
+    if let Some(bits) = options.palette.filter(|_| alpha != Alpha::Blend || image.is_opaque()) {
         // Holes get one entry, and no other alpha gets any.
         for pixel in &mut image.pixels {
-            *pixel = if cutout && pixel[3] < 128 { [0; 4] } else { [pixel[0], pixel[1], pixel[2], 255] };
+            *pixel = if pixel[3] < 128 { [0; 4] } else { [pixel[0], pixel[1], pixel[2], 255] };
         }
         let (palette, indices) = reduce::palettize(&image, 1 << bits);
         image.pixels = indices.into_iter().map(|index| palette[usize::from(index)]).collect();
@@ -61,7 +67,7 @@ fn separate_swatches(world: &mut World, options: &BakeOptions) -> HashSet<*const
     let mut done = HashMap::default();
     for object in &mut world.objects {
         let uses: Vec<_> = (object.surfaces.iter())
-            .map(|surface| (surface.texture.as_ref().map(Arc::as_ptr), surface.wrap == Wrap::Clamp))
+            .map(|surface| (surface.texture.as_ref().map(Arc::as_ptr), surface.wrap))
             .collect();
         let (model, parts) = done.entry((Arc::as_ptr(&object.model), uses)).or_insert_with(|| {
             let (mut model, mut parts) = (object.model.clone(), Vec::new());
@@ -92,9 +98,13 @@ fn separate_swatches(world: &mut World, options: &BakeOptions) -> HashSet<*const
             let old = object.surfaces[*number].clone();
             match swatch.clone() {
                 None => old,
-                texture => {
-                    Surface { texture, filter: Filter::Nearest, wrap: Wrap::Repeat, mipmaps: false, ..old }
-                }
+                texture => Surface {
+                    texture,
+                    filter: Filter::Nearest,
+                    wrap: [Wrap::Repeat; 2],
+                    mipmaps: false,
+                    ..old
+                },
             }
         };
         object.surfaces = parts.iter().map(surface).collect();

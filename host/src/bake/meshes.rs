@@ -17,6 +17,7 @@ pub(super) struct Needs {
     pub normals: bool,
     pub face_normals: bool,
     pub uvs: bool,
+    pub alphas: bool,
 }
 
 /// Where a model's positions were rounded to.
@@ -46,6 +47,7 @@ pub(super) struct EncodedPart {
 /// A part as the core's builder takes it.
 struct Source {
     vertices: Vec<Vertex>,
+    alphas: Vec<u8>,
     triangles: Vec<[u32; 3]>,
     breaks: Vec<u32>,
     uv_bits: u8,
@@ -55,6 +57,7 @@ struct Source {
 impl Source {
     fn builder(&self) -> MeshBuilder<'_> {
         MeshBuilder::new(&self.vertices, &self.triangles)
+            .with_alphas(&self.alphas)
             .with_breaks(&self.breaks)
             .with_uv_bits(self.uv_bits)
             .with_face_normals(self.face_normals)
@@ -143,15 +146,17 @@ fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -
             .map_or([255; 3], |color| color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)),
     };
     let vertices: Vec<Vertex> = (0..part.positions.len()).map(vertex).collect();
+    let alphas = if needs.alphas { &part.alphas[..] } else { &[] };
+    let alphas: Vec<u8> = alphas.iter().map(|alpha| (alpha * 255.0 + 0.5) as u8).collect();
     let places = first_equal(vertices.len(), |index| vertices[index].position.to_bits());
     let mut triangles = part.triangles.clone();
     if !needs.normals || uvs.len() < part.uvs.len() {
         let welded = first_equal(vertices.len(), |index| {
             let Vertex { normal, uv, color, .. } = vertices[index];
-            (places[index], normal.to_bits(), uv.map(Fx::to_bits), color)
+            (places[index], normal.to_bits(), uv.map(Fx::to_bits), color, alphas.get(index).copied())
         });
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
     let (triangles, breaks) = cluster(&vertices, &places, &triangles);
-    Source { vertices, triangles, breaks, uv_bits, face_normals: needs.face_normals }
+    Source { vertices, alphas, triangles, breaks, uv_bits, face_normals: needs.face_normals }
 }

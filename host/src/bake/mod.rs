@@ -9,6 +9,7 @@ mod meshes;
 mod optimize;
 mod placement;
 mod report;
+mod translucent;
 
 use assets::Assets;
 pub use compile::{CompileOptions, Compiled, compile};
@@ -82,6 +83,7 @@ impl Baked {
 /// An option or a value in the scene is out of range, or the pack exceeds a budget.
 pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
     let world = fit(world, options)?;
+    let world = translucent::split(&world, options.format);
     let baked = match world.precision {
         world::Precision::Fast => bake_in::<Fast>(&world, options)?.0,
         world::Precision::Fine => bake_in::<Fine>(&world, options)?.0,

@@ -8,9 +8,9 @@ use fixel::pixel::Color;
 use fixel::scene::{self, Look, Material, Scene};
 use glam::{DMat3, DVec3};
 
-use super::assets::{Assets, wrap_of};
+use super::assets::{Assets, wraps_of};
 use crate::Result;
-use crate::world::{Camera, Fog, Light, Object, World};
+use crate::world::{Alpha, Camera, Fog, Light, Object, World};
 
 /// The largest coordinate that the bake uses, a little inside the range of `Fx`.
 const REACH: f64 = 32_000.0;
@@ -157,6 +157,7 @@ impl Placement {
                     *meshes.entry(encoded.start).or_insert_with(|| Mesh::new(&assets.words[encoded.start..]));
                 let mesh = mesh?.doubled(doublings - model.doublings);
                 let (texture, cutout) = assets.texture(surface)?.unzip();
+                let [wrap, wrap_v] = wraps_of(surface, &object.model.parts[index], texture.as_ref());
                 let material = Material {
                     color: color(surface.color),
                     texture,
@@ -165,11 +166,9 @@ impl Placement {
                     emissive: color(surface.emissive),
                     shading: surface.shading,
                     filter: surface.filter,
-                    wrap: texture.map_or(surface.wrap, |texture| {
-                        wrap_of(surface, &object.model.parts[index], &texture)
-                    }),
-                    wrap_v: None,
-                    soft_alpha: false,
+                    wrap,
+                    wrap_v: (wrap_v != wrap).then_some(wrap_v),
+                    soft_alpha: surface.alpha == Alpha::Blend,
                     cull: surface.cull,
                     shader: None,
                     opacity: fx(surface.opacity),

@@ -11,14 +11,13 @@
 
 use std::sync::Arc;
 
-use fixel::scene::Filter;
+use fixel::scene::{Filter, Wrap};
 use foldhash::HashMap;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
 use super::dropped::Dropped;
 use super::soup::{Group, Soup, Triangle};
-use super::texel_set::TexelSet;
-use crate::model::{AlphaMode, Image, Lighting, Material, WrapMode};
+use crate::model::{AlphaMode, Image, Lighting, Material, TexelSet};
 
 /// Halfway between the shade and the full light of the default lights.
 const AVERAGE_LIGHT: f32 = 0.65;
@@ -32,7 +31,7 @@ pub(crate) struct Emission {
     /// Multiplies the image. It may be above 1.
     pub color: DVec3,
     pub uv_transform: Affine2,
-    pub wrap: [WrapMode; 2],
+    pub wrap: [Wrap; 2],
     pub filter: Filter,
     /// Whether it is read at [`Soup::emissive_uvs`].
     pub has_own_uvs: bool,

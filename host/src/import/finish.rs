@@ -6,7 +6,6 @@ use foldhash::HashMap;
 use glam::DVec3;
 
 use super::dropped::Dropped;
-use super::texture::make_opaque;
 use crate::model::{AlphaMode, Image, Lighting, Model, Part};
 
 /// By an image's address, since many parts share one. Each entry keeps its image alive, so that no other
@@ -81,7 +80,7 @@ fn split_constant_alpha(image: &Arc<Image>) -> Option<(Arc<Image>, u8)> {
     let [.., alpha] = image.pixels[0];
     image.pixels.iter().all(|pixel| pixel[3] == alpha).then(|| {
         let mut opaque = image.clone();
-        make_opaque(&mut opaque);
+        Image::make_opaque(&mut opaque);
         (opaque, alpha)
     })
 }

@@ -14,7 +14,6 @@ mod polygon;
 mod shape;
 pub(crate) mod soup;
 mod stl;
-mod texel_set;
 mod texture;
 
 use std::fs;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fixel::parse::mtl::{Map, Reader, Statement};
-use fixel::scene::Filter;
+use fixel::scene::{Filter, Wrap};
 use foldhash::{HashMap, HashSet};
 use glam::{Affine2, DVec2, DVec3};
 
@@ -13,7 +13,7 @@ use super::emission::Emission;
 use super::soup::Group;
 use super::texture::{Recipe, Texture};
 use super::{Importer, extension, parse_error};
-use crate::model::{Material, WrapMode};
+use crate::model::Material;
 use crate::{Error, Result};
 
 /// A material as its library has it.
@@ -40,7 +40,7 @@ struct Definition {
 struct TextureMap {
     file: String,
     uv_transform: Affine2,
-    wrap: [WrapMode; 2],
+    wrap: [Wrap; 2],
 }
 
 /// The materials that one OBJ file can use.
@@ -217,7 +217,7 @@ impl TextureMap {
         (!matches!(map.file, b"" | b".")).then(|| Self {
             file: String::from_utf8_lossy(map.file).into_owned(),
             uv_transform: Affine2::from_scale_angle_translation(scale, 0.0, offset),
-            wrap: [if map.clamp { WrapMode::Clamp } else { WrapMode::Repeat }; 2],
+            wrap: [if map.clamp { Wrap::Clamp } else { Wrap::Repeat }; 2],
         })
     }
 }

@@ -36,7 +36,7 @@ impl Importer {
         let Some(mut image) = self.make_image(&recipe)? else { return Ok(None) };
         // Alpha of 0 everywhere is an unused channel, not an invisible texture.
         if image.pixels.iter().all(|pixel| pixel[3] == 0) {
-            make_opaque(&mut image);
+            Image::make_opaque(&mut image);
         }
         let texture = Texture { alpha_mode: image.alpha_mode(), image };
         self.textures.insert(recipe, texture.clone());
@@ -56,7 +56,7 @@ impl Importer {
                     }
                     flip_rows(Arc::make_mut(&mut image));
                 }
-                make_opaque(&mut image);
+                Image::make_opaque(&mut image);
                 Ok(Some(image))
             }
             Recipe::Masked { color: Some(color), mask } if color == mask => self.opacity_map(mask),
@@ -68,12 +68,6 @@ impl Importer {
                 Ok(Some(Arc::new(with_alpha(color.as_deref(), &mask, |_, texel| texel[channel]))))
             }
         }
-    }
-}
-
-pub(super) fn make_opaque(image: &mut Arc<Image>) {
-    if !image.is_opaque() {
-        Arc::make_mut(image).pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
     }
 }
 

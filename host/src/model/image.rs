@@ -1,11 +1,13 @@
 //! Images, and what their alpha is for.
 
+use std::sync::Arc;
+
+use fixel::asset::Texture;
 use glam::Vec2;
 
 use super::AlphaMode;
 
-/// Alpha up to this counts as a hole. Image editors and lossy formats leave a little noise.
-const MOST_CLEAR: u8 = 7;
+const MOST_CLEAR: u8 = Texture::MOST_CLEAR_ALPHA;
 /// Alpha from this up counts as solid.
 const LEAST_SOLID: u8 = 248;
 
@@ -53,6 +55,13 @@ impl Image {
     pub(crate) fn is_opaque(&self) -> bool {
         // Whole pixels without an early exit, so that the loop is vectorised.
         self.pixels.iter().fold(u32::MAX, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 255
+    }
+
+    /// Sets all alpha to 255, in a copy if the image is shared.
+    pub(crate) fn make_opaque(image: &mut Arc<Self>) {
+        if !image.is_opaque() {
+            Arc::make_mut(image).pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
+        }
     }
 
     pub(crate) fn longer_side(&self) -> usize {

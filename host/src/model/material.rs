@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fixel::scene::{Cull, Filter};
+use fixel::scene::{Cull, Filter, Wrap};
 use glam::DVec3;
 
 use super::Image;
@@ -27,7 +27,7 @@ pub struct Material {
     /// The diffuse texture, with all 8 bits of its alpha.
     pub texture: Option<Arc<Image>>,
     /// What the texture shows outside 0..1, along u and along v.
-    pub wrap: [WrapMode; 2],
+    pub wrap: [Wrap; 2],
     /// How the texture is read, unless a scene says.
     pub filter: Filter,
     /// Which faces are left out, unless a scene says. `None` for OBJ and STL, which cannot tell.
@@ -45,7 +45,7 @@ impl Default for Material {
             opacity: 1.0,
             alpha_mode: AlphaMode::Opaque,
             texture: None,
-            wrap: [WrapMode::Repeat; 2],
+            wrap: [Wrap::Repeat; 2],
             filter: Filter::Bilinear,
             cull: None,
         }
@@ -77,16 +77,4 @@ pub enum AlphaMode {
     },
     /// It multiplies the opacity.
     Blend,
-}
-
-/// What a texture shows outside 0..1 along one axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum WrapMode {
-    /// The texture tiles.
-    #[default]
-    Repeat,
-    /// The edge texels extend outward.
-    Clamp,
-    /// The texture tiles, and every second tile is its mirror image.
-    Mirror,
 }

@@ -2,11 +2,15 @@
 
 mod image;
 mod material;
+mod texel_set;
+mod wrap;
 
 use glam::{DVec3, Vec2, Vec3};
 
 pub use self::image::Image;
-pub use self::material::{AlphaMode, Lighting, Material, WrapMode};
+pub use self::material::{AlphaMode, Lighting, Material};
+pub(crate) use self::texel_set::TexelSet;
+pub(crate) use self::wrap::{texel_index, within_tile};
 use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position};
 
 /// A model file's geometry, in one part per material.

@@ -8,8 +8,8 @@ use glam::{DVec3, DVec4};
 
 use crate::topology::area_normal;
 
-/// u, v, red, green and blue, each scaled to the distance that would look as wrong.
-pub(super) type Attributes = [f64; 5];
+/// u, v, red, green, blue and alpha, each scaled to the distance that would look as wrong.
+pub(super) type Attributes = [f64; 6];
 
 /// A weighted sum of squared linear functions of a point.
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ impl AddAssign for Quadric {
 #[derive(Clone, Copy, Default)]
 pub(super) struct AttributeQuadric {
     squares: Quadric,
-    functions: [DVec4; 5],
+    functions: [DVec4; 6],
     area: f64,
 }
 

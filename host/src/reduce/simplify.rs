@@ -87,14 +87,15 @@ fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
 }
 
 fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> {
-    if model.parts.iter().all(|part| part.uvs.is_empty() && part.colors.is_empty()) {
+    if model.parts.iter().all(|part| part.uvs.is_empty() && part.colors.is_empty() && part.alphas.is_empty())
+    {
         return Vec::new();
     }
     let uv_scales: Vec<_> = model.parts.iter().map(|part| UV_WEIGHT * length_per_uv(part) / size).collect();
     let scaled = |vertex: &Vertex| {
         let (uv, color) =
             (vertex.uv.as_dvec2() * uv_scales[vertex.part], vertex.color.as_dvec3() * COLOR_WEIGHT);
-        [uv.x, uv.y, color.x, color.y, color.z]
+        [uv.x, uv.y, color.x, color.y, color.z, f64::from(vertex.alpha) * COLOR_WEIGHT]
     };
     vertices.iter().map(scaled).collect()
 }

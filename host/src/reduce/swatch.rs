@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use glam::Vec2;
 
 use super::exact_palette;
-use crate::model::{Image, Part};
+use crate::model::{Image, Part, within_tile};
 use crate::topology::area_normal;
 
 /// More colours than this make a picture, which can be averaged.
@@ -30,7 +30,7 @@ pub(crate) struct Swatches {
 }
 
 /// `None` if `part` does not use `image` as a swatch.
-pub(crate) fn split_swatches(part: &Part, image: &Image, wrap: Wrap) -> Option<Swatches> {
+pub(crate) fn split_swatches(part: &Part, image: &Image, wrap: [Wrap; 2]) -> Option<Swatches> {
     if part.uvs.is_empty() {
         return None;
     }
@@ -102,7 +102,7 @@ fn extract<'a>(
 /// Tells whether a face's texels are all alike.
 struct Reader<'a> {
     image: &'a Image,
-    wrap: Wrap,
+    wrap: [Wrap; 2],
     /// By the first and last column and row, since many faces share a swatch.
     known: HashMap<[[usize; 2]; 2], bool>,
     /// The texels that may still be compared, which keeps the work linear.
@@ -114,8 +114,8 @@ impl Reader<'_> {
     fn color(&mut self, [a, b, c]: [Vec2; 3]) -> Option<[u8; 4]> {
         let Image { width, height, pixels } = self.image;
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let [left, right] = self.texels(low.x, high.x, *width)?;
-        let [top, bottom] = self.texels(1.0 - high.y, 1.0 - low.y, *height)?;
+        let [left, right] = Self::texels(low.x, high.x, *width, self.wrap[0])?;
+        let [top, bottom] = Self::texels(1.0 - high.y, 1.0 - low.y, *height, self.wrap[1])?;
         let first = &pixels[top * width + left..=top * width + right];
         let is_plain = self.known.entry([[left, right], [top, bottom]]).or_insert_with(|| {
             (top..=bottom).all(|y| {
@@ -128,12 +128,11 @@ impl Reader<'_> {
     }
 
     /// The first and last texel between two coordinates, unless the texture repeats between them.
-    fn texels(&self, low: f32, high: f32, side: usize) -> Option<[usize; 2]> {
-        let shift = if self.wrap == Wrap::Repeat { low.midpoint(high).floor() } else { 0.0 };
-        let [low, high] = [(low - shift) * side as f32, (high - shift) * side as f32];
+    fn texels(low: f32, high: f32, side: usize, wrap: Wrap) -> Option<[usize; 2]> {
+        let [low, high] = within_tile([low, high], wrap).map(|end| end * side as f32);
         let slack = SLACK.min((high - low) / 2.0);
         let ends = [low + slack, high - slack];
-        (self.wrap == Wrap::Clamp || ends[0] >= 0.0 && ends[1] <= side as f32)
+        (wrap == Wrap::Clamp || ends[0] >= 0.0 && ends[1] <= side as f32)
             .then(|| [ends[0].min(ends[1]), ends[1]].map(|end| (end as usize).min(side - 1)))
     }
 }

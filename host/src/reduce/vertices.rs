@@ -1,5 +1,7 @@
 //! Builds a part from some vertices of another.
 
+use foldhash::HashMap;
+
 use crate::model::Part;
 
 impl Part {
@@ -17,5 +19,28 @@ impl Part {
         self.colors.extend(other.colors.get(at));
         self.alphas.extend(other.alphas.get(at));
         self.positions.len() as u32 - 1
+    }
+
+    /// Appends the vertex that lies `share` of the way between two of `other`, and returns its index.
+    pub(crate) fn add_vertex_between(&mut self, other: &Self, ends: [u32; 2], share: f32) -> u32 {
+        let [from, to] = ends.map(|at| at as usize);
+        self.positions.push(other.positions[from].lerp(other.positions[to], share.into()));
+        self.normals
+            .push(other.normals[from].lerp(other.normals[to], share).normalize_or(other.normals[from]));
+        self.uvs.extend(other.uvs.get(from).map(|uv| uv.lerp(other.uvs[to], share)));
+        self.colors.extend(other.colors.get(from).map(|color| color.lerp(other.colors[to], share)));
+        self.alphas.extend(other.alphas.get(from).map(|alpha| alpha + (other.alphas[to] - alpha) * share));
+        self.positions.len() as u32 - 1
+    }
+
+    /// A part with only these of its triangles, and the vertices that they use.
+    pub(crate) fn with_only(&self, triangles: &[[u32; 3]]) -> Self {
+        let (mut new, mut vertices) = (self.without_geometry(), HashMap::default());
+        for triangle in triangles {
+            let triangle =
+                triangle.map(|at| *vertices.entry(at).or_insert_with(|| new.copy_vertex(self, at)));
+            new.triangles.push(triangle);
+        }
+        new
     }
 }

@@ -162,7 +162,7 @@ fn draw_strip(
         };
         for hit in layers.get(index).into_iter().flatten().filter(|hit| hit.depth <= depth) {
             let own = shade::fogged(world, shade::color(world, hit), hit.depth);
-            color = color.lerp(own, hit.triangle.mesh.surface.opacity);
+            color = color.lerp(own, hit.opacity);
         }
         let color = ink.unwrap_or(color);
         let levels = (color.clamp(DVec3::ZERO, DVec3::ONE) * 255.0).round();

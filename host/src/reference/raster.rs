@@ -9,7 +9,7 @@ use glam::{DMat3, DVec2, DVec3};
 use super::Perturbation;
 use super::texture::MipChain;
 use crate::model::Part;
-use crate::world::{Surface, World};
+use crate::world::{Alpha, Surface, World};
 
 /// One part of one object, posed.
 pub(super) struct Mesh<'a> {
@@ -46,7 +46,12 @@ pub(super) struct Hit<'a> {
     pub depth: f64,
     /// The texture's colour there, or white.
     pub texel: DVec3,
+    /// How much it hides of what lies behind it, from 0 to 1.
+    pub opacity: f64,
 }
+
+/// From this alpha on, a pixel of a surface with full opacity is opaque.
+const OPAQUE_ALPHA: f64 = 63.0 / 64.0;
 
 impl<'a> Mesh<'a> {
     /// Every part of every object, with the turntable at `turn` degrees.
@@ -71,7 +76,7 @@ impl<'a> Mesh<'a> {
                     part.positions.iter().map(|&p| to_world.transform_point3(p)).collect();
                 let projected = positions.iter().map(project).collect();
                 let depths = positions.iter().map(|&p| camera.forward.dot(p - camera.position)).collect();
-                let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.cutout);
+                let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.alpha);
                 let texture =
                     Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(MipChain::of(surface))));
                 meshes.push(Self {
@@ -144,7 +149,7 @@ pub(super) fn nearest_hits<'a>(
     let mut hits: Vec<Option<Hit>> = vec![None; rows.len() * world.width];
     let opaque = triangles.iter().filter(|triangle| triangle.mesh.surface.opacity >= 1.0);
     each_hit(world, opaque, rows, |at, hit| {
-        if hits[at].is_none_or(|nearest| hit.depth < nearest.depth) {
+        if hit.opacity >= OPAQUE_ALPHA && hits[at].is_none_or(|nearest| hit.depth < nearest.depth) {
             hits[at] = Some(hit);
         }
     });
@@ -158,10 +163,14 @@ pub(super) fn translucent_hits<'a>(
     rows: Range<usize>,
 ) -> Vec<Vec<Hit<'a>>> {
     let (mut hits, pixels) = (Vec::<Vec<Hit>>::new(), rows.len() * world.width);
-    let translucent = triangles.iter().filter(|triangle| triangle.mesh.surface.opacity < 1.0);
+    let translucent = triangles
+        .iter()
+        .filter(|Triangle { mesh, .. }| mesh.surface.opacity < 1.0 || mesh.surface.alpha == Alpha::Blend);
     each_hit(world, translucent, rows, |at, hit| {
-        hits.resize_with(pixels, Vec::new);
-        hits[at].push(hit);
+        if hit.opacity < OPAQUE_ALPHA || hit.triangle.mesh.surface.opacity < 1.0 {
+            hits.resize_with(pixels, Vec::new);
+            hits[at].push(hit);
+        }
     });
     hits.iter_mut().for_each(|layers| layers.sort_by(|a, b| b.depth.total_cmp(&a.depth)));
     hits
@@ -183,6 +192,8 @@ fn each_hit<'a>(
         let mesh = triangle.mesh;
         let uvs =
             triangle.corners.map(|corner| mesh.part.uvs.get(corner).copied().unwrap_or_default().as_dvec2());
+        let alphas = if mesh.surface.alpha == Alpha::Blend { &mesh.part.alphas[..] } else { &[] };
+        let alphas = triangle.corners.map(|corner| alphas.get(corner).map_or(1.0, |&alpha| alpha.into()));
         let interpolate = |weights: DVec3| uvs[0] * weights.x + uvs[1] * weights.y + uvs[2] * weights.z;
         for y in triangle.rows.start.max(rows.start)..triangle.rows.end.min(rows.end) {
             for x in triangle.columns.clone() {
@@ -205,7 +216,11 @@ fn each_hit<'a>(
                         &mesh.perturbation,
                     )
                 {
-                    visit((y - rows.start) * world.width + x, Hit { triangle, weights, depth, texel });
+                    let opacity = mesh.surface.opacity * texel.w * weights.dot(alphas.into());
+                    visit(
+                        (y - rows.start) * world.width + x,
+                        Hit { triangle, weights, depth, texel: texel.truncate(), opacity },
+                    );
                 }
             }
         }

@@ -131,7 +131,7 @@ fn textures_filter_and_wrap() {
     let image = Image { width: 2, height: 1, pixels: vec![[0, 0, 0, 255], [80, 80, 80, 255]] };
     world.objects[0].surfaces[0].texture = Some(Arc::new(image));
     assert_eq!(reds(&world)[..8], [30, 10, 10, 30, 50, 70, 70, 50]);
-    world.objects[0].surfaces[0].wrap = Wrap::Clamp;
+    world.objects[0].surfaces[0].wrap = [Wrap::Clamp; 2];
     assert_eq!(reds(&world)[..8], [0, 0, 10, 30, 50, 70, 80, 80]);
     world.objects[0].surfaces[0].filter = Filter::Nearest;
     assert_eq!(reds(&world)[..8], [0, 0, 0, 0, 80, 80, 80, 80]);

@@ -1,13 +1,14 @@
-//! Samples textures, with mipmaps and the alpha test.
+//! Samples textures, with mipmaps, alpha and the alpha test.
 
 use std::sync::Arc;
 
-use fixel::scene::{Filter, Wrap};
-use glam::{DVec2, DVec3, DVec4};
+use fixel::asset::Texture;
+use fixel::scene::Filter;
+use glam::{DVec2, DVec4};
 
 use super::Perturbation;
-use crate::model::Image;
-use crate::world::Surface;
+use crate::model::{Image, texel_index};
+use crate::world::{Alpha, Surface};
 
 /// An image, and each smaller mipmap level if the surface has those.
 pub(super) struct MipChain(Vec<Arc<Image>>);
@@ -20,15 +21,15 @@ impl MipChain {
         Self(std::iter::successors(surface.texture.clone(), next).collect())
     }
 
-    /// The colour at `uv`, which changes by `derivatives` from one pixel to the next. `None` if the alpha test fails.
+    /// The colour and alpha at `uv`, which changes by `derivatives` from one pixel to the next. `None` if the alpha test fails.
     pub fn sample(
         &self,
         surface: &Surface,
         uv: DVec2,
         derivatives: [DVec2; 2],
         perturbation: &Perturbation,
-    ) -> Option<DVec3> {
-        let Some(first) = self.0.first() else { return Some(DVec3::ONE) };
+    ) -> Option<DVec4> {
+        let Some(first) = self.0.first() else { return Some(DVec4::ONE) };
         let texels = derivatives[0].abs().max(derivatives[1].abs()) * size(first);
         let pixels = if surface.filter == Filter::Bilinear { 8.0 } else { 1.0 };
         let uv = uv + perturbation.texels * (texels * pixels).min(DVec2::ONE) / size(first);
@@ -39,7 +40,10 @@ impl MipChain {
             Filter::Nearest => at(level.round()),
             Filter::Bilinear => at(level.floor()).lerp(at(level.ceil()), level.fract()),
         };
-        (found.w >= 0.5).then(|| found.truncate() / found.w)
+        match surface.alpha {
+            Alpha::Mask => (found.w >= 0.5).then(|| found / found.w),
+            _ => Some(found),
+        }
     }
 }
 
@@ -47,28 +51,37 @@ fn size(image: &Image) -> DVec2 {
     DVec2::new(image.width as f64, image.height as f64)
 }
 
-/// The colour with an alpha of 1, or all zero for a cut-out's hole. Rows count from the top.
+/// In levels of 255. Alpha is 255 unless it blends, and a cut-out's hole is all zero. Rows count from the top.
 fn texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DVec4 {
-    let [red, green, blue, alpha] = image.pixels[row * image.width + column].map(f64::from);
-    if surface.cutout && alpha < 128.0 {
-        DVec4::ZERO
-    } else {
-        (DVec3::new(red, green, blue) / 255.0).extend(1.0)
+    let stored = DVec4::from(image.pixels[row * image.width + column].map(f64::from));
+    match surface.alpha {
+        Alpha::Blend => stored,
+        Alpha::Mask if stored.w < 128.0 => DVec4::ZERO,
+        _ => stored.with_w(255.0),
     }
 }
 
+/// As [`texel`], but where alpha blends, a clear texel has the colour of its visible neighbours.
+fn bled_texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DVec4 {
+    let own = texel(image, surface, column, row);
+    let is_visible = |texel: &DVec4| texel.w > f64::from(Texture::MOST_CLEAR_ALPHA);
+    if surface.alpha != Alpha::Blend || is_visible(&own) {
+        return own;
+    }
+    let around = |at: usize, side: usize| [at + side - 1, at, at + 1].map(|at| at % side);
+    let neighbours =
+        around(row, image.height).map(|y| around(column, image.width).map(|x| texel(image, surface, x, y)));
+    let visible = neighbours.into_iter().flatten().filter(is_visible);
+    let sum: DVec4 = visible.map(|texel| texel.with_w(1.0) * texel.w).sum();
+    if sum.w > 0.0 { (sum / sum.w).with_w(own.w) } else { own }
+}
+
 fn filtered(image: &Image, surface: &Surface, uv: DVec2) -> DVec4 {
-    let wrap = |at: f64, side: usize| match surface.wrap {
-        Wrap::Repeat => (at as i64).rem_euclid(side as i64) as usize,
-        Wrap::Clamp => (at as usize).min(side - 1),
-        Wrap::Mirror => {
-            let place = (at as i64).rem_euclid(2 * side as i64) as usize;
-            place.min(2 * side - 1 - place)
-        }
-    };
     // Texture coordinates count from the bottom left.
     let texel = |at: DVec2| {
-        texel(image, surface, wrap(at.x, image.width), image.height - 1 - wrap(at.y, image.height))
+        let column = texel_index(at.x as i64, image.width, surface.wrap[0]);
+        let row = image.height - 1 - texel_index(at.y as i64, image.height, surface.wrap[1]);
+        bled_texel(image, surface, column, row) / 255.0
     };
     let at = uv * size(image);
     match surface.filter {
@@ -82,7 +95,7 @@ fn filtered(image: &Image, surface: &Surface, uv: DVec2) -> DVec4 {
     }
 }
 
-/// Each new texel is the mean of the area that it covers, or a hole if over half of that is.
+/// Each new texel is the mean of the area that it covers. Colours count in proportion to their alpha.
 fn halved(image: &Image, surface: &Surface) -> Image {
     let [width, height] = [image.width, image.height].map(|side| (side / 2).max(1));
     let covered = |at: usize, new: usize, old: usize| {
@@ -90,14 +103,17 @@ fn halved(image: &Image, surface: &Surface) -> Image {
         (at * old / new..((at + 1) * old).div_ceil(new)).map(move |i| (i, overlap(i) as f64))
     };
     let mean = |at: usize| {
-        let mut sum = DVec4::ZERO;
+        let (mut sum, mut alpha) = (DVec4::ZERO, 0.0);
         for (row, tall) in covered(at / width, height, image.height) {
             for (column, wide) in covered(at % width, width, image.width) {
-                sum += texel(image, surface, column, row) * tall * wide;
+                let texel = texel(image, surface, column, row);
+                // The small addition keeps a colour where everything is clear.
+                sum += texel.with_w(1.0) * (texel.w + 1e-9) * tall * wide;
+                alpha += texel.w * tall * wide;
             }
         }
-        let solid = 2.0 * sum.w >= image.pixels.len() as f64;
-        if solid { (sum / sum.w * 255.0).round().to_array().map(|level| level as u8) } else { [0; 4] }
+        // A cut-out's alpha rounds to below 128 where over half is holes.
+        (sum / sum.w).with_w(alpha / image.pixels.len() as f64).round().to_array().map(|level| level as u8)
     };
     Image { width, height, pixels: (0..width * height).map(mean).collect() }
 }

@@ -84,6 +84,7 @@ fn read_scene(
     let folder = path.parent().unwrap_or(Path::new(""));
     // Objects that share a model share its upright copy too, and so its flash.
     let mut uprights = foldhash::HashMap::default();
+    let mut alpha_modes = foldhash::HashMap::default();
     let objects = scene.object.iter().enumerate().map(|(index, entry)| {
         // Scenes travel between Windows and other systems, and / works on all of them.
         let file = |name: &str| folder.join(name.replace('\\', "/"));
@@ -99,14 +100,18 @@ fn read_scene(
             None => importer.model_from(&file(&entry.path), entry.lines),
         };
         let model = model.map_err(|error| blame("path", &entry.path, error))?;
-        let upright = uprights.entry((Arc::as_ptr(&model), entry.up.map(|up| up as u8)));
-        let model = upright.or_insert_with(|| resolve::prepared(model, entry.up)).clone();
+        let upright = uprights.entry((Arc::as_ptr(&model), entry.up.map(|up| up as u8), entry.alpha()));
+        let model = upright.or_insert_with(|| resolve::prepared(model, entry.up, entry.alpha())).clone();
         let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
         let texture = entry.texture.as_deref().map(image).transpose()?;
         if texture.is_some() && model.parts.iter().all(|part| part.uvs.is_empty()) {
             let problem = "has a texture but no texture coordinates, so it shows one colour";
             importer.warn(Error::in_file(path, format!("object[{index}] {problem}")));
         }
+        let texture = texture.map(|image| {
+            let mode = *alpha_modes.entry(Arc::as_ptr(&image)).or_insert_with(|| image.alpha_mode());
+            (image, mode)
+        });
         Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))
     });
     let objects = objects.collect::<Result<_>>()?;
@@ -142,7 +147,8 @@ fn bare_model_scene(
     }
     let size = scene.size();
     let style = scene.render.get_or_insert_default();
-    let objects = vec![resolve::place(resolve::prepared(model, options.up), &scene.object[0], None, style)];
+    let objects =
+        vec![resolve::place(resolve::prepared(model, options.up, None), &scene.object[0], None, style)];
     style.background = Some(framing::background(&objects[0], options.outline, options.monochrome));
     let camera = framing::camera(&objects, size);
     [scene.width, scene.height] = size.map(|side| Some(Whole(side)));

@@ -9,7 +9,7 @@ mod text;
 
 use std::sync::Arc;
 
-pub use fixel::parse::scene::{Axis, MAX_SIDE, Precision};
+pub use fixel::parse::scene::{Alpha, Axis, MAX_SIDE, Precision};
 use fixel::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 pub use load::{LoadOptions, is_scene, starter_scene};
@@ -196,7 +196,7 @@ pub struct Object {
 impl Object {
     /// A model at the origin, as its own materials describe it.
     pub fn new(model: Arc<Model>) -> Self {
-        resolve::place(resolve::prepared(model, None), &Default::default(), None, &Default::default())
+        resolve::place(resolve::prepared(model, None, None), &Default::default(), None, &Default::default())
     }
 
     /// From model to world coordinates, with the turntable at `turn` degrees.
@@ -219,12 +219,12 @@ pub struct Surface {
     pub emissive: DVec3,
     /// Read at (0, 0) if the part has no texture coordinates.
     pub texture: Option<Arc<Image>>,
-    /// What the texture shows outside 0..1.
-    pub wrap: Wrap,
+    /// What the texture shows outside 0..1, along u and along v.
+    pub wrap: [Wrap; 2],
     /// From 0 (invisible) to 1 (opaque).
     pub opacity: f64,
-    /// Whether texels with an alpha below half are holes.
-    pub cutout: bool,
+    /// What alpha does. A mask reads only the texture's, and cuts holes where that is below half.
+    pub alpha: Alpha,
     /// Whether the texture is mipmapped.
     pub mipmaps: bool,
     /// The levels of each light in toon shading.

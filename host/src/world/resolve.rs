@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use fixel::parse::scene::{Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple};
-use fixel::scene::{Shading, Wireframe, Wrap};
+use fixel::parse::scene::{
+    Alpha, Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple,
+};
+use fixel::scene::{Shading, Wireframe};
 use glam::{DMat3, DVec3, EulerRot};
 
 use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, alpha, framing};
-use crate::model::{Image, Lighting, Model, WrapMode};
+use crate::model::{AlphaMode, Image, Lighting, Model};
 
 /// `objects` are those of `file`, placed.
 pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
@@ -82,8 +84,8 @@ fn light(entry: &LightEntry) -> Light {
 
 /// `model`, ready to be placed. The mesh itself is stood upright, so that the turntable's axis is its real
 /// vertical.
-pub(super) fn prepared(model: Arc<Model>, up: Option<Axis>) -> Arc<Model> {
-    let mut model = alpha::with_cutoffs_at_half(model);
+pub(super) fn prepared(model: Arc<Model>, up: Option<Axis>, alpha: Option<Alpha>) -> Arc<Model> {
+    let mut model = alpha::with_masks_applied(model, alpha);
     if let Some(turn) = turn_upright(up) {
         for part in &mut Arc::make_mut(&mut model).parts {
             part.positions.iter_mut().for_each(|position| *position = turn * *position);
@@ -97,17 +99,19 @@ fn turn_upright(up: Option<Axis>) -> Option<DMat3> {
     up.filter(|&up| up != Axis::Y).map(|up| DMat3::from_cols_array_2d(&up.upright()))
 }
 
-/// `model`, which is [`prepared`] already, and `texture` are the files that `entry` names.
+/// `model`, which is [`prepared`] already, and `texture` are the files that `entry` names. The texture comes with what
+/// its alpha is for.
 pub(super) fn place(
     model: Arc<Model>,
     entry: &ObjectEntry,
-    texture: Option<Arc<Image>>,
+    texture: Option<(Arc<Image>, AlphaMode)>,
     scene_style: &SceneStyle,
 ) -> Object {
     let (own_style, (shading, ..)) = (entry.render.unwrap_or_default(), entry.style(scene_style));
     let filter = own_style.filter.or(scene_style.filter);
     let cull = own_style.cull.or(scene_style.cull);
     let (toon_steps, toon_shadow) = entry.toon(scene_style);
+    let (texture, texture_mode) = texture.unzip();
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
         let wireframe = if part.is_lines { Wireframe::All } else { entry.wireframe(scene_style) };
@@ -119,16 +123,22 @@ pub(super) fn place(
             Lighting::Unlit => own_style.shading.unwrap_or(Shading::Unlit),
             Lighting::Emissive => Shading::Unlit,
         };
-        let wrap = if material.wrap == [WrapMode::Clamp; 2] { Wrap::Clamp } else { Wrap::Repeat };
+        let has_soft_vertices = material.alpha_mode == AlphaMode::Blend && !part.alphas.is_empty();
+        let alpha = match texture_mode.filter(|_| !has_soft_vertices).unwrap_or(material.alpha_mode) {
+            AlphaMode::Opaque => Alpha::Opaque,
+            AlphaMode::Mask { .. } => Alpha::Mask,
+            AlphaMode::Blend => Alpha::Blend,
+        };
+        let [wrap_u, wrap_v] = entry.wrap.map_or(material.wrap, |wrap| [wrap; 2]);
         Surface {
             color: triple(entry.color).or(material.color).unwrap_or(DVec3::splat(plain)),
             specular: triple(entry.specular).unwrap_or(material.specular),
             shininess: entry.shininess.unwrap_or(material.shininess),
             emissive: triple(entry.emissive).unwrap_or(material.emissive),
             texture,
-            wrap: entry.wrap.unwrap_or(wrap),
+            wrap: [wrap_u, entry.wrap_v.unwrap_or(wrap_v)],
             opacity: if is_solid { entry.opacity.unwrap_or(material.opacity) } else { 1.0 },
-            cutout: entry.cutout.unwrap_or(true),
+            alpha: if is_solid { entry.alpha().unwrap_or(alpha) } else { Alpha::Opaque },
             mipmaps: entry.mipmaps(scene_style),
             toon_steps,
             toon_shadow: toon_shadow.0.into(),

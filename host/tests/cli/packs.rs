@@ -96,7 +96,8 @@ fn every_command_makes_the_build_scripts_pack() {
 fn a_chip_gets_a_frame_rate_and_advice_that_helps() {
     let folder = Folder::new();
     let estimate = |render: &str, chip: &str| {
-        let ball = r#""width": 240, "height": 240, "object": [{"shape": "sphere", "segments": 8, "specular": 1}]"#;
+        let ball =
+            r#""width": 240, "height": 240, "object": [{"shape": "sphere", "segments": 8, "specular": 1}]"#;
         folder.write("ball.json", format!(r#"{{{ball}, "render": {{{render}}}}}"#));
         let said = folder.ok(&format!("bake ball.json -o ball.fxl --format rgb565 --chip {chip}"));
         assert!(said.contains("frames a second") && said.contains("costliest: "), "{said}");
@@ -106,7 +107,9 @@ fn a_chip_gets_a_frame_rate_and_advice_that_helps() {
     let (smoothed, advice) = estimate(r#""antialias": true"#, "rp2040");
     assert!(advice.starts_with("anti-aliasing") && advice.ends_with(r#""antialias": false"#), "{advice}");
     let (plain, flat) = (estimate("", "rp2040").0, estimate(r#""shading": "flat""#, "rp2040").0);
-    assert!(3.0 * smoothed < plain && 1.5 * plain < flat && flat < estimate(r#""shading": "flat""#, "rp2350").0);
+    assert!(
+        3.0 * smoothed < plain && 1.5 * plain < flat && flat < estimate(r#""shading": "flat""#, "rp2350").0
+    );
     folder.refused("info ball.json --chip rp2040", "need a pack");
     folder.refused("bake ball.json -o ball.fxl --format rgb565 --chip rp2040 --ram 2K", "bytes of RAM");
 }

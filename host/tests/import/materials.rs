@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use fixel_host::model::{AlphaMode, Lighting, Material, Part, WrapMode};
+use fixel::scene::Wrap;
+use fixel_host::model::{AlphaMode, Lighting, Material, Part};
 use glam::{DVec3, Vec2};
 use image::ImageFormat;
 
@@ -52,7 +53,7 @@ fn map_options_move_the_uvs() {
     folder.write("t.pgm", TEXTURE);
     let part = part(&mut folder, "map_Kd -o 0.5 -1 -s 2 3 1 -clamp on t.pgm");
     assert_eq!(part.uvs, [Vec2::new(0.5, -1.0), Vec2::new(2.5, -1.0), Vec2::new(0.5, 2.0)]);
-    assert_eq!(part.material.wrap, [WrapMode::Clamp; 2]);
+    assert_eq!(part.material.wrap, [Wrap::Clamp; 2]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
 use fixel_host::model::{Image, Part};
-use fixel_host::world::{Fog, Light, Outline, Surface, World};
+use fixel_host::world::{Alpha, Fog, Light, Outline, Surface, World};
 use glam::{DVec3, Vec3};
 
 use crate::runner::Noise;
@@ -117,7 +117,8 @@ pub fn points(world: &mut World, noise: &mut Noise) {
 pub fn textures(world: &mut World, noise: &mut Noise) {
     for surface in surfaces(world) {
         surface.texture = Some(wave_image([(); 2].map(|()| noise.pick(&[2, 5, 8, 16, 27, 32]))));
-        (surface.filter, surface.wrap) = (noise.pick(&[Filter::Nearest, Filter::Bilinear]), Wrap::Repeat);
+        (surface.filter, surface.wrap) =
+            (noise.pick(&[Filter::Nearest, Filter::Bilinear]), [Wrap::Repeat; 2]);
     }
     let repeats = noise.within(1.0..3.0) as f32;
     parts(world).flat_map(|part| &mut part.uvs).for_each(|uv| *uv = (*uv - 0.4) * repeats);
@@ -132,7 +133,20 @@ pub fn bilinear(world: &mut World, _: &mut Noise) {
 }
 
 pub fn clamp(world: &mut World, _: &mut Noise) {
-    surfaces(world).for_each(|surface| surface.wrap = Wrap::Clamp);
+    surfaces(world).for_each(|surface| surface.wrap = [Wrap::Clamp; 2]);
+}
+
+pub fn mirror(world: &mut World, _: &mut Noise) {
+    surfaces(world).for_each(|surface| surface.wrap = [Wrap::Mirror; 2]);
+}
+
+/// Different wrap modes along u and v.
+pub fn mixed_wraps(world: &mut World, noise: &mut Noise) {
+    let modes = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
+    for surface in surfaces(world) {
+        let first = noise.pick(&[0, 1, 2]);
+        surface.wrap = [first, (first + noise.pick(&[1, 2])) % 3].map(|mode| modes[mode]);
+    }
 }
 
 /// Mipmaps, on textures with enough texels and contrast that the levels differ.
@@ -148,6 +162,7 @@ pub fn mipmaps(world: &mut World, noise: &mut Noise) {
 
 /// Holes in a pattern of blocks. Their colour is magenta, which must not bleed out of them.
 pub fn cutouts(world: &mut World, _: &mut Noise) {
+    surfaces(world).for_each(|surface| surface.alpha = Alpha::Mask);
     for texture in surfaces(world).filter_map(|surface| surface.texture.as_mut()) {
         let Image { width, pixels, .. } = Arc::make_mut(texture);
         for (at, pixel) in pixels.iter_mut().enumerate() {
@@ -158,7 +173,24 @@ pub fn cutouts(world: &mut World, _: &mut Noise) {
     }
 }
 
+/// Makes the first object's texture opaque in some columns, clear in others, and partly clear between.
+pub fn soft_alpha(world: &mut World, _: &mut Noise) {
+    let surface = &mut world.objects[0].surfaces[0];
+    let Image { width, pixels, .. } = Arc::make_mut(surface.texture.as_mut().unwrap());
+    for (at, pixel) in pixels.iter_mut().enumerate() {
+        let wave = (std::f64::consts::TAU * (at % *width) as f64 / *width as f64).cos();
+        pixel[3] = (128.0 + 160.0 * wave) as u8;
+    }
+    surface.alpha = Alpha::Blend;
+}
+
 // Materials.
+
+pub fn vertex_alpha(world: &mut World, noise: &mut Noise) {
+    let part = parts(world).next().unwrap();
+    part.alphas = part.positions.iter().map(|_| noise.within(0.0..1.5).min(1.0) as f32).collect();
+    world.objects[0].surfaces[0].alpha = Alpha::Blend;
+}
 
 pub fn translucency(world: &mut World, noise: &mut Noise) {
     world.objects[0].surfaces[0].opacity = noise.next();

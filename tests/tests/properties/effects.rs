@@ -295,7 +295,7 @@ fn a_shape_that_the_core_builds_looks_like_the_scene_files() {
             let mut object = Object::new(Importer::default().shape(shape, segments).unwrap());
             object.axes = DMat3::from_quat(rotation);
             let surface = &mut object.surfaces[0];
-            (surface.shading, surface.cull, surface.wrap) = (Shading::Gouraud, Cull::Back, Wrap::Clamp);
+            (surface.shading, surface.cull, surface.wrap) = (Shading::Gouraud, Cull::Back, [Wrap::Clamp; 2]);
             surface.texture = Some(image([8, 8], |x, y| [32 * x as u8, 32 * y as u8, 255]));
             let world = World {
                 camera: Camera::looking_at(DVec3::Z * 2.5, DVec3::ZERO, DVec3::Y),

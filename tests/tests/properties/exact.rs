@@ -168,7 +168,7 @@ fn a_quad_with_one_texel_to_a_pixel_reproduces_its_texture() {
         });
         let (mut object, image) = (plain_object(vec![quad]), noise_image([width, height], 7));
         let surface = &mut object.surfaces[0];
-        (surface.texture, surface.filter, surface.wrap) = (Some(image.clone()), filter, wrap);
+        (surface.texture, surface.filter, surface.wrap) = (Some(image.clone()), filter, [wrap; 2]);
         surface.shading = shading;
         world.objects.push(object);
         world.lights.push(Light::Ambient { color: DVec3::ONE });

@@ -108,7 +108,9 @@ fn material() -> impl Strategy<Value = Material<'static>> {
         (prop_oneof![0..6u8, any::<u8>()], rare_color()).prop_map(|(steps, shadow)| Toon { steps, shadow });
     let sampler = (
         select(&[Filter::Nearest, Filter::Bilinear][..]),
-        prop_oneof![4 => Just(Wrap::Repeat), 1 => Just(Wrap::Clamp)],
+        prop_oneof![6 => Just(Wrap::Repeat), 1 => Just(Wrap::Clamp), 1 => Just(Wrap::Mirror)],
+        weighted(0.15, select(&[Wrap::Repeat, Wrap::Clamp, Wrap::Mirror][..])),
+        prop::bool::weighted(0.2),
         prop::bool::weighted(0.2),
     );
     let faces = (
@@ -121,7 +123,7 @@ fn material() -> impl Strategy<Value = Material<'static>> {
         let mut material = Material::colored(color);
         (material.shading, material.specular, material.shininess, material.emissive, material.toon) =
             lighting;
-        (material.filter, material.wrap, material.cutout) = sampler;
+        (material.filter, material.wrap, material.wrap_v, material.cutout, material.soft_alpha) = sampler;
         (material.cull, material.wireframe, material.opacity) = faces;
         material
     })
@@ -199,14 +201,19 @@ impl ExtremeTexture {
         let palette: Vec<_> = (0..200u8).map(|index| color(index.wrapping_mul(53))).collect();
         match format {
             TexelFormat::Rgba8888 => {
-                let texels = levels.map(|level| if level == 0 { [0; 4] } else { [level, 255, !level, 255] });
+                let texels = levels.map(|level| {
+                    if level == 0 { [0; 4] } else { [level, 255, !level, level.saturating_mul(2)] }
+                });
                 Texture::build_deep(size, texels, storage)
             }
             TexelFormat::Indexed4 => Texture::build_indexed(size, &palette[..16], levels, storage),
             TexelFormat::Indexed8 => Texture::build_indexed(size, &palette, levels, storage),
             _ => Texture::build(size, levels.map(color), storage),
         }?;
-        if mipmaps { Texture::add_mipmaps(storage, cutout) } else { Texture::new(storage) }
+        if mipmaps {
+            Texture::add_mipmaps(storage, cutout)?;
+        }
+        if cutout { Texture::new(storage) } else { Texture::bleed_colors(storage) }
     }
 }
 
@@ -230,6 +237,8 @@ pub struct ExtremeScene {
     pub lights: Vec<Light>,
     pub look: Look,
     pub vertices: Vec<Vertex>,
+    /// Of the first vertices. The others are opaque.
+    pub alphas: Vec<u8>,
     /// Each index is taken modulo the number of vertices.
     triangles: Vec<[u32; 3]>,
     /// The mesh is scaled by 2 to this power.
@@ -248,6 +257,7 @@ impl ExtremeScene {
         use prop::collection::vec;
         let mesh = (
             vec(vertex(), 3..8),
+            prop_oneof![Just(Vec::new()), vec(any::<u8>(), 1..8)],
             vec(any::<[u32; 3]>(), 1..12),
             prop_oneof![6 => Just(0), 1 => -40..40, 1 => bits()],
         );
@@ -256,7 +266,7 @@ impl ExtremeScene {
         (scene, mesh, prop::option::of(ExtremeTexture::any()), any::<bool>(), shaders).prop_map(
             |(
                 (camera, objects, lights, look),
-                (vertices, triangles, doublings),
+                (vertices, alphas, triangles, doublings),
                 texture,
                 nested,
                 (vertex_hook, fragment_shader),
@@ -266,6 +276,7 @@ impl ExtremeScene {
                 lights,
                 look,
                 vertices,
+                alphas,
                 triangles,
                 doublings,
                 texture,
@@ -284,7 +295,7 @@ impl ExtremeScene {
     ) -> Result<HeapScene<'s>, Error> {
         let triangles: Vec<_> =
             self.triangles.iter().map(|corners| corners.map(|at| at % self.vertices.len() as u32)).collect();
-        let builder = MeshBuilder::new(&self.vertices, &triangles);
+        let builder = MeshBuilder::new(&self.vertices, &triangles).with_alphas(&self.alphas);
         mesh_words.resize(512, 0);
         let mesh =
             if mode.fine { builder.build::<Fine>(mesh_words) } else { builder.build::<Fast>(mesh_words) }?;

@@ -1,7 +1,7 @@
 //! Every look against the reference, and proof that the comparison would notice if the look were missing.
 
 use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
-use fixel_host::world::{Light, World};
+use fixel_host::world::{Alpha, Light, World};
 use glam::DVec3;
 use proptest::prelude::*;
 
@@ -52,8 +52,16 @@ looks! {
     panel_lighting: [panel_lighting], 1.0, |w| _ = w.lights.pop();
     panel_textures: [panel_lighting, textures], 1.0, |w| surfaces(w).for_each(|s| s.texture = None);
     bilinear: [textures, bilinear], 1.0, |w| surfaces(w).for_each(|s| s.filter = Filter::Nearest);
-    clamp: [textures, clamp], 1.0, |w| surfaces(w).for_each(|s| s.wrap = Wrap::Repeat);
-    cutouts: [textures, cutouts], 1.0, |w| surfaces(w).for_each(|s| s.cutout = false);
+    clamp: [textures, clamp], 1.0, |w| surfaces(w).for_each(|s| s.wrap = [Wrap::Repeat; 2]);
+    mirror: [textures, mirror], 1.0, |w| surfaces(w).for_each(|s| s.wrap = [Wrap::Repeat; 2]);
+    wrap_by_axis: [textures, mixed_wraps], 1.0, |w| surfaces(w).for_each(|s| s.wrap[1] = s.wrap[0]);
+    mipmapped_wraps: [textures, mipmaps, mixed_wraps], 1.5, |w| surfaces(w).for_each(|s| s.wrap = [Wrap::Repeat; 2]);
+    soft_alpha: [textures, soft_alpha], 2.0, |w| surfaces(w).for_each(|s| s.alpha = Alpha::Mask);
+    mipmapped_soft_alpha: [textures, mipmaps, soft_alpha], 2.5, |w| surfaces(w).for_each(|s| s.alpha = Alpha::Opaque);
+    soft_alpha_in_fog: [textures, soft_alpha, translucency, fog], 2.0, |w| surfaces(w).for_each(|s| s.alpha = Alpha::Opaque);
+    vertex_alpha: [vertex_alpha], 2.0, |w| parts(w).for_each(|part| part.alphas.clear());
+    textured_vertex_alpha: [textures, soft_alpha, vertex_alpha], 2.0, |w| parts(w).for_each(|part| part.alphas.clear());
+    cutouts: [textures, cutouts], 1.0, |w| surfaces(w).for_each(|s| s.alpha = Alpha::Opaque);
     mipmaps: [textures, mipmaps], 1.5, |w| surfaces(w).for_each(|s| s.mipmaps = false);
     mipmapped_cutouts: [textures, mipmaps, cutouts], 1.5, |w| surfaces(w).for_each(|s| s.mipmaps = false);
     vertex_colors: [vertex_colors], 1.0, |w| parts(w).for_each(|part| part.colors.clear());

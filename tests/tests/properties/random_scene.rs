@@ -86,7 +86,7 @@ impl RandomMaterial {
         };
         if let Some((size, filter, wrap)) = self.texture {
             surface.texture = Some(wave_image(size));
-            (surface.filter, surface.wrap) = (filter, wrap);
+            (surface.filter, surface.wrap) = (filter, [wrap; 2]);
         }
         object.surfaces[0] = surface;
         object

@@ -104,7 +104,7 @@ fn the_bilinear_filter_blends_four_texels() {
                 let uvs = texels.map(|at| DVec2::from(at) / DVec2::from(size.map(|side| side as f64)));
                 paint(&mut world, noise_image(size, seed), uvs);
                 let surface = &mut world.objects[0].surfaces[0];
-                (surface.filter, surface.wrap) = (Filter::Bilinear, wrap);
+                (surface.filter, surface.wrap) = (Filter::Bilinear, [wrap; 2]);
                 let (picture, expected) = (mode.draw(&world), Expected::of(&world));
                 let worst = expected.worst_pixel(&picture.colors(), Ties::NONE, limit);
                 bound.holds(worst.error, worst)

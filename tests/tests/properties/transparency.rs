@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fixel::scene::Cull;
 use fixel_host::bake::{BakeOptions, bake};
 use fixel_host::model::Image;
-use fixel_host::world::{Object, Precision, World};
+use fixel_host::world::{Alpha, Object, Precision, World};
 use glam::{DMat3, DVec3};
 use proptest::prelude::*;
 
@@ -37,6 +37,7 @@ fn a_hole_writes_no_depth_and_black_is_no_hole_in_any_texel_format() {
     part.uvs =
         part.positions.iter().map(|at| glam::Vec2::new(1.0 + at.x as f32, 1.0 - at.z as f32) / 2.0).collect();
     object.surfaces[0].texture = Some(Arc::new(Image { width: 2, height: 2, pixels }));
+    object.surfaces[0].alpha = Alpha::Mask;
     for (mode, palette) in
         [(Mode::FAST, None), (Mode::FAST, Some(4)), (Mode::FINE, None), (Mode::FINE, Some(8))]
     {

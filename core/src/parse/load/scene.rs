@@ -3,8 +3,8 @@
 use crate::asset::{Mesh, Texture};
 use crate::math::{Angle, Fx, Rotation, Vec3, each, fx, scaled};
 use crate::parse::scene::{
-    Axis, BoundedScene, CameraEntry, Fault, FogEntry, LightEntry, LightKind, ObjectEntry, OutlineEntry,
-    SceneStyle, Section, Triple,
+    Alpha, Axis, BoundedScene, CameraEntry, Fault, FogEntry, LightEntry, LightKind, ObjectEntry,
+    OutlineEntry, SceneStyle, Section, Triple,
 };
 use crate::pixel::Color;
 use crate::scene::{Camera, Fog, Light, Look, Material, Object, Outline, Scene, SceneOf, Toon};
@@ -141,11 +141,13 @@ pub(super) fn object<'a, Path>(
         pivot,
         scale,
         wrap,
+        wrap_v,
         color,
         specular,
         shininess,
         emissive,
         opacity,
+        alpha,
         cutout,
         path: _,
         shape: _,
@@ -160,8 +162,8 @@ pub(super) fn object<'a, Path>(
     } else {
         Material::default()
     };
-    if cutout == Some(true) {
-        return Err(at.fault("cutout", "needs a bake"));
+    if entry.alpha() == Some(Alpha::Mask) {
+        return Err(at.fault(if cutout.is_some() { "cutout" } else { "alpha" }, "needs a bake"));
     }
     if entry.mipmaps(style) && image.is_some_and(|image| !image.has_mipmaps()) {
         return Err(at.fault("texture", "has no mipmaps; add them with Texture::add_mipmaps"));
@@ -170,8 +172,8 @@ pub(super) fn object<'a, Path>(
     let material = Material {
         opacity: opacity.map_or(default.opacity, fx),
         cutout: false,
-        soft_alpha: false,
-        wrap_v: None,
+        soft_alpha: alpha == Some(Alpha::Blend),
+        wrap_v,
         shader: None,
         toon: Toon { steps, shadow: at.color("toon", Some(shadow), Color::BLACK)? },
         color: at.color("color", color, default.color)?,

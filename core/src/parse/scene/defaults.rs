@@ -1,7 +1,7 @@
 //! What a scene file's missing keys mean, where that takes more than a constant. The host and the
 //! device both ask here.
 
-use super::{Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
+use super::{Alpha, Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
 use crate::math::each;
 use crate::scene::{Cull, Filter, Shading, Toon, Wireframe};
 
@@ -49,6 +49,12 @@ impl<Path> ObjectEntry<Path> {
     #[doc(hidden)]
     pub fn wireframe(&self, scene: &SceneStyle) -> Wireframe {
         self.render.and_then(|own| own.wireframe).or(scene.wireframe).unwrap_or_default()
+    }
+
+    /// What `alpha` or `cutout` asks for, if either is given.
+    #[doc(hidden)]
+    pub fn alpha(&self) -> Option<Alpha> {
+        self.alpha.or(self.cutout.map(|cutout| if cutout { Alpha::Mask } else { Alpha::Opaque }))
     }
 }
 

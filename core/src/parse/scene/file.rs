@@ -144,6 +144,9 @@ pub struct ObjectEntry<Path> {
     /// What the texture shows outside 0..1. Default: the model's, else repeat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrap: Option<Wrap>,
+    /// The same along v, where that differs from u. Default: `wrap`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wrap_v: Option<Wrap>,
     /// Multiplies the texture. Default: the model's, else 1 with a texture and 0.9 without.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub color: Option<Triple>,
@@ -159,12 +162,28 @@ pub struct ObjectEntry<Path> {
     /// From 0 (invisible) to 1. Default: the model's, else 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opacity: Option<f64>,
-    /// Whether texels with an alpha below half are holes. Default: on.
+    /// What the alpha of the texture and the vertices does. Default: the model's, or what suits `texture`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<Alpha>,
+    /// Instead of `alpha`: true means mask, and false means opaque.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutout: Option<bool>,
     /// Overrides the scene's `render` for this object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub render: Option<ObjectStyle>,
+}
+
+/// What a pixel's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Alpha {
+    /// It is ignored.
+    Opaque,
+    /// Below half it cuts a hole, and otherwise the pixel is solid.
+    Mask,
+    /// It multiplies the opacity.
+    Blend,
 }
 
 /// An axis of a model file.

@@ -14,8 +14,8 @@ mod value;
 use core::fmt;
 
 pub use file::{
-    Axis, CameraEntry, FogEntry, LightEntry, LightKind, ObjectEntry, ObjectStyle, OutlineEntry, Precision,
-    SceneFile, SceneStyle, ToonEntry,
+    Alpha, Axis, CameraEntry, FogEntry, LightEntry, LightKind, ObjectEntry, ObjectStyle, OutlineEntry,
+    Precision, SceneFile, SceneStyle, ToonEntry,
 };
 use serde::Deserialize;
 use tracked::{Cursor, Tracked};

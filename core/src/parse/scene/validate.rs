@@ -164,6 +164,11 @@ fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) ->
     }
     let valid = object.opacity.is_none_or(|opacity| (0.0..=1.0).contains(&opacity));
     at.require(valid, "opacity", "must be from 0 to 1")?;
+    at.require(
+        object.alpha.is_none() || object.cutout.is_none(),
+        "cutout",
+        "cannot be given beside `alpha`",
+    )?;
     toon(at, object.render.and_then(|style| style.toon))?;
     let valid = object.shininess.is_none_or(|exponent| (0.0..=10_000.0).contains(&exponent));
     at.require(valid, "shininess", "must be from 0 to 10000")

@@ -8,9 +8,9 @@ use fixel::scene::{Cull, Wireframe};
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 
-use crate::model::{AlphaMode, Model, Part};
+use crate::model::{Model, Part};
 use crate::topology::area_normal;
-use crate::world::{Camera, Object, Surface, World};
+use crate::world::{Alpha, Camera, Object, Surface, World};
 
 /// An open model is looked at from this many directions, in pictures of this many pixels a side.
 const VIEWS: usize = 64;
@@ -50,8 +50,8 @@ pub(super) fn cull_hidden(world: &mut World, open_models: bool) {
 
 /// How a surface is culled, unless things can be seen through it.
 fn solid_cull((part, surface): (&Part, &Surface)) -> Option<Cull> {
-    let has_alpha = part.material.alpha_mode != AlphaMode::Opaque
-        || surface.texture.as_ref().is_some_and(|texture| !texture.is_opaque());
+    let has_alpha = surface.alpha != Alpha::Opaque
+        && (!part.alphas.is_empty() || surface.texture.as_ref().is_some_and(|texture| !texture.is_opaque()));
     (surface.opacity >= 1.0 && surface.wireframe == Wireframe::None && !has_alpha).then_some(surface.cull)
 }
 

@@ -44,7 +44,7 @@ pub(super) fn replace_swatches(world: &mut World) {
     let (originals, mut done) = (world.objects.clone(), HashMap::default());
     for (object, original) in world.objects.iter_mut().zip(&originals) {
         let usage = |surface: &Surface| {
-            let how = [surface.wrap as u8, surface.filter as u8, surface.shading as u8];
+            let how = (surface.wrap, surface.filter as u8, surface.shading as u8);
             surface.texture.as_ref().map(|texture| (Arc::as_ptr(texture), how))
         };
         let key = (Arc::as_ptr(&original.model), Vec::from_iter(original.surfaces.iter().map(usage)));

@@ -6,7 +6,7 @@ use fixel::scene::{Filter, Wrap};
 use foldhash::HashMap;
 use glam::{Vec2, Vec3};
 
-use crate::model::Image;
+use crate::model::{Image, texel_index, within_tile};
 use crate::world::Surface;
 
 /// In texels. A face that is mapped to the very border of its swatch counts as inside it.
@@ -18,7 +18,7 @@ type Texels = [[usize; 2]; 2];
 /// Reads a surface's texture. Colours are in levels of 255.
 pub(super) struct Swatches<'a> {
     image: &'a Image,
-    wrap: Wrap,
+    wrap: [Wrap; 2],
     filter: Filter,
     /// The error of each rectangle that was looked at, since many faces share a swatch.
     known: HashMap<Texels, f32>,
@@ -35,11 +35,8 @@ impl<'a> Swatches<'a> {
     /// The filtered colour at `uv`.
     pub fn color(&self, uv: Vec2) -> Vec3 {
         let Image { width, height, .. } = *self.image;
-        let wrapped = |at: f32, side: usize| match self.wrap {
-            Wrap::Clamp => (at as usize).min(side - 1),
-            _ => (at as i64).rem_euclid(side as i64) as usize,
-        };
-        let texel = |at: Vec2| self.texel(wrapped(at.x, width), wrapped(at.y, height));
+        let wrapped = |at: f32, side: usize, axis: usize| texel_index(at as i64, side, self.wrap[axis]);
+        let texel = |at: Vec2| self.texel(wrapped(at.x, width, 0), wrapped(at.y, height, 1));
         let at = uv * Vec2::new(width as f32, height as f32);
         if self.filter == Filter::Nearest {
             return texel(at.floor());
@@ -55,8 +52,10 @@ impl<'a> Swatches<'a> {
     pub fn corners(&mut self, uvs: [Vec2; 3], most: f32) -> Option<([Vec3; 3], f32)> {
         let [a, b, c] = uvs;
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        let texels =
-            [self.texels(low.x, high.x, self.image.width)?, self.texels(low.y, high.y, self.image.height)?];
+        let texels = [
+            self.texels(low.x, high.x, self.image.width, self.wrap[0])?,
+            self.texels(low.y, high.y, self.image.height, self.wrap[1])?,
+        ];
         let error = match self.known.get(&texels) {
             Some(&error) => error,
             None => {
@@ -83,13 +82,13 @@ impl<'a> Swatches<'a> {
     }
 
     /// The first and last texel that the filter reads between two coordinates, unless the texture repeats there.
-    fn texels(&self, low: f32, high: f32, side: usize) -> Option<[usize; 2]> {
-        let shift = if self.wrap == Wrap::Clamp { 0.0 } else { low.midpoint(high).floor() };
+    fn texels(&self, low: f32, high: f32, side: usize, wrap: Wrap) -> Option<[usize; 2]> {
+        let [low, high] = within_tile([low, high], wrap);
         let reach = if self.filter == Filter::Nearest || side == 1 { 0.0 } else { 0.5 };
-        let [low, high] = [(low - shift) * side as f32 - reach, (high - shift) * side as f32 + reach];
+        let [low, high] = [low * side as f32 - reach, high * side as f32 + reach];
         let slack = SLACK.min((high - low) / 2.0);
         let ends = [low + slack, high - slack];
-        (self.wrap == Wrap::Clamp || ends[0] >= 0.0 && ends[1] <= side as f32)
+        (wrap == Wrap::Clamp || ends[0] >= 0.0 && ends[1] <= side as f32)
             .then(|| [ends[0].min(ends[1]), ends[1]].map(|end| (end as usize).min(side - 1)))
     }
 
@@ -101,11 +100,12 @@ impl<'a> Swatches<'a> {
         let up = (self.texel(left, top) - first) / (top - bottom).max(1) as f32;
         // The gradient goes in steps under the nearest filter. Past a clamped edge, it stops.
         let reaches_edge = |low: usize, high: usize, side: usize| low == 0 || high == side - 1;
-        let is_clamped =
-            |slope: Vec3, at_edge: bool| self.wrap == Wrap::Clamp && at_edge && slope != Vec3::ZERO;
+        let is_clamped = |axis: usize, slope: Vec3, at_edge: bool| {
+            self.wrap[axis] == Wrap::Clamp && at_edge && slope != Vec3::ZERO
+        };
         let steps = if self.filter == Filter::Nearest { across.abs() + up.abs() } else { Vec3::ZERO };
-        let clamped = is_clamped(across, reaches_edge(left, right, self.image.width))
-            || is_clamped(up, reaches_edge(bottom, top, self.image.height));
+        let clamped = is_clamped(0, across, reaches_edge(left, right, self.image.width))
+            || is_clamped(1, up, reaches_edge(bottom, top, self.image.height));
         let (mut least, mut greatest) = (Vec3::ZERO, Vec3::ZERO);
         for row in bottom..=top {
             for column in left..=right {

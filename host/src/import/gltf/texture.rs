@@ -3,15 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use fixel::scene::Filter;
+use fixel::scene::{Filter, Wrap};
 use foldhash::HashMap;
 use glam::{Affine2, Vec2};
 
 use super::buffers::{Buffers, Resource};
 use super::document::{Sampler, Texture, TextureInfo, Whole};
-use crate::import::texture::make_opaque;
 use crate::import::{Importer, image};
-use crate::model::{Image, WrapMode};
+use crate::model::Image;
 use crate::{Error, Result};
 
 // OpenGL's constants.
@@ -37,7 +36,7 @@ pub struct Mapping {
     pub uv_set: u32,
     /// From the file's coordinates to Fixel's.
     pub uv_transform: Affine2,
-    pub wrap: [WrapMode; 2],
+    pub wrap: [Wrap; 2],
 }
 
 pub struct Textures<'a> {
@@ -69,9 +68,9 @@ impl<'a> Textures<'a> {
         let default = Sampler::default();
         let sampler = texture.sampler.and_then(|index| document.samplers.get(index.0)).unwrap_or(&default);
         let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode as u32 {
-            CLAMP_TO_EDGE => WrapMode::Clamp,
-            MIRRORED_REPEAT => WrapMode::Mirror,
-            _ => WrapMode::Repeat,
+            CLAMP_TO_EDGE => Wrap::Clamp,
+            MIRRORED_REPEAT => Wrap::Mirror,
+            _ => Wrap::Repeat,
         });
         let filter = if sampler.mag_filter as u32 == NEAREST { Filter::Nearest } else { Filter::Bilinear };
 
@@ -90,7 +89,7 @@ impl<'a> Textures<'a> {
         }
         let mut image = if keeps_alpha { self.decode(index)? } else { self.image(index, true)? };
         if let Some(image) = image.as_mut().filter(|_| !keeps_alpha) {
-            make_opaque(image);
+            Image::make_opaque(image);
         }
         self.images.insert((index, keeps_alpha), image.clone());
         Ok(image)

@@ -1,8 +1,8 @@
 //! Materials, textures and samplers.
 
-use fixel::scene::{Cull, Filter, Shading};
+use fixel::scene::{Cull, Filter, Shading, Wrap};
 use fixel_host::import::Importer;
-use fixel_host::model::{AlphaMode, Lighting, Material, WrapMode};
+use fixel_host::model::{AlphaMode, Lighting, Material};
 use fixel_host::reference;
 use fixel_host::world::{LoadOptions, World};
 use glam::{DVec3, Vec2, Vec3};
@@ -83,7 +83,7 @@ fn each_axis_has_its_own_wrap_mode() {
         document["samplers"] = json!([{"wrapS": 33648, "wrapT": 33071}]);
         document["textures"][0]["sampler"] = json!(0);
     });
-    assert_eq!(model.parts[0].material.wrap, [WrapMode::Mirror, WrapMode::Clamp]);
+    assert_eq!(model.parts[0].material.wrap, [Wrap::Mirror, Wrap::Clamp]);
 }
 
 #[test]

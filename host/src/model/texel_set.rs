@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use fixel::scene::Wrap;
 use glam::Vec2;
 
-use crate::model::WrapMode;
+use super::within_tile;
 
 /// Some of a texture's texels, as a summed-area table.
-pub(super) struct TexelSet {
+pub(crate) struct TexelSet {
     size: [usize; 2],
     /// For each texel corner, row by row: how many members lie above it and to its left.
     sums: Vec<u32>,
@@ -29,7 +30,7 @@ impl TexelSet {
     }
 
     /// Whether a member may show between these texture coordinates. It is never wrongly false.
-    pub fn any_within(&self, [low, high]: [Vec2; 2], wrap: [WrapMode; 2]) -> bool {
+    pub fn any_within(&self, [low, high]: [Vec2; 2], wrap: [Wrap; 2]) -> bool {
         let columns = texel_range(low.x, high.x, self.size[0], wrap[0]);
         let rows = texel_range(1.0 - high.y, 1.0 - low.y, self.size[1], wrap[1]);
         let sum = |x: usize, y: usize| self.sums[y * (self.size[0] + 1) + x];
@@ -39,13 +40,10 @@ impl TexelSet {
 }
 
 /// The texels along one axis that coordinates from `low` to `high` can show. It is never empty.
-fn texel_range(low: f32, high: f32, side: usize, wrap: WrapMode) -> Range<usize> {
-    let tile = low.floor();
-    let (low, high) = match wrap {
-        WrapMode::Clamp => (low, high),
-        _ if high > tile + 1.0 => (0.0, 1.0),
-        WrapMode::Mirror if tile % 2.0 != 0.0 => (tile + 1.0 - high, tile + 1.0 - low),
-        _ => (low - tile, high - tile),
+fn texel_range(low: f32, high: f32, side: usize, wrap: Wrap) -> Range<usize> {
+    let [low, high] = match within_tile([low, high], wrap) {
+        [low, high] if wrap != Wrap::Clamp && (low < 0.0 || high > 1.0) => [0.0, 1.0],
+        ends => ends,
     };
     let start = ((low * side as f32) as usize).min(side - 1);
     start..((high * side as f32).ceil() as usize).clamp(start + 1, side)
