@@ -12,7 +12,6 @@ mod cull;
 mod label;
 mod memory;
 mod object;
-mod order;
 mod plan;
 mod renderer;
 pub(crate) mod shaders;
