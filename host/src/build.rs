@@ -178,6 +178,8 @@ impl Bake {
         if let Some(layout) = layout {
             tell_cargo("rustc-env", &format!("FIXEL_ROWS_{name}={}", layout.rows));
             if self.budget.chip.is_some() {
+                tell_cargo("rustc-env", &format!("FIXEL_COPY_START_{name}={}", layout.copied_words.start));
+                tell_cargo("rustc-env", &format!("FIXEL_COPY_LEN_{name}={}", layout.copied_words.len()));
                 write("x", fragment(name, layout)?.as_bytes())?;
                 tell_cargo("rustc-link-search", &folder.to_string_lossy());
             }

@@ -280,6 +280,13 @@ impl<'a> Mesh<'a> {
         }
     }
 
+    /// The same mesh, read from `words`. `None` unless they start with a copy of it, which is then sound too.
+    pub(crate) fn in_copy(&self, words: &'a [u32]) -> Option<Self> {
+        let words = words.get(..self.words.len()).filter(|words| words.iter().eq(self.words))?;
+        let header = bytemuck::must_cast_ref(words.first_chunk::<{ Header::WORDS }>()?);
+        Some(Self { header, words, ..*self })
+    }
+
     /// The same mesh, `times` times doubled in size; a negative number halves it. No bits are lost.
     #[must_use]
     #[doc(hidden)]

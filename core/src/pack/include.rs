@@ -60,9 +60,16 @@ macro_rules! include_pack {
                 $crate::pack::include::rows(option_env!(concat!("FIXEL_ROWS_", stringify!($name))))
             ][0]
             $(, styles = $styles)?
+            , copied_words = [
+                $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_START_", stringify!($name)))),
+                $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_LEN_", stringify!($name))))
+            ]
         );
     };
-    ($visibility:vis mod $name:ident = $path:expr $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
+    (
+        $visibility:vis mod $name:ident = $path:expr
+        $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(, copied_words = $copied:expr)? $(,)?
+    ) => {
         /// A baked scene, and all that drawing it takes.
         #[allow(dead_code, unused_imports)]
         $visibility mod $name {
@@ -72,6 +79,9 @@ macro_rules! include_pack {
             const PACK_BYTES: &[u8] = include_bytes!($path);
             static PACK_WORDS: [u32; PACK_BYTES.len() / 4] =
                 $crate::pack::include::words::<{ PACK_BYTES.len() / 4 * 4 }, _>(PACK_BYTES);
+            // The start and the length of the words that the build script chose for RAM.
+            const COPIED: [usize; 2] = [$($copied,)? [0; 2]][0];
+            static COPIED_WORDS: [u32; COPIED[1]] = $crate::pack::copy::words(&PACK, COPIED[0]);
             const BAND_ROWS: u16 = [$($rows,)? $crate::pack::include::rows(None)][0];
             const LINKED_STYLES: u64 = PACK.styles()$(.with($styles))?.bits();
             const _: () = assert!(BAND_ROWS > 0, "a band needs at least one row");
@@ -110,11 +120,17 @@ macro_rules! include_pack {
             /// # Errors
             /// The pack is damaged.
             pub fn scene() -> ::core::result::Result<Scene, $crate::Error> {
-                if const { $crate::pack::include::is_small(&PACK) } {
+                let mut scene = if const { $crate::pack::include::is_small(&PACK) } {
                     SCENE.ok_or($crate::Error::Damaged)
                 } else {
                     Scene::from_pack(&PACK)
+                };
+                if COPIED[1] > 0 {
+                    for scene in scene.iter_mut() {
+                        $crate::pack::copy::use_copy(&mut scene.objects, &PACK, COPIED[0], &COPIED_WORDS);
+                    }
                 }
+                scene
             }
         }
     };

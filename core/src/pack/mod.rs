@@ -4,6 +4,8 @@
 //! then the meshes and textures that the objects point to. `docs/pack-format.md` has the layout.
 
 #[doc(hidden)]
+pub mod copy;
+#[doc(hidden)]
 pub mod include;
 mod records;
 mod version_1;

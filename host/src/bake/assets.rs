@@ -48,6 +48,7 @@ impl Assets {
                 .entry(Arc::as_ptr(&object.model))
                 .or_insert_with(|| vec![Needs::default(); object.surfaces.len()]);
             for (needs, surface) in parts.iter_mut().zip(&object.surfaces) {
+                needs.keeps_order |= surface.opacity < 1.0 || surface.alpha == Alpha::Blend;
                 needs.normals |= !matches!(surface.shading, Shading::Flat | Shading::Unlit);
                 needs.face_normals |= surface.shading == Shading::Flat && surface.texture.is_none();
                 needs.uvs |= surface.texture.is_some();

@@ -14,6 +14,8 @@ use crate::topology::first_equal;
 /// The attributes that some object uses. The others are left out, and their vertices welded.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
+    /// The part is blended, so the order of its faces shows.
+    pub keeps_order: bool,
     pub normals: bool,
     pub face_normals: bool,
     pub uvs: bool,
@@ -157,6 +159,9 @@ fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -
         });
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
-    let (triangles, breaks) = cluster(&vertices, &places, &triangles);
+    let (mut triangles, mut breaks) = cluster(&vertices, &places, &triangles);
+    if !needs.keeps_order {
+        super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);
+    }
     Source { vertices, alphas, triangles, breaks, uv_bits, face_normals: needs.face_normals }
 }

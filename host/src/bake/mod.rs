@@ -7,6 +7,7 @@ mod compile;
 mod fit;
 mod meshes;
 mod optimize;
+mod overdraw;
 mod placement;
 mod report;
 mod translucent;

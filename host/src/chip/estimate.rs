@@ -41,7 +41,10 @@ impl Estimate {
             let [code_cause, data_cause] =
                 if chip.has_serial_flash() { [Cause::CodeInFlash, Cause::PackInFlash] } else { [cause; 2] };
             let code = code * layout.share_of_code_stalls();
-            let data = if layout.pack_in_ram { 0.0 } else { data };
+            // Pixels read textures, and all else reads meshes.
+            let in_ram =
+                if name.starts_with("pixel") { layout.pack_in_ram.into() } else { layout.meshes_in_ram };
+            let data = data * (1.0 - in_ram);
             for (cause, cycles) in [(cause, working), (code_cause, code), (data_cause, data)] {
                 *spent.entry(cause).or_default().entry(object).or_default() += cycles;
             }

@@ -1,21 +1,26 @@
 //! Shares a RAM budget among bands, code and the pack.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
 use fixel::pack::Pack;
+use fixel::scene::Object;
 
 use super::Chip;
 use crate::bake::{Report, drawing_ram};
+use crate::render::scene_of;
 use crate::{Error, Result};
 
 /// The stack of a frame's deepest call, with a margin.
-const STACK: usize = 3 * 1024;
-/// Room for all the code that most scenes run.
-const MOST_CODE: usize = 48 * 1024;
+const STACK: usize = 3584;
+/// Room for the code that most scenes run. A budget that is over four times as large gives a quarter.
+const USUAL_CODE: usize = 48 * 1024;
+/// Room for all the code that nearly any scene links.
+const MOST_CODE: usize = 80 * 1024;
 /// Less code than this in RAM gains nothing: the flash cache holds as much.
 const LEAST_CODE: usize = 8 * 1024;
 /// Bands are made this high before any RAM goes to code.
 const ROWS_BEFORE_CODE: u16 = 16;
-/// Bands are made this high before any RAM goes to the pack.
-const ROWS_BEFORE_PACK: u16 = 30;
 
 /// The RAM that a program gives to drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +42,7 @@ impl Default for Budget {
 }
 
 /// How a [`Budget`] is spent.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Layout {
     /// The height of a band.
@@ -46,6 +51,10 @@ pub struct Layout {
     pub code_bytes: usize,
     /// Whether the pack is copied to RAM at start-up.
     pub pack_in_ram: bool,
+    /// If it is not, the words of it that are, for their meshes.
+    pub copied_words: Range<usize>,
+    /// The share of the meshes' bytes that are read from RAM, from 0 to 1.
+    pub(super) meshes_in_ram: f64,
     /// Each thing that takes RAM and its bytes, the largest first.
     pub ram: Vec<(String, usize)>,
     /// Whether `ram` counts the stack.
@@ -56,7 +65,7 @@ impl Layout {
     /// How much of the waiting for code is left, from 0 to 1. It falls quickly, as the hottest code is copied first
     /// and the flash cache holds the rest.
     pub(super) fn share_of_code_stalls(&self) -> f64 {
-        (1.0 - self.code_bytes as f64 / MOST_CODE as f64).powi(2)
+        (1.0 - self.code_bytes as f64 / MOST_CODE as f64).powi(3)
     }
 }
 
@@ -72,19 +81,24 @@ impl Budget {
             ));
         }
         let budget = self.ram.or(self.chip.map(Chip::default_ram)).unwrap_or(usize::MAX);
-        let spare_at =
-            |rows: u16| budget.saturating_sub(total(&self.drawing(pack, self.rows.unwrap_or(rows))));
-        let (mut code_bytes, mut pack_bytes) = (0, 0);
-        if self.chip.is_some_and(Chip::has_serial_flash) {
-            code_bytes =
-                Some(spare_at(ROWS_BEFORE_CODE).min(MOST_CODE)).filter(|&n| n >= LEAST_CODE).unwrap_or(0);
-            let room = spare_at(ROWS_BEFORE_PACK).saturating_sub(code_bytes);
-            pack_bytes =
-                Some(size_of_val(pack.words())).filter(|&bytes| bytes <= room && code_bytes > 0).unwrap_or(0);
+        let spare_at = |rows: u16| budget.saturating_sub(total(&self.drawing(pack, rows)));
+        let (mut code_bytes, mut pack_room) = (0, 0);
+        let code_room = spare_at(self.rows.unwrap_or(ROWS_BEFORE_CODE));
+        if let Some(chip) = self.chip.filter(|chip| chip.has_serial_flash() && code_room >= LEAST_CODE) {
+            code_bytes = code_room.min((budget / 4).clamp(USUAL_CODE, MOST_CODE));
+            // The RP2350 waits twice as long for flash, and draws twice as fast.
+            let thirds = if chip == Chip::Rp2350 { 2 } else { 1 };
+            let beside_bands = spare_at(self.rows.unwrap_or(pack.height())).saturating_sub(code_bytes);
+            let shared = if self.rows.is_some() { 0 } else { (spare_at(1) - code_bytes) / 3 * thirds };
+            pack_room = beside_bands.max(shared).min(code_room - code_bytes);
         }
+        let pack_in_ram = size_of_val(pack.words()) <= pack_room;
+        let (copied_words, meshes_in_ram) =
+            if pack_in_ram { (0..0, 1.0) } else { meshes_within(pack, pack_room)? };
+        let pack_bytes = size_of::<u32>() * if pack_in_ram { pack.words().len() } else { copied_words.len() };
         let rows = self.rows.unwrap_or_else(|| self.tallest_rows(pack, budget - code_bytes - pack_bytes));
         let mut ram = self.drawing(pack, rows);
-        let copies = [("code", code_bytes), ("copy of the pack", pack_bytes)];
+        let copies = [("code", code_bytes), (if pack_in_ram { "pack" } else { "meshes" }, pack_bytes)];
         ram.extend(
             copies.into_iter().filter(|&(_, bytes)| bytes > 0).map(|(what, bytes)| (what.into(), bytes)),
         );
@@ -94,7 +108,15 @@ impl Budget {
             None => "Allow more RAM, or draw fewer triangles or a narrower picture.",
         };
         crate::bake::check_budget("RAM", &ram, budget, advice)?;
-        Ok(Layout { rows, code_bytes, pack_in_ram: pack_bytes > 0, ram, with_stack: self.chip.is_some() })
+        Ok(Layout {
+            rows,
+            code_bytes,
+            pack_in_ram,
+            copied_words,
+            meshes_in_ram,
+            ram,
+            with_stack: self.chip.is_some(),
+        })
     }
 
     /// What takes RAM in bands of `rows`, before anything is copied from flash.
@@ -121,6 +143,28 @@ impl Budget {
         }
         .unwrap_or(page)
     }
+}
+
+/// The run of the pack's words that has the most of its meshes within `room` bytes, and their share.
+fn meshes_within(pack: &Pack<'_>, room: usize) -> Result<(Range<usize>, f64)> {
+    let place = |object: &Object<'_>| {
+        let start = pack.words().element_offset(object.mesh.words().first()?)?;
+        Some((start, start + object.mesh.words().len()))
+    };
+    let meshes = Vec::from_iter(BTreeSet::from_iter(scene_of(pack)?.objects.iter().filter_map(place)));
+    let len = |(start, end): &(usize, usize)| end - start;
+    let (mut first, mut held, mut best) = (0, 0, (0..0, 0));
+    for (last, mesh @ &(_, end)) in meshes.iter().enumerate() {
+        held += len(mesh);
+        while first <= last && (end - meshes[first].0) * size_of::<u32>() > room {
+            held -= len(&meshes[first]);
+            first += 1;
+        }
+        if held > best.1 {
+            best = (meshes[first].0..end, held);
+        }
+    }
+    Ok((best.0, best.1 as f64 / meshes.iter().map(len).sum::<usize>().max(1) as f64))
 }
 
 fn total(list: &[(String, usize)]) -> usize {

@@ -16,10 +16,11 @@ pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
     if layout.code_bytes == 0 {
         return Ok("/* Fixel runs from flash. */\n".into());
     }
-    // The static that holds the pack, in either of Rust's ways to mangle names.
-    let pack = format!("*(.rodata.*{}{name}10PACK_WORDS*)", name.len());
+    // The static in the pack's module, in either of Rust's ways to mangle names.
+    let words = if layout.pack_in_ram { "PACK_WORDS" } else { "COPIED_WORDS" };
+    let pack = format!("*(.rodata.*{}{name}{}{words}*)", name.len(), words.len());
     Ok(include_str!("ram.x")
         .replace("@NAME@", name)
         .replace("@CODE_BYTES@", &(layout.code_bytes.saturating_sub(THUNK_BYTES) & !7).to_string())
-        .replace("@PACK@", if layout.pack_in_ram { &pack } else { "" }))
+        .replace("@PACK@", &pack))
 }

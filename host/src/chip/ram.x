@@ -17,10 +17,21 @@ SECTIONS {
   /* The most valuable first. Tables and small helpers lead, as a call between RAM and flash takes a detour. */
   CLASS(fixel_@NAME@) {
     *(.rodata.*fixel*pixel* .rodata.*fixel*math* .rodata.*fixel*pipeline*)
-    *(.text.__aeabi_lmul .text.__aeabi_mem* .text.*compiler_builtins*mem*)
-    *(.text.*fixel*math*)
+    *(.text.__aeabi_lmul .text.__aeabi_mem*4 .text.__aeabi_memcpy .text.*compiler_builtins*mem*memcpy*)
+    *(.text.*fixel*math*wide* .text.*fixel*math*curves* .text.*fixel*precision*)
+    /* For each vertex and each triangle. These share the flash cache with the meshes that they read. */
+    *(.text.*fixel*pipeline*geometry*project* .text.*fixel*pipeline*geometry*select* .text.*fixel*pipeline*vertex*)
+    *(.text.*fixel*pipeline*shade*vertices* .text.*fixel*pipeline*shade*kernel*)
+    *(.text.*fixel*pipeline*raster*small*)
+    *(.text.*fixel*pipeline*shade*lighting*)
+    /* For each pixel of large triangles and of bands. */
     *(.text.*fixel*pipeline*raster*)
+    *(.text.*fixel*pipeline*target* .text.*fixel*pipeline*post* .text.*fixel*pixel*)
     *(.text.*fixel*pipeline*shade*)
+    /* For each meshlet, object and frame. */
+    *(.text.*fixel*pipeline*geometry*)
+    *(.text.*fixel*pipeline*frame*object*)
+    *(.text.*fixel*math*)
     *(.text.*fixel*pipeline*)
   }
   .fixel_hot_@NAME@ MAX(__fixel_hot_@NAME@, ORIGIN(FLASH)) : AT(__fixel_hot_load_@NAME@) {
@@ -40,7 +51,7 @@ SECTIONS {
   .fixel_after_cold_@NAME@ __fixel_cold_end_@NAME@ : AT(__fixel_cold_end_@NAME@) { LONG(0) } > FLASH
 } INSERT AFTER .rodata;
 
-/* cortex-m-rt copies all that is inserted after .data to RAM at start-up: the pack, if there is room, and then the gap
+/* cortex-m-rt copies all that is inserted after .data to RAM at start-up: the pack or its meshes, and then the gap
    for the code. */
 SECTIONS {
   .fixel_pack_@NAME@ : { @PACK@ LONG(0) . = ALIGN(8); __fixel_ram_@NAME@ = ABSOLUTE(.); } > RAM AT > FLASH

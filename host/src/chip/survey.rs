@@ -4,7 +4,7 @@ use fixel::asset::Mesh;
 use fixel::math::{Angle, fx};
 use fixel::pack::Pack;
 use fixel::pixel::{Color, Format};
-use fixel::scene::{Look, Material, Object, Shading, ToneMap, Wireframe};
+use fixel::scene::{Look, Material, Object, Shading, ToneMap};
 use fixel::{Extent, Fast, Fine, Precision, Renderer, Workspace};
 
 use crate::Result;
@@ -18,6 +18,7 @@ const LONGEST_SIDE: u16 = 160;
 const OPACITY: f64 = 1.0 / 16.0;
 
 /// Objects that are drawn alike, and how much of them shows in a frame.
+#[derive(Clone, Copy)]
 pub(super) struct Batch<'a> {
     /// The one with the most triangles.
     pub object: Object<'a>,
@@ -29,6 +30,18 @@ pub(super) struct Batch<'a> {
     pub pixels: f64,
     /// The same, with a pixel counted once for each face that covers it.
     pub fragments: f64,
+}
+
+impl Batch<'_> {
+    /// In proportion to the rows of pixels in all its triangles, whose height goes with the root of their area.
+    pub fn spans(&self) -> f64 {
+        (self.fragments * self.triangles).sqrt()
+    }
+
+    /// The fragments that pass the depth test. About half of the opaque ones that end up hidden do.
+    pub fn shaded(&self, translucent: bool) -> f64 {
+        if translucent { self.fragments } else { self.pixels.midpoint(self.fragments) }
+    }
 }
 
 /// Groups the pack's objects by `kind` and by the size of their meshes, and measures each group.
@@ -70,8 +83,7 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
         batch.triangles += plan.counts().drawn as f64 / f64::from(FRAMES);
         let bytes = plan.draw(plan.area(), &mut workspace, &mut color, &mut depth)?.into_bytes();
         for &level in bytes.iter().step_by(3).filter(|&&level| level > 0) {
-            // Lines are opaque.
-            let layers = if level == 255 { 1.0 } else { (1.0 - f64::from(level) / 255.0).log(1.0 - OPACITY) };
+            let layers = (1.0 - f64::from(level.min(254)) / 255.0).log(1.0 - OPACITY);
             batch.pixels += pixel_area / f64::from(FRAMES);
             batch.fragments += layers.round().max(1.0) * pixel_area / f64::from(FRAMES);
         }
@@ -79,15 +91,18 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
     Ok(batch)
 }
 
-/// The scene with only `members`, as faint white layers. The others stay as empty parents.
+/// The scene with only `members`, as faint white layers, wireframes too. The others stay as empty parents.
 fn as_layers<'a>(whole: &HeapScene<'a>, members: &[usize]) -> HeapScene<'a> {
     let mut scene = whole.clone();
     scene.objects.iter_mut().for_each(|object| object.mesh = Mesh::EMPTY);
     for &index in members {
-        let Object { mesh, material: Material { cull, wireframe, .. }, .. } = whole.objects[index];
-        let opacity = fx(if wireframe == Wireframe::None { OPACITY } else { 1.0 });
-        let material =
-            Material { shading: Shading::Unlit, cull, wireframe, opacity, ..Material::colored(Color::WHITE) };
+        let Object { mesh, material: Material { cull, .. }, .. } = whole.objects[index];
+        let material = Material {
+            shading: Shading::Unlit,
+            cull,
+            opacity: fx(OPACITY),
+            ..Material::colored(Color::WHITE)
+        };
         (scene.objects[index].mesh, scene.objects[index].material) = (mesh, material);
     }
     let (background, tonemap) = (Color::BLACK, ToneMap::None);

@@ -45,8 +45,15 @@ struct Kind {
 }
 
 impl Kind {
+    /// Whether colour changes across a face.
+    fn varies(self) -> bool {
+        self.smooth || self.vertex_colors || self.textured
+    }
+
     fn of(Object { material, mesh, .. }: &Object<'_>) -> Self {
         let (shading, texture) = (material.shading, material.texture);
+        let repeats =
+            material.wrap == Wrap::Repeat && material.wrap_v.is_none_or(|wrap| wrap == Wrap::Repeat);
         Self {
             lines: material.wireframe != Wireframe::None,
             lit: shading != Shading::Unlit,
@@ -59,9 +66,9 @@ impl Kind {
             bilinear: texture.is_some() && material.filter == Filter::Bilinear,
             mipmaps: texture.is_some_and(|texture| texture.has_mipmaps()),
             special_texture: texture.is_some_and(|texture| {
-                material.cutout || material.wrap != Wrap::Repeat || texture.format() != TexelFormat::Rgb565
+                material.cutout || !repeats || texture.format() != TexelFormat::Rgb565
             }),
-            translucent: material.opacity < 1,
+            translucent: material.opacity < 1 || material.soft_alpha,
         }
     }
 }
@@ -141,70 +148,114 @@ fn of_picture(pack: &Pack<'_>, Setting { look, rows, general, .. }: &Setting) ->
     terms.map(|(name, amount, cause)| Term { name, amount, cause, object: None }).into()
 }
 
+/// A term's name, its amount and its cause.
+type Row = (&'static str, f64, Cause);
+
 fn of_batch(batch: &Batch<'_>, setting: &Setting) -> Vec<Term> {
-    let Batch { object, triangles, pixels, fragments, .. } = *batch;
-    let Setting { look, rows, lights, lamps, general, fine } = *setting;
-    let kind = Kind::of(&object);
-    // A triangle's height goes with the root of its area.
-    let spans = (fragments * triangles).sqrt();
-    let mesh_words = triangles * object.mesh.words().len() as f64 / object.mesh.triangle_count() as f64;
-    let geometry = [
+    let kind = Kind::of(&batch.object);
+    // As in the core's `frame/choice.rs`: these have no fast kernel.
+    let general = (setting.general)
+        .or((kind.per_pixel && kind.vertex_colors).then_some(Cause::PixelLighting))
+        .or((kind.translucent && setting.look.fog.is_some()).then_some(Cause::Translucency));
+    let pixels = match general {
+        _ if kind.lines => of_lines(batch, setting),
+        Some(cause) => of_general_shader(batch, kind, setting, cause),
+        None => of_kernel(batch, kind, setting),
+    };
+    let rows = of_geometry(batch, kind, setting).into_iter().chain(pixels);
+    rows.map(|(name, amount, cause)| Term { name, amount, cause, object: Some(batch.number) }).collect()
+}
+
+/// The work before and after a surface's pixels are shaded.
+fn of_geometry(batch: &Batch<'_>, kind: Kind, setting: &Setting) -> Vec<Row> {
+    let (Batch { object: Object { mesh, .. }, triangles, pixels, .. }, look) = (*batch, setting.look);
+    // Stands for the number of vertices.
+    let mesh_words = triangles * mesh.words().len() as f64 / mesh.triangle_count() as f64;
+    let lit = mesh_words * when(kind.lit && !kind.per_pixel);
+    let is_full = setting.lamps > 0.0 || setting.lights > 1.0 || kind.highlights;
+    vec![
         ("triangle", triangles, Cause::Triangles),
-        ("triangle, fine", triangles * when(fine), Cause::Precision),
+        ("triangle, fine", triangles * when(setting.fine), Cause::Precision),
         ("mesh word", mesh_words, Cause::Triangles),
-        ("span in a band", spans / rows, Cause::Bands),
-    ];
-    let vertex_light = mesh_words * when(kind.lit && !kind.per_pixel);
-    // About half of the covered faces are drawn before they are hidden.
-    let shaded = if kind.translucent { fragments } else { pixels.midpoint(fragments) };
+        ("span in a band", batch.spans() / setting.rows, Cause::Bands),
+        ("vertex light", lit * setting.lights, Cause::Lights),
+        ("vertex light, beyond one sun", lit * when(is_full), Cause::Lights),
+        ("vertex light, lamp", lit * setting.lamps, Cause::Lights),
+        ("vertex light, highlight", lit * setting.lights * when(kind.highlights), Cause::Highlights),
+        ("pixel, fog", pixels * when(look.fog.is_some()), Cause::Fog),
+        ("pixel, outline", pixels * when(look.outline.is_some()), Cause::Outline),
+    ]
+}
+
+fn of_lines(batch: &Batch<'_>, setting: &Setting) -> Vec<Row> {
+    let hidden_removed = when(batch.object.material.wireframe == Wireframe::Visible);
+    vec![
+        ("line", batch.triangles, Cause::Lines),
+        ("line pixel", batch.spans(), Cause::Lines),
+        ("line pixel, general", batch.spans() * when(setting.general.is_some()), Cause::Lines),
+        ("line, hidden removed", batch.fragments * hidden_removed, Cause::Lines),
+    ]
+}
+
+fn of_general_shader(batch: &Batch<'_>, kind: Kind, setting: &Setting, cause: Cause) -> Vec<Row> {
+    let shaded = batch.shaded(kind.translucent);
+    vec![
+        ("triangle, general", batch.triangles, cause),
+        ("span, general", batch.spans(), cause),
+        ("fragment, general", batch.fragments, cause),
+        ("pixel, general", shaded, cause),
+        ("pixel, general, varying", shaded * when(kind.varies()), cause),
+        ("pixel, general, texture", shaded * when(kind.textured), cause),
+        ("pixel, general, bilinear", shaded * when(kind.bilinear) * (1.0 + when(kind.mipmaps)), cause),
+        ("pixel, general, light", shaded * when(kind.per_pixel) * setting.lights, cause),
+        (
+            "pixel, general, highlight",
+            shaded * when(kind.per_pixel && kind.highlights) * setting.lights,
+            cause,
+        ),
+    ]
+}
+
+fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }: &Setting) -> Vec<Row> {
+    let (Batch { object, triangles, fragments, .. }, spans) = (*batch, batch.spans());
+    let shaded = batch.shaded(kind.translucent);
     let large = fragments / (fragments + MIDDLING_TRIANGLE * triangles).max(1.0);
-    let varying = shaded * when(kind.smooth || kind.vertex_colors || kind.textured);
-    let (per_pixel, textured) = (shaded * when(kind.per_pixel), shaded * when(kind.textured));
+    let [varying, per_pixel, textured] =
+        [kind.varies(), kind.per_pixel, kind.textured].map(|is| shaded * when(is));
+    // Light that is the same all over a large triangle takes a cheaper kernel.
+    let uneven = varying * if kind.smooth || kind.vertex_colors { 1.0 } else { 1.0 - large };
+    // Only the commonest textures have a sampler that is compiled into the loop.
+    let called =
+        kind.textured && (kind.special_texture || kind.mipmaps || kind.per_pixel || kind.translucent);
     let texture_bytes = object.material.texture.map_or(0.0, |texture| size_of_val(texture.words()) as f64);
-    let (is_general, general) = (when(general.is_some()), general.unwrap_or(Cause::Pixels));
-    let lines = [
-        ("line", triangles, Cause::Lines),
-        ("line pixel", pixels, Cause::Lines),
-        ("line, hidden removed", spans * when(object.material.wireframe == Wireframe::Visible), Cause::Lines),
-    ];
-    let faces = [
+    vec![
+        ("triangle, varying", triangles * when(kind.varies()), Cause::Triangles),
         ("triangle, textured", triangles * when(kind.textured), Cause::Triangles),
         ("triangle, per pixel", triangles * when(kind.per_pixel), Cause::PixelLighting),
         ("triangle, mipmaps", triangles * when(kind.mipmaps), Cause::Mipmaps),
-        ("triangle, general", triangles * is_general, general),
-        ("vertex light", vertex_light * lights, Cause::Lights),
-        ("vertex light, lamp", vertex_light * lamps, Cause::Lights),
-        ("vertex light, highlight", vertex_light * lights * when(kind.highlights), Cause::Highlights),
         ("span", spans, Cause::Triangles),
-        ("span, varying", spans * when(varying > 0.0), Cause::Triangles),
-        ("span, special texture", spans * when(kind.special_texture || kind.mipmaps), Cause::Texture),
-        ("span, translucent", spans * when(kind.translucent), Cause::Translucency),
+        ("span, varying", spans * when(kind.varies()), Cause::Triangles),
+        ("span, textured", spans * when(kind.textured), Cause::Texture),
         ("fragment", fragments, Cause::Pixels),
         ("pixel, varying, small triangle", varying * (1.0 - large), Cause::Pixels),
-        ("pixel, varying, large triangle", varying * large, Cause::Pixels),
+        ("pixel, varying light", uneven, Cause::Pixels),
         ("pixel, dither", varying * when(look.dither), Cause::Dither),
-        ("pixel, tone map", varying * when(look.tonemap != ToneMap::None), Cause::ToneMap),
+        ("pixel, tone map", uneven * when(look.tonemap != ToneMap::None), Cause::ToneMap),
+        ("pixel, bright light", uneven * when(lamps > 0.0 || look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, texture", textured, Cause::Texture),
+        ("pixel, texture, tone map", textured * when(look.tonemap != ToneMap::None), Cause::ToneMap),
+        ("pixel, texture with highlights", textured * when(kind.highlights), Cause::Highlights),
+        ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
+        ("pixel, called sampler", shaded * when(called), Cause::Texture),
         ("pixel, bilinear", shaded * when(kind.bilinear), Cause::Filter),
         ("pixel, mipmaps", shaded * when(kind.mipmaps), Cause::Mipmaps),
         ("pixel, bilinear mipmaps", shaded * when(kind.bilinear && kind.mipmaps), Cause::Filter),
-        ("pixel, special texture", shaded * when(kind.special_texture), Cause::Texture),
-        ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
-        ("pixel, texture with highlights", textured * when(kind.highlights), Cause::Highlights),
         ("pixel, lit", per_pixel * when(!kind.toon), Cause::PixelLighting),
         ("pixel, toon", shaded * when(kind.toon), Cause::PixelLighting),
-        ("pixel, lit, vertex colours", per_pixel * when(kind.vertex_colors), Cause::PixelLighting),
         ("pixel light", per_pixel * lights, Cause::PixelLighting),
-        ("pixel light, lamp", per_pixel * lamps, Cause::PixelLighting),
+        ("pixel light, lamp, large triangle", per_pixel * lamps.min(1.0) * large, Cause::PixelLighting),
         ("pixel light, lamp, small triangle", per_pixel * lamps * (1.0 - large), Cause::PixelLighting),
         ("pixel light, highlight", per_pixel * lights * when(kind.highlights), Cause::Highlights),
         ("pixel, translucent", shaded * when(kind.translucent), Cause::Translucency),
-        ("pixel, fog", pixels * when(look.fog.is_some()), Cause::Fog),
-        ("pixel, outline", pixels * when(look.outline.is_some()), Cause::Outline),
-        ("pixel, general", pixels * is_general, general),
-        ("pixel, general, texture", textured * is_general, general),
-        ("pixel, general, lit", per_pixel * lights * is_general, general),
-    ];
-    let terms = geometry.iter().chain(if kind.lines { &lines[..] } else { &faces });
-    terms.map(|&(name, amount, cause)| Term { name, amount, cause, object: Some(batch.number) }).collect()
+    ]
 }

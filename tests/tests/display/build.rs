@@ -78,10 +78,19 @@ fn a_chips_budget_goes_to_code_then_bands_then_the_pack() {
         layout
     };
     let on = |chip| Bake::pack(&pack).chip(chip);
-    let [small, medium, large] = [24, 128, 300].map(|kib| layout(on(Chip::Rp2040), kib));
+    let [small, medium, large] = [24, 128, 600].map(|kib| layout(on(Chip::Rp2040), kib));
     assert!(small.code_bytes == 0 && !small.pack_in_ram);
     assert!(medium.code_bytes > 0 && !medium.pack_in_ram && medium.rows > 2 * small.rows);
-    assert!(large.pack_in_ram);
+    assert!(large.pack_in_ram && medium.copied_words.is_empty());
+
+    // Between those, only the mesh is copied, and the scene then reads it from the copy.
+    let copied = layout(on(Chip::Rp2350), 128).copied_words;
+    let baked = Bake::pack(&pack).run().baked.unwrap();
+    let (copy, mut objects) = (baked.pack().words()[copied.clone()].to_vec(), scene(&baked).objects);
+    fixel::pack::copy::use_copy(&mut objects, &baked.pack(), copied.start, &copy);
+    assert!(std::ptr::eq(objects[0].mesh.words(), &copy[..]));
+    assert_eq!(objects[0].mesh.triangle_count(), 3150);
+
     assert!(layout(on(Chip::Rp2040).color_buffers(2), 128).rows < medium.rows);
     // Its flash is nearly as fast as its RAM.
     let stm32 = layout(on(Chip::Stm32f411), 128);
