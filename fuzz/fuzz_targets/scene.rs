@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     }
 });
 
-/// Has a file of every name.
+/// Answers every path with the cube or its texture.
 struct Any;
 
 impl Files for Any {

@@ -1,7 +1,7 @@
-//! What the fuzz targets share: drawing whatever a reader let through.
+//! What the fuzz targets share: drawing whatever a reader accepted.
 
 use fixel::asset::{Mesh, Texture};
-use fixel::math::Vec3;
+use fixel::math::{Vec3, fx};
 use fixel::pixel::{Color, Format};
 use fixel::scene::{Camera, Cull, Filter, Light, Material, Object, Scene, Shading, ToneMap, Wrap};
 use fixel::{Extent, Fast, Fine, Precision, Rect, Renderer, Workspace};
@@ -39,6 +39,8 @@ pub fn show(mesh: Mesh<'_>, texture: Texture<'_>, choices: usize) {
         shading: [Shading::Gouraud, Shading::Flat, Shading::Phong, Shading::Unlit][choices >> 1 & 3],
         filter: if bit(3) { Filter::Bilinear } else { Filter::Nearest },
         wrap: if bit(4) { Wrap::Clamp } else { Wrap::Repeat },
+        cutout: bit(6),
+        opacity: if bit(7) { fx(0.5) } else { fx(1.0) },
         cull: Cull::None,
         ..Material::default()
     };
