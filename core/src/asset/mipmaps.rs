@@ -66,13 +66,15 @@ impl<'a> Texture<'a> {
     /// `storage` starts with no texture.
     pub fn bleed_colors(storage: &'a mut [u32]) -> Result<Self, Error> {
         let texture = Texture::new(storage)?;
-        let (format, mut level) = (texture.format(), Level { start: 0, size: texture.size() });
+        let (format, base) = (texture.format(), Level { start: 0, size: texture.size() });
         let count = if format == TexelFormat::Rgba8888 { texture.level_starts().len().max(1) } else { 0 };
         let len = texture.words().len();
         let texels = storage.get_mut(HEADER_WORDS..len).unwrap_or_default();
-        for _ in 0..count {
-            level.bleed_colors(texels);
-            level = level.next(format);
+        let mut coarser = None;
+        for number in (0..count).rev() {
+            let level = (0..number).fold(base, |level, _| level.next(format));
+            level.bleed_colors(texels, coarser.as_ref());
+            coarser = Some(level);
         }
         Self::new(storage)
     }
@@ -114,8 +116,9 @@ impl Level {
         }
     }
 
-    /// For RGBA8888 `texels`. It covers the repeated columns and rows too.
-    fn bleed_colors(&self, texels: &mut [u32]) {
+    /// For RGBA8888 `texels`. It covers the repeated columns and rows too. A texel with no visible neighbour takes
+    /// its colour from the `coarser` level, since the filter mixes the two levels.
+    fn bleed_colors(&self, texels: &mut [u32], coarser: Option<&Self>) {
         let [width, height] = self.size.map(u32::from);
         let around = |at: u32, side: u32| [at + side - 1, at, at + 1].map(|at| at % side.max(1));
         let is_clear = |texel: u32| texel >> 24 <= u32::from(Texture::MOST_CLEAR_ALPHA);
@@ -134,9 +137,19 @@ impl Level {
                         }
                     }
                 }
-                if let (Some(texel), 1..) = (texels.get_mut(self.index(x, y)), alphas) {
+                let color = if alphas > 0 {
                     let [r, g, b] = sums.map(|sum| (sum + alphas / 2) / alphas.max(1));
-                    *texel = *texel & 0xFF00_0000 | b << 16 | g << 8 | r;
+                    b << 16 | g << 8 | r
+                } else if let Some(coarser) = coarser {
+                    let under = |at: u32, side: u32, axis: usize| {
+                        at % side.max(1) * u32::from(coarser.size[axis]) / side.max(1)
+                    };
+                    get(texels, coarser.index(under(x, width, 0), under(y, height, 1)), 32)
+                } else {
+                    continue;
+                };
+                if let Some(texel) = texels.get_mut(self.index(x, y)) {
+                    *texel = *texel & 0xFF00_0000 | color & 0x00FF_FFFF;
                 }
             }
         }

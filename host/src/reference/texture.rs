@@ -35,7 +35,7 @@ impl MipChain {
         let uv = uv + perturbation.texels * (texels * pixels).min(DVec2::ONE) / size(first);
         let level = texels.max_element().log2() + perturbation.mip_level;
         let level = level.max(0.0).min((self.0.len() - 1) as f64);
-        let at = |level: f64| filtered(&self.0[level as usize], surface, uv);
+        let at = |level: f64| filtered(&self.0[level as usize..], surface, uv);
         let found = match surface.filter {
             Filter::Nearest => at(level.round()),
             Filter::Bilinear => at(level.floor()).lerp(at(level.ceil()), level.fract()),
@@ -61,8 +61,10 @@ fn texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DVec4 {
     }
 }
 
-/// As [`texel`], but where alpha blends, a clear texel has the colour of its visible neighbours.
-fn bled_texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DVec4 {
+/// As [`texel`], but where alpha blends, a clear texel has the colour of its visible neighbours, or else that of the
+/// next of the `levels`.
+fn bled_texel(levels: &[Arc<Image>], surface: &Surface, column: usize, row: usize) -> DVec4 {
+    let image = &levels[0];
     let own = texel(image, surface, column, row);
     let is_visible = |texel: &DVec4| texel.w > f64::from(Texture::MOST_CLEAR_ALPHA);
     if surface.alpha != Alpha::Blend || is_visible(&own) {
@@ -73,15 +75,27 @@ fn bled_texel(image: &Image, surface: &Surface, column: usize, row: usize) -> DV
         around(row, image.height).map(|y| around(column, image.width).map(|x| texel(image, surface, x, y)));
     let visible = neighbours.into_iter().flatten().filter(is_visible);
     let sum: DVec4 = visible.map(|texel| texel.with_w(1.0) * texel.w).sum();
-    if sum.w > 0.0 { (sum / sum.w).with_w(own.w) } else { own }
+    let color = match levels.get(1) {
+        _ if sum.w > 0.0 => sum / sum.w,
+        Some(next) => bled_texel(
+            &levels[1..],
+            surface,
+            column * next.width / image.width,
+            next.height - 1 - (image.height - 1 - row) * next.height / image.height,
+        ),
+        None => own,
+    };
+    color.with_w(own.w)
 }
 
-fn filtered(image: &Image, surface: &Surface, uv: DVec2) -> DVec4 {
+/// Reads the first of `levels`.
+fn filtered(levels: &[Arc<Image>], surface: &Surface, uv: DVec2) -> DVec4 {
+    let image = &levels[0];
     // Texture coordinates count from the bottom left.
     let texel = |at: DVec2| {
         let column = texel_index(at.x as i64, image.width, surface.wrap[0]);
         let row = image.height - 1 - texel_index(at.y as i64, image.height, surface.wrap[1]);
-        bled_texel(image, surface, column, row) / 255.0
+        bled_texel(levels, surface, column, row) / 255.0
     };
     let at = uv * size(image);
     match surface.filter {

@@ -55,9 +55,13 @@ fn every_key_and_default_means_what_it_does_on_the_host() {
         json!({"object": [{"path": "cube.obj", "texture": "tiles.ppm", "up": up, "scale": [1.5, -0.5, 1],
             "rotation": [10, 380, -30], "pivot": [0.5, 1, 0], "position": [0, 0.5, 1], "wrap": "clamp"}]})
     };
+    let wrapped =
+        |u, v| json!({"object": [{"path": "cube.obj", "texture": "tiles.ppm", "wrap": u, "wrap_v": v}]});
     for changes in [
         json!({}),
         posed("x"),
+        wrapped("mirror", "clamp"),
+        wrapped("repeat", "mirror"),
         posed("y"),
         posed("z"),
         json!({"camera": {"position": [0.5, 2, -7], "u": [1, 0, 0], "v": [0, 1.2, 0], "n": [0, 0, 1], "near": 5.5}}),
@@ -117,6 +121,7 @@ fn what_only_a_bake_can_do_is_refused_by_key() {
             "object[0].u must",
         ),
         (json!({"light": [{"type": "AmbientLight", "color": 1e6}]}), "light[0].color takes"),
+        (json!({"object": [{"path": "cube.obj", "alpha": "mask"}]}), "object[0].alpha needs"),
         (json!({}), "light is missing"),
     ] {
         let file = scene::parse::<1, 1, 16>(scene_with(changes).as_bytes()).unwrap();

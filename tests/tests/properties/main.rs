@@ -4,6 +4,7 @@
 //! `FIXEL_CASES=n` runs n times as many cases, and `FIXEL_SEED=n` other ones. With `--nocapture`,
 //! each bound prints its worst case.
 
+mod alpha;
 mod canvas;
 mod compare;
 mod edits;

@@ -54,6 +54,8 @@ struct Settings {
 struct Shown<'a> {
     object: Object<'a>,
     area: Rect,
+    /// The depths that its translucent layers are sorted by. Moving another object can change them.
+    layers: [i32; 2],
     /// Whether it or an ancestor differs from the frame before.
     changed: bool,
 }
@@ -118,14 +120,20 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
         let mut changed = removed.fold(Rect::EMPTY, |all, shown| all.union(&shown.area));
         self.objects.truncate(objects.len());
         for (index, object) in objects.iter().enumerate() {
-            let own = extents.split_off(..1 + object.mesh.meshlet_count()).and_then(<[_]>::first);
-            let area = own.map_or(plan.area(), |extent| extent.area);
+            let own = extents.split_off(..1 + object.mesh.meshlet_count()).unwrap_or_default();
+            let layers = match own {
+                [front, back, ..] if object.material.is_translucent() && !front.area.is_empty() => {
+                    [front.layer, back.layer]
+                }
+                _ => [0; 2],
+            };
+            let area = own.first().map_or(plan.area(), |extent| extent.area);
             let parent = object.parent.and_then(|parent| self.objects.get(parent as usize));
-            let mut now = Shown { object: *object, area, changed: true };
+            let mut now = Shown { object: *object, area, layers, changed: true };
             let carried = parent.is_some_and(|parent| parent.changed);
             if let Some(last) = self.objects.get_mut(index) {
                 now.changed = carried || last.object != *object;
-                if now.changed {
+                if now.changed || last.layers != layers {
                     changed = changed.union(&last.area).union(&area);
                 }
                 *last = now;

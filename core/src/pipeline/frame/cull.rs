@@ -2,7 +2,7 @@
 
 use super::choice::Program;
 use super::object::Pass;
-use super::{Plan, shaders, transparency};
+use super::{Plan, order, shaders};
 use crate::error::{Buffer, Value};
 use crate::pipeline::Extent;
 use crate::pipeline::geometry::cull::{Culler, Visibility};
@@ -32,7 +32,7 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
         plan.cull_object::<LINKED>(index, object, own, meshlets)?;
     }
     if linked!(TRANSLUCENT) {
-        transparency::rank(plan, extents);
+        order::rank(plan, extents);
     }
     plan.extents = extents;
     Ok(())

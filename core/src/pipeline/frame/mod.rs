@@ -12,6 +12,7 @@ mod cull;
 mod label;
 mod memory;
 mod object;
+mod order;
 mod plan;
 mod renderer;
 pub(crate) mod shaders;

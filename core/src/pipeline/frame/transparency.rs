@@ -1,7 +1,7 @@
 //! Translucent objects, blended from far to near over a band's opaque pixels.
 //!
 //! The backs and the fronts of each translucent object are two layers, so that one glass can stand
-//! inside another. A layer lies at the mean depth of the meshlets that show it.
+//! inside another. `order` has given each layer its depth.
 
 use core::cmp::Reverse;
 
@@ -9,51 +9,10 @@ use super::Plan;
 use super::memory::ObjectBuffers;
 use super::object::{Pass, draw_faces};
 use crate::Precision;
-use crate::math::scaled::Vector;
-use crate::math::{DESKTOP, Ints, each};
+use crate::math::DESKTOP;
 use crate::pipeline::Extent;
-use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::raster::Rasterizer;
 use crate::pipeline::shade::fog::FogCurve;
-
-/// Puts the depth of each translucent object's fronts in its own extent, and that of its backs in the next.
-#[inline(never)]
-pub(super) fn rank<P: Precision>(plan: &Plan<'_, P>, mut extents: &mut [Extent]) {
-    for (index, object) in plan.objects.iter().enumerate() {
-        let Some([own, meshlets @ ..]) = extents.split_off_mut(..1 + object.mesh.meshlet_count()) else {
-            return;
-        };
-        if !object.material.is_translucent() || own.area.is_empty() {
-            continue;
-        }
-        // From the camera itself, not from an orthographic view's distant eye.
-        let mut view = plan.view;
-        view.origin = Vector::from(&plan.camera.position).negated();
-        let Ok(Some(pose)) = Pose::of(plan.objects, index, &view) else { continue };
-        let to_view = plan.camera.rotation.inverse_matrix();
-        let depth = |side: usize| {
-            let shown = object.mesh.meshlets().iter().zip(&*meshlets);
-            let center =
-                mean(shown.filter(|(_, extent)| extent.sides[side]).map(|(meshlet, _)| meshlet.center));
-            let mut seen = to_view.apply(&pose.map.apply(&Vector::new(center, 0)));
-            (seen.entries[0], seen.entries[1]) = (0, 0);
-            -Vector::new(seen.entries, seen.exponent).in_units(-13)[2]
-        };
-        let [front, back] = [0, 1].map(depth);
-        if let Some(first) = meshlets.first_mut() {
-            (own.layer, first.layer) = (front, back.max(front));
-        }
-    }
-}
-
-/// A running mean, which needs no long division.
-fn mean(points: impl Iterator<Item = Ints>) -> Ints {
-    let step = |mean: i32, value: i32, count: u32| {
-        let size = (value.abs_diff(mean) / count.max(1)) as i32;
-        if value > mean { mean.wrapping_add(size) } else { mean.wrapping_sub(size) }
-    };
-    points.zip(1..).fold([0; 3], |mean, (point, count)| each!(|i| step(mean[i], point[i], count)))
-}
 
 /// A sort key: depth, whether it is the backs, and the object's index. The greatest is drawn first.
 type Layer = (i32, bool, Reverse<usize>);

@@ -21,7 +21,7 @@ pub struct Extent {
     pub(crate) unclipped: bool,
     /// An object's is [`Visibility::Drawn`] unless it is hidden, and then its meshlets' extents are stale.
     pub(crate) visibility: Visibility,
-    /// How far away a translucent layer is; see `frame::transparency`.
+    /// How far away a translucent layer is; see `frame::order`.
     pub(crate) layer: i32,
 }
 
