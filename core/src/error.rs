@@ -115,7 +115,7 @@ impl Display for Error {
                 Value::BandArea => "a band must lie inside the picture and start on a whole byte or page",
                 Value::FieldOfView => "the field of view must be between 0.01 and 179.99 degrees",
                 Value::ViewHeight => "an orthographic view's height must be above 0",
-                Value::ClipRange => "the camera needs 0 < near < far",
+                Value::ClipRange => "the camera needs 0 <= near < far",
                 Value::LightCount => "a scene has at most 8 lights (Fast) or 64 (Fine), ambient ones aside",
                 Value::TextureSize => {
                     "a texture needs sides of 1 to 16384, one pixel per texel and at most 256 palette colours"

@@ -41,5 +41,5 @@ mod styles;
 
 pub use error::Error;
 pub use pipeline::{Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Workspace};
-pub use precision::{Fast, Fine, Precision};
+pub use precision::{Fast, Fine, Precision, Wide};
 pub use styles::Styles;

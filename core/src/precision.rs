@@ -1,4 +1,4 @@
-//! The two sets of number formats that the pipeline is compiled for.
+//! The number formats that the pipeline is compiled for.
 
 use core::fmt::Debug;
 
@@ -14,11 +14,15 @@ use crate::math::{Ints, curves, each, magnitude};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fast;
 
+/// [`Fast`] with 32-bit depth, for a panel's scene that is deep or has decals. It draws the same meshes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wide;
+
 /// For reference images and large worlds: 32-bit depth, 8 sub-pixel bits.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Fine;
 
-/// [`Fast`] or [`Fine`].
+/// [`Fast`], [`Wide`] or [`Fine`].
 pub trait Precision: Arithmetic {
     /// One entry of the depth buffer.
     type Depth: Pod + Ord + Default + Debug + Into<u32> + Send + Sync;
@@ -43,6 +47,18 @@ impl Precision for Fast {
     #[inline(always)]
     fn depth(value: i32) -> u16 {
         (value as u32 >> 16) as u16
+    }
+}
+
+impl Precision for Wide {
+    type Depth = u32;
+    const FINE: bool = false;
+    const MAX_SIDE: u16 = Fast::MAX_SIDE;
+    const MAX_LIGHTS: usize = Fast::MAX_LIGHTS;
+
+    #[inline(always)]
+    fn depth(value: i32) -> u32 {
+        value as u32
     }
 }
 
@@ -136,7 +152,22 @@ impl Stored for i8 {}
 impl Stored for i16 {}
 impl Stored for i32 {}
 
-impl Arithmetic for Fast {
+/// The precisions that compute in 32 bits. They differ only in what the depth buffer keeps.
+#[doc(hidden)]
+pub trait Short: Copy + Default + Send + Sync + 'static {
+    /// Whether it keeps all 30 bits of a vertex's depth.
+    const WIDE_DEPTH: bool;
+}
+
+impl Short for Fast {
+    const WIDE_DEPTH: bool = false;
+}
+
+impl Short for Wide {
+    const WIDE_DEPTH: bool = true;
+}
+
+impl<S: Short> Arithmetic for S {
     type Offset = i16;
     type Normal = i8;
     type Uv = i16;
@@ -145,7 +176,7 @@ impl Arithmetic for Fast {
     type Interpolant = i32;
     type PerLight<T: Pod + Send> = [T; <Fast as Precision>::MAX_LIGHTS];
 
-    const DROPPED_DEPTH_BITS: u32 = 14;
+    const DROPPED_DEPTH_BITS: u32 = if S::WIDE_DEPTH { 0 } else { 14 };
     const SUBPIXEL_BITS: u32 = 5;
     const OFFSET_BITS: u32 = 14;
     const NORMAL_FACTOR: i32 = 129;
@@ -239,10 +270,10 @@ impl Arithmetic for Fast {
         value.wrapping_add(step.wrapping_mul(count))
     }
 
-    /// The stored depth is the high half of a word.
+    /// A 16-bit depth is the high half of its word.
     #[inline(always)]
     fn scale_depth(depth: i32) -> i32 {
-        depth << 2
+        if S::WIDE_DEPTH { depth } else { depth << 2 }
     }
 }
 
@@ -363,6 +394,9 @@ pub(crate) struct Divisor<P> {
 }
 
 impl<P: Arithmetic> Divisor<P> {
+    /// Stands in where nothing is divided.
+    pub const UNUSED: Self = Self { reciprocal: 0, headroom: 0, precision: core::marker::PhantomData };
+
     /// For a `divisor` in 1..2^30.
     #[inline(always)]
     pub fn new(divisor: i32) -> Self {

@@ -7,7 +7,7 @@ use fixel::math::Angle;
 use fixel::pack::Pack;
 use fixel::pixel::Format;
 use fixel::scene::{Light, Object, Scene};
-use fixel::{Extent, Fast, Fine, Precision, Rect, Renderer, Workspace};
+use fixel::{Extent, Fast, Fine, Precision, Rect, Renderer, Wide, Workspace};
 
 use crate::bake::Baked;
 use crate::{Error, Result};
@@ -47,9 +47,16 @@ impl<'a> Player<'a> {
     /// # Errors
     /// The pack is damaged, or the threads cannot be started.
     pub fn new(baked: &'a Baked, options: RenderOptions) -> Result<Self> {
+        Self::with_depth(baked, options, baked.pack().is_wide())
+    }
+
+    /// With depth that is `wide` or not, whatever the pack was baked for, unless that is `Fine`.
+    pub(crate) fn with_depth(baked: &'a Baked, options: RenderOptions, wide: bool) -> Result<Self> {
         let pack = baked.pack();
         let painter: Box<dyn Paint + Send> = if pack.is_fine() {
             Box::new(Painter::<Fine>::new(&pack, options)?)
+        } else if wide {
+            Box::new(Painter::<Wide>::new(&pack, options)?)
         } else {
             Box::new(Painter::<Fast>::new(&pack, options)?)
         };
@@ -85,7 +92,7 @@ pub fn to_rgb(format: Format, width: usize, height: usize, raw: &[u8]) -> Cow<'_
     Cow::Owned(rgb.into_flattened())
 }
 
-/// A [`Painter`] of either precision.
+/// A [`Painter`] of any precision.
 trait Paint {
     fn paint(&mut self, scene: &HeapScene<'_>, frame: &mut [u8]) -> Result<()>;
 }

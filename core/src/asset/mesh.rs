@@ -172,7 +172,7 @@ pub(crate) struct MeshletData<'a, P: Precision> {
 /// A meshlet, and where it starts in its mesh's arrays.
 #[derive(Clone, Copy)]
 pub(crate) struct MeshletRange<'a> {
-    meshlet: &'a Meshlet,
+    pub meshlet: &'a Meshlet,
     first_vertex: usize,
     first_face: usize,
 }
@@ -339,13 +339,6 @@ impl<'a> Mesh<'a> {
         self.header.has(Header::ALPHAS)
     }
 
-    /// No coordinate is larger than this, in model units.
-    #[cfg(feature = "json")]
-    pub(crate) fn reach(&self) -> f64 {
-        let exponent = (self.reach_bits() + i32::from(self.exponent)).clamp(-1000, 1000);
-        f64::from_bits(((exponent + 1023) as u64) << 52)
-    }
-
     pub(crate) fn reach_bits(&self) -> i32 {
         self.header.reach_bits.into()
     }
@@ -403,7 +396,7 @@ unsafe fn take<'a, T: Pod>(at: &mut *const u32, count: u32) -> &'a [T] {
 impl<'a, P: Precision> MeshArrays<'a, P> {
     /// Each meshlet, in order.
     #[inline(always)]
-    pub fn ranges(&self) -> impl Iterator<Item = MeshletRange<'a>> + use<'a, P> {
+    pub fn ranges(&self) -> impl Iterator<Item = MeshletRange<'a>> + Clone + use<'a, P> {
         self.meshlets.iter().scan((0, 0), |(vertices, faces), meshlet| {
             let range = MeshletRange { meshlet, first_vertex: *vertices, first_face: *faces };
             (*vertices, *faces) = (*vertices + meshlet.vertices(), *faces + meshlet.triangles());

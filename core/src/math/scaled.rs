@@ -88,6 +88,9 @@ fn products(a: &Ints, b: &Ints) -> Ints {
 }
 
 impl Length {
+    /// Longer than any other.
+    pub const ENDLESS: Self = Self { entry: 1 << 29, exponent: -ZERO_EXPONENT };
+
     #[inline(never)]
     fn new(mut entry: i32, exponent: i32) -> Self {
         let exponent = normalize(core::slice::from_mut(&mut entry), exponent);
@@ -194,6 +197,20 @@ impl Matrix {
     pub fn new(&(mut rows): &[Ints; 3], exponent: i32) -> Self {
         let exponent = normalize(rows.as_flattened_mut(), exponent);
         Self { rows, exponent }
+    }
+
+    /// With only the top `bits` of the largest entry's 30, and as many places of the others.
+    pub fn rounded(mut self, bits: u32) -> Self {
+        let step = 1 << (30 - bits);
+        for entry in self.rows.as_flattened_mut() {
+            *entry = ((*entry + step / 2) & -step).min((1 << 30) - step);
+        }
+        self
+    }
+
+    /// Whether it takes each axis to an axis.
+    pub fn is_axis_aligned(&self) -> bool {
+        self.rows.as_flattened().iter().filter(|&&entry| entry != 0).count() <= 3
     }
 
     /// The matrix that scales each axis by its factor, then applies `self`.

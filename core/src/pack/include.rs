@@ -2,7 +2,7 @@
 
 use super::{NO_LIGHT, NO_OBJECT, Pack};
 use crate::scene::{Scene, SceneOf};
-use crate::{Error, Fast, Fine, Precision};
+use crate::{Error, Fast, Fine, Precision, Wide};
 
 /// Puts a pack in flash, and makes a module with all that drawing it takes.
 ///
@@ -41,7 +41,7 @@ use crate::{Error, Fast, Fine, Precision};
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
-/// | `Precision` | [`Fast`] or [`Fine`] |
+/// | `Precision` | [`Fast`], [`Wide`] or [`Fine`] |
 ///
 /// The compiler reads and checks a scene of that size. The program then links no code for that, and
 /// damage anywhere in the pack fails the build.
@@ -90,7 +90,7 @@ macro_rules! include_pack {
             pub const PACK: $crate::pack::Pack<'static> = $crate::pack::include::checked(&PACK_WORDS);
             /// The precision that the pack was baked in.
             pub type Precision =
-                <$crate::pack::include::IsFine<{ PACK.is_fine() }> as $crate::pack::include::Choice>::Precision;
+                <$crate::pack::include::Baked<{ PACK.is_fine() }, { PACK.is_wide() }> as $crate::pack::include::Choice>::Precision;
             /// An entry of the depth buffer.
             pub type Depth = <Precision as $crate::Precision>::Depth;
             /// Draws in the pack's size and format.
@@ -137,19 +137,23 @@ macro_rules! include_pack {
 }
 
 /// Names a precision by a constant.
-pub struct IsFine<const FINE: bool>;
+pub struct Baked<const FINE: bool, const WIDE: bool>;
 
-/// The precision that an [`IsFine`] names.
+/// The precision that a [`Baked`] names.
 pub trait Choice {
-    /// [`Fast`] or [`Fine`].
+    /// [`Fast`], [`Wide`] or [`Fine`].
     type Precision: Precision;
 }
 
-impl Choice for IsFine<false> {
+impl Choice for Baked<false, false> {
     type Precision = Fast;
 }
 
-impl Choice for IsFine<true> {
+impl Choice for Baked<false, true> {
+    type Precision = Wide;
+}
+
+impl Choice for Baked<true, false> {
     type Precision = Fine;
 }
 

@@ -35,7 +35,8 @@ mod word {
     pub const LEN: usize = 2;
     pub const SIZE: usize = 3;
     pub const FORMAT: usize = 4;
-    pub const FINE: usize = 5;
+    /// 0 for `Fast`, 1 for `Fine` and 2 for `Wide`.
+    pub const PRECISION: usize = 5;
     /// The low half.
     pub const STYLES: usize = 6;
     pub const LIGHTS: usize = 7;
@@ -137,7 +138,12 @@ impl<'a> Pack<'a> {
 
     /// Whether it draws with [`Fine`](crate::Fine), rather than [`Fast`](crate::Fast).
     pub const fn is_fine(&self) -> bool {
-        self.header[word::FINE] != 0
+        self.header[word::PRECISION] == 1
+    }
+
+    /// Whether it draws with [`Wide`](crate::Wide). [`Fast`](crate::Fast) draws it too, with less exact depth.
+    pub const fn is_wide(&self) -> bool {
+        self.header[word::PRECISION] == 2
     }
 
     /// The styles that its scene needs, as baked.
@@ -312,7 +318,7 @@ pub fn write_head<'a, P: Precision>(
     header[word::LEN] = u32::try_from(word::COUNT + records + assets.len()).map_err(|_| Error::Damaged)?;
     header[word::SIZE] = u32::from(height) << 16 | u32::from(width);
     header[word::FORMAT] = renderer.format() as u32;
-    header[word::FINE] = P::FINE.into();
+    header[word::PRECISION] = if P::FINE { 1 } else { 2 * u32::from(P::DROPPED_DEPTH_BITS == 0) };
     [header[word::STYLES], header[word::MORE_STYLES]] = bytemuck::must_cast(renderer.styles(scene).bits());
     header[word::LIGHTS] = lights.len() as u32;
     header[word::OBJECTS] = objects.len() as u32;

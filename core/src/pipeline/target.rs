@@ -28,19 +28,35 @@ pub(crate) struct Target<'a, P: Precision> {
 pub(crate) struct Dither {
     /// The thresholds of each fourth row from the target's first column on, as [`dither::thresholds`] gives them.
     rows: [u32; 4],
+    /// The area's first column.
+    left: i32,
 }
 
 impl Dither {
     /// For a target that covers `area`. If it is not `enabled`, every threshold rounds to nearest.
     pub fn new(area: &Rect, enabled: bool) -> Self {
         let row = |y: usize| dither::thresholds(area.left.into(), i32::from(area.top) + y as i32);
-        Self { rows: if enabled { core::array::from_fn(row) } else { [dither::ROUND_ALL; 4] } }
+        Self {
+            rows: if enabled { core::array::from_fn(row) } else { [dither::ROUND_ALL; 4] },
+            left: area.left.into(),
+        }
     }
 
     /// The thresholds from a pixel of the target on. Rotating them right by a byte steps along the row.
     #[inline(always)]
     pub fn thresholds(&self, column: i32, row: i32) -> u32 {
         self.rows[row as usize % 4].rotate_right((column as u32).wrapping_mul(8))
+    }
+
+    /// The same for a pattern that repeats only the picture's first two columns. Neighbours then differ in the top bit.
+    #[inline(always)]
+    pub fn paired_thresholds(&self, column: i32, row: i32) -> u32 {
+        let first = self.thresholds(((column + self.left) & 1) - self.left, row) & 255;
+        (first * 0x0101_0101) ^ 0x8000_8000
+    }
+
+    pub fn is_enabled(&self) -> bool {
+        self.rows[0] != dither::ROUND_ALL
     }
 }
 
@@ -157,6 +173,21 @@ fn fill(slice: &mut [u16], value: u16) {
     let (fours, rest) = rest.as_chunks_mut::<4>();
     hint::for_each_mut(fours, |place| *place = four);
     hint::for_each_mut(rest, |place| *place = word);
+}
+
+/// Fills `pixels` with a `pattern` that repeats.
+#[inline(never)]
+pub(crate) fn fill_pattern(pixels: &mut [u16], pattern: [u16; 4]) {
+    let (head, words, tail) = bytemuck::pod_align_to_mut::<u16, u32>(pixels);
+    let mut pair: [u32; 2] = bytemuck::must_cast(pattern);
+    if let Some(first) = head.first_mut() {
+        (*first, pair) = (pattern[0], bytemuck::must_cast([pattern[1], pattern[2], pattern[3], pattern[0]]));
+    }
+    let last = pair[words.len() % 2];
+    let (blocks, rest) = words.as_chunks_mut::<4>();
+    hint::for_each_mut(blocks, |block| *block = [pair[0], pair[1], pair[0], pair[1]]);
+    each!(|i| rest.get_mut(i).map(|word| *word = pair[i % 2]));
+    tail.first_mut().into_iter().for_each(|pixel| *pixel = last as u16);
 }
 
 /// Writes four words at `at`, and returns their end. Cortex-M0 is fastest with one instruction for all four, and

@@ -55,7 +55,7 @@ impl Spread {
 
     /// With the dither's `threshold`, in 0..256, added as a fraction of one step.
     #[inline(always)]
-    fn raised(self, threshold: u32) -> Self {
+    pub fn raised(self, threshold: u32) -> Self {
         Self(self.0.wrapping_add((threshold >> 3) * Self::from_channels([1; 3]).0))
     }
 

@@ -1,6 +1,6 @@
 //! From light to a display level.
 
-use crate::math::{DESKTOP, Ints, each};
+use crate::math::DESKTOP;
 
 const STEPS: usize = 1472;
 /// A desktop pads the table, as masking an index is quicker there than limiting it.
@@ -11,11 +11,16 @@ static ACES: [u8; ACES_LEN] = {
     let (mut table, mut i) = ([255; ACES_LEN], 0);
     while i < STEPS {
         let x = if i < 1024 { (i as f64 + 0.5) / 1024.0 } else { (i as f64 - 959.5) / 64.0 };
-        table[i] = (x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14) * 255.0 + 0.5) as u8;
+        table[i] = (aces_curve(x) * 255.0 + 0.5) as u8;
         i += 1;
     }
     table
 };
+
+/// For building tables.
+pub(crate) const fn aces_curve(x: f64) -> f64 {
+    x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)
+}
 
 /// Light has 12 fraction bits.
 pub(crate) const LIGHT_BITS: u32 = 12;
@@ -30,17 +35,6 @@ pub(crate) fn aces_step(light: u32) -> u32 {
 #[inline(always)]
 pub(crate) fn aces(step: u32) -> u32 {
     ACES[if ACES_LEN > STEPS { step as usize % ACES_LEN } else { (step as usize).min(STEPS - 1) }].into()
-}
-
-/// The 8-bit levels of three channels, through the tone map. Light below zero is black.
-#[inline(always)]
-pub(crate) fn mapped(light: Ints) -> [u32; 3] {
-    // Most pixels have no channel above 1.
-    if (light[0] | light[1] | light[2]) >> LIGHT_BITS == 0 {
-        return each!(|c| aces(light[c] as u32 % (1 << LIGHT_BITS) >> 2));
-    }
-    let light = each!(|c| light[c].clamp(0, (8 << LIGHT_BITS) - 1) as u32);
-    each!(|c| aces(aces_step(light[c])))
 }
 
 /// The 8-bit level of `light` without a tone map.

@@ -1,7 +1,7 @@
 //! The camera.
 
 use crate::math::scaled::Vector;
-use crate::math::{Angle, Fx, Rotation, Vec3, fx};
+use crate::math::{Angle, Fx, Rotation, Vec3};
 
 /// Where a picture is taken from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,24 +12,23 @@ pub struct Camera {
     pub rotation: Rotation,
     /// From the picture's bottom edge to its top: 0.01° to 179.99°.
     pub fov: Angle,
-    /// Makes the view parallel and this many units high, in place of `fov`. Depth is then spread evenly
-    /// from `near` to `far`, so keep those close to the scene.
+    /// Makes the view parallel and this many units high, in place of `fov`.
     pub orthographic: Option<Fx>,
-    /// Nothing nearer is drawn. Above 0.
+    /// Nothing nearer is drawn. With 0, nothing ahead of the eye is cut away, and depth is fitted to each frame.
     pub near: Fx,
-    /// Nothing further is drawn. Above `near`.
+    /// Nothing further is drawn. Above `near`. With `Fx::MAX`, nothing is too far.
     pub far: Fx,
 }
 
 impl Camera {
-    /// At the origin, looking along -z, with a 45° view from 0.1 to 1,000.
+    /// At the origin, looking along -z, with a 45° view and no near or far plane.
     pub const DEFAULT: Self = Self {
         position: Vec3::ZERO,
         rotation: Rotation::IDENTITY,
         fov: Angle::degrees(45.0),
         orthographic: None,
-        near: fx(0.1),
-        far: fx(1000.0),
+        near: Fx::ZERO,
+        far: Fx::MAX,
     };
 
     /// The default camera, moved to `position` and turned to `target`, with y up.

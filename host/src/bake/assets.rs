@@ -11,6 +11,7 @@ use glam::Vec2;
 
 use super::BakeOptions;
 use super::meshes::{self, EncodedModel, Needs};
+use super::split::EdgeLimits;
 use crate::model::{Image, Model, Part};
 use crate::world::{Alpha, Surface, World};
 use crate::{Result, reduce};
@@ -36,12 +37,12 @@ fn texture_key(image: &Arc<Image>, surface: &Surface) -> TextureKey {
 pub(super) struct Rounding {
     /// For each object of the world: its model's grid.
     pub grids: Vec<meshes::ModelGrid>,
-    /// The furthest that a texture coordinate may have moved, in texels.
-    pub texels: f64,
+    /// For each object: the furthest that a texture coordinate may have moved, in texels.
+    pub texels: Vec<f64>,
 }
 
 impl Assets {
-    pub fn build<P: Precision>(world: &World, options: &BakeOptions) -> Result<Self> {
+    pub fn build<P: Precision>(world: &World, options: &BakeOptions, limits: &EdgeLimits) -> Result<Self> {
         let mut needs = HashMap::<*const Model, Vec<Needs>>::default();
         for object in &world.objects {
             let parts = needs
@@ -61,19 +62,26 @@ impl Assets {
             textures: HashMap::default(),
             rounding: Rounding::default(),
         };
-        for object in &world.objects {
+        for (number, object) in world.objects.iter().enumerate() {
             let key = Arc::as_ptr(&object.model);
             if !assets.models.contains_key(&key) {
-                assets
-                    .models
-                    .insert(key, meshes::encode::<P>(&object.model, &needs[&key], &mut assets.words)?);
+                assets.models.insert(
+                    key,
+                    meshes::encode::<P>(
+                        &object.model,
+                        &needs[&key],
+                        limits.get(&number).copied(),
+                        &mut assets.words,
+                    )?,
+                );
             }
             let model = &assets.models[&key];
             assets.rounding.grids.push(model.grid);
+            assets.rounding.texels.push(0.0);
             for (surface, part) in object.surfaces.iter().zip(&model.parts) {
                 let Some(image) = &surface.texture else { continue };
-                assets.rounding.texels =
-                    assets.rounding.texels.max(part.uv_error * image.longer_side() as f64);
+                assets.rounding.texels[number] =
+                    assets.rounding.texels[number].max(part.uv_error * image.longer_side() as f64);
                 if let Entry::Vacant(entry) = assets.textures.entry(texture_key(image, surface)) {
                     entry.insert((
                         assets.words.len(),

@@ -28,6 +28,7 @@ struct Grower<'a> {
     seen_by: Vec<u32>,
     candidates: Vec<u32>,
     patch: Patch,
+    most_radius: f32,
 }
 
 const TAKEN: u32 = u32::MAX;
@@ -42,11 +43,13 @@ struct Patch {
 }
 
 /// The triangles in their new order, and where each meshlet starts. `places` gives each vertex the
-/// first one at its position, so that patches grow across seams.
+/// first one at its position, so that patches grow across seams. No triangle joins a patch from further than
+/// `most_radius`.
 pub(super) fn cluster(
     vertices: &[Vertex],
     places: &[u32],
     triangles: &[[u32; 3]],
+    most_radius: f32,
 ) -> (Vec<[u32; 3]>, Vec<u32>) {
     let point = |index: u32| {
         Vec3A::from(vertices[index as usize].position.to_bits().map(|bits| bits as f32 / 65536.0))
@@ -70,6 +73,7 @@ pub(super) fn cluster(
         seen_by: vec![0; triangles.len()],
         candidates: Vec::new(),
         patch: Patch::default(),
+        most_radius,
     };
     let (mut ordered, mut breaks, mut unvisited) = (Vec::with_capacity(triangles.len()), Vec::new(), 0);
     let mut longest_side = 0f32;
@@ -84,7 +88,7 @@ pub(super) fn cluster(
             if !grower.candidates.is_empty()
                 || !grower.fits(next)
                 || distance.is_nan()
-                || distance > 4.0 * longest_side
+                || distance > grower.most_radius.min(4.0 * longest_side)
             {
                 breaks.push(ordered.len() as u32);
                 (grower.patch, longest_side) =
@@ -139,8 +143,9 @@ impl Grower<'_> {
             // A triangle that is the last at a corner would be left as an island.
             let cost = if self.open_around(triangle).contains(&1) { 0.1 } else { (new * new) as f32 };
             let turn = 1.0 + FACING_WEIGHT * (1.0 - face.normal.dot(axis));
-            let score = face.center.distance_squared(center) * cost * turn * turn;
-            if score < best.0 && new <= room {
+            let square = face.center.distance_squared(center);
+            let score = square * cost * turn * turn;
+            if score < best.0 && new <= room && square <= self.most_radius * self.most_radius {
                 best = (score, Some(slot));
             }
         }

@@ -28,7 +28,7 @@ pub struct CompileOptions {
 pub struct Compiled {
     /// The pack.
     pub baked: Baked,
-    /// A sentence for each reduction that nobody asked for.
+    /// A sentence for each reduction, or costly choice, that nobody asked for.
     pub reductions: Vec<String>,
 }
 
@@ -69,7 +69,11 @@ pub fn compile(world: &World, options: &CompileOptions) -> Result<Compiled> {
             continue;
         }
         baked.check_budgets(&asked)?;
-        return Ok(Compiled { baked, reductions: reductions(full, detail, Detail::of(&world), &asked) });
+        let mut reductions = reductions(full, detail, Detail::of(&world), &asked);
+        reductions.extend(baked.why_fine.map(|why| {
+            format!("baked in `fine` precision, which takes a chip about ten times as long, because {why}; `\"precision\": \"wide\"` is quicker and less exact")
+        }));
+        return Ok(Compiled { baked, reductions });
     }
 }
 

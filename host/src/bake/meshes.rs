@@ -7,9 +7,13 @@ use fixel::{Error, Precision};
 use glam::{DVec3, Vec2};
 
 use super::cluster::cluster;
+use super::split::{EdgeLimit, split};
 use crate::Result;
 use crate::model::{Model, Part};
 use crate::topology::first_equal;
+
+/// Splitting may add this many triangles to a part, and a quarter of those that it has.
+const MOST_ADDED: usize = 4096;
 
 /// The attributes that some object uses. The others are left out, and their vertices welded.
 #[derive(Clone, Copy, Default)]
@@ -90,12 +94,17 @@ impl Source {
 pub(super) fn encode<P: Precision>(
     model: &Model,
     needs: &[Needs],
+    limit: Option<EdgeLimit>,
     words: &mut Vec<u32>,
 ) -> Result<EncodedModel> {
     let bounds @ [low, high] = model.bounds();
     let (center, size) = ((low + high) / 2.0, (high - low).max_element());
     // The model keeps its own origin, where users expect it, unless that would cost detail.
-    let origin = if center.abs().max_element() > 2.0 * size { center } else { DVec3::ZERO };
+    let origin = if center.abs().max_element() > 2.0 * size {
+        super::placement::rounded(center, size)
+    } else {
+        DVec3::ZERO
+    };
     let reach = (low - origin).abs().max((high - origin).abs()).max_element().max(1e-100);
     let doublings = 13 - reach.log2().floor() as i32;
     let factor = 2f64.powi(doublings);
@@ -103,7 +112,14 @@ pub(super) fn encode<P: Precision>(
         .parts
         .iter()
         .zip(needs)
-        .map(|(part, &needs)| source::<P>(part, needs, origin, factor))
+        .map(|(part, &needs)| {
+            match limit
+                .and_then(|limit| Some((split(part, limit, MOST_ADDED + part.triangles.len() / 4)?, limit)))
+            {
+                Some((part, limit)) => source::<P>(&part, needs, (origin, factor), limit.length),
+                None => source::<P>(part, needs, (origin, factor), f64::INFINITY),
+            }
+        })
         .collect();
     let grid = sources
         .iter()
@@ -125,7 +141,12 @@ pub(super) fn encode<P: Precision>(
     Ok(EncodedModel { grid: ModelGrid { origin, step }, bounds, doublings, parts })
 }
 
-fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -> Source {
+fn source<P: Precision>(
+    part: &Part,
+    needs: Needs,
+    (origin, factor): (DVec3, f64),
+    meshlet_radius: f64,
+) -> Source {
     let uvs = if needs.uvs { &part.uvs[..] } else { &[] };
     let uv_reach = f64::from(uvs.iter().fold(1f32, |reach, uv| reach.max(uv.abs().max_element())));
     let uv_bits = if P::FINE { (26 - uv_reach.log2().floor() as i32).clamp(1, 26) as u8 } else { 16 };
@@ -159,7 +180,8 @@ fn source<P: Precision>(part: &Part, needs: Needs, origin: DVec3, factor: f64) -
         });
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
-    let (mut triangles, mut breaks) = cluster(&vertices, &places, &triangles);
+    let (mut triangles, mut breaks) =
+        cluster(&vertices, &places, &triangles, (meshlet_radius * factor) as f32);
     if !needs.keeps_order {
         super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);
     }

@@ -10,16 +10,20 @@ mod optimize;
 mod overdraw;
 mod placement;
 mod report;
+mod seams;
+mod split;
 mod translucent;
+mod trial;
 
 use assets::Assets;
 pub use compile::{CompileOptions, Compiled, compile};
 use fit::fit;
 use fixel::pixel::Format;
-use fixel::{Fast, Fine, Precision, Renderer};
+use fixel::{Fast, Fine, Precision, Renderer, Wide};
 use placement::Placement;
 pub use report::Report;
 pub(crate) use report::{check_budget, drawing_ram, scene_bytes};
+use split::EdgeLimits;
 
 use crate::Result;
 use crate::world::{self, World};
@@ -45,6 +49,8 @@ pub struct BakeOptions {
 #[derive(Clone, Debug)]
 pub struct Baked {
     words: Vec<u32>,
+    /// Why a panel's scene was baked in `Fine`, though it did not ask for that.
+    why_fine: Option<&'static str>,
 }
 
 impl Baked {
@@ -55,7 +61,7 @@ impl Baked {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let words: Vec<u32> = bytemuck::pod_collect_to_vec(bytes);
         fixel::pack::Pack::new(&words[..bytes.len() / 4])?;
-        Ok(Self { words })
+        Ok(Self { words, why_fine: None })
     }
 
     /// The bytes of its file.
@@ -85,9 +91,13 @@ impl Baked {
 pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
     let world = fit(world, options)?;
     let world = translucent::split(&world, options.format);
+    let fine = world.precision == world::Precision::Fine
+        || options.format.is_deep() && world.precision == world::Precision::Auto;
+    let world = seams::closed(&world, if fine { 20 } else { 14 });
     let baked = match world.precision {
-        world::Precision::Fast => bake_in::<Fast>(&world, options)?.0,
-        world::Precision::Fine => bake_in::<Fine>(&world, options)?.0,
+        world::Precision::Fast => bake_in::<Fast>(&world, options, &EdgeLimits::new())?.0,
+        world::Precision::Wide => bake_in::<Wide>(&world, options, &EdgeLimits::new())?.0,
+        world::Precision::Fine => bake_in::<Fine>(&world, options, &EdgeLimits::new())?.0,
         world::Precision::Auto => choose::bake_in_best(&world, options)?,
     };
     baked.check_budgets(options)?;
@@ -95,12 +105,16 @@ pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
 }
 
 /// Also returns how much the assets were rounded, which decides whether the precision will do.
-fn bake_in<P: Precision>(world: &World, options: &BakeOptions) -> Result<(Baked, assets::Rounding)> {
+fn bake_in<P: Precision>(
+    world: &World,
+    options: &BakeOptions,
+    limits: &EdgeLimits,
+) -> Result<(Baked, assets::Rounding)> {
     let side = |side: usize| u16::try_from(side).ok().filter(|side| (1..=P::MAX_SIDE).contains(side));
     let size = side(world.width).zip(side(world.height));
     let (width, height) = size.ok_or(fixel::Error::OutOfRange(fixel::error::Value::PictureSize))?;
     let renderer = Renderer::<P>::new(width, height, options.format);
-    let assets = Assets::build::<P>(world, options)?;
+    let assets = Assets::build::<P>(world, options, limits)?;
     let placement = Placement::of::<P>(world, &assets);
     let scene = placement.scene(world, &assets)?;
     // Whatever the chip would refuse is refused here.
@@ -109,5 +123,5 @@ fn bake_in<P: Precision>(world: &World, options: &BakeOptions) -> Result<(Baked,
     fixel::pack::write_head(&renderer, &scene, placement.units, &assets.words, &mut |word| head.push(word))?;
     let Assets { mut words, rounding, .. } = assets;
     words.splice(0..0, head);
-    Ok((Baked { words }, rounding))
+    Ok((Baked { words, why_fine: None }, rounding))
 }

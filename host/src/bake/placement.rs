@@ -20,6 +20,12 @@ pub(super) fn vector(vector: DVec3) -> Vec3 {
     Vec3::of(vector.x, vector.y, vector.z)
 }
 
+/// `point`, moved by under a 500th of `size` to coordinates that have few bits.
+pub(super) fn rounded(point: DVec3, size: f64) -> DVec3 {
+    let step = 2f64.powi(size.max(1e-100).log2().floor() as i32 - 8);
+    (point / step).round() * step
+}
+
 fn color(color: DVec3) -> Color {
     Color::of(color.x, color.y, color.z)
 }
@@ -67,7 +73,7 @@ pub(super) struct Placement {
 }
 
 /// The least and the most distance from the eye at which anything can show.
-pub(super) fn visible_range(camera: &Camera, spheres: impl Iterator<Item = (DVec3, f64)>) -> [f64; 2] {
+fn visible_range(camera: &Camera, spheres: impl Iterator<Item = (DVec3, f64)>) -> [f64; 2] {
     let ranges = spheres
         .map(|(center, radius)| [-radius, radius].map(|offset| center.distance(camera.position) + offset));
     let [nearest, furthest] =
@@ -127,7 +133,12 @@ impl Placement {
             / tolerance)
             .log2()
             .ceil() as i32;
-        let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) { DVec3::ZERO } else { eye };
+        // A round origin keeps round positions round, which shared edges rely on.
+        let origin = if most_doublings(DVec3::ZERO) >= least_doublings.max(0) {
+            DVec3::ZERO
+        } else {
+            rounded(eye, arm)
+        };
         // Once the file's own units are lost, more bits cost nothing.
         let wanted = if least_doublings > 0 { least_doublings + 4 } else { 0 };
         let doublings = wanted.min(most_doublings(origin));
@@ -241,8 +252,8 @@ impl Placement {
             rotation,
             fov: Angle::degrees(camera.fov),
             orthographic: camera.orthographic.map(|height| distance(height).max(Fx::DELTA)),
-            near,
-            far,
+            near: if camera.cuts[0] { near } else { Fx::ZERO },
+            far: if camera.cuts[1] { far } else { Fx::MAX },
         }
     }
 

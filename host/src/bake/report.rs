@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use fixel::asset::TexelFormat;
 use fixel::pack::{Pack, Units};
 use fixel::pixel::Format;
-use fixel::{Extent, Fast, Fine, Precision, Renderer, Styles, Workspace};
+use fixel::{Extent, Fast, Fine, Precision, Renderer, Styles, Wide, Workspace};
 
 use super::BakeOptions;
 use crate::chip::Layout;
@@ -21,6 +21,8 @@ pub struct Report {
     pub format: Format,
     /// Whether it draws in the fine precision.
     pub fine: bool,
+    /// Whether it is drawn in [`Wide`] precision.
+    pub wide: bool,
     /// The drawing code that it needs.
     pub styles: Styles,
     /// How its world relates to the scene file's.
@@ -37,6 +39,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// The name of its precision, as in a scene file.
+    pub fn precision(&self) -> &'static str {
+        if self.fine {
+            "fine"
+        } else if self.wide {
+            "wide"
+        } else {
+            "fast"
+        }
+    }
+
     /// The band height of [`fixel::include_pack!`], unless it is told another.
     pub const BAND_ROWS: u16 = 16;
 
@@ -96,6 +109,7 @@ impl Report {
             size: [pack.width(), pack.height()],
             format: pack.format(),
             fine: pack.is_fine(),
+            wide: pack.is_wide(),
             styles: pack.styles(),
             units: pack.units(),
             triangles: scene.objects.iter().map(|object| object.mesh.triangle_count()).sum(),
@@ -171,8 +185,13 @@ pub(crate) fn drawing_ram(pack: &Pack<'_>, rows: u16, color_buffers: usize) -> V
         let [color, depth] = [renderer.color_len(rows), renderer.depth_len(rows)];
         [color * size_of::<u16>(), depth * size_of::<P::Depth>(), size_of::<Workspace<P>>()]
     }
-    let [color, depth, workspace] =
-        if pack.is_fine() { sizes::<Fine>(pack, rows) } else { sizes::<Fast>(pack, rows) };
+    let [color, depth, workspace] = if pack.is_fine() {
+        sizes::<Fine>(pack, rows)
+    } else if pack.is_wide() {
+        sizes::<Wide>(pack, rows)
+    } else {
+        sizes::<Fast>(pack, rows)
+    };
     vec![
         (if color_buffers == 1 { "colour band" } else { "colour bands" }.into(), color * color_buffers),
         ("depth band".into(), depth),
@@ -204,7 +223,7 @@ impl Display for Items<'_> {
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([width, height], precision) = (self.size, if self.fine { "fine" } else { "fast" });
+        let ([width, height], precision) = (self.size, self.precision());
         writeln!(
             f,
             "{width}x{height} {}, {precision} precision, {} triangles",

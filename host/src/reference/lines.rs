@@ -27,7 +27,7 @@ fn depth_bias(world: &World) -> f64 {
 /// than the camera's range, and 1/128 of that lies in front of the near plane.
 fn least_orthographic_depth(world: &World) -> f64 {
     let span = ((world.camera.far - world.camera.near) * 65.0 / 64.0).log2().ceil().exp2();
-    world.camera.near - span / 128.0
+    world.camera.clip_range()[0] - span / 128.0
 }
 
 /// A pixel of a line.
@@ -71,7 +71,7 @@ pub(super) fn nearest_fragments(
 
 /// Visits one pixel in each column that the line touches, or in each row if it is steep.
 fn rasterize(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize; 2], f64)) {
-    let (near, far) = (world.camera.near, world.camera.far);
+    let [near, far] = world.camera.clip_range();
     if a.1.max(b.1) < near || a.1.min(b.1) > far {
         return;
     }

@@ -123,7 +123,9 @@ impl<'a> Mesh<'a> {
 
 /// The columns and rows that hold all of a triangle's pixels, unless it is wholly out of view.
 fn screen_box(world: &World, corners: [DVec3; 3], depths: [f64; 3]) -> Option<[Range<usize>; 2]> {
-    if depths.iter().all(|&z| z < world.camera.near) || depths.iter().all(|&z| z > world.camera.far) {
+    if depths.iter().all(|&z| z < world.camera.clip_range()[0])
+        || depths.iter().all(|&z| z > world.camera.clip_range()[1])
+    {
         return None;
     }
     let span = |axis: usize, side: usize| {
@@ -208,7 +210,7 @@ fn each_hit<'a>(
                     let steps = DVec3::from(edges.map(|edge| edge[axis]));
                     interpolate((steps - weights * steps.element_sum()) / edge_values.element_sum())
                 });
-                if (world.camera.near..=world.camera.far).contains(&depth)
+                if (world.camera.clip_range()[0]..=world.camera.clip_range()[1]).contains(&depth)
                     && let Some(texel) = mesh.texture.sample(
                         mesh.surface,
                         interpolate(weights),

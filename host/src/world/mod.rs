@@ -87,9 +87,20 @@ pub struct Camera {
     pub near: f64,
     /// Beyond `near`.
     pub far: f64,
+    /// Whether `near`, and `far`, cut what lies beyond them. One that the scene does not give cuts nothing, wherever
+    /// the camera goes, and only says about where the objects are.
+    pub cuts: [bool; 2],
 }
 
 impl Camera {
+    /// The depths between which things are drawn.
+    pub fn clip_range(&self) -> [f64; 2] {
+        [
+            if self.cuts[0] { self.near } else { self.near * 1e-6 },
+            if self.cuts[1] { self.far } else { f64::MAX },
+        ]
+    }
+
     /// The direction from `point` to the viewer, not normalised.
     pub(crate) fn toward_eye(&self, point: DVec3) -> DVec3 {
         let sight = self.right.cross(self.up);
@@ -109,6 +120,7 @@ impl Camera {
             orthographic: None,
             near: 0.1,
             far: 1000.0,
+            cuts: [true; 2],
         }
     }
 }

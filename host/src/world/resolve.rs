@@ -52,7 +52,12 @@ pub(super) fn camera(entry: &CameraEntry, objects: &[Object]) -> Camera {
         let aimed = Camera::looking_at(position, vector(entry.look_at), up);
         [aimed.right, aimed.up, aimed.forward]
     });
-    let (near, far) = entry.depth_range(|| framing::extent(objects, position, forward));
+    let (near, far) = entry.near.zip(entry.far).unwrap_or_else(|| {
+        let (front, rear) = framing::extent(objects, position, forward);
+        let fitted = if rear > 0.0 { 2.0 * rear } else { 1.0 };
+        let far = entry.far.unwrap_or(fitted.max(2.0 * entry.near.unwrap_or_default()));
+        (entry.near.unwrap_or((front / 2.0).max(fitted / 10_000.0).min(far / 2.0)), far)
+    });
     Camera {
         position,
         right,
@@ -62,6 +67,7 @@ pub(super) fn camera(entry: &CameraEntry, objects: &[Object]) -> Camera {
         orthographic: entry.orthographic,
         near,
         far,
+        cuts: [entry.near.is_some(), entry.far.is_some()],
     }
 }
 

@@ -82,6 +82,8 @@ fn a_point_is_projected_to_its_pixel() {
     }
     let ahead = (target - eye).normalize();
     let aside = ahead.cross(DVec3::Y) * 30_000.0;
+    assert!([0.05, 1001.0].iter().all(|&distance| project(fast, camera, eye + ahead * distance).is_some()));
+    let camera = Camera { near: fx(0.1), far: fx(1000.0), ..camera };
     for offset in [DVec3::ZERO, -ahead, ahead * 0.05, ahead * 1001.0, ahead + aside] {
         assert_eq!(project(fast, camera, eye + offset), None);
     }

@@ -21,8 +21,8 @@ const WHITE: [u8; 3] = [255; 3];
 const ALL_MODES: [Mode; 4] = [
     Mode::FAST,
     Mode::FINE,
-    Mode { fine: false, format: Format::Rgb888 },
-    Mode { fine: true, format: Format::Rgb565 },
+    Mode { format: Format::Rgb888, ..Mode::FAST },
+    Mode { format: Format::Rgb565, ..Mode::FINE },
 ];
 
 /// A card that fills the picture, before a white background.
@@ -87,7 +87,7 @@ fn the_colour_under_clear_texels_leaves_no_fringe() {
                 bake(&world, &BakeOptions { format, max_texture_side, ..BakeOptions::default() }).unwrap();
             let (canvas, scene) = unpack(&baked);
             let picture = canvas.draw(&scene, canvas.area()).unwrap();
-            (0..SIDE).for_each(|x| assert_near(Mode { fine: false, format }, &picture, x, WHITE));
+            (0..SIDE).for_each(|x| assert_near(Mode { format, ..Mode::FAST }, &picture, x, WHITE));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Draws with the core, and keeps the colour and the depth that it wrote.
 
 use fixel::pixel::Format;
-use fixel::{Error, Extent, Fast, Fine, Rect, Renderer, Workspace};
+use fixel::{Error, Extent, Fast, Fine, Rect, Renderer, Wide, Workspace};
 use fixel_host::bake::{BakeOptions, Baked, bake};
 use fixel_host::render::{HeapScene, scene_of};
 use fixel_host::world::{Precision, World};
@@ -13,6 +13,8 @@ use crate::compare::Tolerance;
 #[derive(Clone, Copy, Debug)]
 pub struct Canvas {
     pub fine: bool,
+    /// Whether it is `Wide`, unless it is fine.
+    pub wide: bool,
     pub size: [u16; 2],
     pub format: Format,
 }
@@ -21,24 +23,34 @@ pub struct Canvas {
 #[derive(Clone, Copy, Debug)]
 pub struct Mode {
     pub fine: bool,
+    /// Whether it is `Wide`, unless it is fine.
+    pub wide: bool,
     pub format: Format,
 }
 
 impl Mode {
-    pub const FAST: Self = Self { fine: false, format: Format::Rgb565 };
-    pub const FINE: Self = Self { fine: true, format: Format::Rgb888 };
+    pub const FAST: Self = Self { fine: false, wide: false, format: Format::Rgb565 };
+    pub const WIDE: Self = Self { wide: true, ..Self::FAST };
+    pub const FINE: Self = Self { fine: true, wide: false, format: Format::Rgb888 };
 
     pub fn any() -> impl Strategy<Value = Self> {
         prop_oneof![
             3 => Just(Self::FAST),
+            1 => Just(Self::WIDE),
             1 => Just(Self::FINE),
             1 => (any::<bool>(), prop::sample::select(&Format::ALL[..]))
-                .prop_map(|(fine, format)| Self { fine, format }),
+                .prop_map(|(fine, format)| Self { fine, wide: false, format }),
         ]
     }
 
     pub fn name(self) -> &'static str {
-        if self.fine { "Fine" } else { "Fast" }
+        if self.fine {
+            "Fine"
+        } else if self.wide {
+            "Wide"
+        } else {
+            "Fast"
+        }
     }
 
     /// `fast` or `fine`.
@@ -51,11 +63,14 @@ impl Mode {
     }
 
     pub fn canvas(self, size: [u16; 2]) -> Canvas {
-        Canvas { fine: self.fine, size, format: self.format }
+        Canvas { fine: self.fine, wide: self.wide, size, format: self.format }
     }
 
     pub fn bake(self, world: &World) -> Baked {
-        let world = World { precision: self.pick(Precision::Fast, Precision::Fine), ..world.clone() };
+        let world = World {
+            precision: self.pick(if self.wide { Precision::Wide } else { Precision::Fast }, Precision::Fine),
+            ..world.clone()
+        };
         bake(&world, &BakeOptions { format: self.format, ..BakeOptions::default() }).unwrap()
     }
 
@@ -73,7 +88,12 @@ impl Mode {
 
 pub fn unpack(baked: &Baked) -> (Canvas, HeapScene<'_>) {
     let pack = baked.pack();
-    let canvas = Canvas { fine: pack.is_fine(), size: [pack.width(), pack.height()], format: pack.format() };
+    let canvas = Canvas {
+        fine: pack.is_fine(),
+        wide: pack.is_wide(),
+        size: [pack.width(), pack.height()],
+        format: pack.format(),
+    };
     (canvas, scene_of(&pack).unwrap())
 }
 
@@ -92,7 +112,13 @@ impl Canvas {
     }
 
     pub fn draw(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Picture, Error> {
-        if self.fine { self.draw_in::<Fine>(scene, area) } else { self.draw_in::<Fast>(scene, area) }
+        if self.fine {
+            self.draw_in::<Fine>(scene, area)
+        } else if self.wide {
+            self.draw_in::<Wide>(scene, area)
+        } else {
+            self.draw_in::<Fast>(scene, area)
+        }
     }
 
     fn draw_in<P: fixel::Precision>(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Picture, Error> {

@@ -24,7 +24,7 @@ const SHAPES: [Shape; 4] = [Shape::Cube, Shape::Plane, Shape::Sphere, Shape::Cyl
 const INK: [u8; 3] = [255, 0, 0];
 
 fn both_precisions() -> impl Strategy<Value = Mode> {
-    select(&[Mode::FAST, Mode::FINE][..])
+    select(&[Mode::FAST, Mode::WIDE, Mode::FINE][..])
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -307,7 +307,10 @@ impl ExtremeScene {
             (object.mesh, object.material.texture) = (mesh.doubled(self.doublings), texture);
             object.parent = index.checked_sub(1).filter(|_| self.nested);
         }
-        objects[0].material.shader = mode.pick(self.shader::<Fast>(), self.shader::<Fine>());
+        objects[0].material.shader = mode.pick(
+            if mode.wide { self.shader::<fixel::Wide>() } else { self.shader::<Fast>() },
+            self.shader::<Fine>(),
+        );
         Ok(Scene { camera: self.camera, objects, lights: self.lights.clone(), look: self.look })
     }
 

@@ -114,8 +114,9 @@ fn any_scene_with_any_look_draws_and_is_the_same_in_any_band() {
 
 #[test]
 fn the_most_and_brightest_lights_saturate_to_white() {
-    for (mode, shading) in
-        [Mode::FAST, Mode::FINE].into_iter().flat_map(|mode| SHADINGS.map(|shading| (mode, shading)))
+    for (mode, shading) in [Mode::FAST, Mode::WIDE, Mode::FINE]
+        .into_iter()
+        .flat_map(|mode| SHADINGS.map(|shading| (mode, shading)))
     {
         let corners = [Vec3::of(-9.0, -9.0, -1.0), Vec3::of(9.0, -9.0, -1.0), Vec3::of(0.0, 9.0, -1.0)];
         let vertices = corners.map(|corner| Vertex { normal: Vec3::Z, ..Vertex::at(corner) });
@@ -145,7 +146,12 @@ fn draw_pack(words: &[u32]) -> Option<Vec<[u8; 3]>> {
     let pack = baked.pack();
     let mut scene = scene_of(&pack).ok()?;
     pack.turn(&mut scene.objects, Angle::degrees(10.0));
-    let canvas = Canvas { fine: pack.is_fine(), size: [pack.width(), pack.height()], format: pack.format() };
+    let canvas = Canvas {
+        fine: pack.is_fine(),
+        wide: pack.is_wide(),
+        size: [pack.width(), pack.height()],
+        format: pack.format(),
+    };
     Some(canvas.draw(&scene, canvas.window([50.0; 2], 64)).ok()?.colors())
 }
 

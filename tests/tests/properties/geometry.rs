@@ -98,14 +98,17 @@ fn fine_depth_keeps_its_bound() {
 /// Two parallel walls, at any tilt, as two objects in either order.
 #[test]
 fn the_nearer_of_two_walls_shows() {
-    for (mode, apart) in [(Mode::FAST, 1.0 / 1024.0), (Mode::FINE, 1.0 / 65536.0)] {
+    for (mode, apart) in [(Mode::FAST, 1.0 / 1024.0), (Mode::WIDE, 1.0 / 1024.0), (Mode::FINE, 1.0 / 65536.0)]
+    {
         let walls = (magnitude(1.0..16.0), [-0.3..0.3, -0.3..0.3], magnitude(0.05..1.0), any::<bool>());
         check(300, walls, |(distance, tilt, size, front_first)| {
             let mut world = empty_world([96, 72], 50.0);
             world.camera.near = 0.5;
             let corners = [[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]].map(|at| DVec2::from(at) * size);
             let corners = corners.map(|at| at.extend(at.dot(tilt.into()) - 1.0) * distance);
-            for (factor, color) in [(1.0 + apart * distance, DVec3::X), (1.0, DVec3::Y)] {
+            for (factor, color) in
+                [(1.0 + apart * if mode.wide { 1.0 } else { distance }, DVec3::X), (1.0, DVec3::Y)]
+            {
                 let mut wall = plain_object(vec![triangle(corners)]);
                 (wall.scale, wall.surfaces[0].color) = (DVec3::splat(factor), color);
                 world.objects.insert(if front_first { 0 } else { world.objects.len() }, wall);

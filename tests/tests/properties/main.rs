@@ -7,6 +7,7 @@
 mod alpha;
 mod canvas;
 mod compare;
+mod defaults;
 mod edits;
 mod effects;
 mod exact;

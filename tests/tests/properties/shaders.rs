@@ -6,7 +6,7 @@ use fixel::math::{Fx, Vec3, fx};
 use fixel::pixel::Color;
 use fixel::scene::{Shading, Wireframe};
 use fixel::shader::{Fragment, FragmentShader, Point, Shader, VertexHook};
-use fixel::{Error, Fast, Fine, Precision, Rect};
+use fixel::{Error, Fast, Fine, Precision, Rect, Wide};
 use fixel_host::world::{Camera, World};
 use glam::{DVec2, DVec3};
 use proptest::prelude::*;
@@ -46,8 +46,14 @@ fn a_shader_can_do_what_phong_shading_does() {
     check(40, RandomScene::any(), |random| {
         let mut world = random.world();
         world.objects.iter_mut().for_each(|object| object.surfaces[0].shading = Shading::Phong);
-        let shaders = [Shader::fragment::<Fast, Ordinary>(), Shader::fragment::<Fine, Ordinary>()];
-        comparison.accepts(&world, |mode| Ok(draw(mode, &world, mode.pick(shaders[0], shaders[1]))))
+        let shaders = [
+            Shader::fragment::<Fast, Ordinary>(),
+            Shader::fragment::<Wide, Ordinary>(),
+            Shader::fragment::<Fine, Ordinary>(),
+        ];
+        comparison.accepts(&world, |mode| {
+            Ok(draw(mode, &world, mode.pick(shaders[usize::from(mode.wide)], shaders[2])))
+        })
     });
 }
 
@@ -135,8 +141,9 @@ fn a_hooked_mesh_is_drawn_like_one_that_was_moved() {
             let unit = world.objects[0].scale.x * 2f64.powi(baked.pack().units().doublings) / own;
             prop_assume!((0.25..4000.0).contains(&unit));
             let reach = fx((2.0 + lift) * unit);
-            let shader =
-                mode.pick(Shader::vertex::<Fast, Overturn>(reach), Shader::vertex::<Fine, Overturn>(reach));
+            let short =
+                if mode.wide { Shader::vertex::<Wide, Overturn> } else { Shader::vertex::<Fast, Overturn> };
+            let shader = mode.pick(short(reach), Shader::vertex::<Fine, Overturn>(reach));
             Ok(draw(mode, &world, shader.with_params([fx(lift * unit); 4])))
         })
     });

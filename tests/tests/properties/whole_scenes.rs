@@ -17,16 +17,16 @@ pub fn tolerance(mode: Mode, world: &World, roundings: f64) -> Tolerance {
     if world.dither != Some(false) && !mode.format.is_deep() { tolerance.dithered() } else { tolerance }
 }
 
-/// Compares whole pictures with the reference, in both precisions.
+/// Compares whole pictures with the reference, in every precision.
 pub struct Comparison {
     roundings: f64,
-    shares: [(Mode, Bound); 2],
+    shares: [(Mode, Bound); 3],
 }
 
 impl Comparison {
     /// See [`tolerance`] for `roundings`.
     pub fn new(name: &str, roundings: f64) -> Self {
-        let shares = [Mode::FAST, Mode::FINE].map(|mode| {
+        let shares = [Mode::FAST, Mode::WIDE, Mode::FINE].map(|mode| {
             (
                 mode,
                 Bound::new(format!("{}, {name}: share of wrong pixels", mode.name()), mode.tolerance().share),

@@ -65,7 +65,7 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
         scene: &mut SceneOf<'_, OBJECTS, LIGHTS>,
     ) -> Result<(), Fault> {
         let missing = Section::Top.fault("camera", "is needed on a device; `fixel init` writes one");
-        scene.camera = camera(self.camera.as_ref().ok_or(missing)?, &scene.objects)?;
+        scene.camera = camera(self.camera.as_ref().ok_or(missing)?)?;
 
         let unit = |axis| scaled::Vector::new(axis, 0).direction().unwrap_or_default();
         let [right, up, back] =
@@ -212,26 +212,17 @@ pub(super) fn object<'a, Path>(
     })
 }
 
-fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> {
-    let (at, CameraEntry { position, look_at, up, u, v, n, fov, orthographic, near: _, far: _ }) =
+fn camera(entry: &CameraEntry) -> Result<Camera, Fault> {
+    let (at, CameraEntry { position, look_at, up, u, v, n, fov, orthographic, near, far }) =
         (Section::Camera, *entry);
     let rotation = at.rotation([u, v, n.map(|forward| forward.map(|part| -part))])?.unwrap_or_else(|| {
         let forward = each!(|i| look_at.unwrap_or_default()[i] - position[i]);
         Rotation::looking(direction(forward), direction(up.unwrap_or(CameraEntry::DEFAULT_UP)))
     });
-    let back = axes_of(rotation)[2];
-    let (mut front, mut rear) = (f64::INFINITY, f64::NEG_INFINITY);
-    for object in objects {
-        let (center, scale, pivot) = (floats(object.position), floats(object.scale), floats(object.pivot));
-        let distance: f64 = (0..3).map(|i| (position[i] - center[i]) * back[i]).sum();
-        // Sums of sizes stand in for lengths, so this holds however the object is turned.
-        let stretch =
-            length_above(back) * axes_of(object.rotation).map(length_above).into_iter().fold(1.0, f64::max);
-        let radius = stretch * length_above(each!(|i| (object.mesh.reach() + pivot[i].abs()) * scale[i]));
-        (front, rear) = (front.min(distance - radius), rear.max(distance + radius));
-    }
-    let (near, far) = entry.depth_range(|| (front.min(rear), rear));
-    let near = at.vector("near", [near; 3])?.x.max(Fx::DELTA);
+    let near = near
+        .map(|near| at.vector("near", [near; 3]))
+        .transpose()?
+        .map_or(Fx::ZERO, |near| near.x.max(Fx::DELTA));
     Ok(Camera {
         position: at.vector("position", position)?,
         rotation,
@@ -241,7 +232,7 @@ fn camera(entry: &CameraEntry, objects: &[Object<'_>]) -> Result<Camera, Fault> 
             .transpose()?
             .map(|height| height.x.max(Fx::DELTA)),
         near,
-        far: fx(far).max(near.saturating_add(Fx::DELTA)),
+        far: far.map_or(Fx::MAX, fx).max(near.saturating_add(Fx::DELTA)),
     })
 }
 
@@ -301,19 +292,11 @@ fn largest(vector: Vector) -> f64 {
     vector.into_iter().fold(0.0, |most, part| part.abs().max(most))
 }
 
-fn length_above(vector: Vector) -> f64 {
-    vector.into_iter().map(f64::abs).sum()
-}
-
 /// The same direction, at the length that keeps the most bits.
 #[inline(never)]
 fn direction(vector: Vector) -> Vec3 {
     let [x, y, z] = vector.map(|part| part / largest(vector) * 16_384.0);
     Vec3::of(x, y, z)
-}
-
-fn floats(vector: Vec3) -> Vector {
-    vector.to_bits().map(|bits| f64::from(bits) / 65_536.0)
 }
 
 fn rotation_of(axes: [Vector; 3]) -> Rotation {

@@ -1,23 +1,9 @@
 //! What a scene file's missing keys mean, where that takes more than a constant. The host and the
 //! device both ask here.
 
-use super::{Alpha, Axis, CameraEntry, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
+use super::{Alpha, Axis, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple};
 use crate::math::each;
 use crate::scene::{Cull, Filter, Shading, Toon, Wireframe};
-
-impl CameraEntry {
-    /// `near` and `far`. A missing one cuts nothing off, unless it all but touches the eye. `extent`
-    /// gives the distances ahead of the eye between which the objects lie.
-    #[doc(hidden)]
-    pub fn depth_range(&self, extent: impl FnOnce() -> (f64, f64)) -> (f64, f64) {
-        self.near.zip(self.far).unwrap_or_else(|| {
-            let (front, rear) = extent();
-            let fitted = if rear > 0.0 { 2.0 * rear } else { 1.0 };
-            let far = self.far.unwrap_or(fitted.max(2.0 * self.near.unwrap_or_default()));
-            (self.near.unwrap_or((front / 2.0).max(fitted / 10_000.0).min(far / 2.0)), far)
-        })
-    }
-}
 
 impl<Path> ObjectEntry<Path> {
     /// Its own choices, else the scene's, else the defaults.

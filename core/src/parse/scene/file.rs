@@ -368,6 +368,8 @@ pub enum Precision {
     Auto,
     /// For panels: 16-bit depth.
     Fast,
-    /// For large pictures and large worlds: 32-bit depth.
+    /// For a panel's scene that is deep or has decals: `fast` with 32-bit depth.
+    Wide,
+    /// For large pictures: 32-bit depth, and finer positions.
     Fine,
 }

@@ -45,10 +45,12 @@ struct Settings {
     size: [u16; 2],
     format: Format,
     quarter_turns: u8,
-    fine: bool,
+    precision: (bool, u32),
     camera: Camera,
     look: Look,
+    /// How depth is fitted, under perspective and without.
     nearest_exponent: i32,
+    depth_step: Option<i32>,
 }
 
 struct Shown<'a> {
@@ -94,7 +96,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             lights: _,
             camera: _,
             look: _,
-            view: _,
+            ref view,
             totals: _,
             bounds: _,
         } = plan;
@@ -104,10 +106,11 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             size,
             format,
             quarter_turns,
-            fine: P::FINE,
+            precision: (P::FINE, P::DROPPED_DEPTH_BITS),
             camera: *camera,
             look: *look,
             nearest_exponent,
+            depth_step: view.orthographic.map(|view| view.step_bits),
         });
         // Taken, so that an error leaves no last frame.
         let same_settings = self.settings.take() == settings && self.lights == *lights;

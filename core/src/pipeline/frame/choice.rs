@@ -10,9 +10,10 @@ use crate::pipeline::raster::Triangle;
 use crate::pipeline::raster::span::visible_runs;
 use crate::pipeline::shade::batch::{self, Standard};
 use crate::pipeline::shade::kernel::any_texture::{ReadTexture, read};
+use crate::pipeline::shade::kernel::toon::{self, ToonColors, ToonLights, ToonWeights};
 use crate::pipeline::shade::kernel::{
-    self, AlphaTest, AnyTexture, Blend, Bright, Colored, DepthOnly, Gray, Light, Opaque, Output, PerPixel,
-    Repeat, Smooth, Unlit, Untextured,
+    self, AlphaTest, AnyTexture, Blend, Bright, Colored, DepthOnly, Gray, Light, NearestMipmap, Opaque,
+    Output, PerPixel, Repeat, Smooth, Unlit, Untextured,
 };
 use crate::pipeline::shade::lighting::{Lighting, PrepareLighting, VaryingScale, prepare};
 use crate::pipeline::shade::vertices::{self, VertexShader};
@@ -36,6 +37,8 @@ pub(crate) struct Program<P: Precision> {
     pub read_texture: Option<ReadTexture>,
     pub face_shader: Option<FaceShader<P>>,
     pub draw_large: Option<DrawFaces<P>>,
+    /// What stands in for the vertex shader and `draw` on a toon meshlet whose triangles are small.
+    pub dense_toon: Option<(VertexShader<P>, DrawFaces<P>)>,
 }
 
 /// The value of the first arm whose styles are used: `(A | B)` for both, `(any A | B)` for either. It is `None` if that
@@ -84,6 +87,21 @@ macro_rules! per_pixel {
     };
 }
 
+/// Adds a light for `Program::dense_toon` to a program with light per pixel.
+macro_rules! with_toon {
+    ($used:expr, $program:expr, $sample:ty, $light:ty) => {
+        choose!($used;
+            (TOON) => {
+                let draw: DrawFaces<P> = |context, vertices, faces, rasterizer| {
+                    kernel::draw::<P, $sample, $light, Opaque<true>>(context, vertices, faces, rasterizer)
+                };
+                Some(Self { dense_toon: Some((toon::pass_cosines as VertexShader<P>, draw)), ..$program? })
+            },
+            _ => $program,
+        )
+    };
+}
+
 /// Whether no kernel draws an object with these styles.
 const fn needs_batch(used: Styles) -> bool {
     used.intersects(set_of!(TRUE_COLOR | LARGE_TEXTURES))
@@ -123,7 +141,8 @@ impl<P: Precision> Program<P> {
         } else {
             choose!(used;
                 (UNTEXTURED) => Self::untextured::<LINKED>(used),
-                (any PER_PIXEL | INDEXED | RGBA | CLAMP | MIPMAPS | CUTOUT | TRANSLUCENT | SOFT_ALPHA) => Self::any_texture::<LINKED>(used),
+                (any INDEXED | RGBA | CLAMP | CUTOUT | TRANSLUCENT | SOFT_ALPHA) => Self::any_texture::<LINKED>(used),
+                (MIPMAPS) => Self::mipmapped::<LINKED>(used),
                 (NEAREST) => Self::repeating::<LINKED, false>(used),
                 (BILINEAR) => Self::repeating::<LINKED, true>(used),
             )
@@ -144,7 +163,7 @@ impl<P: Precision> Program<P> {
         choose!(used;
             (PER_PIXEL) => choose!(used;
                 (TRANSLUCENT) => per_pixel!(used, Untextured, Blend),
-                _ => per_pixel!(used, Untextured, Opaque<true>),
+                _ => with_toon!(used, per_pixel!(used, Untextured, Opaque<true>), Untextured, ToonColors),
             ),
             (any GOURAUD | FLAT | UNLIT) => choose!(used;
                 (TRANSLUCENT) => kernel!(used, Untextured, Bright<false>, Blend),
@@ -160,8 +179,19 @@ impl<P: Precision> Program<P> {
     /// The most common textures get a sampler that is compiled into the loop.
     fn repeating<const LINKED: u64, const BILINEAR: bool>(used: Styles) -> Option<Self> {
         let program = choose!(used;
+            (PER_PIXEL) => {
+                let program = per_pixel!(used, Repeat<BILINEAR>, Opaque<true>);
+                choose!(used;
+                    (TOON | EMISSION) => program,
+                    (TOON | WHITE_LIGHT) => with_toon!(used, program, Repeat<BILINEAR>, ToonWeights),
+                    _ => with_toon!(used, program, Repeat<BILINEAR>, ToonLights),
+                )
+            },
             (any GOURAUD | FLAT | UNLIT) => choose!(used;
-                (any HIGHLIGHTS | EMISSION) => kernel!(used, Repeat<BILINEAR>, Bright<true>, Opaque<true>),
+                (EMISSION) => kernel!(used, Repeat<BILINEAR>, Bright<true>, Opaque<true>),
+                (HIGHLIGHTS) => Self::new::<LINKED, 3>(used, Bright::<true>::SCALE, |context, vertices, faces, rasterizer| {
+                    kernel::draw_with_highlights::<P, Repeat<BILINEAR>, Opaque<true>>(context, vertices, faces, rasterizer)
+                }),
                 (BRIGHT_LIGHT) => kernel!(used, Repeat<BILINEAR>, Bright<false>, Opaque<true>),
                 (COLORED_LIGHT) => kernel!(used, Repeat<BILINEAR>, Colored, Opaque<true>),
                 (WHITE_LIGHT | DITHERED) => kernel!(used, Repeat<BILINEAR>, Gray, Opaque<true>),
@@ -169,6 +199,15 @@ impl<P: Precision> Program<P> {
             ),
         );
         Some(Self { offsets_uv: true, ..program? })
+    }
+
+    fn mipmapped<const LINKED: u64>(used: Styles) -> Option<Self> {
+        if !used.contains(set_of!(NEAREST | WHITE_LIGHT))
+            || used.intersects(set_of!(PER_PIXEL | HIGHLIGHTS | EMISSION))
+        {
+            return Self::any_texture::<LINKED>(used);
+        }
+        choose!(used; (NEAREST | WHITE_LIGHT) => kernel!(used, NearestMipmap, Gray, Opaque<true>),)
     }
 
     fn any_texture<const LINKED: u64>(used: Styles) -> Option<Self> {
@@ -268,6 +307,7 @@ impl<P: Precision> Program<P> {
             read_texture: None,
             face_shader: None,
             draw_large: None,
+            dense_toon: None,
         }
     }
 }

@@ -89,8 +89,15 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     let rasterizer = &mut Rasterizer { target, buffers: raster };
     let (fog, outline) =
         (look.fog.as_ref().filter(|_| linked!(FOG)), look.outline.as_ref().filter(|_| linked!(OUTLINE)));
-    // Fog and the outline read depth where no object is.
-    rasterizer.target.clear_depth(if fog.is_some() || outline.is_some() { &drawn } else { &plan.bounds });
+    // Fog reads whole rows of depth, and the outline reads beside the objects too.
+    let rows = Rect { left: drawn.left, right: drawn.right, ..plan.bounds };
+    rasterizer.target.clear_depth(if outline.is_some() {
+        &drawn
+    } else if fog.is_some() {
+        &rows
+    } else {
+        &plan.bounds
+    });
     rasterizer.target.clear_color(&look.background);
     if linked!(LINES) {
         wireframe::draw::<P, LINKED>(plan, buffers, rasterizer);
@@ -104,7 +111,7 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     if linked!(FOG)
         && let Some(fog) = &fog
     {
-        fog::apply(fog, &mut rasterizer.target);
+        fog::apply(fog, &rows, &mut rasterizer.target);
     }
     if linked!(TRANSLUCENT) {
         transparency::draw::<P, LINKED>(plan, fog.as_ref(), buffers, rasterizer);

@@ -4,13 +4,16 @@ use super::choice::Program;
 use super::object::Pass;
 use super::{Plan, order, shaders};
 use crate::error::{Buffer, Value};
-use crate::pipeline::Extent;
+use crate::math::Fx;
+use crate::math::scaled::{Length, saturating_shift, shift};
+use crate::math::wide::leading_zeros;
 use crate::pipeline::geometry::cull::{Culler, Visibility};
-use crate::pipeline::geometry::orthographic;
 use crate::pipeline::geometry::pose::Pose;
-use crate::pipeline::geometry::transform::ClipTransform;
+use crate::pipeline::geometry::transform::{ClipTransform, Transform};
 use crate::pipeline::geometry::view::View;
+use crate::pipeline::geometry::{nearest, orthographic};
 use crate::pipeline::vertex::VertexSource;
+use crate::pipeline::{Extent, Rect};
 use crate::scene::{Cull, Object, Wireframe, extent_count};
 use crate::styles::{linked, set_of};
 use crate::{Error, Precision, Styles};
@@ -22,14 +25,22 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
 ) -> Result<(), Error> {
     plan.check::<LINKED>(extents.len())?;
     let Plan { renderer, camera, objects, .. } = *plan;
+    if objects.iter().filter(|object| object.parent.is_none()).nth(1).is_some() {
+        plan.view.allow_neighbors::<P>(camera, renderer.size);
+    }
     if linked!(ORTHOGRAPHIC) && camera.orthographic.is_some() {
-        orthographic::apply::<P>(&mut plan.view, camera, renderer.size, renderer.quarter_turns);
+        let far = if camera.far == Fx::MAX { plan.furthest() } else { camera.far };
+        orthographic::apply::<P>(&mut plan.view, camera, far, renderer.size, renderer.quarter_turns);
     }
     let mut rest = &mut *extents;
     for (index, object) in objects.iter().enumerate() {
         let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else { break };
         *own = Extent::EMPTY;
         plan.cull_object::<LINKED>(index, object, own, meshlets)?;
+    }
+    if plan.fits_near() && plan.bounds != Rect::EMPTY {
+        // This plane cuts only what lies beside the picture.
+        plan.view.range[0] = Length::product(129, 1, plan.nearest_exponent - 7);
     }
     if linked!(TRANSLUCENT) {
         order::rank(plan, extents);
@@ -79,6 +90,30 @@ impl<P: Precision> Plan<'_, P> {
         missing.when(missing != Styles::NONE && !drawn_anyway())
     }
 
+    /// Whether the near plane is left to each frame.
+    fn fits_near(&self) -> bool {
+        self.camera.near == Fx::ZERO && self.camera.orthographic.is_none()
+    }
+
+    /// At least the distance to any object.
+    #[inline(never)]
+    fn furthest(&self) -> Fx {
+        let of_object = |(index, object): (usize, &Object<'_>)| {
+            let mut pose = Pose::of(self.objects, index, &self.view)
+                .ok()?
+                .filter(|_| object.mesh.meshlet_count() > 0)?;
+            shaders::vertex_source::<P>(object).adjust(&mut pose);
+            let to_clip = Transform::to_clip::<P>(&self.view.lens, &pose, i32::MIN).0;
+            let reach = to_clip.rows[2]
+                .iter()
+                .map(|&entry| i64::from(entry).abs() << pose.reach_bits >> P::MATRIX_BITS);
+            // A unit of w is two of distance, which has 16 fraction bits.
+            Some(saturating_shift(to_clip.offset[2] + reach.sum::<i64>() as i32 + 4, to_clip.exponent + 17))
+        };
+        let furthest = self.objects.iter().enumerate().filter_map(of_object).max().unwrap_or(0);
+        Fx::from_bits(furthest.saturating_add(furthest >> 10)).max(self.camera.near + Fx::DELTA)
+    }
+
     /// Fills the extents of an object's `meshlets` and, if any can show, its `own`.
     #[inline(never)]
     fn cull_object<const LINKED: u64>(
@@ -113,13 +148,40 @@ impl<P: Precision> Plan<'_, P> {
             // A line's pixels, and the samples, lie up to half a pixel aside.
             culler.margin += 1 << P::SUBPIXEL_BITS;
         }
-        for (meshlet, extent) in mesh.meshlets().iter().zip(meshlets) {
-            extent.visibility = culler.test::<P>(source.bounds(meshlet).as_ref().unwrap_or(meshlet), extent);
+        // Objects that came before have already set a limit, which spares looking closely at most meshlets.
+        let by = self.nearest_exponent + 1 - to_clip.transform.exponent;
+        let (Some(arrays), mut least_w) =
+            (mesh.arrays::<P>(), if by < 30 { shift(1, by).max(1) } else { 1 << 30 })
+        else {
+            return Ok(());
+        };
+        let limit = least_w;
+        for (range, extent) in arrays.ranges().zip(meshlets) {
+            let moved = source.bounds(range.meshlet);
+            extent.visibility = culler.test::<P>(moved.as_ref().unwrap_or(range.meshlet), extent);
+            let [mut front, back] = culler.w_range;
+            if extent.visibility != Visibility::Drawn || front >= least_w {
+                continue;
+            } else if self.fits_near() && front < back / 4 {
+                // Its box is too deep to go by. Nearer than the last limit, its own grid has no detail left.
+                let found = moved.is_none().then(|| {
+                    nearest::least_w(&arrays.slice(range), &to_clip, &self.view, self.renderer.size, least_w)
+                });
+                (front, extent.unclipped) =
+                    (front.max(found.map_or(back >> 10, |found| found.max(back >> 20))), false);
+            }
+            least_w = least_w.min(front);
         }
         own.visibility = Visibility::Drawn;
-        if let Some(nearest_exponent) = culler.nearest_exponent() {
+        if !culler.area.is_empty() {
             (own.area, self.bounds) = (culler.area, self.bounds.union(&culler.area));
-            self.nearest_exponent = self.nearest_exponent.min(nearest_exponent);
+            if least_w < limit || by >= 30 {
+                // The largest power of two that is 1/128 below it.
+                let twice = 2 * least_w as u32;
+                let exponent =
+                    30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + to_clip.transform.exponent;
+                self.nearest_exponent = self.nearest_exponent.min(exponent);
+            }
         }
         Ok(())
     }

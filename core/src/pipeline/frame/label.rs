@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::Precision;
 use crate::asset::Mesh;
-use crate::math::Vec3;
+use crate::math::{Fx, Vec3};
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::project::Viewport;
 use crate::pipeline::geometry::transform::ClipTransform;
@@ -21,7 +21,9 @@ impl<P: Precision> Plan<'_, P> {
             Object { position: point, scale: Vec3::ZERO, ..Object::new(Mesh::EMPTY, Material::default()) };
         let to_clip = &ClipTransform::new::<P>(&self.view, &Pose::of(&[dot], 0, &self.view).ok()??);
         let clip @ [x, y, w] = to_clip.transform.point::<P>(&[0; 3]);
-        if !(to_clip.near..=to_clip.far).contains(&w) || x.abs().max(y.abs()) > to_clip.guard(w) {
+        // A fitted near plane is for what is drawn, and a label may be nearer.
+        let near = if self.camera.near == Fx::ZERO { 1 } else { to_clip.near };
+        if !(near..=to_clip.far).contains(&w) || x.abs().max(y.abs()) > to_clip.guard(w) {
             return None;
         }
         let viewport = Viewport::new::<P>(&self.view, &self.area(), to_clip, self.nearest_exponent);

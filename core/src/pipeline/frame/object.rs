@@ -66,10 +66,9 @@ impl<'a, P: Precision> Placement<'a, P> {
     ) {
         let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
         let source = if linked!(SHADERS) { &self.source } else { &VertexSource::Stored };
-        for (range, extent) in arrays.ranges().zip(extents) {
-            if extent.area.meets(&self.area) {
-                source.fetch(self.object, &arrays.slice(range), |data| draw(data, extent));
-            }
+        let mut meshlets = arrays.ranges().zip(extents);
+        while let Some((range, extent)) = next_in(&mut meshlets, self.area) {
+            source.fetch(self.object, &arrays.slice(range), |data| draw(data, extent));
         }
     }
 
@@ -101,6 +100,18 @@ impl<'a, P: Precision> Placement<'a, P> {
             Overlap::PastRows
         }
     }
+}
+
+/// The next meshlet that meets `area`. Most do not, and a function of its own keeps that search in registers.
+#[inline(never)]
+fn next_in<'e, T>(
+    meshlets: &mut (impl Iterator<Item = (T, &'e Extent)> + Clone),
+    area: Rect,
+) -> Option<(T, &'e Extent)> {
+    let mut rest = meshlets.clone();
+    let found = rest.find(|(_, extent)| extent.area.meets(&area));
+    *meshlets = rest;
+    found
 }
 
 /// Draws the faces of object number `index`, whose meshlets have `extents`. `None` if it draws nothing.
@@ -139,7 +150,7 @@ pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
         state.camera.1 =
             Vector::from(&plan.camera.position).plus(&plan.view.origin).in_units(state.lighting.exponent());
     }
-    let faces = Faces { placement, program: &program, state: &state, sides };
+    let faces = Faces { placement, program: &program, state: &state, sides, size: plan.renderer.size };
     placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
         faces.draw_meshlet::<LINKED>(data, extent, meshlet, rasterizer);
     });
@@ -153,6 +164,8 @@ struct Faces<'a, P: Precision> {
     state: &'a DrawState<'a>,
     /// Whether fronts, and backs, are wanted.
     sides: [bool; 2],
+    /// The picture's.
+    size: [u16; 2],
 }
 
 impl<P: Precision> Faces<'_, P> {
@@ -174,6 +187,10 @@ impl<P: Precision> Faces<'_, P> {
         );
         let (face_shader, draw_large) = (program.face_shader, program.draw_large);
         let mut context = MeshletContext { state, data, base: [0; 3], sign: 0, face_shader, draw_large };
+        let (vertex_shader, draw) = match program.dense_toon {
+            Some((shade, draw)) if linked!(TOON) && self.is_dense_toon(data, extent) => (Some(shade), draw),
+            _ => (program.vertex_shader, program.draw),
+        };
         for side in (0..2).filter(|&side| extent.sides[side] && self.sides[side]) {
             let (vertices, selection, sign) =
                 (buffers.vertices.first_chunk_mut()?, &mut buffers.selection, 1 - 2 * side as i32);
@@ -194,15 +211,29 @@ impl<P: Precision> Faces<'_, P> {
                     context.base = transform.base::<P>(&data.meshlet.center);
                 }
             }
-            if let Some(shade) = program.vertex_shader {
+            if let Some(shade) = vertex_shader {
                 shade(&context, selection, vertices);
             }
-            (program.draw)(&context, vertices, selection.ready(), rasterizer);
+            draw(&context, vertices, selection.ready(), rasterizer);
             if !selection.to_clip().is_empty() {
                 self.draw_clipped(&context, winding, buffers, rasterizer);
             }
         }
         Some(())
+    }
+
+    /// Whether the meshlet is all in the picture, with few pixels to a triangle, under a light that `kernel::toon` takes.
+    fn is_dense_toon(&self, data: &MeshletData<'_, P>, Extent { area, unclipped, .. }: &Extent) -> bool {
+        let inside = *unclipped
+            && area.left > 0
+            && area.top > 0
+            && area.right < self.size[0]
+            && area.bottom < self.size[1];
+        inside
+            && area.pixels() <= 128 * data.faces.len()
+            && !data.normals.is_empty()
+            && self.placement.to_clip.orthographic.is_none()
+            && kernel::toon::toon_sun(&self.state.lighting).is_some()
     }
 
     /// Clips the selected faces that need it, and draws what is left with the `winding`.

@@ -17,10 +17,16 @@ use crate::scene::Object;
 /// Depths count in 2^this units of the scene.
 const DEPTH_EXPONENT: i32 = -13;
 /// The most objects that are sorted by their boxes. Each takes about 120 bytes of stack. If more are in view, the
-/// smaller ones on the screen keep their mean depth.
-const MOST_OBJECTS: usize = if DESKTOP { 2048 } else { 16 };
+/// smaller ones on the screen are compared only with the larger. A panel's picture has a chip's limit on any CPU, so
+/// that its preview is the same.
+const fn most_objects(fine: bool) -> usize {
+    if DESKTOP && fine { 2048 } else { 16 }
+}
+
 /// Bounds the time of a sort. After this many pairs of boxes, the remaining pairs go by their mean depth.
-const MOST_BOX_TESTS: u32 = if DESKTOP { 1 << 17 } else { 1 << 9 };
+const fn most_box_tests(fine: bool) -> u32 {
+    if DESKTOP && fine { 1 << 17 } else { 1 << 9 }
+}
 
 const FRONT: usize = 0;
 const BACK: usize = 1;
@@ -59,7 +65,7 @@ enum State {
     Placed,
 }
 
-type Items = heapless::Vec<Item, MOST_OBJECTS>;
+type Items = heapless::Vec<Item, { most_objects(true) }>;
 
 /// Puts the depth of each translucent object's fronts in its own extent, and that of its backs in the next.
 #[inline(never)]
@@ -95,11 +101,9 @@ fn translucent<'a, P: Precision>(plan: &Plan<'a, P>) -> impl Iterator<Item = (us
 /// From an object's grid to the view of the camera itself, not that of an orthographic view's distant eye.
 #[inline(never)]
 fn to_view<P: Precision>(plan: &Plan<'_, P>, index: usize) -> Option<Affine> {
-    let mut view = plan.view;
-    view.origin = Vector::from(&plan.camera.position).negated();
-    let (map, turn) =
-        (Pose::of(plan.objects, index, &view).ok()??.map, plan.camera.rotation.inverse_matrix());
-    Some(Affine { linear: turn.times(&map.linear), offset: turn.apply(&map.offset) })
+    let (pose, turn) =
+        (Pose::of(plan.objects, index, &plan.view).ok()??, plan.camera.rotation.inverse_matrix());
+    Some(Affine { linear: turn.times(&pose.map.linear), offset: turn.apply(&pose.from_camera) })
 }
 
 /// Of the meshlets that show `side`, if any does.
@@ -123,10 +127,12 @@ fn mean(mut points: impl Iterator<Item = Ints>) -> Option<Ints> {
 fn sort_by_boxes<P: Precision>(plan: &Plan<'_, P>, extents: &mut [Extent]) {
     let mut items = Items::new();
     // No picture has 2^30 pixels, so the last try succeeds.
-    (0..=30).any(|bits| collect(plan, extents, 1 << bits, &mut items).is_some());
+    let bits = (0..=30).find(|bits| collect(plan, extents, 1 << bits, &mut items).is_some());
+    let least_pixels = 1 << bits.unwrap_or(0);
     for number in 0..items.len() {
         let Some(area) = items.get(number).map(|item| item.area) else { break };
-        let is_alone = items.iter().filter(|other| other.area.meets(&area)).nth(1).is_none();
+        let is_alone =
+            least_pixels == 1 && items.iter().filter(|other| other.area.meets(&area)).nth(1).is_none();
         let Some(item) = items.get_mut(number) else { break };
         if is_alone || item.measure(plan).is_none() {
             item.layers.iter_mut().for_each(|layer| layer.state = State::Hidden);
@@ -141,7 +147,7 @@ fn sort_by_boxes<P: Precision>(plan: &Plan<'_, P>, extents: &mut [Extent]) {
             is_orthographic,
             is_careful,
             spare_visits,
-            box_tests: 0,
+            spare_box_tests: most_box_tests(P::FINE),
             found_cycle: false,
         };
         sort.place_all();
@@ -153,6 +159,43 @@ fn sort_by_boxes<P: Precision>(plan: &Plan<'_, P>, extents: &mut [Extent]) {
         let layers = extents.iter_mut().skip(item.extent).zip(&item.layers);
         layers.for_each(|(extent, layer)| extent.layer = layer.depth);
     }
+    place_small_objects(plan, extents, least_pixels, &items);
+}
+
+/// Moves each object of under `least_pixels` to its side of the sorted `items`, as bubbles come after their pond.
+fn place_small_objects<P: Precision>(
+    plan: &Plan<'_, P>,
+    extents: &mut [Extent],
+    least_pixels: usize,
+    items: &[Item],
+) {
+    for (index, _, start) in translucent(plan) {
+        let Some([own, first, ..]) = extents.get_mut(start..) else { break };
+        let area = own.area;
+        let mut overlapping = items.iter().filter(|item| item.area.meets(&area)).peekable();
+        let is_small = !area.is_empty() && area.pixels() < least_pixels && overlapping.peek().is_some();
+        let Some(bounds) = is_small.then(|| box_of(plan, index)).flatten() else { continue };
+        for item in overlapping {
+            let order = item.bounds.order(&bounds, plan.camera.orthographic.is_some());
+            for (side, layer) in
+                item.layers.iter().enumerate().filter(|(_, layer)| layer.state == State::Placed)
+            {
+                if order == Order::Behind || (order == Order::Around && side == BACK) {
+                    first.layer = first.layer.min(layer.depth.saturating_sub(1));
+                    own.layer = own.layer.min(first.layer);
+                } else if matches!(order, Order::InFront | Order::Around) {
+                    own.layer = own.layer.max(layer.depth.saturating_add(1));
+                    first.layer = first.layer.max(own.layer);
+                }
+            }
+        }
+    }
+}
+
+/// This takes a look at every vertex.
+#[inline(never)]
+fn box_of<P: Precision>(plan: &Plan<'_, P>, index: usize) -> Option<OrientedBox> {
+    OrientedBox::of::<P>(&plan.objects.get(index)?.mesh, &to_view(plan, index)?)
 }
 
 /// Lists the objects whose extents have at least `least_pixels`. `None` if there are too many.
@@ -168,6 +211,9 @@ fn collect<P: Precision>(
             && !own.area.is_empty()
             && own.area.pixels() >= least_pixels
         {
+            if items.len() == most_objects(P::FINE) {
+                return None;
+            }
             let layers = [(FRONT, own.layer), (BACK, first.layer)].map(|(side, depth)| {
                 let shows = all.iter().skip(1).any(|meshlet| meshlet.sides[side]);
                 let state = if shows { State::Unvisited } else { State::Hidden };
@@ -189,9 +235,8 @@ fn collect<P: Precision>(
 }
 
 impl Item {
-    /// Finds its box, which takes a look at every vertex.
     fn measure<P: Precision>(&mut self, plan: &Plan<'_, P>) -> Option<()> {
-        self.bounds = OrientedBox::of::<P>(&plan.objects.get(self.index)?.mesh, &to_view(plan, self.index)?)?;
+        self.bounds = box_of(plan, self.index)?;
         self.depths = self.bounds.depths(DEPTH_EXPONENT);
         Some(())
     }
@@ -205,7 +250,7 @@ struct Sort<'a> {
     is_careful: bool,
     /// How many more layers may be visited again, to break cycles.
     spare_visits: usize,
-    box_tests: u32,
+    spare_box_tests: u32,
     found_cycle: bool,
 }
 
@@ -278,13 +323,12 @@ impl Sort<'_> {
                 continue;
             }
             let (is_same, is_wholly_further) = (place == number / 2, other.depths[0] > own.depths[1]);
-            let order =
-                if is_same || self.box_tests == MOST_BOX_TESTS || (is_wholly_further && !self.is_careful) {
-                    Order::Unknown
-                } else {
-                    self.box_tests += 1;
-                    other.bounds.order(&own.bounds, self.is_orthographic)
-                };
+            let order = if is_same || self.spare_box_tests == 0 || (is_wholly_further && !self.is_careful) {
+                Order::Unknown
+            } else {
+                self.spare_box_tests -= 1;
+                other.bounds.order(&own.bounds, self.is_orthographic)
+            };
             for (candidate, other) in (2 * place..).zip(&other.layers).filter(|&(at, _)| at >= start) {
                 // Ties go as in drawing: backs first, then by object.
                 let is_further =

@@ -54,9 +54,9 @@ impl Styles {
             | Self::POINT_LIGHTS.when(totals.any_point)
             | Self::HIGHLIGHTS.when(material.specular != Color::BLACK)
             | Self::EMISSION.when(material.emissive != Color::BLACK);
-        let is_gray = material.color == Color::gray(material.color.r)
-            && !mesh.has_colors()
-            && !(lit && totals.any_colored);
+        let is_tinted = material.shading == Shading::Toon && material.toon.shadow != Color::BLACK;
+        let has_hue = is_tinted || mesh.has_colors() || lit && totals.any_colored;
+        let is_gray = !has_hue && material.color == Color::gray(material.color.r);
         let range =
             if look.tonemap != ToneMap::None || lit && totals.any_point || !stays_below_one(material, totals)
             {

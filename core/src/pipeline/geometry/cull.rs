@@ -6,7 +6,7 @@ use super::transform::ClipTransform;
 use super::view::View;
 use crate::Precision;
 use crate::asset::Meshlet;
-use crate::math::wide::{leading_zeros, mul_fraction, mul_short};
+use crate::math::wide::{mul_fraction, mul_short};
 use crate::math::{Ints, dot, each, magnitude};
 use crate::pipeline::Rect;
 use crate::precision::{Divisor, direction_of, length_above};
@@ -59,8 +59,8 @@ pub(crate) struct Culler<'a> {
     two_sided: bool,
     /// The sub-pixels by which drawing may pass the bounds.
     pub margin: i32,
-    /// The least w of a meshlet that can show.
-    nearest: i32,
+    /// The least and the most w of the last meshlet that can show.
+    pub w_range: [i32; 2],
     /// Holds every meshlet that can show. It starts inside out, so that the first replaces it.
     pub area: Rect,
 }
@@ -80,7 +80,7 @@ impl<'a> Culler<'a> {
             (origin.in_units(shift), shift.min(31) as u32)
         });
         let area = Rect { left: u16::MAX, top: u16::MAX, right: 0, bottom: 0 };
-        Self { view, size, to_clip, stretch, in_model, two_sided, margin: 4, nearest: i32::MAX, area }
+        Self { view, size, to_clip, stretch, in_model, two_sided, margin: 4, w_range: [0; 2], area }
     }
 
     /// Sets `extent` to where the meshlet can show, all but its visibility, which it returns.
@@ -140,7 +140,7 @@ impl<'a> Culler<'a> {
         }
         let [[left, top], [right, bottom]] = limits;
         let area = Rect { left, top, right, bottom };
-        (self.area, self.nearest) = (self.area.hull(&area), self.nearest.min(front.max(*near)));
+        (self.area, self.w_range) = (self.area.hull(&area), [front.max(*near), back]);
         (extent.area, extent.unclipped) = (area, unclipped);
         extent.sides = [facing <= 0, facing >= 0 && self.two_sided];
         Visibility::Drawn
@@ -167,12 +167,6 @@ impl<'a> Culler<'a> {
         let one_sided =
             sine < 128 && spare * spare > ((dot(from_eye, from_eye) as u32 >> 14) + 1) * sine * sine;
         if one_sided { along } else { 0 }
-    }
-
-    /// If anything can show: the largest `n` such that it all has a w above 2^n, with 1/128 to spare.
-    pub fn nearest_exponent(&self) -> Option<i32> {
-        let twice = (self.nearest != i32::MAX).then(|| 2 * self.nearest as u32)?;
-        Some(30 - leading_zeros(twice - (twice >> 7) - 1) as i32 + self.to_clip.transform.exponent)
     }
 }
 

@@ -3,9 +3,10 @@
 //! x and y are divided by a constant in place of w, and depth falls evenly from the near plane to the far one.
 //! The eye is moved far back, so that cone culling and highlights see almost parallel rays with no code of their own.
 
+use super::pose::Pose;
 use super::transform::{ClipTransform, Transform};
 use super::view::View;
-use crate::math::scaled::{Affine, Length, Vector};
+use crate::math::scaled::{Length, Matrix, Vector};
 use crate::math::wide::leading_zeros;
 use crate::math::{Angle, Fx};
 use crate::precision::Divisor;
@@ -20,14 +21,13 @@ const NEAREST: i32 = (1 << 30) - (1 << 23);
 /// The extra constants of an orthographic [`View`].
 #[derive(Clone, Copy)]
 pub(crate) struct Orthographic {
-    /// [`fit`], which only a program with this camera links.
-    pub fit: fn(&Self, &Affine, i32, &mut ClipTransform),
-    /// In clip space: from the eye's origin back to the camera's, and the guard band's edge.
-    setback: Vector,
+    /// [`transform`], which only a program with this camera links.
+    pub transform: fn(&Self, &Matrix, &Pose) -> (Transform, LinearDepth),
+    /// The guard band's edge, in clip space.
     guard: Length,
     near: Fx,
     /// A raw step of distance changes depth by 2^this.
-    step_bits: i32,
+    pub step_bits: i32,
     /// The change of depth over a distance as long as a pixel is wide, and over 2% of the view's height.
     pub pixel: i32,
     pub jump: i32,
@@ -67,9 +67,15 @@ impl LinearDepth {
     }
 }
 
-/// Makes an orthographic camera's view parallel. The other arguments are those of [`View::new`].
+/// Makes an orthographic camera's view parallel. Depth is spread evenly up to `far`. The other arguments are those of [`View::new`].
 #[inline(never)]
-pub(crate) fn apply<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 2], quarter_turns: u8) {
+pub(crate) fn apply<P: Precision>(
+    view: &mut View,
+    camera: &Camera,
+    far: Fx,
+    size: [u16; 2],
+    quarter_turns: u8,
+) {
     let rows = size[usize::from(quarter_turns.is_multiple_of(2))];
     let height = camera.orthographic.map_or(0, Fx::to_bits);
     // The w at which the picture is `height` high.
@@ -83,17 +89,16 @@ pub(crate) fn apply<P: Precision>(view: &mut View, camera: &Camera, size: [u16; 
     if view.lens.apply(&ahead).entries[2] < 0 {
         ahead = ahead.negated();
     }
-    view.origin = view.origin.plus(&ahead);
+    view.origin = view.camera_origin.plus(&ahead);
 
-    let range = camera.far.to_bits().abs_diff(camera.near.to_bits());
+    let range = far.to_bits().abs_diff(camera.near.to_bits());
     let step_bits = leading_zeros(range + (range >> 6)) as i32 - 2;
     let share_of_height = |parts: u16| {
         let share = Divisor::<Fine>::new(parts.max(1).into()).ratio(1);
         Length::product(height, share, step_bits - 28).in_units(0).min(1 << 28)
     };
     view.orthographic = Some(Orthographic {
-        fit: fit::<P>,
-        setback: view.lens.apply(&ahead).negated(),
+        transform: transform::<P>,
         guard,
         near: camera.near,
         step_bits,
@@ -111,20 +116,15 @@ pub(crate) fn fix_w(to_clip: &mut ClipTransform) {
     }
 }
 
-/// Moves a transform from the distant eye to the camera itself. `map` leads from a grid of `reach_bits` to the eye's clip space.
-fn fit<P: Precision>(
+/// From a mesh's grid to the clip space of the camera itself.
+fn transform<P: Precision>(
     orthographic: &Orthographic,
-    map: &Affine,
-    reach_bits: i32,
-    to_clip: &mut ClipTransform,
-) {
-    let map = Affine { offset: map.offset.plus(&orthographic.setback), ..*map };
-    to_clip.transform = Transform::new::<P>(&map, reach_bits, orthographic.guard.exponent + 2);
+    lens: &Matrix,
+    pose: &Pose,
+) -> (Transform, LinearDepth) {
+    let (transform, _) = Transform::to_clip::<P>(lens, pose, orthographic.guard.exponent + 2);
     // A unit of w is two of distance, which has 16 fraction bits.
-    let by = to_clip.transform.exponent + 17 + orthographic.step_bits;
-    to_clip.orthographic = Some(LinearDepth {
-        guard: orthographic.guard.in_units(to_clip.transform.exponent),
-        up: by.clamp(0, 31) as u8,
-        down: (-by).clamp(0, 31) as u8,
-    });
+    let by = transform.exponent + 17 + orthographic.step_bits;
+    let guard = orthographic.guard.in_units(transform.exponent);
+    (transform, LinearDepth { guard, up: by.clamp(0, 31) as u8, down: (-by).clamp(0, 31) as u8 })
 }

@@ -13,6 +13,8 @@ pub(crate) struct BadParent;
 /// Where a mesh is: from its grid to the world's axes, with the eye as the origin.
 pub(crate) struct Pose {
     pub map: Affine,
+    /// The grid's origin as seen from the camera; see [`View::camera_origin`].
+    pub from_camera: Vector,
     /// Grid coordinates lie within ±2^this.
     pub reach_bits: i32,
     /// Whether it flips handedness.
@@ -28,7 +30,12 @@ impl Pose {
         let (mut earlier, [own, ..]) = objects.split_at_checked(index).ok_or(BadParent)? else {
             return Err(BadParent);
         };
-        let mut pose = Self { map: Affine::IDENTITY, reach_bits: own.mesh.reach_bits(), mirrors: false };
+        let mut pose = Self {
+            map: Affine::IDENTITY,
+            from_camera: view.camera_origin,
+            reach_bits: own.mesh.reach_bits(),
+            mirrors: false,
+        };
         let (mut object, mut moved) = (own, false);
         for _ in 0..=Self::MAX_ANCESTORS {
             if !object.visible {
@@ -43,7 +50,12 @@ impl Pose {
             }
             let Some(parent) = object.parent else {
                 pose.map.linear.exponent += i32::from(own.mesh.exponent);
-                pose.map.offset = pose.map.offset.plus(&view.origin);
+                pose.from_camera = pose.map.offset.plus(&view.camera_origin);
+                pose.map.offset = if view.orthographic.is_some() {
+                    pose.map.offset.plus(&view.origin)
+                } else {
+                    pose.from_camera
+                };
                 return Ok(Some(pose));
             };
             let Some((before, [parent, ..])) = earlier.split_at_checked(parent as usize) else { break };

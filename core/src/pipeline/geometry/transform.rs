@@ -4,7 +4,7 @@ use super::orthographic::LinearDepth;
 use super::pose::Pose;
 use super::view::View;
 use crate::Precision;
-use crate::math::scaled::Affine;
+use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::wide::{THUMB1, shared_dot};
 use crate::math::{Ints, each, magnitude};
 
@@ -14,6 +14,8 @@ pub(crate) struct Transform {
     /// With `P::MATRIX_BITS` fraction bits.
     pub rows: [Ints; 3],
     pub offset: Ints,
+    /// What `offset` lacks, with 16 fraction bits.
+    pub fraction: [u16; 3],
     /// A unit of the result is 2^this.
     pub exponent: i32,
 }
@@ -30,19 +32,41 @@ impl Transform {
         let by = (exponent - map.linear.exponent - fraction).min(31);
         let mut rows = map.linear.rows;
         rows.as_flattened_mut().iter_mut().for_each(|entry| *entry >>= by);
-        Self { rows, offset: map.offset.in_units(exponent), exponent }
+        Self { rows, offset: map.offset.in_units(exponent), fraction: [0x8000; 3], exponent }
+    }
+
+    /// From a mesh's grid to clip space, and the shift that would leave its entries 15 bits.
+    ///
+    /// It is exact for an object whose axes and scale have few bits. Objects of one size that are near the eye also get
+    /// the same exponent, so that clipping cuts a shared edge at the same point in both.
+    #[inline(never)]
+    pub fn to_clip<P: Precision>(lens: &Matrix, pose: &Pose, least_exponent: i32) -> (Self, i32) {
+        let map = &Affine { linear: lens.times(&pose.map.linear), offset: lens.apply(&pose.from_camera) };
+        // That takes a few bits, which the matrix of a mesh with a very fine grid cannot spare.
+        let spare_bits = if P::FINE { 2 } else { (20 - pose.reach_bits).clamp(0, 3) };
+        let shared_exponent = map.linear.exponent + pose.reach_bits + 4 + spare_bits;
+        let mut transform = Self::new::<P>(map, pose.reach_bits, shared_exponent.max(least_exponent));
+        let Vector { entries, exponent } = &pose.from_camera;
+        let dropped = transform.exponent - 16 - lens.exponent - exponent;
+        if dropped >= 0 {
+            let exact = lens.rows.each_ref().map(|row| shared_dot(row, entries) >> dropped.min(63));
+            (transform.offset, transform.fraction) =
+                (exact.map(|sum| (sum >> 16) as i32), exact.map(|sum| sum as u16));
+        }
+        // The map's entries had 30 bits.
+        (transform, map.linear.exponent + P::MATRIX_BITS as i32 + 15 - transform.exponent)
     }
 
     /// Rounds `shift` bits off the matrix, which is quicker, if the mesh is so far away that this moves no
-    /// vertex by more than 1/32 of a pixel. Returns `shift` if so.
+    /// vertex by more than 1/32 of a pixel, or not at all if it must be done `exactly`. Returns `shift` if so.
     #[inline(never)]
-    fn shorten(&mut self, shift: u32, reach_bits: i32) -> Option<u32> {
+    fn shorten(&mut self, shift: u32, reach_bits: i32, exactly: bool) -> Option<u32> {
         let rounded = |entry: i32| (entry + (1 << shift >> 1)) >> shift << shift;
         // In units of the matrix, which are 2^-16 of clip space for each step of the grid.
         let depth_range: i32 = self.rows[2].iter().map(|&entry| (magnitude(entry) >> 14) as i32).sum();
         let allowed = (self.offset[2] >> (reach_bits - 2).clamp(0, 31)) - depth_range;
         let error = |row: &Ints| row.iter().map(|&entry| (rounded(entry) - entry).abs()).sum::<i32>();
-        if self.rows.iter().any(|row| error(row) > allowed) {
+        if self.rows.iter().any(|row| error(row) > if exactly { 0 } else { allowed }) {
             return None;
         }
         self.rows.as_flattened_mut().iter_mut().for_each(|entry| *entry = rounded(*entry));
@@ -53,10 +77,10 @@ impl Transform {
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
         each!(|i| if THUMB1 && !P::FINE {
-            thumb1_base(&self.rows[i], center, self.offset[i])
+            thumb1_base(&self.rows[i], center, self.offset[i], self.fraction[i].into())
         } else {
             (i64::from(self.offset[i]) << P::MATRIX_BITS)
-                + (1 << (P::MATRIX_BITS - 1))
+                + (i64::from(self.fraction[i]) << (P::MATRIX_BITS - 16))
                 + shared_dot(&self.rows[i], center)
         })
     }
@@ -75,10 +99,9 @@ impl Transform {
     }
 }
 
-/// `(offset + 1/2) · 2^16 + row · point`, from 32-bit products. As it has only 48 bits, no carries are needed.
+/// `whole · 2^16 + fraction + row · point`, from 32-bit products. As it has only 48 bits, no carries are needed.
 #[inline(never)]
-fn thumb1_base(row: &Ints, point: &Ints, offset: i32) -> i64 {
-    let (mut whole, mut fraction) = (offset, 1 << 15);
+fn thumb1_base(row: &Ints, point: &Ints, mut whole: i32, mut fraction: u32) -> i64 {
     each!(|i| {
         let (entry, part) = ((row[i]), point[i]);
         let low = (entry as u32 & 0xFFFF) * (part as u32 & 0xFFFF);
@@ -107,26 +130,23 @@ pub(crate) struct ClipTransform {
 impl ClipTransform {
     #[inline(never)]
     pub fn new<P: Precision>(view: &View, pose: &Pose) -> Self {
-        let map =
-            Affine { linear: view.lens.times(&pose.map.linear), offset: view.lens.apply(&pose.map.offset) };
-        let mut to_clip = Self {
-            transform: Transform::new::<P>(&map, pose.reach_bits, i32::MIN),
-            near: 0,
-            far: 0,
-            clockwise: view.mirrors != pose.mirrors,
-            orthographic: None,
-            short_shift: None,
-        };
-        if let Some(orthographic) = &view.orthographic {
-            (orthographic.fit)(orthographic, &map, pose.reach_bits, &mut to_clip);
-        } else if !P::FINE {
-            // The map's entries had 30 bits, and 15 are to be left.
-            let shift =
-                (map.linear.exponent + P::MATRIX_BITS as i32 + 15 - to_clip.transform.exponent).max(0);
-            to_clip.short_shift = to_clip.transform.shorten(shift as u32, pose.reach_bits);
+        let (mut transform, mut orthographic, mut short_shift);
+        (orthographic, short_shift) = (None, None);
+        if let Some(parallel) = &view.orthographic {
+            let linear;
+            (transform, linear) = (parallel.transform)(parallel, &view.lens, pose);
+            orthographic = Some(linear);
+        } else {
+            let shift;
+            (transform, shift) = Transform::to_clip::<P>(&view.lens, pose, i32::MIN);
+            if !P::FINE {
+                // Tiles and walls that meet lie along the world's axes.
+                let exactly = view.has_neighbors && pose.map.linear.is_axis_aligned();
+                short_shift = transform.shorten(shift.max(0) as u32, pose.reach_bits, exactly);
+            }
         }
-        [to_clip.near, to_clip.far] = each!(|i in 0, 1| view.range[i].in_units(to_clip.transform.exponent));
-        to_clip
+        let [near, far] = view.range.map(|plane| plane.in_units(transform.exponent));
+        Self { transform, near, far, clockwise: view.mirrors != pose.mirrors, orthographic, short_shift }
     }
 
     /// What x and y are divided by at `w`: the guard band's edge.
@@ -142,6 +162,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::Fast;
 
     proptest! {
         #[test]
@@ -149,13 +170,14 @@ mod tests {
             row in uniform3(-(1 << 30)..=1 << 30),
             point in uniform3(-(1 << 30)..=1 << 30),
             bits in 12..=30,
+            fraction: u16,
             offset in -(1 << 28)..=1 << 28,
         ) {
             // As in a transform, the longer the reach, the smaller the entries.
             let row = row.map(|entry: i32| entry >> (bits - 12));
             let point = point.map(|part: i32| part >> (30 - bits));
-            let transform = Transform { rows: [row; 3], offset: [offset; 3], exponent: 0 };
-            prop_assert_eq!(thumb1_base(&row, &point, offset), transform.base::<Fast>(&point)[0]);
+            let transform = Transform { rows: [row; 3], offset: [offset; 3], fraction: [fraction; 3], exponent: 0 };
+            prop_assert_eq!(thumb1_base(&row, &point, offset, fraction.into()), transform.base::<Fast>(&point)[0]);
         }
     }
 }

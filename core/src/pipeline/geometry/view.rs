@@ -6,6 +6,7 @@
 use super::orthographic::Orthographic;
 use crate::Precision;
 use crate::error::Value;
+use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::scaled::{Length, Matrix, Vector};
 use crate::math::wide::{leading_zeros, mul_wide};
 use crate::math::{Angle, Fx, each};
@@ -19,6 +20,8 @@ pub(crate) struct View {
     pub lens: Matrix,
     /// The world's origin, seen from the eye.
     pub origin: Vector,
+    /// The same from the camera. They differ only in an orthographic view, whose eye lies far behind it.
+    pub camera_origin: Vector,
     /// w at the near and far planes.
     pub range: [Length; 2],
     /// The picture's centre, in sub-pixels from the centre of its first pixel.
@@ -27,6 +30,8 @@ pub(crate) struct View {
     pub guard_bits: u32,
     /// Whether it flips handedness.
     pub mirrors: bool,
+    /// Whether the scene has several objects, which may share edges.
+    pub has_neighbors: bool,
     pub orthographic: Option<Orthographic>,
 }
 
@@ -37,7 +42,7 @@ impl View {
         const FOV: [u32; 2] = [Angle::degrees(0.01).to_bits(), Angle::degrees(179.99).to_bits()];
         if height.is_none() && !(FOV[0]..=FOV[1]).contains(&camera.fov.to_bits()) {
             Err(Value::FieldOfView)
-        } else if camera.near.to_bits() <= 0 || camera.far.to_bits() <= camera.near.to_bits() {
+        } else if camera.near.to_bits() < 0 || camera.far.to_bits() <= camera.near.to_bits() {
             Err(Value::ClipRange)
         } else if height.is_some_and(|height| height.to_bits() <= 0) {
             Err(Value::ViewHeight)
@@ -62,16 +67,35 @@ impl View {
         let lens =
             Matrix::new(&[[upright, sideways, 0], [sideways, upright.wrapping_neg(), 0], [0, 0, -sin]], -30);
         let to_view = camera.rotation.inverse_matrix();
+        let origin = Vector::from(&camera.position).negated();
         let w_at = |distance: Fx| Length::product(distance.to_bits(), sin, -46);
         Self {
             lens: lens.times(&to_view),
-            origin: Vector::from(&camera.position).negated(),
-            range: [w_at(camera.near), w_at(camera.far)],
+            origin,
+            camera_origin: origin,
+            range: [
+                w_at(camera.near),
+                if camera.far == Fx::MAX { Length::ENDLESS } else { w_at(camera.far) },
+            ],
             center: each!(|axis in 0, 1| (i32::from(size[axis]) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
             mirrors: to_view.mirrors(),
+            has_neighbors: false,
             orthographic: None,
         }
+    }
+
+    /// Readies it for objects that may share edges. With a lens of few bits, its products with an object's scale and
+    /// position are exact, so both objects put a shared vertex in the very same place. Rounding the lens moves the
+    /// picture by under 1/32 of a pixel, or 1/1,024 in `Fine`.
+    pub fn allow_neighbors<P: Precision>(&mut self, camera: &Camera, size: [u16; 2]) {
+        // About the logarithm of the focal length in pixels.
+        let focal_bits =
+            (logarithm(size[0].min(size[1]).into()) - logarithm((camera.fov.to_bits() >> 1) as i32)) / OCTAVE
+                + 28;
+        let bits = if camera.orthographic.is_some() { 22 } else { focal_bits.max(9) as u32 + 6 };
+        (self.lens, self.has_neighbors) =
+            (self.lens.rounded((bits + if P::FINE { 6 } else { 0 }).min(29)), true);
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::Precision;
 use crate::math::simd::vectorized;
 use crate::math::{DESKTOP, each};
+use crate::pipeline::Rect;
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::mix;
@@ -13,12 +14,16 @@ const STEPS: usize = 1 << STEP_BITS;
 /// Without green, red and blue have room between them for a product with a step.
 const GREEN: u32 = 0x07E0;
 
-/// Blends every drawn pixel towards the fog's colour.
+/// Blends every drawn pixel towards the fog's colour. Outside what is `covered` there is only background.
 #[inline(never)]
-pub(crate) fn apply<P: Precision>(fog: &FogCurve, target: &mut Target<'_, P>) {
+pub(crate) fn apply<P: Precision>(fog: &FogCurve, covered: &Rect, target: &mut Target<'_, P>) {
+    let (width, rows) = (target.width.max(1) as usize, covered.intersection(&target.area));
+    let first_row = usize::from(rows.top.saturating_sub(target.area.top));
+    let pixels = first_row * width..(first_row + usize::from(rows.height())) * width;
+    let depths = target.depth.get(pixels.clone()).unwrap_or_default();
     if target.rgb888 {
-        let pixels = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
-        return apply_rgb888::<P>(fog, pixels, target.depth);
+        let all = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
+        return apply_rgb888::<P>(fog, all.get_mut(pixels).unwrap_or_default(), depths);
     }
     // Entry k + 1 is the least stored depth with at most k steps of fog. The background lies below them all.
     let mut bounds = [u32::MAX; STEPS + 2];
@@ -27,8 +32,11 @@ pub(crate) fn apply<P: Precision>(fog: &FogCurve, target: &mut Target<'_, P>) {
     }
     bounds[STEPS + 1] = 1;
     let (color, mut step) = (each!(|c| u32::from(fog.color[c]) * [31, 63, 31][c] * 257), 0);
-    let width = target.width.max(1) as usize;
-    for ((colors, depths), y) in target.color.chunks_mut(width).zip(target.depth.chunks(width)).zip(0..) {
+    let colors = target.color.get_mut(pixels).unwrap_or_default();
+    for ((colors, depths), y) in colors.chunks_mut(width).zip(depths.chunks(width)).zip(first_row as i32..) {
+        if is_clear::<P>(depths, bounds[1]) {
+            continue;
+        }
         step = apply_row::<P>(
             &bounds,
             &color,
@@ -38,6 +46,26 @@ pub(crate) fn apply<P: Precision>(fog: &FogCurve, target: &mut Target<'_, P>) {
             depths,
         );
     }
+}
+
+/// Whether every pixel is background, or has at least the `least` depth without fog. It may miss some such rows.
+#[inline(never)]
+fn is_clear<P: Precision>(depths: &[P::Depth], least: u32) -> bool {
+    // Two 16-bit depths in a word take one test.
+    let (Ok(words), 2, ..0x8000) =
+        (bytemuck::try_cast_slice::<_, [u32; 8]>(depths), size_of::<P::Depth>(), least)
+    else {
+        return false;
+    };
+    const TOP_BITS: u32 = 0x8000_8000;
+    words.iter().zip(depths.chunks(16)).all(|(words, depths)| {
+        let all_near = || {
+            words.iter().fold(TOP_BITS, |all, word| all & (((word | TOP_BITS) - least * 0x1_0001) | word))
+                == TOP_BITS
+        };
+        (if words[0] == 0 { words.iter().fold(0, |any, word| any | word) == 0 } else { all_near() })
+            || depths.iter().all(|&depth| depth.into().wrapping_sub(1) >= least.wrapping_sub(1))
+    })
 }
 
 /// Neighbours mostly have the same step of fog, so it is only looked up where it changes, from the last `step`
@@ -72,7 +100,7 @@ fn apply_row<P: Precision>(
         let is_clear = depth == 0 || step == 0;
         if is_clear || !DESKTOP {
             while {
-                x = x + 1;
+                x += 1;
                 same(x)
             } {}
         }
@@ -97,7 +125,7 @@ fn apply_row<P: Precision>(
 #[inline(always)]
 fn blender(fog: &[u32; 3], step: u32, mut thresholds: u32) -> impl FnMut(&mut u16) {
     let [red, green, blue] = each!(|c| (fog[c] * step + (1 << 12)) >> 16);
-    let (kept, added) = (STEPS as u32 - step, [(red << 11 | blue), (green << 5)]);
+    let (kept, added) = (STEPS as u32 - step, [red << 11 | blue, green << 5]);
     move |color| {
         let (own, threshold) = (u32::from(*color), thresholds & 255);
         let green = own & GREEN;

@@ -45,7 +45,7 @@ pub(crate) fn ink<P: Precision, const CREASES: bool>(
         depths: target.depth,
         size: [drawn.width().into(), drawn.height().into()],
         pixel_depth: (CREASES && outline.creases).then(|| PixelDepth::of::<P>(view).stored::<P>()),
-        least_jump: view.orthographic.map_or(u32::MAX, |view| (view.jump >> P::DROPPED_DEPTH_BITS) as u32),
+        least_jump: view.orthographic.map_or(u32::MAX, |view| (view.jump >> unused_bits::<P>()) as u32),
     };
     let left = usize::from(searched.left.saturating_sub(drawn.left));
     let mut brush = Brush::new(outline, target.color, target.rgb888, finder.size[0]);
@@ -59,8 +59,8 @@ pub(crate) fn ink<P: Precision, const CREASES: bool>(
         if suspects.is_empty() {
             continue;
         }
-        let (columns, mut visit) = (suspects, |x| {
-            if finder.is_edge(x, y) {
+        let (columns, mut visit) = (suspects, |x, is_silhouette: bool| {
+            if is_silhouette || finder.is_edge(x, y) {
                 brush.stamp(x, y);
             }
         });
@@ -91,8 +91,16 @@ impl<'a> Brush<'a> {
         Self { color, rgb888, stride, width: outline.width.into(), levels, packed }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn stamp(&mut self, x: usize, y: usize) {
+        match self.color.get_mut(y * self.stride + x) {
+            Some(pixel) if self.width == 1 && !self.rgb888 => *pixel = self.packed,
+            _ => self.stamp_any(x, y),
+        }
+    }
+
+    #[inline(never)]
+    fn stamp_any(&mut self, x: usize, y: usize) {
         let (width, back) = (self.width, self.width / 2);
         let from_middle = |step: usize| (2 * step + 1).abs_diff(width).pow(2);
         for down in back.saturating_sub(y)..width {
@@ -130,9 +138,14 @@ struct EdgeFinder<'a, P: Precision> {
     least_jump: u32,
 }
 
+/// The low bits of a vertex's depth that are too noisy to find edges in.
+const fn unused_bits<P: Precision>() -> u32 {
+    if P::FINE { 0 } else { 14 }
+}
+
 #[inline(always)]
-fn level<D: Copy + Into<u32>>(depth: &D) -> i32 {
-    (*depth).into() as i32 & i32::MAX
+fn level<P: Precision>(depth: &P::Depth) -> i32 {
+    ((*depth).into() >> (unused_bits::<P>() - P::DROPPED_DEPTH_BITS)) as i32 & i32::MAX
 }
 
 impl<P: Precision> EdgeFinder<'_, P> {
@@ -153,27 +166,38 @@ impl<P: Precision> EdgeFinder<'_, P> {
         (!rest.is_empty()).then(|| start.max(columns.start)..(start + rest.len() + 1).min(columns.end))
     }
 
-    /// Visits the columns of row `y` that may have a jump. Few do.
+    /// Visits the columns of row `y` that may have a jump, and says which border on the background. Few do.
     #[inline(never)]
     fn suspect_jumps<const ORTHOGRAPHIC: bool>(
         &self,
         columns: Range<usize>,
         y: usize,
-        visit: &mut dyn FnMut(usize),
+        visit: &mut dyn FnMut(usize, bool),
     ) -> Option<()> {
         let (own, above) = (self.row(y)?, self.row(y.saturating_sub(1))?);
-        let mut before = level(own.get(columns.start.saturating_sub(1))?);
+        let mut before = level::<P>(own.get(columns.start.saturating_sub(1))?);
         let (own, above, most) = (own.get(columns.clone())?, above.get(columns.clone())?, self.least_jump);
-        for x in 0..own.len().min(above.len()) {
-            let (own, above) = (level(&own[x]), level(&above[x]));
-            let before = core::mem::replace(&mut before, own);
-            // Both steps lie within the limit either way if, with it added, they are at most twice it.
-            let limit = if ORTHOGRAPHIC { (own as u32 >> 2).min(most) } else { own as u32 >> 6 };
-            let raised = own as u32 + limit;
-            if raised.wrapping_sub(before as u32) > 2 * limit || raised.wrapping_sub(above as u32) > 2 * limit
-            {
-                visit(columns.start + x);
+        let mut pixels = own.iter().zip(above);
+        loop {
+            // A loop with no call in it keeps its values in registers.
+            let mut is_silhouette = false;
+            let found = pixels.any(|(own, above)| {
+                let (own, above) = (level::<P>(own), level::<P>(above));
+                let before = core::mem::replace(&mut before, own);
+                // Both steps lie within the limit either way if, with it added, they are at most twice it.
+                let limit = if ORTHOGRAPHIC { (own as u32 >> 2).min(most) } else { own as u32 >> 6 };
+                let raised = own as u32 + limit;
+                let is_steep = raised.wrapping_sub(before as u32) > 2 * limit
+                    || raised.wrapping_sub(above as u32) > 2 * limit;
+                if is_steep {
+                    is_silhouette = own.min(before).min(above) == 0;
+                }
+                is_steep
+            });
+            if !found {
+                break;
             }
+            visit(columns.end - pixels.len() - 1, is_silhouette);
         }
         Some(())
     }
@@ -185,23 +209,27 @@ impl<P: Precision> EdgeFinder<'_, P> {
         columns: Range<usize>,
         y: usize,
         unit: PixelDepth,
-        visit: &mut dyn FnMut(usize),
+        visit: &mut dyn FnMut(usize, bool),
     ) -> Option<()> {
         let [width, height] = self.size;
         let inner = columns.start.max(1)..columns.end.min(width.saturating_sub(1));
-        [0, width.saturating_sub(1)].into_iter().filter(|x| columns.contains(x)).for_each(&mut *visit);
+        [0, width.saturating_sub(1)]
+            .into_iter()
+            .filter(|x| columns.contains(x))
+            .for_each(|x| visit(x, false));
         let (own, above, below) =
             (self.row(y)?, self.row(y.saturating_sub(1))?, self.row((y + 1).min(height.saturating_sub(1)))?);
-        let (mut before, mut middle) = (level(own.get(inner.start - 1)?), level(own.get(inner.start)?));
+        let (mut before, mut middle) =
+            (level::<P>(own.get(inner.start - 1)?), level::<P>(own.get(inner.start)?));
         let (after, above, below) =
             (own.get(inner.start + 1..inner.end + 1)?, above.get(inner.clone())?, below.get(inner.clone())?);
         for x in 0..after.len().min(above.len()).min(below.len()) {
-            let (after, above) = (level(&after[x]), level(&above[x]));
+            let (after, above) = (level::<P>(&after[x]), level::<P>(&above[x]));
             let is_smooth = if middle == 0 {
                 before | above == 0
             } else {
                 let bend = |first: i32, last: i32| magnitude((first - middle).wrapping_add(last - middle));
-                let bends = bend(before, after) | bend(above, level(&below[x]));
+                let bends = bend(before, after) | bend(above, level::<P>(&below[x]));
                 // Rounding alone is the common case, and spares a multiplication.
                 before != 0
                     && above != 0
@@ -209,7 +237,7 @@ impl<P: Precision> EdgeFinder<'_, P> {
                         || bends < ((unit.at::<P>(middle) >> 2).min(middle >> 6) as u32).min(self.least_jump))
             };
             if !is_smooth {
-                visit(inner.start + x);
+                visit(inner.start + x, false);
             }
             (before, middle) = (middle, after);
         }
@@ -224,12 +252,12 @@ impl<P: Precision> EdgeFinder<'_, P> {
     #[inline(never)]
     fn is_edge(&self, x: usize, y: usize) -> bool {
         let at = y * self.size[0] + x;
-        let unit = self.pixel_depth.zip(self.depths.get(at)).map(|(unit, own)| unit.at::<P>(level(own)));
+        let unit = self.pixel_depth.zip(self.depths.get(at)).map(|(unit, own)| unit.at::<P>(level::<P>(own)));
         let (mut place, mut len, mut stride) = (x, self.size[0], 1);
         for _ in 0..2 {
             let line = each!(|i in 0, 1, 2, 3, 4| {
                 let depth = self.depths.get((at + i * stride).wrapping_sub(2 * stride));
-                depth.filter(|_| (place + i).wrapping_sub(2) < len).map_or(OUTSIDE, level)
+                depth.filter(|_| (place + i).wrapping_sub(2) < len).map_or(OUTSIDE, level::<P>)
             });
             if jumps(&line, self.least_jump, unit) || unit.is_some_and(|unit| folds(&line, unit)) {
                 return true;

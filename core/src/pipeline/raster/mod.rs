@@ -18,7 +18,7 @@ mod triangle;
 mod words;
 
 use bytemuck::Zeroable;
-pub(crate) use shader::{DepthWrite, Footprint, Fragment, PixelShader, Tolerance};
+pub(crate) use shader::{DepthWrite, Footprint, Fragment, MipLevel, PixelShader, Tolerance};
 pub(crate) use triangle::Triangle;
 
 use super::target::Target;

@@ -23,11 +23,20 @@ pub(crate) struct Fragment {
 }
 
 /// Where a small triangle, or a segment of a large one, lies on its texture. A repeat is 65,536.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(crate) struct Footprint {
     /// The texture coordinates near its middle, with whole repeats.
     pub uv: [i32; 2],
     /// The most that u and v change from one pixel to the next.
     pub steps: [u32; 2],
+}
+
+/// The level of its texture that a shader reads at a [`Footprint`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MipLevel {
+    pub number: u32,
+    /// To be added to every [`Fragment::uv`].
+    pub uv_offset: u32,
 }
 
 /// How closely interpolation must follow perspective for a shader.
@@ -39,6 +48,8 @@ pub(crate) struct Tolerance {
     pub sharp_texels: bool,
     /// Whether each pixel must lie within half a repeat of its [`Footprint`], so that its whole repeats can be found.
     pub needs_repeats: bool,
+    /// Whether footprints matter for this texture, if the shader can read them.
+    pub needs_footprints: bool,
     /// The least change of a varying that shows.
     pub varying_step: u32,
     /// Whether even a slight error in a varying can show, as it does in a normal at a toon step.
@@ -63,6 +74,8 @@ pub(crate) trait PixelShader: Copy {
     const UNROLL: bool;
     /// Whether it takes so many registers that a loop should keep its own values in memory.
     const CROWDED: bool;
+    /// Whether its dither repeats every second pixel, so that each pair in a row has the same two thresholds.
+    const PAIRED_DITHER: bool;
     /// Whether a triangle has one colour all over.
     const UNIFORM: bool = !Self::UV && Self::VARYINGS == 0;
 
@@ -70,12 +83,12 @@ pub(crate) trait PixelShader: Copy {
     fn begin_triangle(&mut self, number: usize);
 
     /// Called before the pixels of a small triangle, or of a segment.
-    fn set_footprint(&mut self, footprint: &Footprint);
+    fn set_footprint(&mut self, footprint: &Footprint) -> MipLevel;
 
     /// The new colour of a pixel, or `None` to leave it as it is. `behind` reads its old colour.
     fn shade(&self, fragment: Fragment, behind: impl FnOnce() -> u16) -> Option<u16>;
 
     /// Two pixels in one word, the first in the low half, if that is quicker than one by one. `next_uv` gives the
-    /// texture coordinates of each in turn.
-    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32) -> Option<u32>;
+    /// texture coordinates of each in turn, and `threshold` is the first one's.
+    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32, threshold: u32) -> Option<u32>;
 }

@@ -11,7 +11,7 @@ use crate::math::{each, hint};
 #[repr(C)]
 pub(super) struct Words(pub [u32; 5]);
 
-/// The places of the words. Depth has 16 fraction bits, and the varyings take three words.
+/// The places of the words. A 16-bit depth has 16 fraction bits, and the varyings take three words.
 pub(super) const DEPTH: usize = 0;
 pub(super) const UV: usize = 1;
 pub(super) const VARYINGS: usize = 2;

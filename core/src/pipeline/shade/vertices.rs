@@ -54,11 +54,16 @@ impl<'a, P: Precision> MeshletContext<'a, P> {
     /// The light at `offset` from the meshlet's centre. With `FULL` off, it is only the diffuse light of
     /// directional lights, in the first `CHANNELS`.
     #[inline(always)]
-    fn light<const CHANNELS: usize, const FULL: bool>(&self, normal: Ints, offset: Ints) -> LightSums<1> {
+    fn light<const CHANNELS: usize, const FULL: bool>(
+        &self,
+        normal: Ints,
+        offset: Ints,
+        highlights: bool,
+    ) -> LightSums<1> {
         let lighting = &self.state.lighting;
         match FULL {
-            true => lighting.at_point::<P>(&normal, &lighting.position::<P>(&self.base, offset)),
-            false => lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3]),
+            true => lighting.at_point::<P>(&normal, &lighting.position::<P>(&self.base, offset), highlights),
+            false => lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3], false),
         }
     }
 
@@ -115,11 +120,15 @@ pub(crate) fn light_vertices<P: Precision, const CHANNELS: usize, const FULL: bo
     let Some(sun) = context.sun() else {
         // Few vertices have a highlight, and the others take the shorter equation.
         let used = selection.used_vertices();
-        let full =
-            if FULL { used & lighting.beyond_diffuse(data, &context.center(), context.sign).0 } else { 0 };
-        light_each::<P, CHANNELS, false>(context, used & !full, vertices);
+        let shiny = FULL && lighting.shininess.is_some();
+        let highlighted =
+            if shiny { used & lighting.highlighted(data, &context.center(), context.sign).0 } else { 0 };
+        if FULL && lighting.any_point {
+            return light_each::<P, CHANNELS, true>(context, [used, highlighted], vertices);
+        }
+        light_each::<P, CHANNELS, false>(context, [used & !highlighted, 0], vertices);
         if FULL {
-            light_each::<P, CHANNELS, true>(context, full, vertices);
+            light_each::<P, CHANNELS, true>(context, [highlighted; 2], vertices);
         }
         return;
     };
@@ -146,13 +155,13 @@ fn add_highlights<P: Precision>(
     vertices: &mut Vertices<P>,
 ) {
     let (lighting, data) = (&context.state.lighting, context.data);
-    let (wanted, halfway) = lighting.beyond_diffuse(data, &context.center(), context.sign);
+    let (wanted, halfway) = lighting.highlighted(data, &context.center(), context.sign);
     if wanted == 0 {
         return;
     }
-    let Some(halfway) = halfway.and_then(|halfway| halfway.linearized(lighting.grid_step(), sun.sharpness))
+    let Some(halfway) = halfway.and_then(|halfway| halfway.linearized(lighting.grid_step, sun.sharpness))
     else {
-        return light_each::<P, 3, true>(context, wanted & selection.used_vertices(), vertices);
+        return light_each::<P, 3, true>(context, [wanted & selection.used_vertices(); 2], vertices);
     };
     let first = if context.state.material.texture.is_some() { 3 } else { 0 };
     let factor = P::NORMAL_FACTOR * context.sign;
@@ -169,11 +178,11 @@ fn add_highlights<P: Precision>(
     );
 }
 
-/// Lights the vertices in the mask `wanted`, under any lights.
+/// Lights the vertices in the mask `wanted`, under any lights. Only the `highlighted` ones get highlights.
 #[inline(never)]
 fn light_each<P: Precision, const CHANNELS: usize, const FULL: bool>(
     context: &MeshletContext<'_, P>,
-    wanted: u32,
+    [wanted, highlighted]: [u32; 2],
     vertices: &mut Vertices<P>,
 ) {
     for_each_bit(
@@ -181,7 +190,11 @@ fn light_each<P: Precision, const CHANNELS: usize, const FULL: bool>(
         #[inline(always)]
         |index| {
             let (normal, offset) = (context.oriented(context.data.normal(index)), context.data.offset(index));
-            context.store::<CHANNELS>(&context.light::<CHANNELS, FULL>(normal, offset), index, vertices);
+            context.store::<CHANNELS>(
+                &context.light::<CHANNELS, FULL>(normal, offset, highlighted << index >> 31 != 0),
+                index,
+                vertices,
+            );
         },
     );
 }
@@ -212,7 +225,7 @@ pub(crate) fn light_face<P: Precision, const FULL: bool>(
     vertices: &mut Vertices<P>,
 ) {
     let (normal, center) = context.face_plane(face);
-    let sums = context.light::<3, FULL>(normal, center);
+    let sums = context.light::<3, FULL>(normal, center, true);
     for index in face.indices() {
         context.store::<3>(&sums, index, vertices);
     }

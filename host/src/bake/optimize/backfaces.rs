@@ -67,7 +67,8 @@ fn is_seen_from_outside(object: &Object, camera: &Camera) -> bool {
     let radius = object.model.positions().map(reach).fold(0.0, f64::max).sqrt();
     let offset = center - camera.position;
     let depth = offset.dot(camera.forward);
-    offset.length() > radius + camera.near && (depth - radius > camera.near || depth + radius < camera.near)
+    let near = if camera.cuts[0] { camera.near } else { 0.0 };
+    offset.length() > radius + near && (!camera.cuts[0] || depth - radius > near || depth + radius < near)
 }
 
 fn one_sided(model: &Arc<Model>, culls: &[Option<Cull>], allowance: &mut usize) -> OneSided {

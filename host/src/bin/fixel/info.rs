@@ -49,7 +49,7 @@ fn pack_facts((report, estimate): &(Report, Option<Estimate>)) -> Value {
         "width": report.size[0],
         "height": report.size[1],
         "format": report.format.name(),
-        "precision": if report.fine { "fine" } else { "fast" },
+        "precision": report.precision(),
         "triangles": report.triangles,
         "flash_bytes": report.flash_bytes(),
         "ram_bytes": report.ram_bytes(),

@@ -35,7 +35,7 @@ pub(super) struct Curve {
     /// `w` at the anchor, its step across, and minus its step down, with 16.
     weight: [i32; 3],
     /// The plane's word at the anchor, with the constant terms.
-    origin: u32,
+    pub origin: u32,
     axes: [Axis; 2],
 }
 
@@ -112,7 +112,7 @@ impl Curve {
         let weight = self.weight[0].wrapping_sub(self.weight[2].wrapping_mul(row));
         let arch = arch(share) << (16 - CHANGE_BITS);
         let [u, v] = each!(|axis in 0, 1| {
-            let Axis { arch_factor, weight_factor: [at_top, fall], across } = *(&self.axes[axis]);
+            let Axis { arch_factor, weight_factor: [at_top, fall], across } = self.axes[axis];
             let factor = (at_top - fall * share) >> CHANGE_BITS;
             let added = arch_factor.wrapping_mul(arch).wrapping_add(factor.wrapping_mul(weight));
             [added >> 16, across.wrapping_add(factor.wrapping_mul(self.weight[1])) >> 16]

@@ -34,7 +34,7 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
         next = next.wrapping_add(1);
     }
     // With registers to spare, the steps across stay in them. A curve changes them from row to row.
-    let across = (!S::UV && (S::UNIFORM || !THUMB1)).then(|| planes.across.reloaded(layout::<S>()));
+    let across = (!S::UV && (S::UNIFORM || !THUMB1)).then(|| planes.across.reloaded(layout::<P, S>()));
     loop {
         let trapezoid = trapezoid(next);
         while {
@@ -79,7 +79,7 @@ fn fill_row<P: Precision, S: PixelShader>(
         hint::cold_path();
         if S::UNROLL && !THUMB1 { curve.set_row(planes, row) } else { curve.set_row_shared(planes, row) }
     }
-    let layout = layout::<S>();
+    let layout = layout::<P, S>();
     let across = across.or_else(|| (!S::CROWDED && !THUMB1).then(|| planes.across.reloaded(layout)));
     let words = if THUMB1 && !S::UNIFORM {
         // A word at a time, as there are too few registers for more.
@@ -99,8 +99,8 @@ fn fill_row<P: Precision, S: PixelShader>(
         )
     } else {
         let (origin, down) = (planes.origin.reloaded(layout), planes.down.reloaded(layout));
-        let at_row = in_order::<S>(in_order::<S>(origin).advanced(layout, &down, row));
-        in_order::<S>(at_row.advanced(
+        let at_row = in_order::<P, S>(in_order::<P, S>(origin).advanced(layout, &down, row));
+        in_order::<P, S>(at_row.advanced(
             layout,
             &across.unwrap_or_else(|| planes.across.reloaded(layout)),
             start,
@@ -126,7 +126,7 @@ fn fill_row<P: Precision, S: PixelShader>(
                 while pixels.draw_one(
                     shader,
                     #[inline(always)]
-                    |words| step_from_memory::<S>(words, &planes.across),
+                    |words| step_from_memory::<P, S>(words, &planes.across),
                 ) {}
             }
         }
@@ -135,9 +135,9 @@ fn fill_row<P: Precision, S: PixelShader>(
 
 /// The same words, each finished before anything that follows.
 #[inline(always)]
-fn in_order<S: PixelShader>(words: Words) -> Words {
+fn in_order<P: Precision, S: PixelShader>(words: Words) -> Words {
     Words::from_fn(
-        layout::<S>(),
+        layout::<P, S>(),
         #[inline(always)]
         |i| hint::barrier(words.0[i]),
     )
@@ -145,14 +145,14 @@ fn in_order<S: PixelShader>(words: Words) -> Words {
 
 /// One step on. Thumb-1 loads each word of the `step` as it needs it, and any other CPU all at once.
 #[inline(always)]
-fn step_from_memory<S: PixelShader>(words: Words, step: &Words) -> Words {
+fn step_from_memory<P: Precision, S: PixelShader>(words: Words, step: &Words) -> Words {
     match THUMB1 {
         true => Words::from_fn(
-            layout::<S>(),
+            layout::<P, S>(),
             #[inline(always)]
             |i| hint::barrier(words.0[i].wrapping_add(hint::reload(&step.0[i]))),
         ),
-        false => words.advanced(layout::<S>(), &in_order::<S>(step.reloaded(layout::<S>())), 1),
+        false => words.advanced(layout::<P, S>(), &in_order::<P, S>(step.reloaded(layout::<P, S>())), 1),
     }
 }
 
@@ -174,9 +174,10 @@ impl<P: Precision> Pixels<P> {
     /// At least one pixel must be left, and all that are left must lie in both buffers.
     #[inline(always)]
     unsafe fn draw_all<S: PixelShader>(&mut self, shader: &S, across: &Words) {
-        let step = |words: Words| words.advanced(layout::<S>(), across, 1);
-        let pair =
-            { *shader }.shade_pair(|| 0).filter(|_| S::UNIFORM && !THUMB1 && size_of::<P::Depth>() == 2);
+        let step = |words: Words| words.advanced(layout::<P, S>(), across, 1);
+        let pair = { *shader }
+            .shade_pair(|| 0, 0)
+            .filter(|_| S::UNIFORM && !S::DITHERS && !THUMB1 && size_of::<P::Depth>() == 2);
         // SAFETY: each pixel that is touched is one of those that are left.
         unsafe {
             let Some(pair) = pair else {
@@ -201,7 +202,7 @@ impl<P: Precision> Pixels<P> {
                 } else {
                     hint::cold_path();
                     each!(|_i in 0, 1| {
-                        self.words = in_order::<S>(self.words);
+                        self.words = in_order::<P, S>(self.words);
                         self.draw_one(shader, step)
                     })[1]
                 }
@@ -226,7 +227,7 @@ impl<P: Precision> Pixels<P> {
                     *stored = P::depth(depth);
                 }
                 let mut fragment = self.words.fragment(self.thresholds, true);
-                if shares_depth::<S>() {
+                if shares_depth::<P, S>() {
                     fragment.varyings[S::VARYINGS - 1] = self.words.0[DEPTH] << 19 >> 16;
                 }
                 let pixel = self.colors.byte_offset(self.index * (2 / STEP));

@@ -17,7 +17,8 @@ use curve::Curve;
 use planes::Planes;
 use trapezoid::{Positions, Trapezoids};
 
-use super::{PixelShader, Rasterizer, Tolerance, Triangle};
+use super::words::UV;
+use super::{MipLevel, PixelShader, Rasterizer, Tolerance, Triangle};
 use crate::Precision;
 use crate::asset::Face;
 use crate::math::{each, hint};
@@ -58,14 +59,24 @@ pub(crate) fn draw<P: Precision, S: PixelShader>(
         );
         match coverage.find::<S>(positions, trapezoids) {
             Size::Empty => continue,
-            Size::Small if planes.fit::<P, S>(&coverage.shape, &sorted, tolerance, curve) => (),
-            _ => return Some(number()),
+            Size::Small => (),
+            Size::Large => return Some(number()),
         }
-        if S::FOOTPRINT {
+        let (mut level, mut coarser) = (MipLevel::default(), None);
+        if S::FOOTPRINT && tolerance.needs_footprints {
             let Some(footprint) = planes::footprint(&coverage.shape, &sorted, tolerance) else {
                 return Some(number());
             };
-            shader.set_footprint(&footprint);
+            level = shader.set_footprint(&footprint);
+            // A coarser level has larger texels, which allow more error.
+            let texture_size = tolerance.texture_size.map(|side| side.wrapping_shr(level.number) | 1);
+            coarser = (level.number > 0).then_some(Tolerance { texture_size, ..*tolerance });
+        }
+        if !planes.fit::<P, S>(&coverage.shape, &sorted, coarser.as_ref().unwrap_or(tolerance), curve) {
+            return Some(number());
+        } else if S::FOOTPRINT {
+            planes.origin.0[UV] = planes.origin.0[UV].wrapping_add(level.uv_offset);
+            curve.origin = curve.origin.wrapping_add(level.uv_offset);
         }
         shader.begin_triangle(number());
         fill::fill(&shader, &coverage, trapezoids, &mut planes, curve);

@@ -5,7 +5,7 @@ use super::perspective;
 use super::trapezoid::Shape;
 use crate::Precision;
 use crate::math::scaled::saturating_shift;
-use crate::math::wide::{leading_zeros, quick_leading_zeros};
+use crate::math::wide::{leading_zeros, mul_wide, quick_leading_zeros};
 use crate::math::{Ints, each, hint, magnitude};
 use crate::pipeline::geometry::ScreenVertex;
 use crate::pipeline::raster::words::{DEPTH, Layout, UV, VARYINGS, Words};
@@ -25,12 +25,12 @@ pub(super) struct Planes {
 }
 
 /// Whether the last varying goes in the low 13 bits of the depth word, which spares a word.
-pub(super) const fn shares_depth<S: PixelShader>() -> bool {
-    S::COARSE_VARYINGS && S::VARYINGS % 2 == 1
+pub(super) const fn shares_depth<P: Precision, S: PixelShader>() -> bool {
+    S::COARSE_VARYINGS && S::VARYINGS % 2 == 1 && P::DROPPED_DEPTH_BITS > 0
 }
 
-pub(super) const fn layout<S: PixelShader>() -> Layout {
-    Layout { depth: true, uv: S::UV, varyings: S::VARYINGS - shares_depth::<S>() as usize }
+pub(super) const fn layout<P: Precision, S: PixelShader>() -> Layout {
+    Layout { depth: true, uv: S::UV, varyings: S::VARYINGS - shares_depth::<P, S>() as usize }
 }
 
 impl Planes {
@@ -51,7 +51,7 @@ impl Planes {
         }
         let (weights, vertices) = (Weights::of::<P>(&loaded), hint::reload_each(sorted));
         let varying = |index: usize| deltas(each!(|i| hint::reload(&vertices[i].varyings[index]).into()));
-        let paired = layout::<S>().varyings;
+        let paired = layout::<P, S>().varyings;
         each!(|word| if 2 * word < paired {
             let half = |half: usize| if 2 * word + half < paired { varying(2 * word + half) } else { [0; 3] };
             self.set_pair(VARYINGS + word, &weights, half, !S::COARSE_VARYINGS);
@@ -59,11 +59,21 @@ impl Planes {
         if S::UV {
             self.set_pair(UV, &weights, |axis| deltas(each!(|i| hint::reload(&vertices[i].uv[axis]))), true);
         }
-        let shared = shares_depth::<S>().then(|| varying(S::VARYINGS - 1));
+        let shared = shares_depth::<P, S>().then(|| varying(S::VARYINGS - 1));
         let mut depths = each!(|i| hint::reload(&vertices[i].depth));
         hint::together!(depths[0], depths[1], depths[2]);
-        let depths = deltas(each!(|i| depths[i] >> 14));
-        each!(|plane| {
+        let wide = P::DROPPED_DEPTH_BITS == 0;
+        if wide {
+            self.set_wide_depth::<P>(&weights, depths);
+        }
+        // Sixteen bits are enough for the tests below. A wide depth may have few of the top sixteen.
+        let dropped = if wide {
+            16u32.saturating_sub(quick_leading_zeros((depths[0] | depths[1] | depths[2]) as u32))
+        } else {
+            14
+        };
+        let depths = deltas(each!(|i| depths[i] >> dropped));
+        each!(|plane| if !wide {
             let low =
                 shared.map(|shared| hint::barrier(weights.apply(shared, plane).wrapping_add(1 << 18)) as u32);
             let bias = if plane == 0 { depth_bias::<P>() << 2 } else { 0 };
@@ -92,6 +102,19 @@ impl Planes {
             true => perspective::correct(self, sorted, tolerance, S::VARYINGS, shape, curve),
             false => perspective::is_slight(sorted, tolerance, S::VARYINGS),
         }
+    }
+
+    /// Sets the depth word to all 30 bits of the vertices' `depths`.
+    #[inline(always)]
+    fn set_wide_depth<P: Precision>(&mut self, Weights(weights): &Weights, [top, middle, bottom]: Ints) {
+        each!(|plane| {
+            let change = ((mul_wide(middle - top, weights[plane][0])
+                - mul_wide(bottom - top, weights[plane][1])
+                + 0x8000)
+                >> 16) as i32;
+            *self.word(plane, DEPTH) =
+                [change.wrapping_add(top + depth_bias::<P>()), change, change.wrapping_neg()][plane] as u32;
+        });
     }
 
     /// A word at the anchor (0), or its step across (1) or down (2).

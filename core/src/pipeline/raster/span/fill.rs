@@ -1,41 +1,59 @@
 //! Steps along segments, and shades their pixels.
 #![expect(unsafe_code, reason = "slices for segments and pixels cost a textured room a twentieth")]
 
-use super::perspective::Perspective;
 use super::segments::Segment;
 use super::{Plane, layout};
 use crate::Precision;
 use crate::math::{each, hint};
 use crate::pipeline::raster::words::UV;
 use crate::pipeline::raster::{DepthWrite, PixelShader};
-use crate::pipeline::target::Target;
+use crate::pipeline::target::{Target, fill_pattern};
 
 /// `segments` must be parts of runs that the depth test found in `target`.
 #[inline(never)]
 pub(super) fn fill<P: Precision, S: PixelShader>(
     kept: &mut S,
     segments: &[Segment],
-    perspective: &Perspective,
     depth_plane: &Plane<P>,
     target: &mut Target<'_, P>,
 ) {
-    // A copy can stay in registers. A shader that follows footprints remembers the last, so it is used in place.
     let (mut copy, layout) = (*kept, layout::<S>());
-    let shader = if S::FOOTPRINT { kept } else { &mut copy };
     let (colors, len, dither) = (target.color.as_mut_ptr(), target.color.len(), target.dither);
     hint::for_each(
         segments,
         #[inline(always)]
         |segment| {
-            if S::FOOTPRINT {
-                shader.set_footprint(&perspective.footprint(segment));
+            let uv_offset = if S::FOOTPRINT { kept.set_footprint(&segment.footprint).uv_offset } else { 0 };
+            // A copy can stay in registers. A large shader that follows footprints is used in place.
+            if S::FOOTPRINT && S::UNROLL {
+                copy = *kept;
             }
+            let shader = if S::FOOTPRINT && !S::UNROLL { &mut *kept } else { &mut copy };
             let range = hint::reload_each(&segment.range);
             let (mut words, step) = (segment.first.reloaded(layout), segment.step.reloaded(layout));
+            words.0[UV] = words.0[UV].wrapping_add(uv_offset);
             debug_assert!(0 <= range[0] && range[0] < range[1] && range[1] as usize <= len);
             let [mut at, end] = each!(|i in 0, 1| hint::barrier(colors.wrapping_add(range[i] as usize)));
             let column = || segment.column + segment.to_first;
-            let mut thresholds = if S::DITHERS { dither.thresholds(column(), segment.row) } else { 0 };
+            let mut thresholds = match (S::DITHERS, S::PAIRED_DITHER) {
+                (true, true) => dither.paired_thresholds(column(), segment.row),
+                (true, false) => dither.thresholds(column(), segment.row),
+                (false, _) => 0,
+            };
+            if S::UNIFORM && S::DEPTH_WRITE == DepthWrite::Always && range[1] - range[0] >= 16 {
+                // One colour repeats with the dither, every four pixels.
+                let color = |i: usize| {
+                    shader.shade(words.fragment(thresholds.rotate_right(8 * i as u32), false), || 0)
+                };
+                if let [Some(a), Some(b), Some(c), Some(d)] = each!(|i in 0, 1, 2, 3| color(i)) {
+                    // SAFETY: a segment lies in the band.
+                    fill_pattern(
+                        unsafe { core::slice::from_raw_parts_mut(at, end.offset_from_unsigned(at)) },
+                        [a, b, c, d],
+                    );
+                }
+                return;
+            }
             let late_depth = S::DEPTH_WRITE == DepthWrite::IfKept;
             let mut depth = late_depth.then(|| (range[0] as usize, depth_plane.at(column(), segment.row)));
             macro_rules! shade_next {
@@ -75,7 +93,7 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
                     }
                     uv
                 };
-                if let Some(pair) = shader.shade_pair(next_uv) {
+                if let Some(pair) = shader.shade_pair(next_uv, thresholds & 255) {
                     // SAFETY: as above, and an even number of pixels is left.
                     unsafe { at.cast::<[u16; 2]>().write(bytemuck::must_cast(pair)) };
                     (words.0[UV], at) = (hint::barrier(uv).wrapping_add(step.0[UV]), at.wrapping_add(2));

@@ -34,8 +34,11 @@ pub(super) struct Buffers {
     segments: [Segment; SEGMENTS],
 }
 
+/// [`Perspective::sample`].
+type Sample = fn(&Perspective, &mut [Segment]);
+
 /// Shades segments of one triangle.
-type Fill<'a, P> = &'a mut dyn FnMut(&[Segment], &Perspective, &Plane<P>, &mut Target<'_, P>);
+type Fill<'a, P> = &'a mut dyn FnMut(&[Segment], &Plane<P>, &mut Target<'_, P>);
 
 const fn layout<S: PixelShader>() -> Layout {
     Layout { depth: false, uv: S::UV, varyings: S::VARYINGS }
@@ -49,45 +52,53 @@ pub(crate) fn draw<P: Precision, S: PixelShader>(
     triangle: &Triangle<'_, P>,
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
-    let fill: Fill<'_, P> = &mut move |segments, perspective, depth, target| {
-        fill::fill(&mut shader, segments, perspective, depth, target)
-    };
+    let fill: Fill<'_, P> =
+        &mut move |segments, depth, target| fill::fill(&mut shader, segments, depth, target);
     // Shaders that read the same values share the other passes.
-    let draw = const {
-        match (S::UV, S::VARYINGS) {
-            (false, 0) => draw_segments::<P, false, 0>,
-            (false, 1..=3) => draw_segments::<P, false, 3>,
-            (false, _) => draw_segments::<P, false, 6>,
-            (true, 0) => draw_segments::<P, true, 0>,
-            (true, 1) => draw_segments::<P, true, 1>,
-            (true, 2 | 3) => draw_segments::<P, true, 3>,
-            (true, _) => draw_segments::<P, true, 6>,
+    let sample: Sample = const {
+        match (S::UV, S::VARYINGS, S::FOOTPRINT) {
+            (false, 0, _) => |_, _| (),
+            (false, 1, _) => Perspective::sample::<false, 1, false>,
+            (false, 2 | 3, _) => Perspective::sample::<false, 3, false>,
+            (false, _, _) => Perspective::sample::<false, 6, false>,
+            (true, 0, false) => Perspective::sample::<true, 0, false>,
+            (true, 0, true) => Perspective::sample::<true, 0, true>,
+            (true, 1, false) => Perspective::sample::<true, 1, false>,
+            (true, 1, true) => Perspective::sample::<true, 1, true>,
+            (true, 2 | 3, false) => Perspective::sample::<true, 3, false>,
+            (true, 2 | 3, true) => Perspective::sample::<true, 3, true>,
+            (true, _, false) => Perspective::sample::<true, 6, false>,
+            (true, _, true) => Perspective::sample::<true, 6, true>,
         }
     };
-    draw(tolerance, triangle, S::DEPTH_WRITE == DepthWrite::Always, rasterizer, fill);
+    draw_segments(
+        tolerance,
+        triangle,
+        (layout::<S>(), S::DEPTH_WRITE == DepthWrite::Always),
+        rasterizer,
+        (sample, fill),
+    );
 }
 
 #[inline(never)]
-fn draw_segments<P: Precision, const UV: bool, const VARYINGS: usize>(
+fn draw_segments<P: Precision>(
     tolerance: &Tolerance,
     triangle: &Triangle<'_, P>,
-    writes_depth: bool,
+    (layout, writes_depth): (Layout, bool),
     Rasterizer { target, buffers }: &mut Rasterizer<'_, P>,
-    fill: Fill<'_, P>,
+    (sample, fill): (Sample, Fill<'_, P>),
 ) {
     let (Buffers { rows, perspective, segments }, mut fitted) = (&mut buffers.span, false);
-    let interpolates = UV || VARYINGS > 0;
+    let interpolates = layout.uv || layout.varyings > 0;
     runs::find(triangle, writes_depth, target, rows, &mut move |runs, target| {
         if interpolates && !core::mem::replace(&mut fitted, true) {
-            perspective.fit(runs.gradients, tolerance, UV, VARYINGS);
+            perspective.fit(runs.gradients, tolerance, layout.uv, layout.varyings);
         }
         let length = if interpolates { perspective.segment_length } else { P::MAX_SIDE.into() };
         let mut cutter = segments::Cutter::new(runs, target.width, length);
         while let Some(segments) = cutter.next(segments) {
-            if interpolates {
-                perspective.sample::<UV, VARYINGS>(segments);
-            }
-            fill(segments, perspective, runs.depth, target);
+            sample(perspective, segments);
+            fill(segments, runs.depth, target);
         }
     });
 }

@@ -7,8 +7,8 @@ use super::segments::Segment;
 use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::wide::{divide, leading_zeros, mul_fraction, mul_short, mul_wide};
 use crate::math::{Ints, each, hint, magnitude, min_max};
+use crate::pipeline::raster::Tolerance;
 use crate::pipeline::raster::words::{UV, VARYINGS, pair};
-use crate::pipeline::raster::{Footprint, Tolerance};
 use crate::precision::Divisor;
 use crate::{Fast, Precision};
 
@@ -68,6 +68,8 @@ pub(super) struct Perspective {
     uv_half: i32,
     /// The most pixels that may take linear steps.
     pub segment_length: i32,
+    /// Whether any varying is corrected for perspective.
+    any_corrected: bool,
     uv: [Attribute; 2],
     varyings: [Attribute; 6],
 }
@@ -98,7 +100,8 @@ impl Perspective {
                 allowed = allowed.min(-2 * repeats - OCTAVE);
             }
         }
-        if self.fit_varyings(gradients, &inverse_w, tolerance, varyings) {
+        self.any_corrected = self.fit_varyings(gradients, &inverse_w, tolerance, varyings);
+        if self.any_corrected {
             // 1 / w changes by at most a sixteenth along a segment.
             allowed = allowed.min(2 * (flatness - 4 * OCTAVE));
         }
@@ -169,12 +172,16 @@ impl Perspective {
 
     /// Sets each segment's first values and their steps.
     #[inline(never)]
-    pub fn sample<const HAS_UV: bool, const COUNT: usize>(&self, segments: &mut [Segment]) {
+    pub fn sample<const HAS_UV: bool, const COUNT: usize, const FOOTPRINT: bool>(
+        &self,
+        segments: &mut [Segment],
+    ) {
         hint::for_each_mut(
             segments,
             #[inline(always)]
             |segment| {
-                let pixel = self.pixel(segment);
+                // Varyings that are all affine need no division.
+                let pixel = self.pixel(segment, HAS_UV || self.any_corrected);
                 // Each word is stored as soon as it is known.
                 let mut set = |word: usize, [low, high]: [[i32; 2]; 2]| {
                     let step = pair(low[1], high[1]);
@@ -183,7 +190,14 @@ impl Perspective {
                     hint::spill(&mut segment.first.0[word], pair(low[0], high[0]).wrapping_add(to_first));
                 };
                 if HAS_UV {
-                    let mut halves = each!(|axis in 0, 1| self.coordinate(axis, &pixel));
+                    let mut halves = each!(|axis in 0, 1| {
+                        let (delta, slope) = pixel.divide(&self.uv[axis].over_w);
+                        let coordinate = self.coordinate(axis, &pixel, delta, slope);
+                        if FOOTPRINT {
+                            (segment.footprint.uv[axis], segment.footprint.steps[axis]) = (coordinate[0], self.steepest(axis, &pixel, delta, slope));
+                        }
+                        coordinate
+                    });
                     halves[0][0] &= 0xFFFF;
                     set(UV, halves);
                 }
@@ -201,35 +215,31 @@ impl Perspective {
         );
     }
 
-    /// Where a segment lies on the texture.
-    #[inline(never)]
-    pub fn footprint(&self, segment: &Segment) -> Footprint {
-        let (pixel, mut footprint) = (self.pixel(segment), Footprint { uv: [0; 2], steps: [0; 2] });
-        for (axis, Attribute { over_w, base, .. }) in self.uv.iter().enumerate() {
-            let delta = pixel.divisor.ratio(over_w.at(over_w.across, pixel.column, pixel.row));
-            let slope = |own: i32, inverse_w: i32| magnitude(slope_times_inverse_w(delta, own, inverse_w));
-            let steepest =
-                slope(over_w.across, self.inverse_w.across).max(slope(over_w.down, self.inverse_w.down));
-            // The ratio takes a value of up to twice its divisor.
-            let steepest = steepest.min(u32::MAX >> 1 >> pixel.divisor.headroom) as i32;
-            footprint.uv[axis] = base.wrapping_add(delta.wrapping_shr(self.uv_shift));
-            footprint.steps[axis] = (pixel.divisor.ratio(steepest) as u32).wrapping_shr(self.uv_shift);
-        }
-        footprint
+    /// The most that a texture coordinate changes from a pixel to its neighbours, where its difference from its base is
+    /// `delta`, and its slope across times 1 / w is `across`.
+    #[inline(always)]
+    fn steepest(&self, axis: usize, pixel: &Pixel, delta: i32, across: i32) -> u32 {
+        let down = slope_times_inverse_w(delta, self.uv[axis].over_w.down, self.inverse_w.down);
+        // The ratio takes a value of up to twice its divisor.
+        let steepest = magnitude(across).max(magnitude(down)).min(u32::MAX >> 1 >> pixel.divisor.headroom);
+        (pixel.divisor.ratio(steepest as i32) as u32).wrapping_shr(self.uv_shift)
     }
 
     #[inline(always)]
-    fn pixel(&self, segment: &Segment) -> Pixel {
+    fn pixel(&self, segment: &Segment, divides: bool) -> Pixel {
         let (column, row) = (hint::reload(&segment.column), hint::reload(&segment.row));
         let (across, least) = (hint::reload(&self.inverse_w.across), hint::reload(&self.least_inverse_w));
-        let divisor = Divisor::new(self.inverse_w.at(across, column, row).max(least));
+        let divisor = if divides {
+            Divisor::new(self.inverse_w.at(across, column, row).max(least))
+        } else {
+            Divisor::UNUSED
+        };
         Pixel { column, row, inverse_w_across: across, divisor }
     }
 
     /// A texture coordinate and its step.
     #[inline(always)]
-    fn coordinate(&self, axis: usize, pixel: &Pixel) -> [i32; 2] {
-        let (delta, mut slope) = pixel.divide(&self.uv[axis].over_w);
+    fn coordinate(&self, axis: usize, pixel: &Pixel, delta: i32, mut slope: i32) -> [i32; 2] {
         let (mut shift, mut half) = (hint::reload(&self.uv_shift), hint::reload(&self.uv_half));
         let mut base = hint::reload(&self.uv[axis].base);
         hint::together!(slope, shift, half, base);

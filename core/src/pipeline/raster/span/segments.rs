@@ -6,6 +6,7 @@ use super::runs::ROWS_AT_ONCE;
 use super::{Run, Runs};
 use crate::Precision;
 use crate::math::hint;
+use crate::pipeline::raster::Footprint;
 use crate::pipeline::raster::triangle::Span;
 use crate::pipeline::raster::words::Words;
 
@@ -30,6 +31,8 @@ pub(super) struct Segment {
     pub length: i32,
     pub first: Words,
     pub step: Words,
+    /// At the middle of its division, for a shader that needs it.
+    pub footprint: Footprint,
 }
 
 /// Runs that are still to be cut into segments.

@@ -119,8 +119,11 @@ impl<P: Precision> Fragment<'_, P> {
     pub fn lit(&self, albedo: Color) -> Color {
         let (normal, position, albedo) =
             (pick(self.normals, self.index), self.vector(attribute::SECOND), albedo.bits());
-        let sums =
-            self.setup.state.lighting.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]));
+        let sums = self.setup.state.lighting.at::<P, 1, 3, true>(
+            &each!(|i| [normal[i]]),
+            &each!(|i| [position[i]]),
+            true,
+        );
         color(each!(|c| tinted(sums.diffuse[c][0], albedo[c].min(1 << 16) as u32 >> TO_FX)
             .wrapping_add(sums.added[c][0])))
     }

@@ -45,7 +45,7 @@ fn attributes<P: Precision>(
             $(attributes[$first + $axis] = [a[$axis], b[$axis].wrapping_sub(a[$axis]), c[$axis].wrapping_sub(a[$axis])];)+
         }};
     }
-    set!(attribute::UV, 0, 1; |vertex| vertex.uv);
+    set!(attribute::UV, 0, 1; |vertex| each!(|axis in 0, 1| vertex.uv[axis].wrapping_sub(setup.state.uv_offset[axis])));
     set!(attribute::FIRST, 0, 1, 2; |vertex| if per_pixel { context.normal_of(vertex) } else { vertex.vector(0) });
     if setup.second {
         set!(attribute::SECOND, 0, 1, 2; |vertex| if per_pixel { context.position_of(vertex) } else { vertex.vector(1) });

@@ -261,10 +261,10 @@ fn material_light<P: Precision>(styles: Styles, setup: &Setup<'_>, batch: &Batch
         let (lighting, normals, positions) =
             (&setup.state.lighting, batch.normals::<P>(), batch.vectors(attribute::SECOND));
         if DESKTOP {
-            lighting.at::<P, BATCH, 3, true>(&normals, &positions)
+            lighting.at::<P, BATCH, 3, true>(&normals, &positions, true)
         } else {
             let LightSums { diffuse, added } =
-                lighting.at_point::<P>(&pick(&normals, 0), &pick(&positions, 0));
+                lighting.at_point::<P>(&pick(&normals, 0), &pick(&positions, 0), true);
             LightSums { diffuse: each!(|c| [diffuse[c][0]; BATCH]), added: each!(|c| [added[c][0]; BATCH]) }
         }
     } else {

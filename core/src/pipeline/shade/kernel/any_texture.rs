@@ -2,13 +2,13 @@
 //!
 //! It calls a function that is compiled for the texture's format and filter, so that one kernel serves them all.
 
-use super::level::{Level, uv_offset};
+use super::level::{Level, packed, uv_offset};
 use super::output::FULL_ALPHA;
-use super::sample::{Sample, Texel};
+use super::sample::{Sample, Texel, texels_per_pixel};
 use crate::asset::Texture;
 use crate::math::each;
 use crate::math::wide::divide;
-use crate::pipeline::raster::Footprint;
+use crate::pipeline::raster::{Footprint, MipLevel};
 use crate::pipeline::shade::DrawState;
 use crate::pipeline::shade::filter::{self, LEVEL_BITS, ONE};
 use crate::pixel::Spread;
@@ -47,9 +47,8 @@ struct Placed<'a> {
 impl<'a> Placed<'a> {
     #[inline(never)]
     fn new(level: Level<'a>, bilinear: bool) -> Self {
-        let [u, v] = uv_offset(level.size(), bilinear);
         let margin = level.size().map(|side| divide(0x8000, side).0 as i32 + 2);
-        Self { offset: (v << 16) as u32 | u as u32 & 0xFFFF, margin, level }
+        Self { offset: packed(uv_offset(level.size(), bilinear)), margin, level }
     }
 }
 
@@ -81,11 +80,13 @@ impl<'a> Sample<'a> for AnyTexture<'a> {
     }
 
     #[inline(always)]
-    fn set_footprint(&mut self, footprint: &Footprint) {
+    fn set_footprint(&mut self, footprint: &Footprint) -> MipLevel {
         self.near_uv = footprint.uv;
-        if self.texture.has_mipmaps() {
-            self.choose_level(footprint);
+        if !self.texture.has_mipmaps() {
+            return MipLevel::default();
         }
+        self.choose_level(footprint);
+        MipLevel { number: self.number, uv_offset: 0 }
     }
 
     #[inline(always)]
@@ -97,10 +98,7 @@ impl<'a> Sample<'a> for AnyTexture<'a> {
 impl AnyTexture<'_> {
     #[inline(never)]
     fn choose_level(&mut self, footprint: &Footprint) {
-        // The texels that a pixel spans, with 14 fraction bits.
-        let [across, up] =
-            each!(|axis in 0, 1| (footprint.steps[axis].min(1 << 22) >> 2) * self.texture.side(axis));
-        let wanted = filter::log2(across.max(up)) - (14 << LEVEL_BITS);
+        let wanted = filter::log2(texels_per_pixel(footprint, self.texture)) - (14 << LEVEL_BITS);
         let number;
         (number, self.next_share) =
             filter::mip_levels(wanted, self.texture.level_starts().len(), self.bilinear);
@@ -135,7 +133,7 @@ impl AnyTexture<'_> {
                 Wrap::Mirror => ((whole ^ (whole << 15 >> 31)) & 0xFFFF).max(margin).min(0x1_0000 - margin),
             }
         });
-        ((v << 16) as u32 | u as u32 & 0xFFFF).wrapping_add(placed.offset)
+        packed([u, v]).wrapping_add(placed.offset)
     }
 }
 

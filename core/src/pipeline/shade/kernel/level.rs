@@ -22,6 +22,12 @@ pub(crate) fn uv_offset(size: [u32; 2], bilinear: bool) -> [i32; 2] {
     })
 }
 
+/// Two coordinates as a fragment has them.
+#[inline(always)]
+pub(super) fn packed([u, v]: [i32; 2]) -> u32 {
+    (v << 16) as u32 | u as u32 & 0xFFFF
+}
+
 /// [`Spread::truncated`], with its mask at hand.
 #[inline(always)]
 fn truncated((sum, mask): (u32, u32)) -> u16 {
@@ -164,15 +170,20 @@ impl<'a> Level<'a> {
         truncated(((texel.wrapping_mul(0x1_0001) & mask).wrapping_mul(weight).wrapping_add(half), mask))
     }
 
-    /// The nearest texels at the next two places, times `weight`, as two RGB565 pixels.
+    /// The nearest texels at the next two places, as [`Sample::pair`](super::Sample::pair) lights them: two RGB565 pixels.
     ///
     /// They need no spreading. The mask picks the red and blue of one and the green of the other, and the rest once
     /// the halves are swapped.
     #[inline(always)]
-    pub fn nearest_pair(&mut self, mut next_uv: impl FnMut() -> u32, weight: &u32) -> u32 {
+    pub fn nearest_pair(
+        &mut self,
+        mut next_uv: impl FnMut() -> u32,
+        weights: [u32; 2],
+        added: [u32; 2],
+    ) -> u32 {
         debug_assert!(self.format == TexelFormat::Rgb565);
         // Or the compiler gives each half of the word a register of its own.
-        hint::together!(self.rows);
+        hint::together!(self.rows, self.sides[0]);
         let level = if THUMB1 { self.reloaded() } else { *self };
         let mut at = each!(|_i in 0, 1| hint::barrier(level.locate::<false>(next_uv()).0));
         hint::together!(at[0], at[1]);
@@ -180,9 +191,8 @@ impl<'a> Level<'a> {
         let both = hint::barrier(unsafe {
             u32::from(*self.middle.offset(at[0])) | u32::from(*self.middle.offset(at[1])) << 16
         });
-        let words = [&self.mask, &self.half, weight];
-        let [mask, half, weight] = each!(|i| if THUMB1 { hint::reload(words[i]) } else { *words[i] });
-        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(weight).wrapping_add(half) >> 5) & mask);
+        let mask = if THUMB1 { hint::reload(&self.mask) } else { self.mask };
+        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(weights[i]).wrapping_add(added[i]) >> 5) & mask);
         lit[0] | lit[1].rotate_left(16)
     }
 

@@ -14,9 +14,12 @@ use crate::pixel::{Spread, dither};
 /// Lights a texel. Only `new` and `apply` are needed: the other methods are short cuts. In each, `dithers` says whether
 /// the fragment has a threshold.
 pub(crate) trait Light<'a>: Copy {
-    /// These two are as in [`PixelShader`](crate::pipeline::raster::PixelShader).
+    /// These three are as in [`PixelShader`](crate::pipeline::raster::PixelShader).
     const VARYINGS: usize;
     const COARSE_VARYINGS: bool = false;
+    const PAIRED_DITHER: bool = false;
+    /// Whether dither is added to its varyings, which then cannot be coarse.
+    const DITHERS_VARYINGS: bool = false;
     /// Whether it is quick enough for an unrolled loop to pay.
     const QUICK: bool = false;
     /// The scale of the light in its varyings.
@@ -45,9 +48,14 @@ pub(crate) trait Light<'a>: Copy {
         None
     }
 
-    /// The same for two pixels without dither, the first in the low half.
+    /// The same for two pixels, the first in the low half. `threshold` is the first one's, for a `PAIRED_DITHER`.
     #[inline(always)]
-    fn opaque_pair(&self, _sampler: &mut impl Sample<'a>, _next_uv: impl FnMut() -> u32) -> Option<u32> {
+    fn opaque_pair(
+        &self,
+        _sampler: &mut impl Sample<'a>,
+        _next_uv: impl FnMut() -> u32,
+        _threshold: u32,
+    ) -> Option<u32> {
         None
     }
 
@@ -69,10 +77,10 @@ const fn rounding(steps: Ints, size: Ints) -> VaryingScale {
 /// Dithers a varying whose steps are `2^step_bits`, by less than 3/8 of a step either way. The varying has a bias of
 /// half a step, so 1/8 is left for its interpolation error.
 #[inline(always)]
-fn dithered(varying: u32, step_bits: u32, fragment: &Fragment, dithers: bool) -> u32 {
+fn dithered(varying: u32, step_bits: u32, threshold: u32, dithers: bool) -> u32 {
     let factor = 3 << (step_bits - 10);
     if dithers {
-        varying.wrapping_add(fragment.threshold * factor).wrapping_sub(dither::ROUND * factor)
+        varying.wrapping_add(threshold * factor).wrapping_sub(dither::ROUND * factor)
     } else {
         varying
     }
@@ -88,6 +96,8 @@ fn unbiased(fragment: &Fragment, first: usize, scale: &VaryingScale) -> Ints {
 #[derive(Clone, Copy)]
 pub(crate) struct Unlit {
     weight: u32,
+    /// [`Spread::HALF`], which as a constant would be built afresh for each pixel.
+    half: u32,
 }
 
 impl<'a> Light<'a> for Unlit {
@@ -97,7 +107,7 @@ impl<'a> Light<'a> for Unlit {
     type Uniform = Self;
 
     fn new<P: Precision>(_: &MeshletContext<'_, P>) -> Self {
-        Self { weight: 32 }
+        Self { weight: 32, half: Spread::HALF }
     }
 
     #[inline(always)]
@@ -116,8 +126,13 @@ impl<'a> Light<'a> for Unlit {
     }
 
     #[inline(always)]
-    fn opaque_pair(&self, sampler: &mut impl Sample<'a>, next_uv: impl FnMut() -> u32) -> Option<u32> {
-        sampler.rounded_pair(next_uv, &self.weight)
+    fn opaque_pair(
+        &self,
+        sampler: &mut impl Sample<'a>,
+        next_uv: impl FnMut() -> u32,
+        _threshold: u32,
+    ) -> Option<u32> {
+        sampler.pair(next_uv, [self.weight; 2], [self.half; 2])
     }
 }
 
@@ -128,6 +143,7 @@ pub(crate) struct Gray;
 impl<'a> Light<'a> for Gray {
     const VARYINGS: usize = 1;
     const COARSE_VARYINGS: bool = true;
+    const DITHERS_VARYINGS: bool = true;
     const QUICK: bool = true;
     const SCALE: &'static VaryingScale = &rounding([32; 3], [1024; 3]);
     type Uniform = Unlit;
@@ -143,7 +159,7 @@ impl<'a> Light<'a> for Gray {
 
     #[inline(always)]
     fn weight(&self, fragment: &Fragment, dithers: bool) -> u32 {
-        dithered(fragment.varyings[0], 10, fragment, dithers) >> 10 & 63
+        dithered(fragment.varyings[0], 10, fragment.threshold, dithers) >> 10 & 63
     }
 
     #[inline(always)]
@@ -153,7 +169,48 @@ impl<'a> Light<'a> for Gray {
 
     #[inline(always)]
     fn uniform(&self, fragment: &Fragment, dithers: bool) -> Option<Unlit> {
-        (!dithers).then(|| Unlit { weight: self.weight(fragment, false) })
+        (!dithers).then(|| Unlit { weight: self.weight(fragment, false), half: Spread::HALF })
+    }
+}
+
+/// [`Gray`] with dither, where it is the same all over. Only for an opaque, nearest texture, which it lights two pixels
+/// at a time.
+#[derive(Clone, Copy)]
+pub(super) struct DitheredGray {
+    pub varying: u32,
+}
+
+impl<'a> Light<'a> for DitheredGray {
+    const VARYINGS: usize = 0;
+    const PAIRED_DITHER: bool = true;
+    const QUICK: bool = true;
+    const SCALE: &'static VaryingScale = Gray::SCALE;
+    type Uniform = Self;
+
+    fn new<P: Precision>(_: &MeshletContext<'_, P>) -> Self {
+        Self { varying: 32 << 10 }
+    }
+
+    #[inline(always)]
+    fn apply(&self, texel: Spread, _: &Fragment) -> Spread {
+        texel
+    }
+
+    #[inline(always)]
+    fn opaque(&self, sampler: &impl Sample<'a>, fragment: &Fragment, _dithers: bool) -> Option<u16> {
+        self.opaque_pair(&mut { *sampler }, || fragment.uv, fragment.threshold).map(|pair| pair as u16)
+    }
+
+    #[inline(always)]
+    fn opaque_pair(
+        &self,
+        sampler: &mut impl Sample<'a>,
+        next_uv: impl FnMut() -> u32,
+        threshold: u32,
+    ) -> Option<u32> {
+        let thresholds = [threshold, threshold ^ 128];
+        let weights = each!(|i in 0, 1| dithered(self.varying, 10, thresholds[i], true) >> 10);
+        sampler.pair(next_uv, weights, each!(|i in 0, 1| Spread(0).raised(thresholds[i]).0))
     }
 }
 
@@ -164,6 +221,7 @@ pub(crate) struct Smooth;
 impl<'a> Light<'a> for Smooth {
     const VARYINGS: usize = 3;
     const COARSE_VARYINGS: bool = true;
+    const DITHERS_VARYINGS: bool = true;
     const SCALE: &'static VaryingScale = &rounding([31, 63, 31], [2048, 1024, 2048]);
     type Uniform = Self;
 
@@ -180,13 +238,19 @@ impl<'a> Light<'a> for Smooth {
 
     #[inline(always)]
     fn opaque(&self, _: &impl Sample<'a>, fragment: &Fragment, dithers: bool) -> Option<u16> {
-        let [r, g, b] = each!(|c| dithered(fragment.varyings[c], [11, 10, 11][c], fragment, dithers));
-        if dithers || THUMB1 {
-            return Some((r & 0xF800 | g >> 10 << 5 | b >> 11) as u16);
+        // Green and red are the halves of one word, so one addition dithers both. Blue moves as red does.
+        let offset = dithered(0, 10, fragment.threshold, dithers).wrapping_mul(0x1_0002);
+        let both = (fragment.varyings[1] << 16 | fragment.varyings[0]).wrapping_add(offset);
+        let blue = if dithers {
+            fragment.varyings[2].wrapping_add(offset) << 16 >> 27
+        } else {
+            fragment.varyings[2] >> 11
+        };
+        if THUMB1 {
+            return Some((both >> 11 << 11 | both >> 26 << 5 | blue) as u16);
         }
-        // Green and red are the halves of one word.
-        let both = (g << 16 | r) & 0xFC00_F800;
-        Some((both | both >> 21 | b >> 11) as u16)
+        let both = both & 0xFC00_F800;
+        Some((both | both >> 21 | blue) as u16)
     }
 }
 

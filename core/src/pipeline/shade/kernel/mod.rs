@@ -11,13 +11,14 @@ mod output;
 mod per_pixel;
 mod sample;
 mod solid;
+pub(crate) mod toon;
 
 pub(crate) use any_texture::AnyTexture;
 pub(crate) use level::{MAX_SIDE, uv_offset};
 pub(crate) use light::{Bright, Colored, Gray, Light, Smooth, Unlit};
 pub(crate) use output::{AlphaTest, Blend, DepthOnly, Opaque, Output};
 pub(crate) use per_pixel::PerPixel;
-pub(crate) use sample::{Repeat, Sample, Untextured};
+pub(crate) use sample::{NearestMipmap, Repeat, Sample, Untextured};
 pub(crate) use solid::{SOLID_SCALE, draw_solid};
 
 use super::{DrawState, MeshletContext};
@@ -26,7 +27,7 @@ use crate::asset::Face;
 use crate::math::each;
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::raster::{
-    DepthWrite, Footprint, Fragment, PixelShader, Rasterizer, Tolerance, Triangle, small, span,
+    DepthWrite, Footprint, Fragment, MipLevel, PixelShader, Rasterizer, Tolerance, Triangle, small, span,
 };
 use crate::pixel::Spread;
 use crate::scene::Filter;
@@ -44,8 +45,9 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     const DITHERS: bool = O::DITHERS;
     const DEPTH_WRITE: DepthWrite = O::DEPTH_WRITE;
     const FOOTPRINT: bool = S::FOOTPRINT;
-    const COARSE_VARYINGS: bool = L::COARSE_VARYINGS && !O::DITHERS;
-    const UNROLL: bool = S::QUICK && L::QUICK && O::OPAQUE && !O::DITHERS;
+    const COARSE_VARYINGS: bool = L::COARSE_VARYINGS && !(O::DITHERS && L::DITHERS_VARYINGS);
+    const UNROLL: bool = S::QUICK && L::QUICK && O::OPAQUE && (!O::DITHERS || L::PAIRED_DITHER);
+    const PAIRED_DITHER: bool = L::PAIRED_DITHER;
     const CROWDED: bool = S::CROWDED || S::UV && !Self::UNROLL;
 
     #[inline(always)]
@@ -54,8 +56,8 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     }
 
     #[inline(always)]
-    fn set_footprint(&mut self, footprint: &Footprint) {
-        self.sampler.set_footprint(footprint);
+    fn set_footprint(&mut self, footprint: &Footprint) -> MipLevel {
+        self.sampler.set_footprint(footprint)
     }
 
     #[inline(always)]
@@ -78,8 +80,8 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     }
 
     #[inline(always)]
-    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32) -> Option<u32> {
-        if O::OPAQUE && !O::DITHERS { self.light.opaque_pair(&mut self.sampler, next_uv) } else { None }
+    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32, threshold: u32) -> Option<u32> {
+        if Self::UNROLL { self.light.opaque_pair(&mut self.sampler, next_uv, threshold) } else { None }
     }
 }
 
@@ -102,6 +104,32 @@ pub(crate) fn draw<'a, P: Precision, S: Sample<'a>, L: Light<'a>, O: Output>(
     }
 }
 
+/// Draws a texture under light that has highlights. Most faces have none, and take a cheaper kernel.
+#[inline(always)]
+pub(crate) fn draw_with_highlights<'a, P: Precision, S: Sample<'a>, O: Output>(
+    context: &MeshletContext<'a, P>,
+    vertices: &mut Vertices<P>,
+    faces: &[Face],
+    rasterizer: &mut Rasterizer<'_, P>,
+) {
+    // Added light of under 1/200 cannot show.
+    let least = Bright::<true>::SCALE.bias[0] + Bright::<true>::SCALE.gain[0] / 200;
+    let is_bright = |index: usize| (3..6).any(|varying| vertices[index].varyings[varying].into() > least);
+    let (mut lists, mut lens) = ([[Face::new([0; 3]); 64]; 2], [0; 2]);
+    let bright = (0..vertices.len()).fold(0, |mask, index| mask << 1 | u32::from(is_bright(index)));
+    for &face in faces {
+        let list = usize::from(face.mask() & bright != 0 || context.face_shader.is_some());
+        lists[list][lens[list] % 64] = face;
+        lens[list] += 1;
+    }
+    if lens[0] > 0 {
+        draw::<P, S, Bright<false>, O>(context, vertices, &lists[0][..lens[0] % 64], rasterizer);
+    }
+    if lens[1] > 0 {
+        draw::<P, S, Bright<true>, O>(context, vertices, &lists[1][..lens[1] % 64], rasterizer);
+    }
+}
+
 #[inline(always)]
 fn tolerance<'a, S: Sample<'a>, L: Light<'a>>(state: &DrawState<'_>) -> Tolerance {
     let material = state.material;
@@ -112,6 +140,8 @@ fn tolerance<'a, S: Sample<'a>, L: Light<'a>>(state: &DrawState<'_>) -> Toleranc
             .map_or([0; 2], |texture| each!(|axis in 0, 1| texture.side(axis))),
         sharp_texels: material.filter == Filter::Nearest,
         needs_repeats: S::FOOTPRINT && !material.repeats(),
+        needs_footprints: !material.repeats()
+            || material.texture.is_some_and(|texture| texture.has_mipmaps()),
         varying_step: state.lighting.scale.gain[0] as u32 / 32,
         exact_varyings: state.per_pixel,
     }
@@ -166,7 +196,23 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> Kernel<S, L, O> {
                     triangle,
                     rasterizer,
                 );
-            } else if let Some(light) = light.uniform(&fragment, O::DITHERS) {
+            } else if const { S::NEAREST && L::QUICK && O::OPAQUE && O::DITHERS }
+                && rasterizer.target.dither.is_enabled()
+            {
+                let light = light::DitheredGray { varying: fragment.varyings[0] };
+                return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);
+            } else if const { S::NEAREST && L::QUICK && O::OPAQUE }
+                && let Some(light) = light.uniform(&fragment, false)
+            {
+                return span::draw(
+                    Kernel { sampler, light, output: Opaque::<false> },
+                    tolerance,
+                    triangle,
+                    rasterizer,
+                );
+            } else if const { !(S::NEAREST && L::QUICK && O::OPAQUE) }
+                && let Some(light) = light.uniform(&fragment, O::DITHERS)
+            {
                 return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);
             }
         }

@@ -41,7 +41,7 @@ impl<'a, const POSITION: bool> Light<'a> for PerPixel<'a, POSITION> {
             lighting,
             emission: Radiance::NONE.plus(Spread::WHITE, Radiance::clamp_light(emissive)),
             base: context.base,
-            highlights: POSITION.then(|| {
+            highlights: (POSITION && lighting.shininess.is_some()).then(|| {
                 HighlightCones::new::<P>(lighting, context.data.meshlet.radius::<P>(), &context.center())
             }),
         }
@@ -71,10 +71,11 @@ impl<const POSITION: bool> PerPixel<'_, POSITION> {
     #[inline(never)]
     fn lit(&self, texel: Spread, first: u32, second: u32, third: u32) -> Spread {
         let normal = renormalized(signed([first, first >> 16, second]));
-        if POSITION && self.highlights.as_ref().is_some_and(|cones| cones.contain(normal)) {
+        let highlights = POSITION && self.highlights.as_ref().is_some_and(|cones| cones.contain(normal));
+        if highlights || POSITION && self.lighting.any_point {
             let position =
                 self.lighting.position::<Fast>(&self.base, signed([second >> 16, third, third >> 16]));
-            let sums = self.lighting.at_point::<Fast>(&{ normal }, &position);
+            let sums = self.lighting.at_point::<Fast>(&{ normal }, &position, highlights);
             let [diffuse, added] =
                 [&sums.diffuse, &sums.added].map(|light| Radiance::clamp_light(pick(light, 0)));
             return Radiance::NONE.plus(texel, diffuse).plus(Spread::WHITE, added).displayed(self.aces);

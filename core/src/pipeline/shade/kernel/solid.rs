@@ -2,7 +2,7 @@
 
 use super::{Kernel, Light, Output, Sample, Untextured, tolerance};
 use crate::asset::{Face, Mesh};
-use crate::math::{Ints, each};
+use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::raster::{Fragment, Rasterizer};
 use crate::pipeline::shade::MeshletContext;
@@ -60,7 +60,12 @@ impl<'a> Light<'a> for Solid<'a> {
     }
 
     #[inline(always)]
-    fn opaque_pair(&self, _: &mut impl Sample<'a>, _next_uv: impl FnMut() -> u32) -> Option<u32> {
+    fn opaque_pair(
+        &self,
+        _: &mut impl Sample<'a>,
+        _next_uv: impl FnMut() -> u32,
+        _threshold: u32,
+    ) -> Option<u32> {
         Some(self.pair)
     }
 }
@@ -108,11 +113,14 @@ fn color_by_sun<P: Precision>(
     if !is_soft || data.face_normals.len() != data.faces.len() {
         return false;
     }
-    let (sun, mut stored) =
-        (sun.for_stored_normals::<Fast>(context.sign), data.faces.iter().zip(data.face_normals));
-    for (face, color) in faces.iter().zip(colors) {
-        let Some((_, normal)) = stored.find(|(other, _)| *other == face) else { break };
-        *color = displayed(sun.at(each!(|i| normal[i].into()), None), state.aces);
+    let (sun, mut wanted) = (sun.for_stored_normals::<Fast>(context.sign), faces.iter().zip(colors));
+    let (mut next, aces) = (wanted.next(), state.aces);
+    for (stored, normal) in data.faces.iter().zip(data.face_normals) {
+        let Some((face, color)) = &mut next else { break };
+        if *face == stored {
+            **color = displayed(sun.at_cosine(dot(each!(|i| normal[i].into()), sun.direction)), aces);
+            next = wanted.next();
+        }
     }
     true
 }

@@ -46,10 +46,11 @@ impl Intensity {
     }
 
     /// The distance from normal to halfway vector, with 14 fraction bits, at which a highlight of this intensity has
-    /// faded to 1/128. For a distance d, it falls faster than e^(-shininess · d² / 2).
-    pub fn highlight_radius(&self, scale: &VaryingScale, shininess: i32) -> i32 {
+    /// faded to 1/128. For a distance d, it falls faster than e^(-shininess · d² / 2). `falloff` is the
+    /// [`logarithm`] of what the light is divided by.
+    pub fn highlight_radius(&self, scale: &VaryingScale, shininess: i32, falloff: i32) -> i32 {
         // Times 2 · ln 2, with 16 fraction bits.
-        let wanted = (self.peak(scale) + 7 * OCTAVE).clamp(0, 32 * OCTAVE) * (90_856 / OCTAVE);
+        let wanted = (self.peak(scale) - falloff + 7 * OCTAVE).clamp(0, 32 * OCTAVE) * (90_856 / OCTAVE);
         match shininess.clamp(1, 1 << 29) {
             shininess if wanted >= 2 * shininess => 1 << 15,
             shininess => (Divisor::<Fast>::new(shininess).ratio(wanted) as u32).isqrt() as i32,

@@ -54,6 +54,12 @@ pub(crate) struct Lighting<'a> {
     pub sun: Option<Sun>,
     /// Takes normals to the world's axes, if lighting space has those.
     normal_matrix: Option<[Ints; 3]>,
+    /// Whether that matrix only turns. Its entries then have 14 fraction bits.
+    is_rigid: bool,
+    /// Whether any light is a point or a spot.
+    pub any_point: bool,
+    /// A step of the mesh's grid, as an entry of `transform`. It holds unless the pose stretches the mesh.
+    pub grid_step: i32,
     /// From the mesh's grid to lighting space, if light depends on position.
     pub transform: Option<Transform>,
 }
@@ -82,6 +88,9 @@ impl Lighting<'_> {
             toon: None,
             sun: None,
             normal_matrix: None,
+            is_rigid: false,
+            any_point: false,
+            grid_step: 0,
             transform: None,
         }
     }
@@ -95,7 +104,11 @@ impl Lighting<'_> {
                 each!(|i| mul_short(rows[i][0], x) + mul_short(rows[i][1], y) + mul_short(rows[i][2], z));
             if P::FINE { Unit::of::<P>(turned).direction } else { direction_of(&turned) }
         }
-        self.normal_matrix.as_ref().map_or(normal, |rows| apply::<P>(rows, normal[0], normal[1], normal[2]))
+        match &self.normal_matrix {
+            None => normal,
+            Some(rows) if self.is_rigid => each!(|i| dot(rows[i], normal) >> 14),
+            Some(rows) => apply::<P>(rows, normal[0], normal[1], normal[2]),
+        }
     }
 
     /// Where `offset` lies in lighting space, from a meshlet's centre that lands at `base`. Zero if light does not
@@ -111,22 +124,16 @@ impl Lighting<'_> {
         self.transform.as_ref().map_or(0, |transform| transform.exponent)
     }
 
-    /// A step of the mesh's grid, as a matrix entry, in a lighting space that has the mesh's axes.
-    #[inline(always)]
-    pub fn grid_step(&self) -> i32 {
-        self.transform.as_ref().map_or(0, |transform| transform.rows[0][0])
-    }
-
-    /// All of the light at one point.
+    /// All of the light at one point, or all but the `highlights`.
     #[inline(never)]
-    pub fn at_point<P: Precision>(&self, normal: &Ints, position: &Ints) -> LightSums<1> {
-        self.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]))
+    pub fn at_point<P: Precision>(&self, normal: &Ints, position: &Ints, highlights: bool) -> LightSums<1> {
+        self.at::<P, 1, 3, true>(&each!(|i| [normal[i]]), &each!(|i| [position[i]]), highlights)
     }
 
     /// The diffuse light of directional lights at one point.
     #[inline(never)]
     pub fn diffuse_at<P: Precision>(&self, normal: &Ints) -> Ints {
-        pick(&self.at::<P, 1, 3, false>(&each!(|i| [normal[i]]), &[[0]; 3]).diffuse, 0)
+        pick(&self.at::<P, 1, 3, false>(&each!(|i| [normal[i]]), &[[0]; 3], false).diffuse, 0)
     }
 
     /// The light at N points with these unit normals and positions, in the first `CHANNELS`
@@ -138,10 +145,11 @@ impl Lighting<'_> {
         &self,
         normals: &Vectors<N>,
         positions: &Vectors<N>,
+        highlights: bool,
     ) -> LightSums<N> {
         let mut sums =
             LightSums { diffuse: each!(|c| [self.ambient[c]; N]), added: each!(|c| [self.emissive[c]; N]) };
-        let shininess = self.shininess.filter(|_| FULL);
+        let shininess = self.shininess.filter(|_| FULL && highlights);
         let mut to_eye: Option<Vectors<N>> = None;
         let (toon, mut most_direct) = (self.toon.as_ref(), [0; N]);
         for light in self.lights {

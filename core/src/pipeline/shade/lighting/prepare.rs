@@ -13,7 +13,7 @@ use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::transform::Transform;
 use crate::pipeline::geometry::view::View;
 use crate::pixel::Color;
-use crate::precision::direction_of;
+use crate::precision::{direction_of, length_above};
 use crate::scene::{Light, Material, Shading};
 
 /// What a scene's lights add up to, with 16 fraction bits.
@@ -100,14 +100,21 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
         lighting.toon =
             Some(ToonSteps::new(material, product(&vector_of(&material.toon.shadow), &albedo), shiny));
     }
-    let model_axes = !P::FINE && !any_point && pose.map.linear.keeps_angles();
-    if !model_axes {
+    let keeps_angles = !P::FINE && pose.map.linear.keeps_angles();
+    let model_axes = keeps_angles && !any_point;
+    if keeps_angles && any_point {
+        (lighting.normal_matrix, lighting.is_rigid) =
+            (Some(pose.map.linear.rows.each_ref().map(direction_of)), true);
+    } else if !model_axes {
         let sign = if pose.mirrors { -1 } else { 1 };
         lighting.normal_matrix =
             Some(pose.map.linear.cofactors().rows.map(|row| row.map(|entry| entry * sign)));
     }
+    lighting.any_point = any_point;
     if shiny || any_point {
-        lighting.transform = Some(environment.to_lighting_space::<P>(pose, model_axes));
+        let transform = lighting.transform.insert(environment.to_lighting_space::<P>(pose, model_axes));
+        let row = &transform.rows[0];
+        lighting.grid_step = if lighting.is_rigid { length_above(row, &direction_of(row)) } else { row[0] };
     }
 
     let specular = shiny.then(|| vector_of(&material.specular).times(&gain));
@@ -135,7 +142,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
         slot.diffuse = Intensity::new(&color, &albedo);
         slot.specular = specular.map_or(Intensity::zeroed(), |specular| Intensity::new(&color, &specular));
         slot.highlight_radius =
-            lighting.shininess.map_or(0, |shininess| slot.specular.highlight_radius(scale, shininess));
+            lighting.shininess.map_or(0, |shininess| slot.specular.highlight_radius(scale, shininess, 0));
         match light {
             Light::Directional { .. } => slot.diffuse.make_directional(!P::FINE && totals.count == 1),
             Light::Spot { direction, inner, outer, .. } if FULL => {

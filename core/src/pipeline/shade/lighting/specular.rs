@@ -1,52 +1,86 @@
-//! Short cuts for the highlights of directional lights, on a meshlet that is small for its distance.
+//! Short cuts for the highlights, on a meshlet that is small for its distance.
 //!
 //! The halfway vector hardly changes across such a meshlet. So only normals in a cone around it can have a highlight.
 //! Unit vectors and the distances between them have 14 fraction bits.
 
 use super::{Lighting, ObjectLight};
 use crate::asset::MeshletData;
+use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, dot, each, hint};
 use crate::precision::{Divisor, Unit, length_above};
 use crate::{Fast, Precision};
 
-/// The direction from the eye to a meshlet.
+/// The direction from the eye, or from a point light, to a meshlet.
 #[derive(Clone, Copy)]
 struct ViewCone {
     /// To its centre.
     axis: Ints,
     distance: i32,
+    /// Of the meshlet, in lighting space.
+    radius: i32,
     /// From point to point, the direction differs by less than this.
     spread: i32,
 }
 
 impl ViewCone {
-    /// `radius` is on the grid, and `center` in lighting space. `None` if the meshlet is too near, or lighting space
-    /// does not have the mesh's axes.
+    /// `radius` is on the grid, and `center` in lighting space. `None` if the meshlet is too near, or the pose
+    /// stretches it.
     #[inline(always)]
     fn of<P: Precision>(lighting: &Lighting<'_>, radius: i32, center: &Ints) -> Option<Self> {
-        if lighting.normal_matrix.is_some() {
+        if lighting.normal_matrix.is_some() && !lighting.is_rigid {
             return None;
         }
-        let axis = Unit::of::<P>(*center).direction;
-        let radius = (mul_wide(radius, lighting.grid_step()) >> P::MATRIX_BITS) as i32;
-        let distance = length_above(center, &axis).max(1);
-        let spread = || Divisor::<P>::new(distance).ratio(radius + radius / 16) >> 14;
-        (radius <= distance / 4).then(|| Self { axis, distance, spread: spread() })
+        Self::new::<P>(center, (mul_wide(radius, lighting.grid_step) >> P::MATRIX_BITS) as i32)
     }
 
-    /// `None` if the light is nearly behind the meshlet.
     #[inline(always)]
-    fn halfway<P: Precision>(self, light: &ObjectLight) -> Option<Halfway> {
-        let sum = each!(|axis| light.vector[axis] - self.axis[axis]);
+    fn new<P: Precision>(center: &Ints, radius: i32) -> Option<Self> {
+        let axis = Unit::of::<P>(*center).direction;
+        let distance = length_above(center, &axis).max(1);
+        let spread = || Divisor::<P>::new(distance).ratio(radius + radius / 16) >> 14;
+        (radius <= distance / 4).then(|| Self { axis, distance, radius, spread: spread() })
+    }
+
+    /// `None` if the light is close to the meshlet, or nearly behind it.
+    #[inline(always)]
+    fn halfway<P: Precision>(
+        mut self,
+        lighting: &Lighting<'_>,
+        light: &ObjectLight,
+        center: &Ints,
+    ) -> Option<Halfway> {
+        let (mut to_light, mut highlight_radius) = (light.vector, light.highlight_radius);
+        if light.kind != ObjectLight::DIRECTIONAL {
+            (to_light, highlight_radius) = self.widen_for::<P>(lighting, light, center)?;
+        }
+        let sum = each!(|axis| to_light[axis] - self.axis[axis]);
         let direction = Unit::of::<P>(sum).direction;
         let length = dot(sum, direction) >> 14;
         if length <= 2 * self.spread {
             return None;
         }
         let spread = Divisor::<P>::new(length - self.spread).ratio(self.spread) >> 14;
-        let least_cosine = (1 << 28) - (light.highlight_radius + spread + 128).min(1 << 15).pow(2) / 2;
+        let least_cosine = (1 << 28) - (highlight_radius + spread + 128).min(1 << 15).pow(2) / 2;
         Some(Halfway { view: self, direction, length, spread, least_cosine })
+    }
+
+    /// Adds the spread of a point light's rays. Returns the direction to the light, and its highlight's radius.
+    #[inline(never)]
+    fn widen_for<P: Precision>(
+        &mut self,
+        lighting: &Lighting<'_>,
+        light: &ObjectLight,
+        center: &Ints,
+    ) -> Option<(Ints, i32)> {
+        // At half the size, the length of the difference fits.
+        let rays = Self::new::<P>(
+            &each!(|axis| (light.vector[axis] >> 1) - (center[axis] >> 1)),
+            self.radius / 2 + 1,
+        )?;
+        let falloff = 2 * (logarithm(rays.distance - rays.radius) + OCTAVE) - 2;
+        self.spread += rays.spread;
+        Some((rays.axis, light.specular.highlight_radius(lighting.scale, lighting.shininess?, falloff)))
     }
 }
 
@@ -110,10 +144,10 @@ impl LinearHalfway {
 }
 
 impl Lighting<'_> {
-    /// A mask of the vertices that may need more than the diffuse term of directional lights, and the last light's
+    /// A mask of the vertices that may have a highlight, and the last light's
     /// halfway vector if it is known. `center` is the meshlet's in lighting space, and `sign` is -1 for its back.
     #[inline(always)]
-    pub fn beyond_diffuse<P: Precision>(
+    pub fn highlighted<P: Precision>(
         &self,
         data: &MeshletData<'_, P>,
         center: &Ints,
@@ -124,8 +158,12 @@ impl Lighting<'_> {
             return (u32::MAX, None);
         };
         for light in self.lights {
-            let Some(halfway) = view.halfway::<P>(light) else { return (u32::MAX, None) };
-            let away = each!(|axis| halfway.direction[axis] * -sign);
+            let Some(halfway) = view.halfway::<P>(self, light, center) else { return (u32::MAX, None) };
+            // Normals are stored in the mesh's own axes.
+            let turned_back =
+                |rows: &[Ints; 3]| each!(|axis| dot(each!(|i| rows[i][axis]), halfway.direction) >> 14);
+            let away =
+                self.normal_matrix.as_ref().map_or(halfway.direction, turned_back).map(|part| part * -sign);
             mask |= normals_in_cone::<P>(data.normals, &away, halfway.least_cosine / P::NORMAL_FACTOR);
             last = Some(halfway);
         }
@@ -146,7 +184,7 @@ fn normals_in_cone<P: Precision>(normals: &[[P::Normal; 3]], &away: &Ints, least
     mask.unbounded_shl(32 - normals.len() as u32)
 }
 
-/// For light per pixel: the normals that may need more than the diffuse term of directional lights, on one meshlet.
+/// For light per pixel: the normals that may have a highlight, on one meshlet.
 #[derive(Clone, Copy)]
 pub(crate) struct HighlightCones {
     count: usize,
@@ -161,7 +199,7 @@ impl HighlightCones {
         let (mut cones, view) = ([[0; 4]; _], ViewCone::of::<P>(lighting, radius, center));
         for (light, cone) in lighting.lights.iter().zip(&mut cones) {
             if let Some(Halfway { direction: [x, y, z], least_cosine, .. }) =
-                view.and_then(|view| view.halfway::<P>(light))
+                view.and_then(|view| view.halfway::<P>(lighting, light, center))
             {
                 *cone = [x as i16, y as i16, z as i16, (least_cosine >> 14) as i16];
             }

@@ -28,7 +28,7 @@ pub(crate) struct Sun {
 impl Sun {
     /// The diffuse light for a cosine with 28 fraction bits.
     #[inline(always)]
-    fn at_cosine(&self, cosine: i32) -> Ints {
+    pub fn at_cosine(&self, cosine: i32) -> Ints {
         let cosine = (cosine >> 13).clamp(0, 0x7FFF);
         each!(|c| (self.ambient[c] + self.diffuse[c] * cosine) >> 15)
     }

@@ -7,9 +7,9 @@ use crate::scene::Material;
 
 /// A material's toon steps. Cosines have 15 fraction bits.
 pub(crate) struct ToonSteps {
-    count: i32,
+    pub count: i32,
     /// The change of cosine from one step to the next.
-    size: i32,
+    pub size: i32,
     /// The shadow's tint, times the material's colour.
     shadow: Ints,
     pub has_tint: bool,

@@ -1,0 +1,147 @@
+//! Toon shading under one directional light, for triangles that are only a few pixels across.
+//!
+//! On those, the cosine to the light can be interpolated in place of the normal: the edge of a step moves by a fraction
+//! of a pixel. The top four bits of that one varying then pick the step's light from a table.
+
+use super::{Light, Sample};
+use crate::Precision;
+use crate::math::{Ints, dot, each};
+use crate::pipeline::geometry::Vertices;
+use crate::pipeline::geometry::select::Selection;
+use crate::pipeline::raster::Fragment;
+use crate::pipeline::shade::MeshletContext;
+use crate::pipeline::shade::lighting::{Lighting, Sun, VaryingScale};
+use crate::pixel::Spread;
+use crate::pixel::radiance::Radiance;
+use crate::pixel::tone::LIGHT_BITS;
+
+/// The entry for the shade. Those below it are for negative cosines, and repeat it.
+const SHADE: usize = 8;
+/// With more steps, the varying could overflow.
+const MOST_STEPS: i32 = 6;
+
+/// The sun and the number of steps, if this lighting is simple enough.
+#[inline(always)]
+pub(crate) fn toon_sun<'a>(lighting: &'a Lighting<'_>) -> Option<(&'a Sun, i32)> {
+    let (sun, steps) = (lighting.sun.as_ref()?, lighting.toon.as_ref()?.count);
+    (steps <= MOST_STEPS && lighting.shininess.is_none()).then_some((sun, steps))
+}
+
+/// Sets each vertex's first varying to its cosine, in steps with 12 fraction bits. It is raised so that dropping the
+/// fraction gives the entry of the table.
+pub(crate) fn pass_cosines<P: Precision>(
+    context: &MeshletContext<'_, P>,
+    _: &Selection,
+    vertices: &mut Vertices<P>,
+) {
+    let Some((sun, steps)) = toon_sun(&context.state.lighting) else { return };
+    let direction = sun.for_stored_normals::<P>(context.sign).direction.map(|part| (part * steps) >> 3);
+    for (normal, vertex) in context.data.normals.iter().zip(vertices) {
+        let cosine = dot(each!(|i| normal[i].into()), direction) >> 13;
+        vertex.varyings[0] = P::varying(cosine.wrapping_add(((SHADE as i32 + 1) << 12) - 1) & 0xFFFF);
+    }
+}
+
+/// What `entry` makes of each step's light.
+#[inline(always)]
+fn table<T: Copy + Default>(lighting: &Lighting<'_>, entry: impl Fn(Ints) -> T) -> [T; 16] {
+    let mut table = [T::default(); 16];
+    let Some((sun, steps)) = toon_sun(lighting) else { return table };
+    let size = lighting.toon.as_ref().map_or(0, |toon| toon.size);
+    let mut found = entry(sun.at_cosine(0));
+    for (step, place) in (-(SHADE as i32)..).zip(&mut table) {
+        if (1..=steps).contains(&step) {
+            found = entry(sun.at_cosine((step * size) << 13));
+        }
+        *place = found;
+    }
+    table
+}
+
+#[inline(always)]
+fn step(fragment: &Fragment) -> usize {
+    fragment.varyings[0] as usize >> 12 & 15
+}
+
+macro_rules! toon_light {
+    () => {
+        const VARYINGS: usize = 1;
+        const COARSE_VARYINGS: bool = true;
+        const SCALE: &'static VaryingScale = &VaryingScale::LIGHT;
+        type Uniform = Self;
+    };
+}
+
+/// Without a texture, each step is one finished colour.
+#[derive(Clone, Copy)]
+pub(crate) struct ToonColors([u32; 16]);
+
+impl Light<'_> for ToonColors {
+    toon_light!();
+
+    #[inline(never)]
+    fn new<P: Precision>(context: &MeshletContext<'_, P>) -> Self {
+        Self(table(&context.state.lighting, |light| {
+            Radiance::NONE.plus(Spread::WHITE, light).displayed(context.state.aces).0
+        }))
+    }
+
+    #[inline(always)]
+    fn apply(&self, _texel: Spread, fragment: &Fragment) -> Spread {
+        Spread(self.0[step(fragment)])
+    }
+}
+
+/// Under grey light from 0 to 1, each step is a weight for the sampler.
+#[derive(Clone, Copy)]
+pub(crate) struct ToonWeights([u8; 16]);
+
+impl<'a> Light<'a> for ToonWeights {
+    toon_light!();
+
+    #[inline(never)]
+    fn new<P: Precision>(context: &MeshletContext<'_, P>) -> Self {
+        Self(table(&context.state.lighting, |[light, ..]| {
+            (((light >> (LIGHT_BITS - 6)) + 1) >> 1).min(32) as u8
+        }))
+    }
+
+    #[inline(always)]
+    fn apply(&self, texel: Spread, _: &Fragment) -> Spread {
+        texel
+    }
+
+    #[inline(always)]
+    fn weight(&self, fragment: &Fragment, _dithers: bool) -> u32 {
+        self.0[step(fragment)].into()
+    }
+
+    #[inline(always)]
+    fn opaque(&self, sampler: &impl Sample<'a>, fragment: &Fragment, dithers: bool) -> Option<u16> {
+        (!dithers).then(|| sampler.rounded(fragment, self.weight(fragment, false)))
+    }
+}
+
+/// For a texture under any other light.
+#[derive(Clone, Copy)]
+#[repr(C)] // Small fields first, where a Cortex-M0 reaches them in one instruction.
+pub(crate) struct ToonLights {
+    aces: bool,
+    lights: [[u16; 4]; 16],
+}
+
+impl Light<'_> for ToonLights {
+    toon_light!();
+
+    #[inline(never)]
+    fn new<P: Precision>(context: &MeshletContext<'_, P>) -> Self {
+        let lights =
+            table(&context.state.lighting, |[red, green, blue]| [red as u16, green as u16, blue as u16, 0]);
+        Self { aces: context.state.aces, lights }
+    }
+
+    #[inline(always)]
+    fn apply(&self, texel: Spread, fragment: &Fragment) -> Spread {
+        Radiance::NONE.plus(texel, each!(|c| self.lights[step(fragment)][c].into())).displayed(self.aces)
+    }
+}
