@@ -21,6 +21,8 @@ const MOST_CODE: usize = 80 * 1024;
 const LEAST_CODE: usize = 8 * 1024;
 /// Bands are made this high before any RAM goes to code.
 const ROWS_BEFORE_CODE: u16 = 16;
+/// With more of the picture than this to each triangle, most of the time goes to large ones.
+const LARGE_TRIANGLE_PIXELS: usize = 200;
 
 /// The RAM that a program gives to drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +57,8 @@ pub struct Layout {
     pub copied_words: Range<usize>,
     /// The share of the meshes' bytes that are read from RAM, from 0 to 1.
     pub(super) meshes_in_ram: f64,
+    /// Whether the code for large triangles is worth more than that for small ones.
+    pub(super) has_large_triangles: bool,
     /// Each thing that takes RAM and its bytes, the largest first.
     pub ram: Vec<(String, usize)>,
     /// Whether `ram` counts the stack.
@@ -108,12 +112,16 @@ impl Budget {
             None => "Allow more RAM, or draw fewer triangles or a narrower picture.",
         };
         crate::bake::check_budget("RAM", &ram, budget, advice)?;
+        let triangles: usize =
+            scene_of(pack)?.objects.iter().map(|object| object.mesh.triangle_count()).sum();
+        let pixels = usize::from(pack.width()) * usize::from(pack.height());
         Ok(Layout {
             rows,
             code_bytes,
             pack_in_ram,
             copied_words,
             meshes_in_ram,
+            has_large_triangles: triangles * LARGE_TRIANGLE_PIXELS < pixels,
             ram,
             with_stack: self.chip.is_some(),
         })

@@ -19,7 +19,9 @@ pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
     // The static in the pack's module, in either of Rust's ways to mangle names.
     let words = if layout.pack_in_ram { "PACK_WORDS" } else { "COPIED_WORDS" };
     let pack = format!("*(.rodata.*{}{name}{}{words}*)", name.len(), words.len());
+    let spans = "*(.text.*fixel*pipeline*raster*span* .text.*fixel*pipeline*raster*triangle* .text.*fixel*pipeline*post*)";
     Ok(include_str!("ram.x")
+        .replace("@SPANS@", if layout.has_large_triangles { spans } else { "" })
         .replace("@NAME@", name)
         .replace("@CODE_BYTES@", &(layout.code_bytes.saturating_sub(THUNK_BYTES) & !7).to_string())
         .replace("@PACK@", &pack))
