@@ -24,7 +24,7 @@ pub(crate) fn least_w<P: Precision>(
     // x / w and y / w at two pixels past the picture, with 14 fraction bits.
     let edges = size.map(|side| (i32::from(side) + 4) << 13 >> (view.guard_bits - P::SUBPIXEL_BITS));
     let base = to_clip.transform.base::<P>(&data.meshlet.center);
-    let point = |index: usize| to_clip.transform.apply::<P>(&base, data.offset(index));
+    let point = |index: usize| clip_position(data, to_clip, &base, index);
     // For each vertex, a bit for each of the picture's sides that it lies beyond, and one if it is too far to matter.
     let mut outcodes = [0u8; Mesh::MESHLET_VERTICES];
     for (index, outcode) in outcodes.iter_mut().enumerate().take(data.offsets.len()) {
@@ -45,20 +45,31 @@ pub(crate) fn least_w<P: Precision>(
     known
 }
 
+#[inline(never)]
+fn clip_position<P: Precision>(
+    data: &MeshletData<'_, P>,
+    to_clip: &ClipTransform,
+    base: &[i64; 3],
+    index: usize,
+) -> Ints {
+    to_clip.transform.apply::<P>(base, data.offset(index))
+}
+
 /// At most the least w at which the picture, out to `edges`, shows the plane through these clip-space points.
 fn least_on_plane(&[a, b, c]: &[Ints; 3], edges: [i32; 2]) -> i32 {
+    let is_zero = |vector: &Ints| vector[0] | vector[1] | vector[2] == 0;
     let [first, second] = [b, c].map(|end| Vector::new(each!(|i| end[i] - a[i]), 0));
     let mut normal = first.cross(&second).entries;
-    if normal == [0; 3] {
+    if is_zero(&normal) {
         // Of the planes that hold a line, take the one that faces the eye.
-        let along = if first.entries == [0; 3] { second } else { first };
+        let along = if is_zero(&first.entries) { second } else { first };
         normal = along.cross(&along.cross(&Vector::new(a, 0))).entries;
     }
     // On the plane, 1 / w is normal · (x / w, y / w, 1) / offset.
     let offset = shared_dot(&normal, &a);
     let sideways = each!(|axis in 0, 1| mul_short(normal[axis].abs() >> 1, edges[axis]));
     let steepest = sideways[0] + sideways[1] + (if offset < 0 { -normal[2] } else { normal[2] } >> 3) + 4;
-    if normal == [0; 3] {
+    if is_zero(&normal) {
         return 0;
     } else if steepest <= 0 {
         return i32::MAX;

@@ -18,6 +18,18 @@ pub(crate) struct Triangle<'a, P: Precision> {
 /// A triangle's first column in a row, and the one after its last.
 pub(crate) type Span = [i32; 2];
 
+/// Cuts `spans` to the picture's columns, and copies of them to the band's. A band that is narrower than the
+/// picture tests less of each span than is interpolated.
+#[inline(never)]
+pub(crate) fn crop(spans: &mut [Span], cropped: &mut [Span], limits: &[Span; 2]) {
+    let within = |span: Span, [left, right]: Span| [span[0].max(left), span[1].min(right)];
+    for (span, copy) in spans.iter_mut().zip(cropped) {
+        *span = within(*span, limits[0]);
+        *copy = within(*span, limits[1]);
+        hint::keep_rolled();
+    }
+}
+
 /// An x and a y, in sub-pixels.
 type Point = [i32; 2];
 

@@ -101,7 +101,7 @@ pub(crate) fn set_uvs<P: Precision>(
         vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift));
     }
     if data.uvs.is_empty() {
-        vertices.iter_mut().take(data.offsets.len()).for_each(|vertex| vertex.uv = base);
+        vertices.iter_mut().for_each(|vertex| vertex.uv = base);
     }
 }
 

@@ -157,6 +157,7 @@ impl Trapezoids {
                 }
                 row += 1;
                 self.0[last.min(5)].stop = row;
+                hint::keep_rolled();
             }
         });
         any

@@ -6,7 +6,7 @@ use super::depth::DepthTest;
 use super::{Gradients, Plane};
 use crate::Precision;
 use crate::math::each;
-use crate::pipeline::raster::triangle::Span;
+use crate::pipeline::raster::triangle::{Span, crop};
 use crate::pipeline::raster::{Rasterizer, Triangle};
 use crate::pipeline::target::Target;
 
@@ -95,16 +95,5 @@ pub(super) fn find<P: Precision>(
             }
         }
         rows.start += count as i32;
-    }
-}
-
-/// Cuts `spans` to the picture's columns, and copies of them to the band's. A band that is narrower than the
-/// picture tests less of each span than is interpolated.
-#[inline(never)]
-fn crop(spans: &mut [Span], cropped: &mut [Span; ROWS_AT_ONCE], limits: &[Span; 2]) {
-    let within = |span: Span, [left, right]: Span| [span[0].max(left), span[1].min(right)];
-    for (span, copy) in spans.iter_mut().zip(cropped) {
-        *span = within(*span, limits[0]);
-        *copy = within(*span, limits[1]);
     }
 }
