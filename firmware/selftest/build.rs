@@ -109,7 +109,7 @@ fn case(
     let options =
         LoadOptions { size: Some((32, 48)), shading: Some(shading), outline, ..LoadOptions::default() };
     let mut world = World { precision, ..World::load(&path, &mut Importer::default(), options)? };
-    // Small enough for all the packs to share 256 KB with the code.
+    // Small, so that an emulator draws them quickly.
     let mut options = BakeOptions {
         format,
         max_triangles: Some(200),

@@ -11,7 +11,7 @@ use fixel::{Error, Extent, Fast, Frame, Precision, Renderer, Scratch, Styles};
 pub const FRAMES: u32 = 3;
 /// The pixels in a band, outline included. With the scratch and the stack, they fit 16 KB.
 const BAND_PIXELS: usize = 160;
-const EXTENTS: usize = 40;
+const EXTENTS: usize = 24;
 
 /// FNV-1a.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +35,18 @@ impl Hash {
     ) -> Result<(), Error> {
         let mut scratch = const { Scratch::<P, [Extent; EXTENTS]>::new() };
         let (mut color, mut depth) = ([0; BAND_PIXELS * 3 / 2], [P::Depth::default(); BAND_PIXELS]);
-        self.add_bands(renderer.frame(scene, &mut scratch)?, &mut color, &mut depth)
+        self.add_bands(
+            renderer.frame(scene, &mut scratch).as_mut().map_err(|error| *error)?,
+            &mut color,
+            &mut depth,
+        )
     }
 
     /// Draws all bands of a frame in these buffers, and adds their bytes.
     #[inline(always)]
     pub fn add_bands<P: Precision>(
         &mut self,
-        mut frame: Frame<'_, P>,
+        frame: &mut Frame<'_, P>,
         color: &mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<(), Error> {

@@ -31,7 +31,7 @@ pub fn variations<P: Precision>(words: &[u32], count: u32) -> Result<Hash, Error
         }
         let (scene, mut scratch) = (borrowed(&scene), Scratch::<P, [Extent; 1024]>::new());
         let (mut color, mut depth) = ([0; BAND_PIXELS * 4], [P::Depth::default(); BAND_PIXELS]);
-        hash.add_bands(renderer.frame(&scene, &mut scratch)?, &mut color, &mut depth)?;
+        hash.add_bands(&mut renderer.frame(&scene, &mut scratch)?, &mut color, &mut depth)?;
     }
     Ok(hash)
 }
