@@ -26,11 +26,14 @@ SECTIONS {
     *(.text.*fixel*pipeline*shade*vertices* .text.*fixel*pipeline*shade*kernel*)
     *(.text.*fixel*pipeline*raster*small*)
     *(.text.*fixel*pipeline*shade*lighting*)
+    /* For each meshlet. A kernel's entry is a closure, which Rust names after FnOnce. */
+    *(.text.*fixel*draw_meshlet* .text.*fixel*next_in* .text.*fixel*Placement*project* .text.*fixel*transform*base*)
+    *(.text.*core*ops*function*FnOnce*call_once* .text.*u32_div_rem*)
     /* For each pixel of large triangles and of bands. */
     *(.text.*fixel*pipeline*raster*)
     *(.text.*fixel*pipeline*target* .text.*fixel*pipeline*post* .text.*fixel*pixel*)
     *(.text.*fixel*pipeline*shade*)
-    /* For each meshlet, object and frame. */
+    /* For each object and frame. */
     *(.text.*fixel*pipeline*geometry*)
     *(.text.*fixel*pipeline*frame*object*)
     *(.text.*fixel*math*)
