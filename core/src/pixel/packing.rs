@@ -1,6 +1,6 @@
 //! Turns drawn pixels into a panel's bytes, in place.
 //!
-//! Reading and writing overlap, but each format's order reads a byte before it is replaced.
+//! Input and output share one buffer. Each format goes through it in an order that reads every byte before overwriting it.
 
 use core::cell::Cell;
 

@@ -5,8 +5,8 @@ use glam::Vec3A;
 
 use crate::topology::Buckets;
 
-/// How much a triangle that faces away from its patch is held back. More culls better, and repeats
-/// more vertices.
+/// The penalty for a triangle whose normal differs from its meshlet's. A higher one gives better cone culling, and
+/// more duplicated vertices.
 const FACING_WEIGHT: f32 = 2.0;
 
 struct Face {
@@ -20,7 +20,7 @@ struct Grower<'a> {
     places: &'a [u32],
     faces: Vec<Face>,
     around: Buckets,
-    /// For each place: the triangles there that no patch has yet.
+    /// For each position: the number of triangles there that are in no patch yet.
     open: Vec<u32>,
     /// For each vertex: the last patch that used it.
     used_by: Vec<u32>,

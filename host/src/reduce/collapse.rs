@@ -1,7 +1,7 @@
-//! Removes triangles by moving vertices onto their neighbours, where that shows least.
+//! Removes triangles by half-edge collapses: a vertex moves onto a neighbour, where that changes the surface least.
 //!
 //! The mesh is connected by position alone, so seams and hard edges never stop a collapse or open
-//! a crack. They only make it dearer.
+//! a crack. They only raise its cost.
 
 use foldhash::HashSet;
 use glam::DVec3;
@@ -9,22 +9,22 @@ use glam::DVec3;
 use super::quadric::{AttributeQuadric, Attributes, Quadric};
 use crate::topology::{Buckets, area_normal};
 
-/// A place with more triangles waits for its neighbours to merge, which keeps the work linear.
+/// A vertex with more triangles is not moved until its neighbours have merged, which keeps the work linear.
 const MAX_VALENCE: usize = 48;
-/// The cosine of the furthest that one collapse may turn a triangle.
+/// The cosine of the largest angle by which one collapse may turn a triangle's normal.
 const MIN_TURN_COSINE: f64 = 0.25;
-/// How much more a border or a seam resists than the surface beside it.
+/// Moving a border or a uv seam costs this many times as much as moving the surface beside it.
 const BORDER_WEIGHT: f64 = 2.0;
 /// Where moves are otherwise free, as on a plane, this prefers short ones and so avoids slivers.
 const LENGTH_WEIGHT: f64 = 1e-6;
 
-/// Three vertices of the original model: the ones whose position, paint and normal a corner has.
+/// A triangle's corner. Each field is the index of a vertex of the original model that has that value.
 #[derive(Clone, Copy)]
 pub(super) struct Corner {
     /// The same for all corners at one position.
-    pub place: u32,
+    pub position: u32,
     /// The same for all corners at one position with equal material, uv and colour.
-    pub paint: u32,
+    pub wedge: u32,
     pub normal: u32,
 }
 
@@ -37,12 +37,12 @@ pub(super) struct Face {
 }
 
 impl Face {
-    fn corner_at(&self, place: u32) -> Option<Corner> {
-        self.corners.into_iter().find(|corner| corner.place == place)
+    fn corner_at(&self, position: u32) -> Option<Corner> {
+        self.corners.into_iter().find(|corner| corner.position == position)
     }
 
     pub fn is_collapsed(&self) -> bool {
-        let [a, b, c] = self.corners.map(|corner| corner.place);
+        let [a, b, c] = self.corners.map(|corner| corner.position);
         a == b || b == c || c == a
     }
 }
@@ -57,10 +57,10 @@ struct Mesh<'a> {
     faces: Vec<Face>,
     points: &'a [DVec3],
     attributes: &'a [Attributes],
-    /// By place.
+    /// By position.
     shape_errors: Vec<Quadric>,
-    /// By paint.
-    paint_errors: Vec<AttributeQuadric>,
+    /// By wedge.
+    attribute_errors: Vec<AttributeQuadric>,
 }
 
 /// Leaves at least one and at most `budget` faces. `points` are about 1 across, and `attributes`
@@ -72,10 +72,10 @@ pub(super) fn collapse(
     budget: usize,
 ) -> Vec<Face> {
     let shape_errors = vec![Quadric::default(); points.len()];
-    let paint_errors = vec![AttributeQuadric::default(); attributes.len()];
-    let mut mesh = Mesh { faces, points, attributes, shape_errors, paint_errors };
+    let attribute_errors = vec![AttributeQuadric::default(); attributes.len()];
+    let mut mesh = Mesh { faces, points, attributes, shape_errors, attribute_errors };
     mesh.measure(budget);
-    // Folding the surface over is the last resort.
+    // Collapses that flip a triangle are allowed only when no other is left.
     while mesh.faces.len() > budget && (mesh.pass(budget, false) || mesh.pass(budget, true)) {}
     mesh.faces.truncate(budget);
     mesh.faces
@@ -83,13 +83,13 @@ pub(super) fn collapse(
 
 impl Mesh<'_> {
     fn points_of(&self, face: &Face) -> [DVec3; 3] {
-        face.corners.map(|corner| self.points[corner.place as usize])
+        face.corners.map(|corner| self.points[corner.position as usize])
     }
 
     fn measure(&mut self, budget: usize) {
         let edges = |face: &Face| [0, 1, 2].map(|at| (face.corners[at], face.corners[(at + 1) % 3]));
-        let painted_edges: HashSet<_> =
-            self.faces.iter().flat_map(edges).map(|(a, b)| (a.paint, b.paint)).collect();
+        let wedge_edges: HashSet<_> =
+            self.faces.iter().flat_map(edges).map(|(a, b)| (a.wedge, b.wedge)).collect();
         // A border counts as a strip as wide as a final triangle, however fine the mesh is now.
         let area: f64 = self.faces.iter().map(|face| area_normal(self.points_of(face)).length() / 2.0).sum();
         let strip = BORDER_WEIGHT * (area / budget as f64).sqrt();
@@ -99,33 +99,36 @@ impl Mesh<'_> {
             let (normal, twice_area) = area_normal(points).normalize_and_length();
             let plane = Quadric::plane(normal, points[0], twice_area / 2.0);
             for (a, b) in edges(face) {
-                self.shape_errors[a.place as usize] += plane;
-                if !painted_edges.contains(&(b.paint, a.paint)) {
-                    let [start, end] = [a, b].map(|corner| self.points[corner.place as usize]);
+                self.shape_errors[a.position as usize] += plane;
+                if !wedge_edges.contains(&(b.wedge, a.wedge)) {
+                    let [start, end] = [a, b].map(|corner| self.points[corner.position as usize]);
                     let outward = (end - start).cross(normal).normalize_or_zero();
                     let wall = Quadric::plane(outward, start, start.distance(end) * strip);
-                    self.shape_errors[a.place as usize] += wall;
-                    self.shape_errors[b.place as usize] += wall;
+                    self.shape_errors[a.position as usize] += wall;
+                    self.shape_errors[b.position as usize] += wall;
                 }
             }
             if !self.attributes.is_empty() {
-                let paints = face.corners.map(|corner| corner.paint as usize);
-                let error = AttributeQuadric::triangle(points, paints.map(|paint| self.attributes[paint]));
-                paints.into_iter().for_each(|paint| self.paint_errors[paint] += error);
+                let wedges = face.corners.map(|corner| corner.wedge as usize);
+                let error = AttributeQuadric::triangle(points, wedges.map(|wedge| self.attributes[wedge]));
+                wedges.into_iter().for_each(|wedge| self.attribute_errors[wedge] += error);
             }
         }
     }
 
     /// Makes the cheapest moves that do not depend on each other, and tells whether there were any.
     fn pass(&mut self, budget: usize, may_fold: bool) -> bool {
-        let corners =
-            self.faces.iter().zip(0..).flat_map(|(face, at)| face.corners.map(|corner| (corner.place, at)));
+        let corners = self
+            .faces
+            .iter()
+            .zip(0..)
+            .flat_map(|(face, at)| face.corners.map(|corner| (corner.position, at)));
         let faces_at = Buckets::new(self.points.len(), corners);
         let places = 0..self.points.len() as u32;
         let mut moves: Vec<_> =
             places.filter_map(|from| self.best_move(from, faces_at.get(from), may_fold)).collect();
         moves.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        // Dearer moves wait, since these may make way for cheaper ones. A move takes two faces.
+        // Costlier collapses wait for the next pass, which may find cheaper ones. Each removes two faces.
         moves.truncate((moves.len() / 3).min((self.faces.len() - budget) / 2) + 1);
 
         let mut remaining = self.faces.len();
@@ -166,13 +169,13 @@ impl Mesh<'_> {
         }
         let mut best: Option<Move> = None;
         for face in self.living(around).take(MAX_VALENCE) {
-            let paint = face.corner_at(from)?.paint as usize;
-            for target in face.corners.iter().filter(|corner| corner.place != from) {
-                let (to, point) = (target.place, self.points[target.place as usize]);
+            let wedge = face.corner_at(from)?.wedge as usize;
+            for target in face.corners.iter().filter(|corner| corner.position != from) {
+                let (to, point) = (target.position, self.points[target.position as usize]);
                 let mut cost = self.shape_errors[from as usize].at(point)
                     + LENGTH_WEIGHT * point.distance_squared(self.points[from as usize]).powi(2);
-                if let Some(error) = self.paint_errors.get(paint) {
-                    cost += error.at(point, self.attributes[target.paint as usize]);
+                if let Some(error) = self.attribute_errors.get(wedge) {
+                    cost += error.at(point, self.attributes[target.wedge as usize]);
                 }
                 let is_better = best.as_ref().is_none_or(|best| cost < best.cost && to != best.to);
                 if is_better && (may_fold || !self.folds(from, to, around)) {
@@ -185,32 +188,35 @@ impl Mesh<'_> {
 
     fn folds(&self, from: u32, to: u32, around: &[u32]) -> bool {
         self.living(around).filter(|face| face.corner_at(to).is_none()).any(|face| {
-            let places = face.corners.map(|corner| if corner.place == from { to } else { corner.place });
+            let places =
+                face.corners.map(|corner| if corner.position == from { to } else { corner.position });
             let before = area_normal(self.points_of(face));
-            let after = area_normal(places.map(|place| self.points[place as usize]));
+            let after = area_normal(places.map(|position| self.points[position as usize]));
             let lengths = (before.length_squared() * after.length_squared()).sqrt();
             before != DVec3::ZERO && before.dot(after) <= MIN_TURN_COSINE * lengths
         })
     }
 
     fn apply(&mut self, from: u32, to: u32, around: &[u32]) {
-        // A corner takes over the paint and normal at the far end of the edge, on its own side of
-        // any seam. Where its side does not reach there, it carries its own along.
+        // A corner takes over the wedge and normal at the far end of the edge, on its own side of
+        // any seam. If the edge has no face on that side, it keeps its own.
         let sides: Vec<_> = self.edge(from, to, around).take(MAX_VALENCE).collect();
         let error = self.shape_errors[from as usize];
         self.shape_errors[to as usize] += error;
         for (old, new) in &sides {
-            if let Some(error) = self.paint_errors.get_mut(old.paint as usize).map(std::mem::take) {
-                self.paint_errors[new.paint as usize] += error;
+            if let Some(error) = self.attribute_errors.get_mut(old.wedge as usize).map(std::mem::take) {
+                self.attribute_errors[new.wedge as usize] += error;
             }
         }
         for &face in around {
-            for corner in self.faces[face as usize].corners.iter_mut().filter(|corner| corner.place == from) {
-                let paint = sides.iter().find(|(old, _)| old.paint == corner.paint);
+            for corner in
+                self.faces[face as usize].corners.iter_mut().filter(|corner| corner.position == from)
+            {
+                let wedge = sides.iter().find(|(old, _)| old.wedge == corner.wedge);
                 let normal = sides.iter().find(|(old, _)| old.normal == corner.normal);
                 *corner = Corner {
-                    place: to,
-                    paint: paint.map_or(corner.paint, |(_, new)| new.paint),
+                    position: to,
+                    wedge: wedge.map_or(corner.wedge, |(_, new)| new.wedge),
                     normal: normal.map_or(corner.normal, |(_, new)| new.normal),
                 };
             }

@@ -8,9 +8,9 @@ use crate::import::soup::{self, Group, Smoothing, Soup, Triangle};
 use crate::model::{Model, Part};
 use crate::topology::{area_normal, first_at_each_position, first_equal};
 
-/// A texture that slides over the surface shows less than a surface that moves as far.
+/// The weight of a uv error, next to a position error of the same length on the surface.
 const UV_WEIGHT: f64 = 0.3;
-/// The share of the model's size that looks as wrong as a colour channel that is off by 1.
+/// A colour error of 1 costs as much as a position error of this share of the model's size.
 const COLOR_WEIGHT: f64 = 0.05;
 
 /// A vertex of the original model.
@@ -26,9 +26,9 @@ struct Vertex {
 
 /// A model like this one with at most `triangle_budget` triangles, and at least one.
 ///
-/// Vertices stay on the original surface. Borders, seams and the lines between materials hold their
-/// course where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
-/// is too small to earn a triangle is left out. Lines and points are kept, besides the budget.
+/// Vertices stay on the original surface. Borders, seams and the lines between materials keep their
+/// shape where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
+/// is too small to keep a triangle is left out. Lines and points are kept, besides the budget.
 pub fn simplify(model: &Model, triangle_budget: usize) -> Model {
     simplify_parts(model, triangle_budget).0
 }
@@ -67,18 +67,23 @@ fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
 }
 
 fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
-    let places = first_at_each_position(&Vec::from_iter(model.positions()));
-    let paints = first_equal(vertices.len(), |at| {
+    let position_ids = first_at_each_position(&Vec::from_iter(model.positions()));
+    let wedges = first_equal(vertices.len(), |at| {
         let Vertex { part, uv, color, alpha, .. } = vertices[at];
-        (places[at], part, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
+        (position_ids[at], part, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
     });
-    let normals =
-        first_equal(vertices.len(), |at| (places[at], vertices[at].normal.to_array().map(f32::to_bits)));
+    let normals = first_equal(vertices.len(), |at| {
+        (position_ids[at], vertices[at].normal.to_array().map(f32::to_bits))
+    });
     let face = |triangle: [u32; 3]| {
         let indices = triangle.map(|at| at as usize);
         let [a, b, c] = indices.map(|at| vertices[at].normal);
         Face {
-            corners: indices.map(|at| Corner { place: places[at], paint: paints[at], normal: normals[at] }),
+            corners: indices.map(|at| Corner {
+                position: position_ids[at],
+                wedge: wedges[at],
+                normal: normals[at],
+            }),
             part: vertices[indices[0]].part as u32,
             is_flat: a.abs_diff_eq(b, 1e-4) && a.abs_diff_eq(c, 1e-4),
         }
@@ -117,18 +122,18 @@ fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
     let mut soup = Soup { groups: groups.collect(), ..Soup::default() };
     for face in faces {
         let has_uvs = !model.parts[face.part as usize].uvs.is_empty();
-        let positions = face.corners.map(|corner| vertices[corner.place as usize].position);
+        let positions = face.corners.map(|corner| vertices[corner.position as usize].position);
         let facing = area_normal(positions).normalize_or_zero().as_vec3();
         let corners = face.corners.map(|corner| {
-            let (index, paint) = (soup.positions.len() as u32, &vertices[corner.paint as usize]);
+            let (index, wedge) = (soup.positions.len() as u32, &vertices[corner.wedge as usize]);
             let normal = vertices[corner.normal as usize].normal;
             // A normal that still fits is kept, so that the faces of a plane go on sharing vertices.
             let least_fit = if face.is_flat { 0.9999 } else { 0.0 };
-            soup.positions.push(vertices[corner.place as usize].position);
+            soup.positions.push(vertices[corner.position as usize].position);
             soup.normals.push(if normal.dot(facing) > least_fit { normal } else { facing });
-            soup.uvs.push(paint.uv);
-            soup.colors.push(paint.color);
-            soup.alphas.push(paint.alpha);
+            soup.uvs.push(wedge.uv);
+            soup.colors.push(wedge.color);
+            soup.alphas.push(wedge.alpha);
             soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
         });
         soup.groups[face.part as usize].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });

@@ -13,9 +13,9 @@ use crate::topology::area_normal;
 
 /// More colours than this make a picture, which can be averaged.
 const MOST_COLORS: usize = 1024;
-/// Among textured faces, a swatch's face spans this many times more of its part than of the texture.
+/// Beside textured faces, a face counts as a swatch only if it covers this many times more of its part than of the texture.
 const STRETCH: f64 = 8.0;
-/// Less of a part's area than this is a slip in its unwrapping, and not worth an object of its own.
+/// Swatch faces with less of a part's area than this are taken for bad uvs, and stay textured.
 const LEAST_SHARE: f64 = 0.01;
 /// In texels, so that a face which is mapped to the very border of its swatch stays inside it.
 const SLACK: f32 = 1.0 / 64.0;

@@ -22,7 +22,7 @@ impl Watch {
         Self { files, polled: loaded.clone(), loaded, polled_at: Instant::now() }
     }
 
-    /// Whether a file has changed and then rested for one poll, so that an export is not read half done.
+    /// Whether a file has changed and then stayed the same for one poll, so that an export is not read half done.
     pub fn saved(&mut self) -> bool {
         if self.polled_at.elapsed() < POLL {
             return false;
