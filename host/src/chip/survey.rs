@@ -39,8 +39,8 @@ impl Batch<'_> {
     }
 
     /// The fragments that pass the depth test. About half of the opaque ones that end up hidden do.
-    pub fn shaded(&self, translucent: bool) -> f64 {
-        if translucent { self.fragments } else { self.pixels.midpoint(self.fragments) }
+    pub fn shaded(&self, see_through: bool) -> f64 {
+        if see_through { self.fragments } else { self.pixels.midpoint(self.fragments) }
     }
 }
 

@@ -41,6 +41,7 @@ struct Kind {
     mipmaps: bool,
     /// The texture has a palette, holes, or edges that clamp.
     special_texture: bool,
+    cutout: bool,
     translucent: bool,
 }
 
@@ -68,6 +69,7 @@ impl Kind {
             special_texture: texture.is_some_and(|texture| {
                 material.cutout || !repeats || texture.format() != TexelFormat::Rgb565
             }),
+            cutout: texture.is_some() && material.cutout,
             translucent: material.opacity < 1 || material.soft_alpha,
         }
     }
@@ -105,7 +107,12 @@ pub(super) fn terms(pack: &Pack<'_>, rows: u16) -> Result<Vec<Term>> {
         fine: pack.is_fine(),
     };
     let mut terms = of_picture(pack, &setting);
+    // An outline draws some rows above and below each band as well.
+    let margin =
+        scene.look.outline.map_or(0.0, |outline| 2.0 * f64::from(outline.width) + when(outline.creases));
+    let redrawn = 1.0 + margin / setting.rows;
     for batch in batches(pack, Kind::of)? {
+        let batch = Batch { pixels: batch.pixels * redrawn, fragments: batch.fragments * redrawn, ..batch };
         terms.extend(of_batch(&batch, &setting));
     }
     if scene.look.antialias {
@@ -198,7 +205,7 @@ fn of_lines(batch: &Batch<'_>, setting: &Setting) -> Vec<Row> {
 }
 
 fn of_general_shader(batch: &Batch<'_>, kind: Kind, setting: &Setting, cause: Cause) -> Vec<Row> {
-    let shaded = batch.shaded(kind.translucent);
+    let shaded = batch.shaded(kind.translucent || kind.cutout);
     vec![
         ("triangle, general", batch.triangles, cause),
         ("span, general", batch.spans(), cause),
@@ -207,6 +214,7 @@ fn of_general_shader(batch: &Batch<'_>, kind: Kind, setting: &Setting, cause: Ca
         ("pixel, general, varying", shaded * when(kind.varies()), cause),
         ("pixel, general, texture", shaded * when(kind.textured), cause),
         ("pixel, general, bilinear", shaded * when(kind.bilinear) * (1.0 + when(kind.mipmaps)), cause),
+        ("pixel, general, lit", shaded * when(kind.per_pixel), cause),
         ("pixel, general, light", shaded * when(kind.per_pixel) * setting.lights, cause),
         (
             "pixel, general, highlight",
@@ -218,7 +226,7 @@ fn of_general_shader(batch: &Batch<'_>, kind: Kind, setting: &Setting, cause: Ca
 
 fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }: &Setting) -> Vec<Row> {
     let (Batch { object, triangles, fragments, .. }, spans) = (*batch, batch.spans());
-    let shaded = batch.shaded(kind.translucent);
+    let shaded = batch.shaded(kind.translucent || kind.cutout);
     let large = fragments / (fragments + MIDDLING_TRIANGLE * triangles).max(1.0);
     let [varying, per_pixel, textured] =
         [kind.varies(), kind.per_pixel, kind.textured].map(|is| shaded * when(is));
@@ -230,12 +238,19 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
     let texture_bytes = object.material.texture.map_or(0.0, |texture| size_of_val(texture.words()) as f64);
     vec![
         ("triangle, varying", triangles * when(kind.varies()), Cause::Triangles),
+        (
+            "triangle, flat and varying",
+            triangles * when(kind.varies() && kind.lit && !kind.smooth),
+            Cause::Triangles,
+        ),
         ("triangle, textured", triangles * when(kind.textured), Cause::Triangles),
         ("triangle, per pixel", triangles * when(kind.per_pixel), Cause::PixelLighting),
         ("triangle, mipmaps", triangles * when(kind.mipmaps), Cause::Mipmaps),
         ("span", spans, Cause::Triangles),
         ("span, varying", spans * when(kind.varies()), Cause::Triangles),
         ("span, textured", spans * when(kind.textured), Cause::Texture),
+        ("span, called sampler", spans * when(called), Cause::Texture),
+        ("span, per pixel", spans * when(kind.per_pixel), Cause::PixelLighting),
         ("fragment", fragments, Cause::Pixels),
         ("pixel, varying, small triangle", varying * (1.0 - large), Cause::Pixels),
         ("pixel, varying light", uneven, Cause::Pixels),
@@ -248,6 +263,7 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
         ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
         ("pixel, called sampler", shaded * when(called), Cause::Texture),
         ("pixel, bilinear", shaded * when(kind.bilinear), Cause::Filter),
+        ("pixel, bilinear cut-out", shaded * when(kind.bilinear && kind.cutout), Cause::Filter),
         ("pixel, mipmaps", shaded * when(kind.mipmaps), Cause::Mipmaps),
         ("pixel, bilinear mipmaps", shaded * when(kind.bilinear && kind.mipmaps), Cause::Filter),
         ("pixel, lit", per_pixel * when(!kind.toon), Cause::PixelLighting),
