@@ -34,6 +34,11 @@ impl Extent {
         visibility: Visibility::Behind,
         layer: 0,
     };
+
+    /// The pixels that it may cover. Empty if it is culled.
+    pub const fn area(&self) -> Rect {
+        self.area
+    }
 }
 
 /// The result of culling a meshlet.
