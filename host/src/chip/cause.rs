@@ -37,7 +37,7 @@ impl Cause {
             Self::Bands => ["work that each band repeats", "allow more RAM, for taller bands"],
             Self::Objects => ["setting up objects", "merge the objects that never move into one model"],
             Self::Triangles => ["triangles", "simplify with `--max-triangles N` or `.max_triangles(n)`"],
-            Self::Pixels => ["filling pixels", "use flat shading, or show it smaller"],
+            Self::Pixels => ["filling pixels", "show it smaller, or use flat shading if it is smooth"],
             Self::Lines => ["lines", "draw fewer edges"],
             Self::Lights => ["lighting vertices", "use fewer lights, and directional ones"],
             Self::PixelLighting => {

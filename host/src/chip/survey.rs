@@ -26,6 +26,9 @@ pub(super) struct Batch<'a> {
     pub number: usize,
     /// Those in meshlets that are not culled.
     pub triangles: f64,
+    /// The objects and meshlets that are not culled, and the sum of their heights in pixels.
+    pub extents: f64,
+    pub extent_rows: f64,
     /// The pixels that the objects cover, were they alone.
     pub pixels: f64,
     /// The same, with a pixel counted once for each face that covers it.
@@ -65,7 +68,8 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
     let index = largest.copied().unwrap_or_default();
     let object = whole.objects[index];
     let number = object.parent.map_or(index, |parent| parent as usize);
-    let mut batch = Batch { object, number, triangles: 0.0, pixels: 0.0, fragments: 0.0 };
+    let mut batch =
+        Batch { object, number, triangles: 0.0, extents: 0.0, extent_rows: 0.0, pixels: 0.0, fragments: 0.0 };
 
     let shrink = pack.width().max(pack.height()).div_ceil(LONGEST_SIDE).max(1);
     let [width, height] = [pack.width(), pack.height()].map(|side| side.div_ceil(shrink));
@@ -86,6 +90,11 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
             let layers = (1.0 - f64::from(level.min(254)) / 255.0).log(1.0 - OPACITY);
             batch.pixels += pixel_area / f64::from(FRAMES);
             batch.fragments += layers.round().max(1.0) * pixel_area / f64::from(FRAMES);
+        }
+        for area in extents.iter().map(Extent::area).filter(|area| !area.is_empty()) {
+            batch.extents += 1.0 / f64::from(FRAMES);
+            // Rounding outward adds about a row, at either scale.
+            batch.extent_rows += f64::from((area.height() - 1) * shrink + 1) / f64::from(FRAMES);
         }
     }
     Ok(batch)

@@ -178,12 +178,18 @@ fn of_geometry(batch: &Batch<'_>, kind: Kind, setting: &Setting) -> Vec<Row> {
     let (Batch { object: Object { mesh, .. }, triangles, pixels, .. }, look) = (*batch, setting.look);
     // Stands for the number of vertices.
     let mesh_words = triangles * mesh.words().len() as f64 / mesh.triangle_count() as f64;
+    // A meshlet is projected again in each band that it meets.
+    let visits = batch.extents + batch.extent_rows / setting.rows;
+    let visited_words = mesh_words * visits / batch.extents.max(1.0);
     let lit = mesh_words * when(kind.lit && !kind.per_pixel);
     let is_full = setting.lamps > 0.0 || setting.lights > 1.0 || kind.highlights;
     vec![
         ("triangle", triangles, Cause::Triangles),
         ("triangle, fine", triangles * when(setting.fine), Cause::Precision),
+        ("meshlet, drawn", batch.extents, Cause::Triangles),
+        ("meshlet, drawn again", visits - batch.extents, Cause::Bands),
         ("mesh word", mesh_words, Cause::Triangles),
+        ("mesh word, read again", visited_words - mesh_words, Cause::Bands),
         ("span in a band", batch.spans() / setting.rows, Cause::Bands),
         ("vertex light", lit * setting.lights, Cause::Lights),
         ("vertex light, beyond one sun", lit * when(is_full), Cause::Lights),
@@ -254,6 +260,8 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
         ("fragment", fragments, Cause::Pixels),
         ("pixel, varying, small triangle", varying * (1.0 - large), Cause::Pixels),
         ("pixel, varying light", uneven, Cause::Pixels),
+        ("pixel, texture, small triangle", textured * (1.0 - large), Cause::Texture),
+        ("pixel, texture, varying light", uneven * when(kind.textured), Cause::Texture),
         ("pixel, dither", varying * when(look.dither), Cause::Dither),
         ("pixel, tone map", uneven * when(look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, bright light", uneven * when(lamps > 0.0 || look.tonemap != ToneMap::None), Cause::ToneMap),
