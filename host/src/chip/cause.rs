@@ -56,7 +56,7 @@ impl Cause {
             Self::Outline => ["the outline", "make it one pixel wide and without creases, or remove it"],
             Self::Antialiasing => ["anti-aliasing", r#"set "antialias": false"#],
             Self::Format => ["drawing with 8 bits a channel", "bake for rgb565, rgb666 or gray4"],
-            Self::Precision => ["the fine precision", r#"set "precision": "fast""#],
+            Self::Precision => ["the wide or fine precision", r#"set "precision": "fast""#],
             Self::CodeInFlash => ["waiting for code in flash", "allow more RAM, or a narrower picture"],
             Self::PackInFlash => {
                 ["waiting for the pack in flash", "allow more RAM, or shrink meshes and textures"]

@@ -4,7 +4,7 @@ use fixel::asset::Mesh;
 use fixel::math::{Angle, fx};
 use fixel::pack::Pack;
 use fixel::pixel::{Color, Format};
-use fixel::scene::{Look, Material, Object, Shading, ToneMap};
+use fixel::scene::{Look, Material, Object, Shading, ToneMap, Wireframe};
 use fixel::{Extent, Fast, Fine, Precision, Renderer, Workspace};
 
 use crate::Result;
@@ -29,6 +29,8 @@ pub(super) struct Batch<'a> {
     /// The objects and meshlets that are not culled, and the sum of their heights in pixels.
     pub extents: f64,
     pub extent_rows: f64,
+    /// How often a row of pixels crosses an edge. Too few are counted where edges lie close together.
+    pub crossings: f64,
     /// The pixels that the objects cover, were they alone.
     pub pixels: f64,
     /// The same, with a pixel counted once for each face that covers it.
@@ -36,9 +38,10 @@ pub(super) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// In proportion to the rows of pixels in all its triangles, whose height goes with the root of their area.
+    /// In proportion to the rows of pixels in all its triangles. Those that are not slivers are about 1.3 times as high
+    /// as the root of their area.
     pub fn spans(&self) -> f64 {
-        (self.fragments * self.triangles).sqrt()
+        (self.fragments * self.triangles).sqrt().max(self.crossings / 1.3)
     }
 
     /// The fragments that pass the depth test. About half of the opaque ones that end up hidden do.
@@ -68,15 +71,23 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
     let index = largest.copied().unwrap_or_default();
     let object = whole.objects[index];
     let number = object.parent.map_or(index, |parent| parent as usize);
-    let mut batch =
-        Batch { object, number, triangles: 0.0, extents: 0.0, extent_rows: 0.0, pixels: 0.0, fragments: 0.0 };
+    let mut batch = Batch {
+        object,
+        number,
+        triangles: 0.0,
+        extents: 0.0,
+        extent_rows: 0.0,
+        crossings: 0.0,
+        pixels: 0.0,
+        fragments: 0.0,
+    };
 
     let shrink = pack.width().max(pack.height()).div_ceil(LONGEST_SIDE).max(1);
     let [width, height] = [pack.width(), pack.height()].map(|side| side.div_ceil(shrink));
     let renderer = Renderer::<P>::new(width, height, Format::Rgb888);
     let pixel_area =
         f64::from(pack.width()) * f64::from(pack.height()) / (f64::from(width) * f64::from(height));
-    let mut scene = as_layers(whole, members);
+    let [mut scene, mut wires] = [Wireframe::None, Wireframe::All].map(|how| alone(whole, members, how));
     let (mut extents, mut workspace) =
         (vec![Extent::EMPTY; scene.extent_count()], Box::new(Workspace::new()));
     let (mut color, mut depth) =
@@ -96,12 +107,18 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
             // Rounding outward adds about a row, at either scale.
             batch.extent_rows += f64::from((area.height() - 1) * shrink + 1) / f64::from(FRAMES);
         }
+
+        pack.turn(&mut wires.objects, Angle::of_turn(frame, FRAMES));
+        let plan = renderer.plan(&wires, &mut extents)?;
+        let bytes = plan.draw(plan.area(), &mut workspace, &mut color, &mut depth)?.into_bytes();
+        let starts = bytes.windows(4).step_by(3).filter(|pair| pair[0] == 0 && pair[3] > 0).count();
+        batch.crossings += starts as f64 * f64::from(shrink) / f64::from(FRAMES);
     }
     Ok(batch)
 }
 
-/// The scene with only `members`, as faint white layers, wireframes too. The others stay as empty parents.
-fn as_layers<'a>(whole: &HeapScene<'a>, members: &[usize]) -> HeapScene<'a> {
+/// The scene with only `members`, as faint white layers or as white edges. The others stay as empty parents.
+fn alone<'a>(whole: &HeapScene<'a>, members: &[usize], wireframe: Wireframe) -> HeapScene<'a> {
     let mut scene = whole.clone();
     scene.objects.iter_mut().for_each(|object| object.mesh = Mesh::EMPTY);
     for &index in members {
@@ -109,6 +126,7 @@ fn as_layers<'a>(whole: &HeapScene<'a>, members: &[usize]) -> HeapScene<'a> {
         let material = Material {
             shading: Shading::Unlit,
             cull,
+            wireframe,
             opacity: fx(OPACITY),
             ..Material::colored(Color::WHITE)
         };

@@ -1,5 +1,6 @@
 //! Counts the work in a frame. `costs.tsv` has the cycles that one unit of each term takes on each chip.
 
+use fixel::Styles;
 use fixel::asset::TexelFormat;
 use fixel::pack::Pack;
 use fixel::pixel::{Color, Format};
@@ -12,6 +13,8 @@ use crate::render::scene_of;
 
 /// A triangle of this many pixels counts half as small and half as large. The two are drawn in different ways.
 const MIDDLING_TRIANGLE: f64 = 200.0;
+/// Toon meshlets with triangles of this many pixels count half as dense.
+const DENSE_TRIANGLE: f64 = 100.0;
 /// A texture of this many bytes counts as missing the flash cache half of the time.
 const CACHED_TEXTURE: f64 = 16.0 * 1024.0;
 
@@ -85,6 +88,10 @@ struct Setting {
     /// Whether it is drawn with 8 bits a channel or in the fine precision, for which chips have no fast code.
     general: Option<Cause>,
     fine: bool,
+    /// Whether depth has 32 bits.
+    wide: bool,
+    /// Whether textures are lit by white light of at most 1, for which there are quicker kernels.
+    white: bool,
 }
 
 /// 1 if `holds`, and otherwise 0.
@@ -105,6 +112,8 @@ pub(super) fn terms(pack: &Pack<'_>, rows: u16) -> Result<Vec<Term>> {
             .into_iter()
             .find_map(|(holds, cause)| holds.then_some(cause)),
         fine: pack.is_fine(),
+        wide: pack.is_wide(),
+        white: pack.styles().contains(Styles::WHITE_LIGHT),
     };
     let mut terms = of_picture(pack, &setting);
     // An outline draws some rows above and below each band as well.
@@ -185,6 +194,8 @@ fn of_geometry(batch: &Batch<'_>, kind: Kind, setting: &Setting) -> Vec<Row> {
     let is_full = setting.lamps > 0.0 || setting.lights > 1.0 || kind.highlights;
     vec![
         ("triangle", triangles, Cause::Triangles),
+        ("triangle, wide", triangles * when(setting.wide), Cause::Precision),
+        ("fragment, wide", batch.fragments * when(setting.wide), Cause::Precision),
         ("triangle, fine", triangles * when(setting.fine), Cause::Precision),
         ("meshlet, drawn", batch.extents, Cause::Triangles),
         ("meshlet, drawn again", visits - batch.extents, Cause::Bands),
@@ -230,7 +241,11 @@ fn of_general_shader(batch: &Batch<'_>, kind: Kind, setting: &Setting, cause: Ca
     ]
 }
 
-fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }: &Setting) -> Vec<Row> {
+fn of_kernel(
+    batch: &Batch<'_>,
+    kind: Kind,
+    &Setting { look, lights, lamps, white, .. }: &Setting,
+) -> Vec<Row> {
     let (Batch { object, triangles, fragments, .. }, spans) = (*batch, batch.spans());
     let shaded = batch.shaded(kind.translucent || kind.cutout);
     let large = fragments / (fragments + MIDDLING_TRIANGLE * triangles).max(1.0);
@@ -239,8 +254,13 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
     // Light that is the same all over a large triangle takes a cheaper kernel.
     let uneven = varying * if kind.smooth || kind.vertex_colors { 1.0 } else { 1.0 - large };
     // Only the commonest textures have a sampler that is compiled into the loop.
-    let called =
-        kind.textured && (kind.special_texture || kind.mipmaps || kind.per_pixel || kind.translucent);
+    let slow_mipmaps = kind.mipmaps && (kind.bilinear || kind.per_pixel || kind.highlights || !white);
+    let called = kind.textured && (kind.special_texture || kind.translucent || slow_mipmaps);
+    // Small toon triangles under one sun are lit at their vertices.
+    let is_simple_toon = kind.toon && lights == 1.0 && lamps == 0.0 && !kind.highlights && !called;
+    let dense_toon =
+        per_pixel * when(is_simple_toon) * triangles / (triangles + fragments / DENSE_TRIANGLE).max(1.0);
+    let per_pixel = per_pixel - dense_toon;
     let texture_bytes = object.material.texture.map_or(0.0, |texture| size_of_val(texture.words()) as f64);
     vec![
         ("triangle, varying", triangles * when(kind.varies()), Cause::Triangles),
@@ -266,6 +286,7 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
         ("pixel, tone map", uneven * when(look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, bright light", uneven * when(lamps > 0.0 || look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, texture", textured, Cause::Texture),
+        ("pixel, texture, coloured light", textured * when(!white), Cause::Texture),
         ("pixel, texture, tone map", textured * when(look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, texture with highlights", textured * when(kind.highlights), Cause::Highlights),
         ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
@@ -275,7 +296,8 @@ fn of_kernel(batch: &Batch<'_>, kind: Kind, &Setting { look, lights, lamps, .. }
         ("pixel, mipmaps", shaded * when(kind.mipmaps), Cause::Mipmaps),
         ("pixel, bilinear mipmaps", shaded * when(kind.bilinear && kind.mipmaps), Cause::Filter),
         ("pixel, lit", per_pixel * when(!kind.toon), Cause::PixelLighting),
-        ("pixel, toon", shaded * when(kind.toon), Cause::PixelLighting),
+        ("pixel, toon", per_pixel * when(kind.toon), Cause::PixelLighting),
+        ("pixel, dense toon", dense_toon, Cause::PixelLighting),
         ("pixel light", per_pixel * lights, Cause::PixelLighting),
         ("pixel light, lamp, large triangle", per_pixel * lamps.min(1.0) * large, Cause::PixelLighting),
         ("pixel light, lamp, small triangle", per_pixel * lamps * (1.0 - large), Cause::PixelLighting),
