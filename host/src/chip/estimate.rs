@@ -41,10 +41,10 @@ impl Estimate {
             let [code_cause, data_cause] =
                 if chip.has_serial_flash() { [Cause::CodeInFlash, Cause::PackInFlash] } else { [cause; 2] };
             let code = code * layout.share_of_code_stalls();
-            // Pixels read textures, and all else reads meshes.
-            let in_ram =
-                if name.starts_with("pixel") { layout.pack_in_ram.into() } else { layout.meshes_in_ram };
-            let data = data * (1.0 - in_ram);
+            let reads_texture = matches!(cause, Cause::Texture | Cause::Filter | Cause::Mipmaps);
+            let in_ram = if reads_texture { layout.pack_in_ram.into() } else { layout.meshes_in_ram };
+            // The table is for code in flash. Without that, data has the whole cache and misses about half as often.
+            let data = data * (1.0 - in_ram) * layout.share_of_code_stalls().midpoint(1.0);
             for (cause, cycles) in [(cause, working), (code_cause, code), (data_cause, data)] {
                 *spent.entry(cause).or_default().entry(object).or_default() += cycles;
             }

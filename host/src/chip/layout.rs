@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use fixel::Styles;
 use fixel::pack::Pack;
 use fixel::scene::Object;
 
@@ -12,7 +13,9 @@ use crate::render::scene_of;
 use crate::{Error, Result};
 
 /// The stack of a frame's deepest call, with a margin.
-const STACK: usize = 3584;
+const STACK: usize = 3328;
+/// Fog, blending and outlines take this much more.
+const EFFECTS_STACK: usize = 1024;
 /// Room for the code that most scenes run. A budget that is over four times as large gives a quarter.
 const USUAL_CODE: usize = 48 * 1024;
 /// Room for all the code that nearly any scene links.
@@ -131,8 +134,11 @@ impl Budget {
     fn drawing(&self, pack: &Pack<'_>, rows: u16) -> Vec<(String, usize)> {
         let mut ram = drawing_ram(pack, rows, self.color_buffers.into());
         if self.chip.is_some() {
-            // `scene()` returns its value on the stack, where the compiler may make a second copy.
-            ram.push(("stack".into(), STACK + crate::bake::scene_bytes(pack)));
+            let effects = [Styles::FOG, Styles::TRANSLUCENT, Styles::OUTLINE]
+                .map(|style| pack.styles().contains(style));
+            let calls = STACK + if effects.contains(&true) { EFFECTS_STACK } else { 0 };
+            // `scene()` returns its value on the stack, where the compiler may make two more copies.
+            ram.push(("stack".into(), calls + 2 * crate::bake::scene_bytes(pack)));
         }
         ram
     }

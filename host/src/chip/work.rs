@@ -11,8 +11,9 @@ use super::survey::{Batch, batches};
 use crate::Result;
 use crate::render::scene_of;
 
-/// A triangle of this many pixels counts half as small and half as large. The two are drawn in different ways.
-const MIDDLING_TRIANGLE: f64 = 200.0;
+/// Triangles whose spans are this many pixels long count half as small and half as large. The two are drawn in
+/// different ways.
+const MIDDLING_SPAN: f64 = 20.0;
 /// Toon meshlets with triangles of this many pixels count half as dense.
 const DENSE_TRIANGLE: f64 = 100.0;
 /// A texture of this many bytes counts as missing the flash cache half of the time.
@@ -190,7 +191,7 @@ fn of_geometry(batch: &Batch<'_>, kind: Kind, setting: &Setting) -> Vec<Row> {
     // A meshlet is projected again in each band that it meets.
     let visits = batch.extents + batch.extent_rows / setting.rows;
     let visited_words = mesh_words * visits / batch.extents.max(1.0);
-    let lit = mesh_words * when(kind.lit && !kind.per_pixel);
+    let lit = triangles * when(kind.lit && !kind.per_pixel);
     let is_full = setting.lamps > 0.0 || setting.lights > 1.0 || kind.highlights;
     vec![
         ("triangle", triangles, Cause::Triangles),
@@ -248,11 +249,16 @@ fn of_kernel(
 ) -> Vec<Row> {
     let (Batch { object, triangles, fragments, .. }, spans) = (*batch, batch.spans());
     let shaded = batch.shaded(kind.translucent || kind.cutout);
-    let large = fragments / (fragments + MIDDLING_TRIANGLE * triangles).max(1.0);
-    let [varying, per_pixel, textured] =
-        [kind.varies(), kind.per_pixel, kind.textured].map(|is| shaded * when(is));
-    // Light that is the same all over a large triangle takes a cheaper kernel.
-    let uneven = varying * if kind.smooth || kind.vertex_colors { 1.0 } else { 1.0 - large };
+    let width = fragments / spans.max(1.0);
+    let large = width.powi(2) / (width.powi(2) + MIDDLING_SPAN.powi(2));
+    // Slivers take the way for large triangles too, which costs more for each row.
+    let height = spans / triangles.max(1.0);
+    let tall_spans = spans * height.powi(2) / (height.powi(2) + MIDDLING_SPAN.powi(2));
+    let [varying, textured] = [kind.varies(), kind.textured].map(|is| shaded * when(is));
+    // Large triangles are mostly flat. Their light is then the same all over, which takes a cheaper kernel.
+    let is_even = !kind.vertex_colors && (!kind.smooth || lamps == 0.0 && !kind.highlights);
+    let uneven = varying * (1.0 - large * when(is_even));
+    let per_pixel = uneven * when(kind.per_pixel);
     // Only the commonest textures have a sampler that is compiled into the loop.
     let slow_mipmaps = kind.mipmaps && (kind.bilinear || kind.per_pixel || kind.highlights || !white);
     let called = kind.textured && (kind.special_texture || kind.translucent || slow_mipmaps);
@@ -273,6 +279,8 @@ fn of_kernel(
         ("triangle, per pixel", triangles * when(kind.per_pixel), Cause::PixelLighting),
         ("triangle, mipmaps", triangles * when(kind.mipmaps), Cause::Mipmaps),
         ("span", spans, Cause::Triangles),
+        ("span, tall", tall_spans, Cause::Triangles),
+        ("span, tall, varying", tall_spans * when(kind.varies()), Cause::Triangles),
         ("span, varying", spans * when(kind.varies()), Cause::Triangles),
         ("span, textured", spans * when(kind.textured), Cause::Texture),
         ("span, called sampler", spans * when(called), Cause::Texture),
@@ -282,11 +290,13 @@ fn of_kernel(
         ("pixel, varying light", uneven, Cause::Pixels),
         ("pixel, texture, small triangle", textured * (1.0 - large), Cause::Texture),
         ("pixel, texture, varying light", uneven * when(kind.textured), Cause::Texture),
-        ("pixel, dither", varying * when(look.dither), Cause::Dither),
+        ("pixel, one colour, dither", (shaded - uneven) * when(look.dither && !kind.textured), Cause::Dither),
+        ("pixel, dither", uneven * when(look.dither), Cause::Dither),
         ("pixel, tone map", uneven * when(look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, bright light", uneven * when(lamps > 0.0 || look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, texture", textured, Cause::Texture),
         ("pixel, texture, coloured light", textured * when(!white), Cause::Texture),
+        ("pixel, texture, dither", textured * when(look.dither), Cause::Dither),
         ("pixel, texture, tone map", textured * when(look.tonemap != ToneMap::None), Cause::ToneMap),
         ("pixel, texture with highlights", textured * when(kind.highlights), Cause::Highlights),
         ("pixel, large texture", textured * texture_bytes / (texture_bytes + CACHED_TEXTURE), Cause::Texture),
@@ -296,6 +306,7 @@ fn of_kernel(
         ("pixel, mipmaps", shaded * when(kind.mipmaps), Cause::Mipmaps),
         ("pixel, bilinear mipmaps", shaded * when(kind.bilinear && kind.mipmaps), Cause::Filter),
         ("pixel, lit", per_pixel * when(!kind.toon), Cause::PixelLighting),
+        ("pixel, lit, even", (varying - uneven) * when(kind.per_pixel), Cause::PixelLighting),
         ("pixel, toon", per_pixel * when(kind.toon), Cause::PixelLighting),
         ("pixel, dense toon", dense_toon, Cause::PixelLighting),
         ("pixel light", per_pixel * lights, Cause::PixelLighting),
