@@ -17,7 +17,7 @@ use micromath::{F32Ext, Quaternion};
 use super::model;
 
 /// A page across the whole panel would take 4 KB of colour and depth, so it is drawn in tiles.
-const TILE_WIDTH: u16 = 16;
+const TILE_WIDTH: u16 = 8;
 const TILE_PIXELS: usize = TILE_WIDTH as usize * 8;
 
 pub type Memory = fixel::Memory<model::Precision, { model::EXTENTS }, TILE_PIXELS, TILE_PIXELS>;
@@ -36,7 +36,9 @@ pub fn draw(
     let readings =
         roll_and_pitch(rotation).map(|degrees| heapless::format!(4; "{degrees:4}").unwrap_or_default());
 
-    let mut frame = model::RENDERER.frame(scene, &mut memory.scratch)?;
+    // Moving it out of its `Result` would double its stack.
+    let mut frame = model::RENDERER.frame(scene, &mut memory.scratch);
+    let frame = frame.as_mut().map_err(|error| *error)?;
     let picture = frame.plan().area();
     for left in (0..picture.right).step_by(TILE_WIDTH.into()) {
         frame.select(Rect { left, right: left + TILE_WIDTH, ..picture });

@@ -20,14 +20,15 @@ const CLOCK_HZ: u32 = 96_000_000;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    // `entry` turns this into a safe `&'static mut` reference.
+    // `entry` turns these into safe `&'static mut` references.
     static mut MEMORY: attitude::Memory = attitude::Memory::new();
+    static mut SCENE: model::Scene = model::SCENE.unwrap();
 
-    let (mut panel, mut scene, mut step) = (start_panel(), load_scene(), 0u32);
+    let (mut panel, mut step) = (start_panel(), 0u32);
     loop {
         // Put your sensor's quaternion here.
         let orientation = attitude::simulated_flight(step);
-        attitude::draw(&mut scene, orientation, MEMORY, |band| {
+        attitude::draw(SCENE, orientation, MEMORY, |band| {
             let area = band.area();
             let (start, end) = ((area.left as u8, area.top as u8), (area.right as u8, area.bottom as u8));
             // A tile that the bus loses is sent again with the next frame.
@@ -38,7 +39,7 @@ fn main() -> ! {
     }
 }
 
-/// Not inlined, like `load_scene`, so that its locals leave the stack before drawing starts.
+/// Not inlined, so that its locals leave the stack before drawing starts.
 #[inline(never)]
 fn start_panel() -> Ssd1306<impl WriteOnlyDataCommand, DisplaySize128x64, BasicMode> {
     let chip = embassy_stm32::init(clocks());
@@ -50,11 +51,6 @@ fn start_panel() -> Ssd1306<impl WriteOnlyDataCommand, DisplaySize128x64, BasicM
     cortex_m::asm::delay(CLOCK_HZ / 10);
     panel.init().unwrap();
     panel
-}
-
-#[inline(never)]
-fn load_scene() -> model::Scene {
-    model::scene().unwrap()
 }
 
 /// 96 MHz from the internal 16 MHz oscillator, so that any crystal or none will do.
