@@ -1,6 +1,6 @@
 use fixel_host::build::{Bake, Chip, Format};
 
-/// The Pico's 2 MiB, less room for a program that links every style.
+/// The Pico's 2 MiB, less room for the code of a scene with many styles.
 const FLASH: usize = (2048 - 320) * 1024;
 /// With the panel's driver and the text, the program stays under 64 KB. A larger budget draws faster.
 const RAM: usize = 61 * 1024;
