@@ -1,16 +1,19 @@
 //! A baked scene, read in place.
 //!
-//! A pack is little-endian 32-bit words: a header, the camera and look, the lights, the objects, and
-//! then the meshes and textures that the objects point to. `docs/pack-format.md` has the layout.
+//! A pack is little-endian 32-bit words: a header, the camera and look, the lights, the objects,
+//! the meshes and textures that the objects point to, and any sections. `docs/pack-format.md` has the layout.
 
 #[doc(hidden)]
 pub mod copy;
 #[doc(hidden)]
 pub mod include;
 mod records;
+mod section;
 mod version_1;
 
 use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
+#[doc(hidden)]
+pub use section::{Section, write_section};
 
 use crate::asset::{Mesh, Texture, after};
 use crate::error::{Buffer, attempt};
@@ -46,7 +49,9 @@ mod word {
     pub const ORIGIN: usize = 11;
     /// The high half. Version 1 ends before it.
     pub const MORE_STYLES: usize = 17;
-    pub const COUNT: usize = 18;
+    /// Where the first section starts, or the pack's length.
+    pub const SECTIONS: usize = 18;
+    pub const COUNT: usize = 19;
 }
 
 /// The scene file's point `p` is at `(p - origin) · 2^doublings` in a pack. Both are zero unless the
@@ -228,7 +233,7 @@ impl<'a> Pack<'a> {
         if !Codec::reading(words).object(&mut object, &mut links) {
             return Err(Error::Damaged);
         }
-        let assets = after(self.words, self.object_at(self.object_count()));
+        let assets = self.assets();
         if links.mesh != NONE {
             object.mesh = attempt!(Mesh::new(after(assets, links.mesh as usize)));
         }
@@ -316,6 +321,7 @@ pub fn write_head<'a, P: Precision>(
     header[word::MAGIC] = MAGIC;
     header[word::VERSION] = VERSION;
     header[word::LEN] = u32::try_from(word::COUNT + records + assets.len()).map_err(|_| Error::Damaged)?;
+    header[word::SECTIONS] = header[word::LEN];
     header[word::SIZE] = u32::from(height) << 16 | u32::from(width);
     header[word::FORMAT] = renderer.format() as u32;
     header[word::PRECISION] = if P::FINE { 1 } else { 2 * u32::from(P::DROPPED_DEPTH_BITS == 0) };
