@@ -48,6 +48,50 @@ impl Angle {
         Self(fraction(rest, steps))
     }
 
+    /// The direction of the point (`x`, `y`), counter-clockwise from the x axis. The origin gives zero.
+    ///
+    /// `Angle::atan2(v.x, v.z)` is the turn about y that points a model's z axis along `v`.
+    pub fn atan2(y: Fx, x: Fx) -> Self {
+        /// A least-squares fit of atan(r) / r in r², in steps of an angle, highest power first.
+        const SERIES: [i32; 9] = [
+            1_639_230,
+            -9_673_836,
+            26_894_801,
+            -49_178_005,
+            71_620_668,
+            -96_757_297,
+            136_609_726,
+            -227_849_559,
+            683_565_188,
+        ];
+        let (rise, run) = (y.to_bits().unsigned_abs(), x.to_bits().unsigned_abs());
+        let octant = match (rise.min(run), rise.max(run)) {
+            (0, _) => 0,
+            (short, long) if short == long => 1 << 29,
+            (short, long) => odd_series(&SERIES, (fraction(short, long) >> 2) as i32) as u32,
+        };
+        let quadrant = if rise > run { (1 << 30) - octant } else { octant };
+        let half = Self(if x.is_negative() { (1 << 31) - quadrant } else { quadrant });
+        if y.is_negative() { -half } else { half }
+    }
+
+    /// In degrees, from -180 to 180.
+    pub fn to_degrees(self) -> Fx {
+        Fx::from_bits(((mul_wide(self.0 as i32, 360) + (1 << 15)) >> 16) as i32)
+    }
+
+    /// In radians, from -π to π.
+    pub fn to_radians(self) -> Fx {
+        // 2π · 2^28
+        Fx::from_bits(((mul_wide(self.0 as i32, 1_686_629_713) + (1 << 43)) >> 44) as i32)
+    }
+
+    /// The angle that is `t` of the way to `other`, by the shorter way round.
+    #[must_use]
+    pub fn lerp(self, other: Self, t: Fx) -> Self {
+        self + Self((mul_wide((other - self).0 as i32, t.to_bits()) >> 16) as u32)
+    }
+
     /// From steps of 2^-32 turn.
     pub const fn from_bits(bits: u32) -> Self {
         Self(bits)
@@ -77,11 +121,16 @@ fn sine(turn: u32) -> i32 {
     const SERIES: [i32; 7] = [61, -3864, 172_272, -5_026_995, 85_569_306, -693_598_668, 1_686_629_713];
     let within_half = turn & 0x7FFF_FFFF;
     let x = within_half.min((1 << 31) - within_half) as i32;
+    let size = odd_series(&SERIES, x).min(1 << 30);
+    if turn >> 31 == 0 { size } else { -size }
+}
+
+/// `x` times a polynomial in x², for an `x` from 0 to 1 with 30 fraction bits.
+#[inline(always)]
+fn odd_series(terms: &[i32], x: i32) -> i32 {
     let times = |a, b| (mul_wide(a, b) >> 30) as i32;
     let square = times(x, x);
-    let sum = SERIES.iter().fold(0, |sum, term| times(sum, square) + term);
-    let size = times(sum, x).min(1 << 30);
-    if turn >> 31 == 0 { size } else { -size }
+    times(terms.iter().fold(0, |sum, term| times(sum, square) + term), x)
 }
 
 impl Add for Angle {

@@ -1,12 +1,14 @@
-//! Fixed-point numbers, vectors, angles and rotations.
+//! Fixed-point numbers, vectors, angles, rotations and boxes.
 //!
 //! The world is measured in [`Fx`]: ±32,767 units, in steps of 1/65,536.
 
 mod angle;
+mod bounds;
 pub(crate) mod curves;
 pub(crate) mod hint;
 #[cfg(feature = "micromath")]
 mod micromath;
+mod quat;
 mod rotation;
 pub(crate) mod scaled;
 pub(crate) mod simd;
@@ -14,6 +16,8 @@ mod vector;
 pub(crate) mod wide;
 
 pub use angle::Angle;
+pub use bounds::Bounds;
+pub use quat::Quat;
 pub use rotation::Rotation;
 pub use vector::{Fx, Vec3, fx};
 

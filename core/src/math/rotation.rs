@@ -3,7 +3,7 @@
 use core::ops::Mul;
 
 use super::scaled::{Matrix, Vector, unit_length};
-use super::wide::{mul_wide, shared_dot};
+use super::wide::{mul_wide, saturate, shared_dot};
 use super::{Angle, Fx, Ints, Vec3, each, same};
 
 const ONE: i32 = 1 << 30;
@@ -122,6 +122,33 @@ impl Rotation {
         Self { axes: each!(|i| each!(|j| self.axes[j][i])) }
     }
 
+    /// The rotation that is `t` of the way to `other`, by the shorter way round and at an even speed. A `t`
+    /// outside 0..1 goes on past the ends. [`Quat::nlerp`](super::Quat::nlerp) is many times quicker.
+    #[must_use]
+    pub fn slerp(self, other: Self, t: Fx) -> Self {
+        let [w, x, y, z] = (self.inverse() * other).scaled_quaternion();
+        let axis = Vec3::from_bits([x, y, z]);
+        let half = Angle::atan2(axis.length(), Fx::from_bits(w.saturating_abs()));
+        let angle = Angle::from_bits((mul_wide(half.to_bits() as i32, t.to_bits()) >> 15) as u32);
+        // Through a quaternion, so that errors do not grow when each result is the next one's start.
+        let turned = self * Self::from_axis_angle(axis, if w < 0 { -angle } else { angle });
+        Self::from_quaternion_bits(turned.scaled_quaternion())
+    }
+
+    /// Its quaternion `[w, x, y, z]`, at a length from 2^29 to 2^30.
+    #[inline(never)]
+    pub(super) fn scaled_quaternion(&self) -> [i32; 4] {
+        let [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = self.axes.map(|axis| axis.map(|entry| entry >> 2));
+        // Each row is the quaternion times one of its own parts. The largest part gives the most exact row.
+        let rows = [
+            [ONE / 4 + xx + yy + zz, yz - zy, zx - xz, xy - yx],
+            [yz - zy, ONE / 4 + xx - yy - zz, xy + yx, zx + xz],
+            [zx - xz, xy + yx, ONE / 4 - xx + yy - zz, yz + zy],
+            [xy - yx, zx + xz, yz + zy, ONE / 4 - xx - yy + zz],
+        ];
+        rows.iter().enumerate().max_by_key(|(i, row)| row[i % 4]).map_or(rows[0], |(_, row)| *row)
+    }
+
     /// The inverse as a matrix: its rows are the axes.
     pub(crate) fn inverse_matrix(&self) -> Matrix {
         Matrix::new(&self.axes, -30)
@@ -136,8 +163,7 @@ impl Rotation {
     #[inline(never)]
     fn turn(&self, vector: &Ints) -> Ints {
         core::array::from_fn(|i| {
-            let sum = shared_dot(&each!(|j| self.axes[j][i]), vector).wrapping_add(1 << 29) >> 30;
-            i32::try_from(sum).unwrap_or((sum >> 63) as i32 ^ i32::MAX)
+            saturate(shared_dot(&each!(|j| self.axes[j][i]), vector).wrapping_add(1 << 29) >> 30)
         })
     }
 }

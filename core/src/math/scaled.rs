@@ -157,6 +157,14 @@ impl Vector {
         Self::new(cross(&self.entries, &other.entries), self.exponent + other.exponent + 31)
     }
 
+    /// The nearest that the world's numbers hold.
+    #[inline(never)]
+    pub fn to_vec3(self) -> Vec3 {
+        let by = self.exponent + 16;
+        let half = if by < 0 { 1 << (-by - 1).min(29) } else { 0 };
+        Vec3::from_bits(each!(|i| saturating_shift(self.entries[i] + half, by)))
+    }
+
     /// The same direction at unit length, with 30 fraction bits; `None` for zero.
     pub fn direction(&self) -> Option<Ints> {
         let mut entries = self.entries;

@@ -65,6 +65,12 @@ pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
     if THUMB1 { shared(a, b) } else { dot_wide(*a, *b) }
 }
 
+/// The nearest `i32`.
+#[inline(always)]
+pub(crate) fn saturate(value: i64) -> i32 {
+    i32::try_from(value).unwrap_or((value >> 63) as i32 ^ i32::MAX)
+}
+
 /// The number of leading zero bits; 32 for zero.
 #[inline(always)]
 pub(crate) fn leading_zeros(value: u32) -> u32 {

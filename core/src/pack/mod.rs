@@ -9,15 +9,17 @@ pub mod copy;
 pub mod include;
 mod records;
 mod section;
+mod units;
 mod version_1;
 
 use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
 #[doc(hidden)]
 pub use section::{Section, write_section};
+pub use units::Units;
 
 use crate::asset::{Mesh, Texture, after};
 use crate::error::{Buffer, attempt};
-use crate::math::{Angle, Rotation, Vec3};
+use crate::math::{Angle, Rotation};
 use crate::pixel::{Color, Format};
 use crate::scene::{Camera, Light, Look, Material, Object, Scene, SceneOf};
 use crate::{Error, Precision, Renderer, Styles};
@@ -52,32 +54,6 @@ mod word {
     /// Where the first section starts, or the pack's length.
     pub const SECTIONS: usize = 18;
     pub const COUNT: usize = 19;
-}
-
-/// The scene file's point `p` is at `(p - origin) · 2^doublings` in a pack. Both are zero unless the
-/// scene would not fit the range of [`Fx`](crate::math::Fx), or would lose detail in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Units {
-    /// In the scene file's units.
-    pub origin: [f64; 3],
-    /// Negative if the scene was shrunk.
-    pub doublings: i32,
-}
-
-impl Units {
-    /// Where a point of the scene file lies in the pack. Meant for a `const`, as [`Vec3::of`] is.
-    pub const fn point(&self, x: f64, y: f64, z: f64) -> Vec3 {
-        let exponent = self.doublings.saturating_add(1023);
-        let exponent = if exponent < 1 {
-            1
-        } else if exponent > 2046 {
-            2046
-        } else {
-            exponent
-        };
-        let (factor, origin) = (f64::from_bits((exponent as u64) << 52), self.origin);
-        Vec3::of((x - origin[0]) * factor, (y - origin[1]) * factor, (z - origin[2]) * factor)
-    }
 }
 
 /// A baked scene, with the size, format, precision and styles that it was baked for.

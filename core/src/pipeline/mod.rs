@@ -11,6 +11,7 @@
 //! | `shade` | lighting, textures and blending |
 //! | `post` | fog, outline and anti-aliasing |
 //! | `frame` | the plan, the choice of kernels, and the loops over bands, objects and meshlets |
+//! | `query` | bounds, rays and picking, which draw nothing |
 //!
 //! To follow a frame, start at `frame/plan.rs`, then read `frame/compose.rs` and `frame/object.rs`.
 #![expect(
@@ -21,6 +22,7 @@
 pub(crate) mod frame;
 mod geometry;
 mod post;
+mod query;
 mod raster;
 mod rect;
 mod shade;

@@ -1,6 +1,7 @@
 //! What to draw: camera, lights, materials and objects.
 
 mod camera;
+mod fit;
 mod light;
 mod object;
 pub(crate) mod shader;

@@ -6,6 +6,7 @@
 #![no_main]
 
 mod display;
+mod game;
 
 use core::hint::black_box;
 
@@ -93,4 +94,5 @@ extern "C" fn _start() {
     read_files();
     black_box((display::send::<Rgb888>(), display::send::<Rgb565>(), display::send::<BinaryColor>()));
     animate();
+    game::run();
 }

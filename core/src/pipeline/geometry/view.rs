@@ -7,9 +7,9 @@ use super::orthographic::Orthographic;
 use crate::Precision;
 use crate::error::Value;
 use crate::math::curves::{OCTAVE, logarithm};
-use crate::math::scaled::{Length, Matrix, Vector};
+use crate::math::scaled::{Affine, Length, Matrix, Vector};
 use crate::math::wide::{leading_zeros, mul_wide};
-use crate::math::{Angle, Fx, each};
+use crate::math::{Angle, Fx, Vec3, each};
 use crate::precision::{direction_of, length_above};
 use crate::scene::Camera;
 
@@ -80,6 +80,22 @@ impl View {
             center: each!(|axis in 0, 1| (i32::from(size[axis]) - 1) << (P::SUBPIXEL_BITS - 1)),
             guard_bits: guard + P::SUBPIXEL_BITS,
             mirrors: to_view.mirrors(),
+            has_neighbors: false,
+            orthographic: None,
+        }
+    }
+
+    /// Has no lens, and only measures poses from `eye`. Queries use it.
+    pub fn from_point(eye: Vec3) -> Self {
+        let origin = Vector::from(&eye).negated();
+        Self {
+            lens: Affine::IDENTITY.linear,
+            origin,
+            camera_origin: origin,
+            range: [Length::ENDLESS; 2],
+            center: [0; 2],
+            guard_bits: 0,
+            mirrors: false,
             has_neighbors: false,
             orthographic: None,
         }

@@ -1,0 +1,3 @@
+//! Questions about a scene that draw nothing.
+
+mod bounds;

@@ -1,0 +1,31 @@
+//! What a game calls besides drawing.
+
+use core::hint::black_box;
+
+use fixel::asset::Mesh;
+use fixel::math::{Angle, Bounds, Quat, Rotation, Vec3};
+use fixel::scene::{Camera, Light, Object, Scene};
+
+use crate::any;
+
+fn calculate() {
+    let vector = any::<Vec3>;
+    black_box((vector().dot(any()), vector().cross(any()), vector().distance(any()), vector().normalize()));
+    black_box((vector().lerp(any(), any()), vector().times(any())));
+    black_box((Angle::atan2(any(), any()).lerp(any(), any()).to_degrees(), any::<Angle>().to_radians()));
+    black_box(any::<Rotation>().slerp(any(), any()));
+    black_box(Rotation::from(Quat::from(any::<Rotation>()).nlerp(any(), any()).inverse() * any()));
+    black_box((any::<Bounds>().union(any()).radius(), any::<Bounds>().overlaps(any())));
+    any::<&mut Camera>().fit(any(), any());
+    black_box(any::<Camera>().fitting_distance(any(), any()));
+}
+
+fn query() {
+    let scene: Scene<&[Object<'_>], &[Light]> = any();
+    black_box((any::<Mesh<'_>>().bounds(), scene.bounds(), scene.bounds_of(any())));
+}
+
+pub fn run() {
+    calculate();
+    query();
+}
