@@ -22,7 +22,7 @@
 pub(crate) mod frame;
 mod geometry;
 mod post;
-mod query;
+pub(crate) mod query;
 mod raster;
 mod rect;
 mod shade;

@@ -13,6 +13,7 @@ pub use object::{Material, Object, Toon};
 pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
 use crate::math::Fx;
+pub use crate::pipeline::query::{Hit, Ray};
 use crate::pixel::{Color, Format};
 
 /// Everything in one picture. Change any field between frames.

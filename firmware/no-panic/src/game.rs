@@ -4,7 +4,8 @@ use core::hint::black_box;
 
 use fixel::asset::Mesh;
 use fixel::math::{Angle, Bounds, Quat, Rotation, Vec3};
-use fixel::scene::{Camera, Light, Object, Scene};
+use fixel::scene::{Camera, Light, Object, Ray, Scene};
+use fixel::{Fast, Plan, Renderer};
 
 use crate::any;
 
@@ -23,6 +24,9 @@ fn calculate() {
 fn query() {
     let scene: Scene<&[Object<'_>], &[Light]> = any();
     black_box((any::<Mesh<'_>>().bounds(), scene.bounds(), scene.bounds_of(any())));
+    black_box((scene.raycast(any()), scene.ground_height(any()), scene.overlapping(any()).next()));
+    black_box((Ray::between(any(), any()).direction(), scene.is_part_of(any(), any())));
+    black_box((any::<Renderer<Fast>>().pick(&scene, any()), any::<&Plan<'_, Fast>>().pick(any())));
 }
 
 pub fn run() {

@@ -18,6 +18,7 @@ mod lighting;
 mod loading;
 mod looks;
 mod math;
+mod queries;
 mod random_scene;
 mod random_triangle;
 mod runner;

@@ -37,10 +37,10 @@ use crate::{Error, Precision};
 /// # Ok::<(), fixel::Error>(())
 /// ```
 pub struct Plan<'a, P: Precision> {
-    pub(super) renderer: &'a Renderer<P>,
-    pub(super) objects: &'a [Object<'a>],
+    pub(crate) renderer: &'a Renderer<P>,
+    pub(crate) objects: &'a [Object<'a>],
     pub(super) lights: &'a [Light],
-    pub(super) camera: &'a Camera,
+    pub(crate) camera: &'a Camera,
     pub(super) look: &'a Look,
     pub(super) view: View,
     pub(super) totals: LightTotals,

@@ -43,7 +43,7 @@ use crate::{Error, Precision, Styles};
 pub struct Renderer<P: Precision> {
     pub(super) size: [u16; 2],
     pub(super) format: Format,
-    pub(super) quarter_turns: u8,
+    pub(crate) quarter_turns: u8,
     /// The styles that the lengths of buffers allow for.
     pub(super) room: Styles,
     pub(super) code: &'static Code<P>,

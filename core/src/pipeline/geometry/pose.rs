@@ -22,7 +22,7 @@ pub(crate) struct Pose {
 }
 
 impl Pose {
-    const MAX_ANCESTORS: usize = 16;
+    pub const MAX_ANCESTORS: usize = 16;
 
     /// The pose of object number `index`; `None` if it is hidden.
     #[inline(never)]

@@ -1,8 +1,9 @@
 //! The boxes of meshes, objects and scenes.
 
+use super::cast::Cube;
 use crate::asset::{Mesh, widen};
 use crate::math::scaled::{Affine, Matrix, Vector};
-use crate::math::{Bounds, Vec3, each};
+use crate::math::{Bounds, Fx, Vec3, each};
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::view::View;
 use crate::scene::{Object, Scene};
@@ -33,6 +34,28 @@ impl<'a, Objects: AsRef<[Object<'a>]>, Lights> Scene<Objects, Lights> {
         let family = (index..objects.len()).filter(|&member| descends(objects, member, index));
         family.fold(Bounds::EMPTY, |all, member| all.union(own_bounds(objects, member)))
     }
+
+    /// The index of each visible object whose own box, as for [`Scene::bounds_of`], overlaps `bounds`.
+    pub fn overlapping<'s>(&'s self, bounds: Bounds) -> impl Iterator<Item = usize> + 's
+    where
+        'a: 's,
+    {
+        let objects = self.objects.as_ref();
+        (0..objects.len()).filter(move |&index| overlaps(objects, index, bounds))
+    }
+
+    /// Whether object number `part` is object number `whole`, or one of its descendants.
+    pub fn is_part_of(&self, part: usize, whole: usize) -> bool {
+        descends(self.objects.as_ref(), part, whole)
+    }
+}
+
+#[inline(never)]
+fn overlaps(objects: &[Object<'_>], index: usize, bounds: Bounds) -> bool {
+    let is_near =
+        |Cube { center, half }| half == Fx::MAX || Bounds::around(center, Vec3::splat(half)).overlaps(bounds);
+    Cube::around(objects, index, &|_| false).is_some_and(is_near)
+        && own_bounds(objects, index).overlaps(bounds)
 }
 
 /// Whether object number `member` is `ancestor`, or has it above itself.
