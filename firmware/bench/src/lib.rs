@@ -57,7 +57,7 @@ pub fn turntable<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> 
 
 /// Its own function, so that its stack is free again for drawing.
 #[inline(never)]
-fn load(pack: &Pack<'static>, ram: &mut Ram) -> Result<Loaded, Error> {
+pub fn load(pack: &Pack<'static>, ram: &mut Ram) -> Result<Loaded, Error> {
     let objects = ram.list(pack.object_count(), pack.objects())?;
     pack.scene_with(objects, ram.list(pack.light_count(), pack.lights())?)
 }

@@ -40,7 +40,7 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
     let to_view = camera.rotation.inverse_matrix();
     let to_world = if to_view.keeps_angles() { to_view.transposed() } else { inverse_direction(&to_view) };
     let (origin, sight) = if let Some(height) = camera.orthographic {
-        let across = |halves: i32| saturate(mul_wide(height.to_bits(), halves) / i64::from(2 * rows));
+        let across = |halves: i32| saturate(mul_wide(height.to_bits(), halves) / i64::from(2 * rows).max(1));
         (
             camera.position + camera.rotation * Vec3::from_bits([across(right), across(up), 0]),
             Vector::from(&-Vec3::Z),
