@@ -38,7 +38,7 @@ fn facing(part: &Part, triangle: [u32; 3]) -> Vec3 {
 
 #[test]
 fn a_torus_keeps_its_shape_and_its_uv_seams() {
-    let torus = Model { parts: vec![grid(torus_at)] };
+    let torus = Model::new(vec![grid(torus_at)]);
     let simple = simplify(&torus, 400);
     assert!((398..=400).contains(&simple.triangle_count()));
     assert!(simple.is_closed());
@@ -58,7 +58,7 @@ fn flat_shading_stays_flat() {
         flat.normals.extend([facing(&smooth, triangle); 3]);
         flat.triangles.push([first, first + 1, first + 2]);
     }
-    let flat = Model { parts: vec![flat] };
+    let flat = Model::new(vec![flat]);
     let simple = simplify(&flat, 400);
     assert!(simple.triangle_count() <= 400 && simple.is_closed());
     assert!((simple.area() / flat.area() - 1.0).abs() < 0.05);
@@ -72,7 +72,7 @@ fn flat_shading_stays_flat() {
 #[test]
 fn borders_and_the_line_between_materials_stay_put() {
     let square = |left: f64| grid(|uv| ((uv + DVec2::X * left).extend(0.0), DVec3::Z));
-    let simple = simplify(&Model { parts: vec![square(0.0), square(1.0)] }, 4);
+    let simple = simplify(&Model::new(vec![square(0.0), square(1.0)]), 4);
     assert_eq!(simple.parts.len(), 2);
     for (part, left) in simple.parts.into_iter().zip([0.0, 1.0]) {
         assert!(
@@ -81,7 +81,7 @@ fn borders_and_the_line_between_materials_stay_put() {
                 .zip(&part.uvs)
                 .all(|(at, uv)| (at.x - left, at.y) == (uv.x.into(), uv.y.into()))
         );
-        assert_eq!(Model { parts: vec![part] }.area(), 1.0);
+        assert_eq!(Model::new(vec![part]).area(), 1.0);
     }
 }
 
@@ -90,7 +90,7 @@ fn vertex_colours_hold_their_detail_on_a_plane() {
     let mut part = grid(|uv| (uv.extend(0.0), DVec3::Z));
     part.colors =
         part.uvs.iter().map(|uv| if (0.4..0.6).contains(&uv.x) { Vec3::X } else { Vec3::Z }).collect();
-    let part = &simplify(&Model { parts: vec![part] }, 40).parts[0];
+    let part = &simplify(&Model::new(vec![part]), 40).parts[0];
     let red_area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|at| part.positions[at as usize]);
         (b - a).cross(c - a).z / 6.0
@@ -101,7 +101,7 @@ fn vertex_colours_hold_their_detail_on_a_plane() {
 
 #[test]
 fn any_budget_is_met_with_something_left() {
-    let torus = Model { parts: vec![grid(torus_at)] };
+    let torus = Model::new(vec![grid(torus_at)]);
     for budget in [0, 1, 2, 3, 7, 4607, 4608] {
         assert!((1..=budget.max(1)).contains(&simplify(&torus, budget).triangle_count()), "{budget}");
     }

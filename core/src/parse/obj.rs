@@ -49,6 +49,8 @@ pub enum Statement<'r, 'a, N> {
     Smoothing(u32),
     /// `usemtl`: the material of the faces that follow. The name may be empty.
     UseMaterial(&'a [u8]),
+    /// `o`: the name of the object that the faces which follow belong to.
+    Object(&'a [u8]),
     /// `mtllib`: one file name with spaces in it, or several. Only the file system can tell which.
     MaterialLibrary(&'a [u8]),
     /// ZBrush's `#MRGB`: the colours of the next vertices that have none, from the first on.
@@ -115,6 +117,7 @@ impl<'a> Reader<'a> {
                     group => split_integer(group).map_or(0, |(group, _)| group),
                 }),
                 b"usemtl" => Statement::UseMaterial(self.cursor.name()),
+                b"o" => Statement::Object(self.cursor.name()),
                 b"mtllib" => Statement::MaterialLibrary(self.cursor.name()),
                 b"#MRGB" => Statement::Polypaint(Polypaint(self.cursor.word())),
                 _ => continue,

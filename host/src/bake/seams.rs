@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{DMat3, DVec3, I64Vec3};
+use glam::{DAffine3, DMat3, DVec3, I64Vec3};
 
 use crate::model::Model;
 use crate::topology::DisjointSets;
@@ -159,6 +159,8 @@ impl Lattice<'_> {
         let axes = along_axes(object.axes).unwrap_or(DMat3::IDENTITY);
         let (linear, mut model) = (axes.transpose() * to_world.matrix3, Model::clone(&object.model));
         let normal_matrix = linear.inverse().transpose();
+        let moved = DAffine3::from_mat3_translation(linear, -(linear * object.pivot));
+        model.rig.iter_mut().for_each(|rig| Arc::make_mut(rig).transform(moved));
         for part in &mut model.parts {
             for point in &mut part.positions {
                 let placed = to_world.transform_point3(*point);
@@ -179,14 +181,7 @@ impl Lattice<'_> {
             .collect();
         let model =
             Arc::clone(copies.entry((Arc::as_ptr(&object.model), key)).or_insert_with(|| Arc::new(model)));
-        Object {
-            model,
-            position,
-            axes,
-            scale: DVec3::ONE,
-            pivot: DVec3::ZERO,
-            surfaces: object.surfaces.clone(),
-        }
+        Object { model, position, axes, scale: DVec3::ONE, pivot: DVec3::ZERO, ..object.clone() }
     }
 }
 

@@ -67,6 +67,8 @@ fn add_middle(part: &mut Part, a: usize, b: usize) -> u32 {
         )*};
     }
     add!(positions, uvs, colors, alphas);
+    // The lower of the two, so that the faces on both sides of a seam choose alike.
+    part.bindings.extend(part.bindings.get(a).map(|&binding| binding.min(part.bindings[b])));
     part.normals.push((part.normals[a] + part.normals[b]).normalize_or(part.normals[a]));
     part.positions.len() as u32 - 1
 }

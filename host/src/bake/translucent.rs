@@ -70,7 +70,7 @@ fn split_model(object: &Object, most_pieces: usize, soft_texels: &mut SoftTexels
     }
     let parts =
         groups.iter().zip(&sources).map(|(group, &(number, _))| object.model.parts[number].with_only(group));
-    (Arc::new(Model { parts: parts.collect() }), sources)
+    (Arc::new(object.model.with_parts(parts.collect())), sources)
 }
 
 /// The triangles of each part that `part` becomes, and what alpha does there.

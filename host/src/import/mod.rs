@@ -10,6 +10,7 @@ mod locate;
 mod mtl;
 mod normals;
 mod obj;
+mod obj_objects;
 mod polygon;
 mod shape;
 pub(crate) mod soup;
@@ -34,6 +35,12 @@ pub const MAX_TRIANGLES: usize = 20_000_000;
 pub const MAX_INSTANCED_TRIANGLES: usize = 2_000_000;
 /// As [`MAX_INSTANCED_TRIANGLES`], for vertices. A model at both limits renders within 1 GiB.
 pub const MAX_INSTANCED_VERTICES: usize = 1_500_000;
+/// The most morph targets times vertices in a glTF file.
+pub const MAX_MORPH_DELTAS: usize = 20_000_000;
+/// The most times and values in all the animations of a glTF file.
+pub const MAX_CLIP_VALUES: usize = 32_000_000;
+/// The length of the longest clip.
+pub const MAX_CLIP_SECONDS: f64 = 16_000.0;
 /// The most pixels along a side of an image.
 pub const MAX_IMAGE_SIDE: usize = 16_384;
 /// The most pixels in an image.

@@ -11,6 +11,7 @@ use glam::{DVec2, DVec3, Vec3};
 use super::color::color_scale;
 use super::dropped::Dropped;
 use super::mtl::Materials;
+use super::obj_objects::Objects;
 use super::polygon::Triangulator;
 use super::soup::{Corner, Group, NONE, Smoothing, Soup, Triangle};
 use super::{Importer, check_triangle_count, parse_error};
@@ -26,6 +27,7 @@ struct Gatherer<'a> {
     /// The material in force, and its group once it has a face.
     material: (&'a [u8], Option<usize>),
     smoothing: Smoothing,
+    objects: Objects<'a>,
     /// The group and triangles of each face with over three corners. They stay fans until the end,
     /// because a face may come before its vertices.
     polygons: Vec<(usize, Range<usize>)>,
@@ -54,15 +56,16 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
         dropped.add("free-form surfaces (export them as polygons)");
     }
     gatherer.finish_colors();
-    // Scanners write NaN where they measured nothing. Lines and points there are skipped.
-    for group in &mut gatherer.soup.groups {
-        group.lines.retain(|ends| !ends.iter().any(|end| gatherer.undefined.contains_key(end)));
-    }
 
-    let Gatherer { mut soup, names, libraries, polygons, .. } = gatherer;
+    let Gatherer { mut soup, names, libraries, polygons, objects, undefined, .. } = gatherer;
     let mut triangulator = Triangulator::default();
     for (group, fan) in polygons {
         triangulator.retriangulate(&mut soup.groups[group].triangles[fan], &soup.positions);
+    }
+    objects.rig(&mut soup, |position| undefined.contains_key(&position));
+    // Scanners write NaN where they measured nothing. Lines and points there are skipped.
+    for group in &mut soup.groups {
+        group.lines.retain(|ends| !ends.iter().any(|end| undefined.contains_key(end)));
     }
     let mut materials = Materials::load(importer, path, &libraries)?;
     for (name, group) in names.iter().zip(&mut soup.groups) {
@@ -98,6 +101,7 @@ impl<'a> Gatherer<'a> {
             Statement::Smoothing(0) => self.smoothing = Smoothing::FLAT,
             Statement::Smoothing(group) => self.smoothing = Smoothing::group(group),
             Statement::UseMaterial(name) => self.material = (name, None),
+            Statement::Object(name) => (self.objects.current, self.material.1) = (name, None),
             Statement::MaterialLibrary(names) => self.libraries.push(names),
             Statement::Polypaint(colors) => {
                 self.polypaint.extend(colors.map(|rgb| Vec3::from_array(rgb.map(f32::from)) / 255.0));
@@ -158,6 +162,7 @@ impl<'a> Gatherer<'a> {
             self.names.len() - 1
         });
         self.material.1 = Some(group);
+        self.objects.enter(&self.soup, group);
         group
     }
 

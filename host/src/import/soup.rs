@@ -1,12 +1,14 @@
 //! Triangles as files give them, with an index per attribute, and how they become a [`Model`].
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use glam::{Affine2, DVec3, Vec2, Vec3};
 
 use super::dropped::Dropped;
 use super::emission::{self, Emission};
 use super::normals;
-use crate::model::{Material, Model, Part};
+use crate::model::{Material, Model, Part, Rig};
 use crate::topology::{area_normal, first_at_each_position};
 
 /// The index of an attribute that a corner lacks. Any other index past the end means the same.
@@ -20,6 +22,9 @@ pub(crate) struct Soup {
     pub colors: Vec<Vec3>,
     /// One per position, or empty.
     pub alphas: Vec<f32>,
+    /// One per position if there is a rig.
+    pub bindings: Vec<u32>,
+    pub rig: Option<Arc<Rig>>,
     pub uvs: Vec<Vec2>,
     /// For emissive textures that have coordinates of their own. They are indexed like `uvs`.
     pub emissive_uvs: Vec<Vec2>,
@@ -108,6 +113,7 @@ impl Soup {
                         part.positions.push(self.positions[end as usize]);
                         part.normals.push(Vec3::Y);
                         part.colors.extend(self.colors.get(end as usize));
+                        part.bindings.extend(self.bindings.get(end as usize));
                         part.positions.len() as u32 - 1
                     })
                 });
@@ -141,17 +147,18 @@ impl Soup {
 
         let groups = std::mem::take(&mut self.groups).into_iter().filter(|group| !group.triangles.is_empty());
         let mut welder = Welder { soup: &self, places: &places, first: vec![NONE; places.len()] };
-        Model { parts: groups.map(|group| welder.weld(group)).chain(lines).collect() }
+        Model { parts: groups.map(|group| welder.weld(group)).chain(lines).collect(), rig: self.rig.clone() }
     }
 
     /// A corner's attributes, in a form that can be compared and hashed.
-    fn attribute_bits(&self, corner: Corner) -> [u32; 9] {
+    fn attribute_bits(&self, corner: Corner) -> ([u32; 9], Option<u32>) {
         let (uv, normal) = (self.uv(corner), self.normals[corner.normal as usize]);
         let color = self.colors.get(corner.position as usize).unwrap_or(&Vec3::ONE);
         let alpha = *self.alphas.get(corner.position as usize).unwrap_or(&1.0);
         // Adding zero turns -0 into 0.
-        [uv.x, uv.y, normal.x, normal.y, normal.z, color.x, color.y, color.z, alpha]
-            .map(|value| (value + 0.0).to_bits())
+        let bits = [uv.x, uv.y, normal.x, normal.y, normal.z, color.x, color.y, color.z, alpha]
+            .map(|value| (value + 0.0).to_bits());
+        (bits, self.bindings.get(corner.position as usize).copied())
     }
 
     fn uv(&self, corner: Corner) -> Vec2 {
@@ -171,7 +178,7 @@ impl Welder<'_> {
     fn weld(&mut self, group: Group) -> Part {
         let soup = self.soup;
         let mut vertices: Vec<Corner> = Vec::new();
-        let mut others: HashMap<(u32, [u32; 9]), u32> = HashMap::default();
+        let mut others: HashMap<_, u32> = HashMap::default();
         let mut vertex_of = |corner: Corner| {
             let place = self.places[corner.position as usize];
             let first = &mut self.first[place as usize];
@@ -203,6 +210,11 @@ impl Welder<'_> {
             material: group.material,
             positions: vertices.iter().map(|corner| soup.positions[corner.position as usize]).collect(),
             normals: vertices.iter().map(|corner| soup.normals[corner.normal as usize]).collect(),
+            bindings: vertices
+                .iter()
+                .filter_map(|corner| soup.bindings.get(corner.position as usize))
+                .copied()
+                .collect(),
             triangles,
             ..Part::default()
         };

@@ -2,13 +2,18 @@
 
 mod image;
 mod material;
+mod rig;
 mod texel_set;
 mod wrap;
+
+use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 
 pub use self::image::Image;
 pub use self::material::{AlphaMode, Lighting, Material};
+pub(crate) use self::rig::make_unique;
+pub use self::rig::{Binding, Channel, Clip, Interpolation, Joint, Node, Property, Rig};
 pub(crate) use self::texel_set::TexelSet;
 pub(crate) use self::wrap::{texel_index, within_tile};
 use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position};
@@ -18,9 +23,22 @@ use crate::topology::{Buckets, DisjointSets, area_normal, first_at_each_position
 pub struct Model {
     /// Never empty after an import.
     pub parts: Vec<Part>,
+    /// Its nodes and clips. `None` if nothing in it can move.
+    pub rig: Option<Arc<Rig>>,
 }
 
 impl Model {
+    /// A model in which nothing can move.
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self { parts, rig: None }
+    }
+
+    /// The same model, made of `parts` that come from its own.
+    #[must_use]
+    pub fn with_parts(&self, parts: Vec<Part>) -> Self {
+        Self { parts, rig: self.rig.clone() }
+    }
+
     /// The lowest and the highest corner of the box around the model.
     pub fn bounds(&self) -> [DVec3; 2] {
         bounds(self.positions())
@@ -114,6 +132,8 @@ pub struct Part {
     /// One per position, 0..1; they multiply the texture's alpha. Empty if the file has none, or if they
     /// are all the same: the import then moves their value into the material.
     pub alphas: Vec<f32>,
+    /// One per position: its place among [`Rig::bindings`]. Empty if the model has no rig.
+    pub bindings: Vec<u32>,
     /// Counter-clockwise from the front.
     pub triangles: Vec<[u32; 3]>,
     /// Whether its triangles are all lines, as `[a, b, b]`, and points, as `[a, a, a]`.

@@ -1,6 +1,7 @@
 //! Makes models and textures small enough for a chip.
 
 mod collapse;
+mod motion;
 mod palette;
 mod quadric;
 mod shrink;

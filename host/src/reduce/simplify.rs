@@ -22,6 +22,7 @@ struct Vertex {
     uv: Vec2,
     color: Vec3,
     alpha: f32,
+    binding: u32,
 }
 
 /// A model like this one with at most `triangle_budget` triangles, and at least one.
@@ -63,14 +64,15 @@ fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
         uv: part.uvs.get(at).copied().unwrap_or_default(),
         color: part.colors.get(at).copied().unwrap_or(Vec3::ONE),
         alpha: part.alphas.get(at).copied().unwrap_or(1.0),
+        binding: part.bindings.get(at).copied().unwrap_or_default(),
     })
 }
 
 fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
     let position_ids = first_at_each_position(&Vec::from_iter(model.positions()));
     let wedges = first_equal(vertices.len(), |at| {
-        let Vertex { part, uv, color, alpha, .. } = vertices[at];
-        (position_ids[at], part, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
+        let Vertex { part, uv, color, alpha, binding, .. } = vertices[at];
+        (position_ids[at], part, binding, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
     });
     let normals = first_equal(vertices.len(), |at| {
         (position_ids[at], vertices[at].normal.to_array().map(f32::to_bits))
@@ -92,7 +94,9 @@ fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
 }
 
 fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> {
+    let motions = model.rig.as_ref().map_or(Vec::new(), |rig| super::motion::signatures(rig, size));
     if model.parts.iter().all(|part| part.uvs.is_empty() && part.colors.is_empty() && part.alphas.is_empty())
+        && motions.is_empty()
     {
         return Vec::new();
     }
@@ -100,6 +104,8 @@ fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> 
     let scaled = |vertex: &Vertex| {
         let (uv, color) =
             (vertex.uv.as_dvec2() * uv_scales[vertex.part], vertex.color.as_dvec3() * COLOR_WEIGHT);
+        // The error of motion shares the colour's three numbers. Only a gradient that mirrors it could hide it.
+        let color = color + motions.get(vertex.binding as usize).copied().unwrap_or_default();
         [uv.x, uv.y, color.x, color.y, color.z, f64::from(vertex.alpha) * COLOR_WEIGHT]
     };
     vertices.iter().map(scaled).collect()
@@ -119,7 +125,7 @@ fn length_per_uv(part: &Part) -> f64 {
 
 fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
     let groups = model.parts.iter().map(|part| Group { material: part.material.clone(), ..Group::default() });
-    let mut soup = Soup { groups: groups.collect(), ..Soup::default() };
+    let mut soup = Soup { groups: groups.collect(), rig: model.rig.clone(), ..Soup::default() };
     for face in faces {
         let has_uvs = !model.parts[face.part as usize].uvs.is_empty();
         let positions = face.corners.map(|corner| vertices[corner.position as usize].position);
@@ -134,6 +140,12 @@ fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
             soup.uvs.push(wedge.uv);
             soup.colors.push(wedge.color);
             soup.alphas.push(wedge.alpha);
+            let place = &vertices[corner.position as usize];
+            soup.bindings.extend(model.rig.as_ref().map(|rig| {
+                // A wedge that was dragged here must bend with this place, or the surface would tear.
+                let [own, other] = [wedge, place].map(|vertex| rig.bindings[vertex.binding as usize].node);
+                if wedge.position == place.position || own != other { wedge.binding } else { place.binding }
+            }));
             soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
         });
         soup.groups[face.part as usize].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });

@@ -18,6 +18,7 @@ impl Part {
         self.uvs.extend(other.uvs.get(at));
         self.colors.extend(other.colors.get(at));
         self.alphas.extend(other.alphas.get(at));
+        self.bindings.extend(other.bindings.get(at));
         self.positions.len() as u32 - 1
     }
 
@@ -30,6 +31,7 @@ impl Part {
         self.uvs.extend(other.uvs.get(from).map(|uv| uv.lerp(other.uvs[to], share)));
         self.colors.extend(other.colors.get(from).map(|color| color.lerp(other.colors[to], share)));
         self.alphas.extend(other.alphas.get(from).map(|alpha| alpha + (other.alphas[to] - alpha) * share));
+        self.bindings.extend(other.bindings.get(if share <= 0.5 { from } else { to }));
         self.positions.len() as u32 - 1
     }
 

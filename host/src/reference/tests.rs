@@ -16,7 +16,7 @@ fn quad(corners: [[f64; 3]; 4], shading: Shading) -> Object {
         triangles: vec![[0, 1, 2], [0, 2, 3]],
         ..Part::default()
     };
-    let mut object = Object::new(Arc::new(Model { parts: vec![part] }));
+    let mut object = Object::new(Arc::new(Model::new(vec![part])));
     object.surfaces[0] = Surface { color: DVec3::ONE, shading, ..object.surfaces[0].clone() };
     object
 }

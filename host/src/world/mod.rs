@@ -4,6 +4,7 @@
 mod alpha;
 mod framing;
 mod load;
+mod motion;
 mod resolve;
 mod text;
 
@@ -13,6 +14,7 @@ pub use fixel::parse::scene::{Alpha, Axis, MAX_SIDE, Precision};
 use fixel::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 pub use load::{LoadOptions, is_scene, starter_scene};
+pub use motion::{Motion, Parent};
 
 use crate::model::{Image, Model};
 
@@ -203,6 +205,12 @@ pub struct Object {
     pub pivot: DVec3,
     /// One for each part of the model.
     pub surfaces: Vec<Surface>,
+    /// What the scene file calls it.
+    pub name: Option<String>,
+    /// What carries it. Its position, axes and scale are still the world's, in the rest pose.
+    pub parent: Option<Parent>,
+    /// What the scene says about its model's rig.
+    pub motion: Motion,
 }
 
 impl Object {

@@ -6,7 +6,7 @@ use fixel::parse::scene::{
     Alpha, Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple,
 };
 use fixel::scene::{Shading, Wireframe};
-use glam::{DMat3, DVec3, EulerRot};
+use glam::{DAffine3, DMat3, DVec3, EulerRot};
 
 use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, alpha, framing};
 use crate::model::{AlphaMode, Image, Lighting, Model};
@@ -93,7 +93,9 @@ fn light(entry: &LightEntry) -> Light {
 pub(super) fn prepared(model: Arc<Model>, up: Option<Axis>, alpha: Option<Alpha>) -> Arc<Model> {
     let mut model = alpha::with_masks_applied(model, alpha);
     if let Some(turn) = turn_upright(up) {
-        for part in &mut Arc::make_mut(&mut model).parts {
+        let Model { parts, rig } = Arc::make_mut(&mut model);
+        rig.iter_mut().for_each(|rig| Arc::make_mut(rig).transform(DAffine3::from_mat3(turn)));
+        for part in parts {
             part.positions.iter_mut().for_each(|position| *position = turn * *position);
             part.normals.iter_mut().for_each(|normal| *normal = turn.as_mat3() * *normal);
         }
@@ -162,7 +164,8 @@ pub(super) fn place(
             DMat3::from_euler(EulerRot::ZYX, z, y, x)
         });
     let scale = triple(entry.scale).unwrap_or(DVec3::ONE);
-    Object { model, position: vector(entry.position), axes, scale, pivot, surfaces }
+    let (name, parent, motion) = Default::default();
+    Object { model, position: vector(entry.position), axes, scale, pivot, surfaces, name, parent, motion }
 }
 
 fn axes([u, v, n]: [Option<[f64; 3]>; 3]) -> Option<[DVec3; 3]> {

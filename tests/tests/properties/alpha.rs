@@ -124,7 +124,7 @@ fn vertex_alpha_fades_across_a_face() {
 #[test]
 fn simplifying_keeps_the_vertices_that_shape_the_alpha() {
     let mut world = fading(16, AlphaMode::Blend);
-    let Model { parts } = Arc::make_mut(&mut world.objects[0].model);
+    let Model { parts, .. } = Arc::make_mut(&mut world.objects[0].model);
     parts[0].alphas = parts[0].positions.iter().map(|at| at.x.abs() as f32).collect();
     parts[0].uvs.clear();
     let options = BakeOptions { format: Format::Rgb888, max_triangles: Some(16), ..BakeOptions::default() };

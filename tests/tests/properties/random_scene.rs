@@ -73,7 +73,7 @@ impl RandomMaterial {
         if self.vertex_colors {
             paint_vertices(&mut part, &mut Noise(1));
         }
-        let mut object = Object::new(Arc::new(Model { parts: vec![part] }));
+        let mut object = Object::new(Arc::new(Model::new(vec![part])));
         let (specular, shininess) = self.highlight.unwrap_or((DVec3::ZERO, 32.0));
         let mut surface = Surface {
             shading: self.shading,

@@ -42,7 +42,7 @@ pub fn unproject(world: &World, screen: DVec2, distance: f64) -> DVec3 {
 
 /// White, unlit and two-sided, with the nearest filter.
 pub fn plain_object(parts: Vec<Part>) -> Object {
-    let mut object = Object::new(Arc::new(Model { parts }));
+    let mut object = Object::new(Arc::new(Model::new(parts)));
     for surface in &mut object.surfaces {
         (surface.color, surface.shading) = (DVec3::ONE, Shading::Unlit);
         (surface.cull, surface.filter) = (Cull::None, Filter::Nearest);

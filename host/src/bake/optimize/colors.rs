@@ -77,7 +77,7 @@ fn replaced(object: &Object, direct_light: f32) -> Option<Replaced> {
         added.extend(pieces);
     }
     let (parts, sources) = kept.into_iter().chain(added).unzip();
-    Some((Arc::new(Model { parts }), sources))
+    Some((Arc::new(object.model.with_parts(parts)), sources))
 }
 
 /// The part's textured faces, if any are left, and then its coloured ones. `None` leaves it as it is.

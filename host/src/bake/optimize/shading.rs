@@ -71,7 +71,7 @@ fn is_faceted(part: &Part) -> bool {
 /// Draws one part of an object alone with the reference renderer, lit per pixel and per vertex, and compares them.
 /// `setting` is the world without its objects.
 fn gouraud_will_do(setting: &World, object: &Object, number: usize) -> bool {
-    let model = Arc::new(Model { parts: vec![object.model.parts[number].clone()] });
+    let model = Arc::new(Model::new(vec![object.model.parts[number].clone()]));
     let alone = |surface: Surface| {
         let object = Object { model: model.clone(), surfaces: vec![surface], ..object.clone() };
         let (width, height, background) = (TRIAL_SIDE, TRIAL_SIDE, DVec3::ZERO);

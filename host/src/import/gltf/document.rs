@@ -34,6 +34,10 @@ impl Whole {
     }
 }
 
+fn index_or_none<'de, D: serde::Deserializer<'de>>(json: D) -> std::result::Result<Option<Whole>, D::Error> {
+    Ok(Option::<f64>::deserialize(json)?.and_then(|number| number.try_into().ok()))
+}
+
 /// Accessors by attribute name, such as `POSITION`.
 pub type Attributes = BTreeMap<String, Whole>;
 
@@ -60,7 +64,7 @@ objects! {
         pub accessors: Vec<Accessor>,
         pub buffer_views: Vec<BufferView>,
         pub buffers: Vec<Buffer>,
-        pub animations: Vec<IgnoredAny>,
+        pub animations: Vec<Animation>,
         pub cameras: Vec<IgnoredAny>,
     }
 
@@ -77,7 +81,34 @@ objects! {
         pub nodes: Vec<Whole>,
     }
 
+    pub struct Animation {
+        /// Of any type, so that an exporter's slip here does not refuse the file.
+        pub name: serde_json::Value,
+        pub channels: Vec<AnimationChannel>,
+        pub samplers: Vec<AnimationSampler>,
+    }
+
+    pub struct AnimationChannel {
+        pub sampler: Whole,
+        pub target: AnimationTarget,
+    }
+
+    pub struct AnimationTarget {
+        /// Exporters write -1 for none.
+        #[serde(deserialize_with = "index_or_none")]
+        pub node: Option<Whole>,
+        pub path: String,
+    }
+
+    pub struct AnimationSampler {
+        pub input: Whole,
+        pub output: Whole,
+        pub interpolation: Option<String>,
+    }
+
     pub struct Node {
+        /// As an animation's.
+        pub name: serde_json::Value,
         pub children: Vec<Whole>,
         pub matrix: Option<[f64; 16]>,
         pub translation: [f64; 3],

@@ -11,6 +11,7 @@ use super::document::Whole;
 use super::geometry::Geometry;
 use super::nodes::{Hierarchy, Instance, Placement};
 use super::pose::{self, Morphed, Transform};
+use super::rig::RigBuilder;
 use super::texture::Textures;
 use super::{get_or_try_init, material};
 use crate::import::color::srgb_color;
@@ -25,6 +26,7 @@ pub struct Flattener<'a> {
     textures: Textures<'a>,
     dropped: &'a mut Dropped,
     soup: Soup,
+    rig: Option<RigBuilder<'a>>,
     /// By material: its group in the soup, and the texture coordinates that it reads.
     materials: HashMap<Option<Whole>, (usize, [Option<u32>; 2])>,
     /// By mesh and primitive.
@@ -42,7 +44,8 @@ impl<'a> Flattener<'a> {
     ) -> Self {
         let (soup, materials, geometries) = Default::default();
         let joint_matrices = vec![OnceCell::new(); accessors.buffers.document.skins.len()];
-        Self { accessors, hierarchy, textures, dropped, soup, materials, geometries, joint_matrices }
+        let rig = RigBuilder::new(accessors, hierarchy);
+        Self { accessors, hierarchy, textures, dropped, soup, rig, materials, geometries, joint_matrices }
     }
 
     pub fn add(&mut self, placement: &Placement<'_>) -> Result<()> {
@@ -64,10 +67,13 @@ impl<'a> Flattener<'a> {
                 _ => None,
             };
             let morphed = pose::morph(geometry, &primitive.targets, weights, accessors)?;
+            let bindings =
+                self.rig.as_mut().map(|rig| rig.bind(placement, geometry, &primitive.targets)).transpose()?;
             let source = Posed { geometry, morphed, joint_matrices };
             let start = self.soup.positions.len();
             for instance in placement.instances(accessors)? {
                 source.append_to(&mut self.soup, group, &instance)?;
+                self.soup.bindings.extend(bindings.iter().flatten());
             }
             if !self.soup.positions[start..].iter().all(|position| position.is_finite()) {
                 let mesh = placement.mesh.0;
@@ -81,6 +87,7 @@ impl<'a> Flattener<'a> {
 
     pub fn into_soup(mut self) -> Soup {
         let soup = &mut self.soup;
+        soup.rig = self.rig.map(|rig| rig.finish(self.dropped).into());
         if !soup.colors.is_empty() {
             soup.colors.resize(soup.positions.len(), Vec3::ONE);
         }

@@ -1,6 +1,7 @@
-//! glTF 2.0 and GLB: the meshes of the default scene, in the pose that the file gives its nodes.
+//! glTF 2.0 and GLB: the meshes of the default scene, in the pose that the file gives its nodes, and the rig that moves them.
 
 mod accessor;
+mod animation;
 mod buffers;
 mod container;
 mod document;
@@ -14,6 +15,7 @@ mod material;
 mod meshopt;
 mod nodes;
 mod pose;
+mod rig;
 mod size;
 mod texture;
 
@@ -46,7 +48,8 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
     let (mut placements, plain_node) = (hierarchy.placements(), Node::default());
     if document.nodes.iter().all(|node| node.mesh.is_none()) {
         // The file is a library of meshes.
-        let at_origin = |mesh| Placement { node: &plain_node, mesh: Whole(mesh), to_world: DMat4::IDENTITY };
+        let at_origin =
+            |mesh| Placement { number: 0, node: &plain_node, mesh: Whole(mesh), to_world: DMat4::IDENTITY };
         placements.extend((0..document.meshes.len()).map(at_origin));
     }
     size::check(&placements, &buffers)?;
@@ -59,7 +62,6 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
 
 fn name_unused_content(document: &Document, dropped: &mut Dropped) {
     let content = [
-        (!document.animations.is_empty(), "animations"),
         (!document.cameras.is_empty(), "cameras"),
         (
             document.scenes.iter().filter(|scene| !scene.nodes.is_empty()).count() > 1,

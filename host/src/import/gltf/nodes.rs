@@ -6,8 +6,13 @@ use super::accessor::Accessors;
 use super::document::{Document, Node, Whole};
 use crate::{Error, Result};
 
+/// A mesh that an animation grows from nothing rests at this scale, so that its triangles keep their shape.
+const LEAST_SCALE: f64 = 1e-5;
+
 /// A node of the scene that shows a mesh.
 pub struct Placement<'a> {
+    /// Among the file's nodes.
+    pub number: usize,
     pub node: &'a Node,
     pub mesh: Whole,
     pub to_world: DMat4,
@@ -20,6 +25,10 @@ pub struct Hierarchy<'a> {
     pub to_world: Vec<DMat4>,
     /// By node: whether it is in the scene and visible. `None` until the walk reaches it.
     is_shown: Vec<Option<bool>>,
+    /// Each node that the walk reached and its parent, which comes before it.
+    pub order: Vec<(usize, Option<usize>)>,
+    /// By node: whether an animation scales it.
+    is_scaled: Vec<bool>,
 }
 
 impl<'a> Hierarchy<'a> {
@@ -41,8 +50,16 @@ impl<'a> Hierarchy<'a> {
         // A scene should list only roots, but some exporters list their children too.
         listed.sort_by_key(|&node| is_child[node]);
 
-        let mut hierarchy =
-            Self { nodes, to_world: vec![DMat4::IDENTITY; nodes.len()], is_shown: vec![None; nodes.len()] };
+        let mut is_scaled = vec![false; nodes.len()];
+        let channels = document.animations.iter().flat_map(|animation| &animation.channels);
+        for node in channels
+            .filter(|channel| channel.target.path == "scale")
+            .filter_map(|channel| channel.target.node)
+        {
+            is_scaled.get_mut(node.0).into_iter().for_each(|is_scaled| *is_scaled = true);
+        }
+        let (to_world, is_shown) = (vec![DMat4::IDENTITY; nodes.len()], vec![None; nodes.len()]);
+        let mut hierarchy = Self { nodes, to_world, is_shown, order: Vec::new(), is_scaled };
         listed.into_iter().try_for_each(|root| hierarchy.descend(root, true))?;
         roots().try_for_each(|root| hierarchy.descend(root, false))?;
         Ok(hierarchy)
@@ -53,16 +70,33 @@ impl<'a> Hierarchy<'a> {
         let shown = (0..self.nodes.len()).filter(|&index| self.is_shown[index] == Some(true));
         let placement = |index: usize| {
             let node = &self.nodes[index];
-            Some(Placement { node, mesh: node.mesh?, to_world: self.to_world[index] })
+            Some(Placement { number: index, node, mesh: node.mesh?, to_world: self.to_world[index] })
         };
         shown.filter_map(placement).collect()
     }
 
+    /// Whether `node` is in the scene and visible.
+    pub fn is_shown(&self, node: usize) -> bool {
+        self.is_shown[node] == Some(true)
+    }
+
+    /// From the space of node number `index` to its parent's.
+    pub fn local_transform(&self, index: usize) -> Local {
+        let node = &self.nodes[index];
+        if let Some(matrix) = &node.matrix {
+            return Local::Matrix(DMat4::from_cols_array(matrix));
+        }
+        let mut scale = node.scale.map_or(DVec3::ONE, DVec3::from);
+        if self.is_scaled[index] {
+            scale = scale.map(|factor| if factor.abs() < LEAST_SCALE { LEAST_SCALE } else { factor });
+        }
+        Local::Parts(scale, unit_rotation(node.rotation.into()), node.translation.into())
+    }
+
     /// Places `root` and its descendants. It keeps its own stack, because hierarchies can be very deep.
     fn descend(&mut self, root: usize, is_in_scene: bool) -> Result<()> {
-        let mut pending =
-            Vec::from_iter(self.is_shown[root].is_none().then_some((root, DMat4::IDENTITY, is_in_scene)));
-        while let Some((index, parent_to_world, is_parent_shown)) = pending.pop() {
+        let mut pending = Vec::from_iter(self.is_shown[root].is_none().then_some((root, None, is_in_scene)));
+        while let Some((index, parent, is_parent_shown)) = pending.pop() {
             if self.is_shown[index].is_some() {
                 if is_in_scene {
                     return Err(Error::new(format!("node {index} is in the scene twice, or inside itself")));
@@ -71,9 +105,11 @@ impl<'a> Hierarchy<'a> {
             }
             let node = &self.nodes[index];
             let is_shown = is_parent_shown && node.extensions.visibility.visible != Some(false);
-            let to_world = parent_to_world * local_transform(node);
+            let to_world = parent.map_or(DMat4::IDENTITY, |parent: usize| self.to_world[parent])
+                * self.local_transform(index).matrix();
+            self.order.push((index, parent));
             (self.to_world[index], self.is_shown[index]) = (to_world, Some(is_shown));
-            pending.extend(node.children.iter().map(|child| (child.0, to_world, is_shown)));
+            pending.extend(node.children.iter().rev().map(|child| (child.0, Some(index), is_shown)));
         }
         Ok(())
     }
@@ -90,19 +126,43 @@ fn shown_scene(document: &Document) -> Result<Option<&[Whole]>> {
         .find(|nodes| !nodes.is_empty()))
 }
 
-fn local_transform(node: &Node) -> DMat4 {
-    match &node.matrix {
-        Some(matrix) => DMat4::from_cols_array(matrix),
-        None => {
-            compose(node.translation.into(), node.rotation.into(), node.scale.map_or(DVec3::ONE, DVec3::from))
+/// A node's transform, in the form that the file gives it.
+pub enum Local {
+    Matrix(DMat4),
+    /// Scale, rotation and translation.
+    Parts(DVec3, DQuat, DVec3),
+}
+
+impl Local {
+    fn matrix(&self) -> DMat4 {
+        match *self {
+            Self::Matrix(matrix) => matrix,
+            Self::Parts(scale, rotation, translation) => {
+                DMat4::from_scale_rotation_translation(scale, rotation, translation)
+            }
+        }
+    }
+
+    /// Scale, rotation and translation. A matrix that flattens gets only its translation.
+    pub fn decomposed(&self) -> (DVec3, DQuat, DVec3) {
+        match *self {
+            Self::Parts(scale, rotation, translation) => (scale, rotation, translation),
+            Self::Matrix(matrix) if matrix.determinant().is_normal() => {
+                let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+                (scale, rotation.normalize(), translation)
+            }
+            Self::Matrix(matrix) => (DVec3::ONE, DQuat::IDENTITY, matrix.w_axis.truncate()),
         }
     }
 }
 
-/// `rotation` is a quaternion of any length. Zero stands for none.
+/// From a quaternion of any length. Zero stands for none.
+fn unit_rotation(quaternion: DVec4) -> DQuat {
+    quaternion.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}
+
 fn compose(translation: DVec3, rotation: DVec4, scale: DVec3) -> DMat4 {
-    let rotation = rotation.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
-    DMat4::from_scale_rotation_translation(scale, rotation, translation)
+    Local::Parts(scale, unit_rotation(rotation), translation).matrix()
 }
 
 /// One copy of a node's mesh.

@@ -47,44 +47,46 @@ pub fn morph(
     Ok(morphed)
 }
 
-/// For each joint of `skin`, the transform from the bind pose to the world. `to_world` is by node.
-pub fn joint_matrices(skin: &Skin, to_world: &[DMat4], accessors: &Accessors<'_>) -> Result<Vec<DMat4>> {
-    let inverse_binds = skin.inverse_bind_matrices.map(|index| accessors.get(index)).transpose()?;
-    if let Some(accessor) = inverse_binds.filter(|accessor| accessor.count < skin.joints.len()) {
+/// For each joint of `skin`, the transform from the mesh's coordinates to the joint's.
+pub fn inverse_binds(skin: &Skin, accessors: &Accessors<'_>) -> Result<Vec<DMat4>> {
+    let Some(index) = skin.inverse_bind_matrices else { return Ok(vec![DMat4::IDENTITY; skin.joints.len()]) };
+    let accessor = accessors.get(index)?;
+    if accessor.count < skin.joints.len() {
         return Err(accessor.fault("does not have one matrix per joint"));
     }
-    let inverse_binds = inverse_binds.map(|accessor| accessor.floats()).transpose()?;
-    let matrices = skin.joints.iter().zip(0..).map(|(node, at)| {
-        let inverse_bind =
-            inverse_binds.as_ref().map_or(Mat4::IDENTITY, |read| Mat4::from_cols_array(&read(at)));
-        Ok(*node.item_of(to_world, "node")? * inverse_bind.as_dmat4())
-    });
-    matrices.collect()
+    let matrices = (0..skin.joints.len() as u32).map(accessor.floats()?);
+    Ok(matrices.map(|matrix| Mat4::from_cols_array(&matrix).as_dmat4()).collect())
+}
+
+/// For each joint of `skin`, the transform from the bind pose to the world. `to_world` is by node.
+pub fn joint_matrices(skin: &Skin, to_world: &[DMat4], accessors: &Accessors<'_>) -> Result<Vec<DMat4>> {
+    let joints = skin.joints.iter().zip(inverse_binds(skin, accessors)?);
+    joints.map(|(node, inverse_bind)| Ok(*node.item_of(to_world, "node")? * inverse_bind)).collect()
+}
+
+/// The joints that move a vertex, from the strongest down, with weights that add up to 1.
+pub fn influences(geometry: &Geometry, vertex: usize) -> Vec<(usize, f64)> {
+    let sets = geometry.influences.iter().map(|set| set[vertex]);
+    let all = sets.flat_map(|set| set.joints.map(usize::from).into_iter().zip(set.weights.map(f64::from)));
+    let mut used = Vec::from_iter(all.filter(|&(_, weight)| weight > 0.0 && weight.is_finite()));
+    if used.is_empty() {
+        // Real files have vertices whose weights are all zero or NaN. Those follow their first joint.
+        used.push((geometry.influences[0][vertex].joints[0].into(), 1.0));
+    }
+    let total: f64 = used.iter().map(|&(_, weight)| weight).sum();
+    used.iter_mut().for_each(|(_, weight)| *weight /= total);
+    used.sort_by(|a, b| b.1.total_cmp(&a.1));
+    used
 }
 
 /// A vertex's transform to the world: the weighted mean of its joints' matrices.
 pub fn skin(geometry: &Geometry, vertex: usize, joint_matrices: &[DMat4]) -> Result<Transform> {
-    let matrix = |joint: u16| {
+    let weighted = |(joint, weight): (usize, f64)| {
         let missing =
             || Error::new(format!("joint {joint} is out of range: the skin has {}", joint_matrices.len()));
-        joint_matrices.get(usize::from(joint)).copied().ok_or_else(missing)
+        Ok(*joint_matrices.get(joint).ok_or_else(missing)? * weight)
     };
-    let (mut sum, mut total_weight) = (DMat4::ZERO, 0.0);
-    for influences in geometry.influences.iter().map(|set| set[vertex]) {
-        for (joint, weight) in influences.joints.into_iter().zip(influences.weights.map(f64::from)) {
-            if weight > 0.0 && weight.is_finite() {
-                sum += matrix(joint)? * weight;
-                total_weight += weight;
-            }
-        }
-    }
-    // Real files have vertices whose weights are all zero or NaN. Those follow their first joint.
-    let blended = if total_weight > 0.0 {
-        sum / total_weight
-    } else {
-        matrix(geometry.influences[0][vertex].joints[0])?
-    };
-    Ok(Transform::new(blended))
+    influences(geometry, vertex).into_iter().map(weighted).sum::<Result<DMat4>>().map(Transform::new)
 }
 
 /// A transform to the world, ready for positions and normals.
