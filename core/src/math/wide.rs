@@ -65,6 +65,12 @@ pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
     if THUMB1 { shared(a, b) } else { dot_wide(*a, *b) }
 }
 
+/// `dividend / divisor`, saturating. A divisor below 1 counts as 1. It is slow on any microcontroller.
+#[inline(never)]
+pub(crate) fn quotient(dividend: i64, divisor: i32) -> i32 {
+    saturate(dividend / i64::from(divisor.max(1)))
+}
+
 /// The nearest `i32`.
 #[inline(always)]
 pub(crate) fn saturate(value: i64) -> i32 {

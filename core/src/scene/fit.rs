@@ -1,7 +1,7 @@
 //! Moves a camera so that something fills its picture.
 
 use super::Camera;
-use crate::math::wide::{mul_wide, saturate};
+use crate::math::wide::{mul_wide, quotient};
 use crate::math::{Angle, Bounds, Fx, Vec3};
 
 impl Camera {
@@ -53,5 +53,5 @@ impl Camera {
 
 /// `value · times / over`, saturating.
 fn rescale(value: i32, times: i32, over: i32) -> i32 {
-    saturate(mul_wide(value, times) / i64::from(over.max(1)))
+    quotient(mul_wide(value, times), over)
 }

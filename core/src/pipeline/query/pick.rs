@@ -3,7 +3,7 @@
 use super::cast::cast;
 use super::{Hit, Ray};
 use crate::math::scaled::{Matrix, Vector};
-use crate::math::wide::{mul_wide, saturate, shared_dot};
+use crate::math::wide::{mul_wide, quotient, saturate, shared_dot};
 use crate::math::{Fx, Vec3};
 use crate::scene::{Camera, Object, Scene};
 use crate::{Plan, Precision, Renderer};
@@ -40,7 +40,7 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
     let to_view = camera.rotation.inverse_matrix();
     let to_world = if to_view.keeps_angles() { to_view.transposed() } else { inverse_direction(&to_view) };
     let (origin, sight) = if let Some(height) = camera.orthographic {
-        let across = |halves: i32| saturate(mul_wide(height.to_bits(), halves) / i64::from(2 * rows).max(1));
+        let across = |halves: i32| quotient(mul_wide(height.to_bits(), halves), 2 * rows);
         (
             camera.position + camera.rotation * Vec3::from_bits([across(right), across(up), 0]),
             Vector::from(&-Vec3::Z),
@@ -51,10 +51,10 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
     };
     let ray = Ray::along(origin, &to_world.apply(&sight));
     // The planes lie at depths along the camera's axis, which the ray crosses at a slant.
-    let slant = (-(shared_dot(&camera.rotation.to_axis_bits()[2], &ray.direction) >> 30)).max(1);
+    let slant = saturate(-(shared_dot(&camera.rotation.to_axis_bits()[2], &ray.direction) >> 30));
     let [near, far] = [camera.near, camera.far].map(|depth| {
         let is_unset = depth == Fx::ZERO || depth == Fx::MAX;
-        if is_unset { depth } else { Fx::from_bits(saturate((i64::from(depth.to_bits()) << 30) / slant)) }
+        if is_unset { depth } else { Fx::from_bits(quotient(i64::from(depth.to_bits()) << 30, slant)) }
     });
     Ray { origin: ray.at(near), length: far.saturating_sub(near), ..ray }
 }
