@@ -106,9 +106,11 @@ fn the_nearer_of_two_walls_shows() {
             world.camera.near = 0.5;
             let corners = [[-1.0, -1.0], [1.0, -1.0], [0.0, 1.0]].map(|at| DVec2::from(at) * size);
             let corners = corners.map(|at| at.extend(at.dot(tilt.into()) - 1.0) * distance);
-            for (factor, color) in
-                [(1.0 + apart * if mode.wide { 1.0 } else { distance }, DVec3::X), (1.0, DVec3::Y)]
-            {
+            // Their corners may round to neighbouring sub-pixels. Walls are tied if that can bring them together.
+            let sub_pixel = 2.0 * 25f64.to_radians().tan() / 72.0 / mode.pick(32.0, 256.0);
+            let tie = 2.0 * sub_pixel * DVec2::from(tilt).abs().element_sum();
+            let gap = tie.max(apart * if mode.wide { 1.0 } else { distance });
+            for (factor, color) in [(1.0 + gap, DVec3::X), (1.0, DVec3::Y)] {
                 let mut wall = plain_object(vec![triangle(corners)]);
                 (wall.scale, wall.surfaces[0].color) = (DVec3::splat(factor), color);
                 world.objects.insert(if front_first { 0 } else { world.objects.len() }, wall);

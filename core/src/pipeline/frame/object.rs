@@ -230,10 +230,9 @@ impl<P: Precision> Faces<'_, P> {
             && area.right < self.size[0]
             && area.bottom < self.size[1];
         inside
-            && area.pixels() <= 128 * data.faces.len()
-            && !data.normals.is_empty()
             && self.placement.to_clip.orthographic.is_none()
             && kernel::toon::toon_sun(&self.state.lighting).is_some()
+            && kernel::toon::cosines_suffice(data, area.pixels())
     }
 
     /// Clips the selected faces that need it, and draws what is left with the `winding`.

@@ -78,8 +78,10 @@ impl Viewport {
         let w = to_clip.guard(w);
         let zeros = leading_zeros(magnitude(x) | magnitude(y) | magnitude(w) | 1) - 1;
         let (short, guard) = (|value: i32| (value << zeros) >> 16, self.guard_bits - P::SUBPIXEL_BITS);
+        // The sides below stand up to two pixels outside the band. Behind the eye, that would put more points beyond them.
+        let margin = (4 << guard) - 2 * short(w).min(0);
         for axis in 0..2 {
-            let (scaled, margin) = (short([x, y][axis]) << guard, 4 << guard);
+            let scaled = short([x, y][axis]) << guard;
             let start = (-self.center[axis] >> P::SUBPIXEL_BITS) - 1;
             let end = ((self.ends[axis] - self.center[axis]) >> P::SUBPIXEL_BITS) + 1;
             let inside = [scaled + margin - short(w) * start, short(w) * end - (scaled - margin)];

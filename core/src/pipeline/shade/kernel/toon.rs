@@ -5,6 +5,7 @@
 
 use super::{Light, Sample};
 use crate::Precision;
+use crate::asset::{Face, MeshletData};
 use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::geometry::select::Selection;
@@ -25,6 +26,23 @@ const MOST_STEPS: i32 = 6;
 pub(crate) fn toon_sun<'a>(lighting: &'a Lighting<'_>) -> Option<(&'a Sun, i32)> {
     let (sun, steps) = (lighting.sun.as_ref()?, lighting.toon.as_ref()?.count);
     (steps <= MOST_STEPS && lighting.shininess.is_none()).then_some((sun, steps))
+}
+
+/// Whether the steps' edges stay within a pixel on a meshlet that covers this many `pixels`. An edge moves by about an
+/// eighth of a triangle's side times the angle between its normals.
+#[inline(never)]
+pub(crate) fn cosines_suffice<P: Precision>(data: &MeshletData<'_, P>, pixels: usize) -> bool {
+    let faces = data.faces.len();
+    let is_gentle = |face: &Face| {
+        let normal = |i: usize| data.normals.get(face.index(i)).map_or([0; 3], |n| each!(|c| n[c].into()));
+        [(0, 1), (1, 2), (2, 0)].into_iter().all(|(from, to)| {
+            // The square of the angle, with 14 fraction bits.
+            let chord = each!(|c| normal(from)[c] - normal(to)[c]);
+            (dot(chord, chord) as usize >> 4) * pixels <= (9 * faces) << 10
+        })
+    };
+    let is_dense = faces >= 32 && pixels <= 32 * faces;
+    !data.normals.is_empty() && (is_dense || pixels <= 128 * faces && data.faces.iter().all(is_gentle))
 }
 
 /// Sets each vertex's first varying to its cosine, in steps with 12 fraction bits. It is raised so that dropping the
