@@ -241,7 +241,7 @@ impl<P: Precision> Program<P> {
         }
         // A desktop has room for a second, quicker copy of the shader, without the code for `batch::EXTRAS`.
         let draw: DrawFaces<P> = if const { DESKTOP } && !used.intersects(batch::EXTRAS) {
-            batch::draw::<P, Standard<0>>
+            batch::draw::<P, Standard<{ Styles::PER_PIXEL.bits() }>>
         } else {
             batch::draw::<P, Standard<LINKED>>
         };

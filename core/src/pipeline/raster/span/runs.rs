@@ -33,6 +33,14 @@ pub(crate) struct Runs<'a, P: Precision> {
     pub depth: &'a Plane<P>,
 }
 
+impl<P: Precision> Runs<'_, P> {
+    /// All that the triangle covers of a run's row.
+    #[inline(always)]
+    pub fn span(&self, run: &Run) -> Span {
+        self.spans[usize::from(run.row) % ROWS_AT_ONCE]
+    }
+}
+
 /// The rows of one pass.
 #[derive(Zeroable)]
 pub(in crate::pipeline::raster) struct Rows {

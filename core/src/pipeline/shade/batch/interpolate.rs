@@ -7,7 +7,8 @@ use crate::math::{DESKTOP, Ints, dot, each};
 use crate::pipeline::geometry::ScreenVertex;
 use crate::pipeline::raster::span::{Gradients, Plane};
 use crate::pipeline::shade::MeshletContext;
-use crate::precision::Divisor;
+use crate::pipeline::shade::lighting::SurfacePoint;
+use crate::precision::{Divisor, Unit};
 use crate::{Precision, Styles};
 
 /// The fraction bits that interpolation adds to normals and vertex colours.
@@ -102,11 +103,7 @@ impl<P: Precision> Interpolator<P> {
         let (at, mut shares) = (if N == BATCH { 0 } else { first % BATCH }, [[0; N]; 2]);
         let (weights, values) = (&batch.weights, &mut batch.attributes);
         for i in 0..N {
-            let divisor = Divisor::<P>::new(weights[2][at + i].max(self.least_inverse_w));
-            each!(|k in 0, 1| {
-                let share = divisor.ratio(weights[k][at + i]).clamp(0, (1 << 28) - 1) as u32;
-                shares[k][i] = share << 3 >> (31 - P::FRACTION_BITS);
-            });
+            [shares[0][i], shares[1][i]] = self.shares(each!(|k| weights[k][at + i]));
             // Skipping these would cost a desktop more than it saves.
             if DESKTOP || S::ALWAYS_UV || setup.sampler.is_some() {
                 each!(|axis in 0, 1| values[attribute::UV + axis][at + i] = self.wide(attribute::UV + axis, &shares, i));
@@ -126,13 +123,15 @@ impl<P: Precision> Interpolator<P> {
                 }
             };
         }
-        if setup.state.per_pixel {
-            fill!(attribute::FIRST, short);
-        } else {
-            fill!(attribute::FIRST, wide);
-        }
-        if setup.second {
-            fill!(attribute::SECOND, wide);
+        if !(S::KNOTS && setup.has_knots) {
+            if setup.state.per_pixel {
+                fill!(attribute::FIRST, short);
+            } else {
+                fill!(attribute::FIRST, wide);
+            }
+            if setup.second {
+                fill!(attribute::SECOND, wide);
+            }
         }
         if setup.colors {
             fill!(attribute::COLOR, short);
@@ -141,6 +140,24 @@ impl<P: Precision> Interpolator<P> {
             for i in 0..N {
                 values[attribute::ALPHA][at + i] = self.short(attribute::ALPHA, &shares, i);
             }
+        }
+    }
+
+    /// The barycentric weights of two vertices, from a pixel's [`Batch::weights`].
+    #[inline(always)]
+    fn shares(&self, weights: Ints) -> [u32; 2] {
+        let divisor = Divisor::<P>::new(weights[2].max(self.least_inverse_w));
+        each!(|k in 0, 1| (divisor.ratio(weights[k]).clamp(0, (1 << 28) - 1) as u32) << 3 >> (31 - P::FRACTION_BITS))
+    }
+
+    /// The normal and the position at one pixel of a triangle that is lit per pixel.
+    #[inline(always)]
+    pub fn surface_at(&self, column: i32, row: i32) -> SurfacePoint {
+        let shares =
+            self.shares(each!(|k| P::whole_part(self.weights[k].at(column, row)))).map(|share| [share]);
+        SurfacePoint {
+            normal: Unit::of::<P>(each!(|axis| self.short(attribute::FIRST + axis, &shares, 0))).direction,
+            position: each!(|axis| self.wide(attribute::SECOND + axis, &shares, 0)),
         }
     }
 

@@ -8,11 +8,13 @@
 
 pub(crate) mod custom;
 mod interpolate;
+mod knots;
 mod mip_level;
 mod sample;
 mod store;
 
 use interpolate::{Interpolator, SHORT_BITS};
+use knots::RowLight;
 use sample::Sampler;
 
 use super::filter::ONE;
@@ -118,6 +120,8 @@ pub(crate) trait Stages {
     const STYLES: Styles;
     /// Whether it reads texture coordinates even without a texture.
     const ALWAYS_UV: bool = false;
+    /// Whether light per pixel may be worked out at [`knots`] alone.
+    const KNOTS: bool = false;
 
     #[inline(always)]
     fn light<P: Precision>(setup: &Setup<'_>, batch: &Batch) -> Shaded {
@@ -130,6 +134,7 @@ pub(crate) struct Standard<const STYLES: u64>;
 
 impl<const STYLES: u64> Stages for Standard<STYLES> {
     const STYLES: Styles = Styles::from_bits(STYLES);
+    const KNOTS: bool = Self::STYLES.contains(Styles::PER_PIXEL);
 }
 
 /// What stays the same for a list of faces.
@@ -137,6 +142,8 @@ pub(crate) struct Setup<'a> {
     state: &'a DrawState<'a>,
     area: Rect,
     sampler: Option<Sampler<'a>>,
+    /// Whether light per pixel comes from [`knots`], in place of a normal and a position.
+    has_knots: bool,
     /// Whether these attributes are in use.
     second: bool,
     colors: bool,
@@ -163,6 +170,12 @@ pub(crate) fn draw<P: Precision, S: Stages>(
         state,
         area: rasterizer.target.area,
         sampler: Sampler::of(material, state.mesh, S::STYLES),
+        // A toon's steps could lie between two knots.
+        has_knots: S::KNOTS
+            && !P::FINE
+            && !rasterizer.target.rgb888
+            && state.per_pixel
+            && state.lighting.toon.is_none(),
         second: if state.per_pixel { state.lighting.transform.is_some() } else { material.texture.is_some() },
         colors: state.per_pixel && state.mesh.has_colors(),
         alphas: material.soft_alpha && state.mesh.has_alphas(),
@@ -196,8 +209,16 @@ fn gather<P: Precision, S: Stages>(
     let mut single = Batch::EMPTY;
     let batch = if DESKTOP { batch } else { &mut single };
     let mut pending = batch.len;
+    let mut knots = (S::KNOTS && !P::FINE && setup.has_knots).then(|| RowLight::new(setup, &triangle));
     for run in runs.list {
         let (row, mut column, end) = (runs.first_row + i32::from(run.row), i32::from(run.start), i32::from(run.end));
+        if let Some(knots) = &mut knots {
+            knots.begin_run(row, runs.span(run));
+            if setup.state.material.texture.is_none() && !setup.colors && !setup.late_depth {
+                knots.draw_plain(column..end, target);
+                continue;
+            }
+        }
         while column < end {
             let (at, start) = (batch.len % BATCH, column);
             let count = ((end - start) as usize).clamp(1, GROUP).min(BATCH - at);
@@ -206,6 +227,12 @@ fn gather<P: Precision, S: Stages>(
                 batch.pixels[at + i] = ((row << 16) + start + i as i32) as u32;
             }
             each!(|k| triangle.weights[k].fill_row(start, row, &mut batch.weights[k][at..at + GROUP]));
+            if let Some(knots) = &mut knots {
+                for i in 0..count {
+                    let light = knots.next(start + i as i32);
+                    each!(|c in 0, 1, 2, 3, 4, 5| batch.attributes[attribute::FIRST + c][at + i] = light[c]);
+                }
+            }
             if let Some(depth) = depth {
                 depth.fill_row(start, row, &mut batch.depths[at..at + GROUP]);
             }
@@ -257,7 +284,7 @@ fn material_light<P: Precision>(styles: Styles, setup: &Setup<'_>, batch: &Batch
     if !DESKTOP && alpha[0] == 0 {
         return ([[0; BATCH]; 3], alpha);
     }
-    let mut sums = if setup.state.per_pixel {
+    let mut sums = if setup.state.per_pixel && !setup.has_knots {
         let (lighting, normals, positions) =
             (&setup.state.lighting, batch.normals::<P>(), batch.vectors(attribute::SECOND));
         if DESKTOP {

@@ -3,6 +3,7 @@
 mod light;
 mod normalize;
 mod prepare;
+mod smoothness;
 mod specular;
 mod spot;
 mod sun;
@@ -12,6 +13,7 @@ pub(crate) use light::ObjectLight;
 pub(crate) use normalize::renormalized;
 use normalize::unit;
 pub(crate) use prepare::{Environment, LightTotals, PrepareLighting, prepare};
+pub(crate) use smoothness::SurfacePoint;
 pub(crate) use specular::HighlightCones;
 pub(crate) use sun::Sun;
 use toon::ToonSteps;

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Precision;
+use crate::math::curves::{OCTAVE, logarithm};
 use crate::math::{Angle, Ints, Vec3, dot, each};
 use crate::precision::{Divisor, direction_of};
 
@@ -24,6 +25,11 @@ impl Cone {
         let [inner, outer] = angles
             .map(|angle| ((1 << 30) - Angle::from_bits(angle.to_bits().min(1 << 30)).sin_cos_bits().1) >> 1);
         Self { axis: direction_of(&direction.to_bits()), outer, penumbra: (outer - inner).max(1) }
+    }
+
+    /// The [`logarithm`] of the outer angle, in radians.
+    pub fn log_angle(&self) -> i32 {
+        logarithm(self.outer) / 2 - 14 * OCTAVE
     }
 
     /// How far into the penumbra a point lies that sees the light in this direction. Outside the cone, it is 0.
