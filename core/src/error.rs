@@ -83,6 +83,8 @@ pub enum Value {
     TextureCoordinate,
     /// The segments of a ready-made shape.
     Segments,
+    /// The material of a level.
+    LevelMaterial,
 }
 
 /// `?`, which a `const fn` may not use.
@@ -123,6 +125,9 @@ impl Display for Error {
                 Value::VertexIndex => "a triangle names a vertex that does not exist",
                 Value::TextureCoordinate => "texture coordinates must lie within ±4096",
                 Value::Segments => "a shape has 1 to 256 segments, and a round one at least 3",
+                Value::LevelMaterial => {
+                    "a level, or a model with levels of detail, takes no shader or wireframe"
+                }
             }),
             Self::Damaged => f.write_str("the data is damaged, or was not made by Fixel"),
             Self::NewerPack { version } => write!(f, "pack version {version} needs a newer Fixel"),

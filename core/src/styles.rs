@@ -96,6 +96,10 @@ styles! {
     SOFT_ALPHA = 35,
     /// Meshes with vertex alpha.
     VERTEX_ALPHA = 36,
+    /// Levels: meshes that are made of placed pieces, or have levels of detail.
+    LEVELS = 42,
+    /// Coarse levels of detail whose faces have one colour each.
+    FACE_COLORS = 43,
 }
 
 /// `set_of!(A | B)` has those styles, as a constant.

@@ -6,6 +6,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::level::{self, Level};
 use super::{after, check};
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, cross, each};
@@ -174,7 +175,7 @@ pub(crate) struct MeshletData<'a, P: Precision> {
 pub(crate) struct MeshletRange<'a> {
     pub meshlet: &'a Meshlet,
     first_vertex: usize,
-    first_face: usize,
+    pub first_face: usize,
 }
 
 impl Header {
@@ -185,6 +186,8 @@ impl Header {
     pub const COLORS: u8 = 8;
     pub const FACE_NORMALS: u8 = 16;
     pub const ALPHAS: u8 = 32;
+    /// It has no arrays, and the tables of a [`Level`] follow.
+    pub const LEVEL: u8 = 128;
     /// The number of arrays.
     pub const SECTIONS: usize = 8;
     /// No array has this many entries, so that their sizes cannot overflow.
@@ -272,12 +275,21 @@ impl<'a> Mesh<'a> {
         let Some(header) = words.first_chunk::<{ Header::WORDS }>() else { return Err(Error::Damaged) };
         let header: &Header = bytemuck::must_cast_ref(header);
         let few = header.meshlets | header.vertices | header.triangles < Header::TOO_MANY;
-        match words.split_at_checked(header.words()) {
+        let len =
+            if header.has(Header::LEVEL) { level::checked_len(header, words) } else { Some(header.words()) };
+        let Some(len) = len else { return Err(Error::Damaged) };
+        match words.split_at_checked(len) {
             Some((words, _)) if few && check::is_sound(header, after(words, Header::WORDS)) => {
                 Ok(Self { header, words, exponent: 0 }.doubled(header.exponent))
             }
             _ => Err(Error::Damaged),
         }
+    }
+
+    /// One of the meshes in a level, which `new` has checked along with that. They are all of `words`.
+    pub(super) fn checked_before(words: &'a [u32]) -> Option<Self> {
+        let header: &Header = bytemuck::must_cast_ref(words.first_chunk::<{ Header::WORDS }>()?);
+        Some(Self { header, words, exponent: 0 }.doubled(header.exponent))
     }
 
     /// The same mesh, read from `words`. `None` unless they start with a copy of it, which is then sound too.
@@ -305,16 +317,39 @@ impl<'a> Mesh<'a> {
     }
 
     /// Its stored form.
-    pub fn words(&self) -> &'a [u32] {
+    pub const fn words(&self) -> &'a [u32] {
         self.words
     }
 
-    /// The number of triangles.
+    /// The number of triangles. In a level, those of all its pieces at full detail.
     pub fn triangle_count(&self) -> usize {
-        self.header.triangles as usize
+        self.level().map_or(self.header.triangles, |level| level.triangles) as usize
     }
 
-    /// The number of meshlets.
+    /// Whether it is a level: pieces that the bake has placed, with their levels of detail.
+    pub fn is_level(&self) -> bool {
+        self.header.has(Header::LEVEL)
+    }
+
+    pub(crate) fn level(&self) -> Option<Level<'a>> {
+        self.is_level().then(|| Level::of(self.words))?
+    }
+
+    /// Whether it is a level with faces that have a colour of their own.
+    pub(crate) fn has_paint(&self) -> bool {
+        self.header.has(Header::LEVEL | Header::FACE_NORMALS)
+    }
+
+    /// Whether it has nothing to draw.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.header.meshlets == 0 && !self.is_level()
+    }
+
+    pub(super) fn flags(&self) -> u8 {
+        self.header.flags
+    }
+
+    /// The number of meshlets. A level has none of its own.
     pub fn meshlet_count(&self) -> usize {
         self.header.meshlets as usize
     }
@@ -339,8 +374,8 @@ impl<'a> Mesh<'a> {
         self.header.has(Header::ALPHAS)
     }
 
-    pub(crate) fn reach_bits(&self) -> i32 {
-        self.header.reach_bits.into()
+    pub(crate) const fn reach_bits(&self) -> i32 {
+        self.header.reach_bits as i32
     }
 
     pub(crate) fn uv_bits(&self) -> u32 {
@@ -353,7 +388,7 @@ impl<'a> Mesh<'a> {
     }
 
     pub(crate) fn meshlets(&self) -> &'a [Meshlet] {
-        debug_assert!(self.words.is_empty() || self.words.len() == self.header.words());
+        debug_assert!(self.words.is_empty() || self.words.len() >= self.header.words());
         // SAFETY: `new` has found that many.
         unsafe { take(&mut self.after_header(), self.header.meshlets) }
     }
@@ -362,7 +397,7 @@ impl<'a> Mesh<'a> {
     #[inline(always)]
     pub(crate) fn arrays<P: Precision>(&self) -> Option<MeshArrays<'a, P>> {
         let (header, at) = (self.header, &mut self.after_header());
-        debug_assert!(self.words.is_empty() || self.words.len() == header.words());
+        debug_assert!(self.words.is_empty() || self.words.len() >= header.words());
         let count = |flag: u8, count: u32| count * u32::from(header.has(flag));
         // SAFETY: `new` has found the words for these arrays, whose sizes are those of `Header::size`.
         (self.is_fine() == P::FINE).then(|| unsafe {

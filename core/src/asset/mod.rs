@@ -1,6 +1,8 @@
 //! Meshes and textures: borrowed views of words, in flash or in storage that the caller lends.
 
 mod check;
+#[doc(hidden)]
+pub mod level;
 mod mesh;
 mod mesh_builder;
 mod mipmaps;

@@ -2,7 +2,7 @@
 
 use super::{NO_LIGHT, NO_OBJECT, Pack};
 use crate::scene::{Scene, SceneOf};
-use crate::{Error, Fast, Fine, Precision, Wide};
+use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 
 /// Puts a pack in flash, and makes a module with all that drawing it takes.
 ///
@@ -37,7 +37,7 @@ use crate::{Error, Fast, Fine, Precision, Wide};
 /// | `PACK` | the [`Pack`] |
 /// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
 /// | `scene()`, `Scene` | its scene, which the program may change |
-/// | `SCENE` | the same for a `static`: `Some` up to 16 objects and 2,048 meshlets |
+/// | `SCENE` | the same for a `static`: `Some` up to 16 objects and 2,048 meshlets, with no level |
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
@@ -183,7 +183,9 @@ pub const fn checked(words: &[u32]) -> Pack<'_> {
 /// Whether the compiler is to read the pack's scene. More objects would take more flash than the code that reads
 /// them, and more meshlets would add seconds to each build.
 pub const fn is_small(pack: &Pack<'_>) -> bool {
-    pack.object_count() <= 16 && pack.extent_count().saturating_sub(pack.object_count()) <= 2048
+    pack.object_count() <= 16
+        && pack.extent_count().saturating_sub(pack.object_count()) <= 2048
+        && !pack.styles().contains(Styles::LEVELS)
 }
 
 /// The scene of a small pack with these numbers of objects and lights, or a compile error.

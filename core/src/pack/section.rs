@@ -14,9 +14,6 @@ pub enum Section {
     /// Skeletons and clips.
     Animation = 2,
 
-    /// Placed pieces that never move.
-    Level = 3,
-
     /// Models that a program can spawn.
     Library = 4,
 

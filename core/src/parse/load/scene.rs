@@ -95,6 +95,8 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
         antialias,
         fog,
         mipmaps: _,
+        // Only the bake makes levels of detail. Full detail keeps any error.
+        lod: _,
         toon: _,
         wireframe: _,
         shading: _,

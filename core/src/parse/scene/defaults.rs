@@ -23,6 +23,12 @@ impl<Path> ObjectEntry<Path> {
         self.render.and_then(|own| own.mipmaps).or(scene.mipmaps).unwrap_or_default()
     }
 
+    /// The error of its levels of detail in pixels: its own choice, else the scene's, else none.
+    #[doc(hidden)]
+    pub fn lod(&self, scene: &SceneStyle) -> Option<f64> {
+        self.render.and_then(|own| own.lod).or(scene.lod)?.pixels()
+    }
+
     /// The steps and the shadow tint: each its own, else the scene's, else the default.
     #[doc(hidden)]
     pub fn toon(&self, scene: &SceneStyle) -> (u8, Triple) {

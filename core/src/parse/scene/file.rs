@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Triple, Whole};
+use super::{Lod, Triple, Whole};
 use crate::asset::Shape;
 use crate::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
@@ -284,6 +284,9 @@ pub struct SceneStyle {
     /// Fades surfaces with their depth. Default: none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fog: Option<FogEntry>,
+    /// Draws distant things with less detail: true, or the error in pixels, from 0.1 to 64. Default: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lod: Option<Lod>,
     /// The arithmetic to draw with. Default: auto.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub precision: Option<Precision>,
@@ -312,6 +315,12 @@ pub struct ObjectStyle {
     /// Draws edges instead of faces.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wireframe: Option<Wireframe>,
+    /// Draws it with less detail when it is distant: true, false, or the error in pixels, from 0.1 to 64.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lod: Option<Lod>,
+    /// Simplifies it to at most this many triangles. No limit for the whole scene takes it lower.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_triangles: Option<Whole>,
 }
 
 /// A line along silhouettes.

@@ -20,7 +20,7 @@ pub use file::{
 use serde::Deserialize;
 use tracked::{Cursor, Tracked};
 pub use validate::{Fault, MAX_SIDE, Section};
-pub use value::{Triple, Whole};
+pub use value::{Lod, Triple, Whole};
 
 /// The deepest nesting of lists and objects that is read. A valid scene needs 4.
 pub const MAX_NESTING: usize = 16;

@@ -73,6 +73,8 @@ impl<'de, D: Deserializer<'de>, const PATH: usize> Deserializer<'de> for Tracked
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
         if self.cursor.value_opens_with(b'[') {
             self.deserialize_seq(visitor)
+        } else if self.cursor.value_opens_with(b't') || self.cursor.value_opens_with(b'f') {
+            self.deserialize_bool(visitor)
         } else {
             self.deserialize_f64(visitor)
         }

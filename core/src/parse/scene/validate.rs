@@ -3,7 +3,7 @@
 use core::fmt;
 use core::ops::{Deref, RangeInclusive};
 
-use super::{CameraEntry, LightEntry, LightKind, ObjectEntry, SceneFile, ToonEntry, Triple, Whole};
+use super::{CameraEntry, LightEntry, LightKind, Lod, ObjectEntry, SceneFile, ToonEntry, Triple, Whole};
 use crate::scene::Outline;
 
 /// The most pixels along a side of a picture.
@@ -95,6 +95,7 @@ where
             Section::Render.require(within(color, 0.0..=1.0), key, problem)?;
         }
         toon(Section::Render, style.toon)?;
+        lod(Section::Render, style.lod)?;
         if let Some(fog) = style.fog {
             let valid = (0.0..fog.end).contains(&fog.start.unwrap_or_default()) && fog.end <= LARGEST;
             Section::Render.require(
@@ -170,8 +171,16 @@ fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) ->
         "cannot be given beside `alpha`",
     )?;
     toon(at, object.render.and_then(|style| style.toon))?;
+    let own = object.render.unwrap_or_default();
+    lod(at, own.lod)?;
+    at.require(own.max_triangles != Some(Whole(0)), "max_triangles", "must be at least 1")?;
     let valid = object.shininess.is_none_or(|exponent| (0.0..=10_000.0).contains(&exponent));
     at.require(valid, "shininess", "must be from 0 to 10000")
+}
+
+fn lod(at: Section, lod: Option<Lod>) -> Checked {
+    let valid = lod.and_then(Lod::pixels).is_none_or(|pixels| (0.1..=64.0).contains(&pixels));
+    at.require(valid, "lod", "must be true, false, or from 0.1 to 64 pixels")
 }
 
 fn toon(at: Section, toon: Option<ToonEntry>) -> Checked {

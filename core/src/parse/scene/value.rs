@@ -58,6 +58,62 @@ impl schemars::JsonSchema for Triple {
     }
 }
 
+/// Whether distant things are drawn with less detail.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged)]
+pub enum Lod {
+    /// On, with the usual error, or off.
+    Switch(bool),
+    /// On, with this error in pixels.
+    Pixels(f64),
+}
+
+impl Lod {
+    /// What `true` means.
+    pub const DEFAULT_PIXELS: f64 = 1.0;
+
+    /// The error in pixels, unless it is off.
+    pub fn pixels(self) -> Option<f64> {
+        match self {
+            Self::Switch(on) => on.then_some(Self::DEFAULT_PIXELS),
+            Self::Pixels(pixels) => Some(pixels),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Lod {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LodVisitor)
+    }
+}
+
+struct LodVisitor;
+
+impl Visitor<'_> for LodVisitor {
+    type Value = Lod;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("true, false or a number of pixels")
+    }
+
+    fn visit_bool<E: Error>(self, on: bool) -> Result<Lod, E> {
+        Ok(Lod::Switch(on))
+    }
+
+    fn visit_f64<E: Error>(self, pixels: f64) -> Result<Lod, E> {
+        Ok(Lod::Pixels(pixels))
+    }
+
+    fn visit_i64<E: Error>(self, pixels: i64) -> Result<Lod, E> {
+        self.visit_f64(pixels as f64)
+    }
+
+    fn visit_u64<E: Error>(self, pixels: u64) -> Result<Lod, E> {
+        self.visit_f64(pixels as f64)
+    }
+}
+
 /// A whole number, which may be written as `320` or `320.0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

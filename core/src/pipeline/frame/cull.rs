@@ -2,7 +2,7 @@
 
 use super::choice::Program;
 use super::object::Pass;
-use super::{Plan, order, shaders};
+use super::{Plan, level, order, shaders};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
 use crate::math::scaled::{Length, saturating_shift, shift};
@@ -25,7 +25,9 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
 ) -> Result<(), Error> {
     plan.check::<LINKED>(extents.len())?;
     let Plan { renderer, camera, objects, .. } = *plan;
-    if objects.iter().filter(|object| object.parent.is_none()).nth(1).is_some() {
+    if objects.iter().filter(|object| object.parent.is_none()).nth(1).is_some()
+        || linked!(LEVELS) && objects.iter().any(|object| object.mesh.is_level())
+    {
         plan.view.allow_neighbors::<P>(camera, renderer.size);
     }
     if linked!(ORTHOGRAPHIC) && camera.orthographic.is_some() {
@@ -37,6 +39,9 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
         let Some([own, meshlets @ ..]) = rest.split_off_mut(..1 + object.mesh.meshlet_count()) else { break };
         *own = Extent::EMPTY;
         plan.cull_object::<LINKED>(index, object, own, meshlets)?;
+        if linked!(LEVELS) && object.mesh.is_level() {
+            level::cull::<P, LINKED>(plan, index, own)?;
+        }
     }
     if plan.fits_near() && plan.bounds != Rect::EMPTY {
         // This plane cuts only what lies beside the picture.
@@ -83,7 +88,7 @@ impl<P: Precision> Plan<'_, P> {
         let has_code = |pass| Program::<P>::of::<LINKED>(self, object, pass).is_some();
         let material = &object.material;
         let drawn_anyway = || {
-            !missing.intersects(set_of!(LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA))
+            !missing.intersects(set_of!(LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS))
                 && (!material.has_opaque_faces() || has_code(Pass::Opaque))
                 && (!material.is_translucent() || has_code(Pass::Blend { backs: false, fog: None }))
         };
@@ -99,9 +104,8 @@ impl<P: Precision> Plan<'_, P> {
     #[inline(never)]
     fn furthest(&self) -> Fx {
         let of_object = |(index, object): (usize, &Object<'_>)| {
-            let mut pose = Pose::of(self.objects, index, &self.view)
-                .ok()?
-                .filter(|_| object.mesh.meshlet_count() > 0)?;
+            let mut pose =
+                Pose::of(self.objects, index, &self.view).ok()?.filter(|_| !object.mesh.is_empty())?;
             shaders::vertex_source::<P>(object).adjust(&mut pose);
             let to_clip = Transform::to_clip::<P>(&self.view.lens, &pose, i32::MIN).0;
             let reach = to_clip.rows[2]
@@ -135,6 +139,19 @@ impl<P: Precision> Plan<'_, P> {
         {
             return Err(Error::WrongPrecision { object: index });
         }
+        self.cull_mesh::<LINKED>(object, pose, own, meshlets);
+        Ok(())
+    }
+
+    /// The same for an object with this `pose`. The piece of a level has no `meshlets`, and only fits the depth.
+    #[inline(always)]
+    pub(super) fn cull_mesh<const LINKED: u64>(
+        &mut self,
+        object @ Object { mesh, material, .. }: &Object<'_>,
+        pose: &mut Pose,
+        own: &mut Extent,
+        meshlets: &mut [Extent],
+    ) {
         let source =
             if linked!(SHADERS) { shaders::vertex_source::<P>(object) } else { VertexSource::Stored };
         source.adjust(pose);
@@ -153,10 +170,11 @@ impl<P: Precision> Plan<'_, P> {
         let (Some(arrays), mut least_w) =
             (mesh.arrays::<P>(), if by < 30 { shift(1, by).max(1) } else { 1 << 30 })
         else {
-            return Ok(());
+            return;
         };
-        let limit = least_w;
-        for (range, extent) in arrays.ranges().zip(meshlets) {
+        let (limit, mut meshlets, mut spare) = (least_w, meshlets.iter_mut(), Extent::EMPTY);
+        for range in arrays.ranges() {
+            let Some(extent) = meshlets.next().or(linked!(LEVELS).then_some(&mut spare)) else { break };
             let moved = source.bounds(range.meshlet);
             extent.visibility = culler.test::<P>(moved.as_ref().unwrap_or(range.meshlet), extent);
             let [mut front, back] = culler.w_range;
@@ -183,6 +201,5 @@ impl<P: Precision> Plan<'_, P> {
                 self.nearest_exponent = self.nearest_exponent.min(exponent);
             }
         }
-        Ok(())
     }
 }

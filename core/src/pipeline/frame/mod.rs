@@ -10,6 +10,7 @@ mod choice;
 mod compose;
 mod cull;
 mod label;
+mod level;
 mod memory;
 mod object;
 mod order;

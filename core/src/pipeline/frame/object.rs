@@ -1,8 +1,8 @@
 //! Draws one object into one band, meshlet by meshlet.
 
-use super::Plan;
 use super::choice::Program;
 use super::memory::{MeshletBuffers, ObjectBuffers};
+use super::{Plan, level};
 use crate::Precision;
 use crate::asset::MeshletData;
 use crate::math::each;
@@ -15,7 +15,7 @@ use crate::pipeline::geometry::transform::ClipTransform;
 use crate::pipeline::geometry::{Outcodes, Vertices};
 use crate::pipeline::raster::Rasterizer;
 use crate::pipeline::shade::fog::FogCurve;
-use crate::pipeline::shade::lighting::Environment;
+use crate::pipeline::shade::lighting::{Environment, ObjectLight};
 use crate::pipeline::shade::vertices::{set_alphas, set_uvs};
 use crate::pipeline::shade::{DrawState, MeshletContext, kernel};
 use crate::pipeline::vertex::VertexSource;
@@ -34,12 +34,23 @@ pub(super) enum Pass<'a> {
     Blend { backs: bool, fog: Option<&'a FogCurve> },
 }
 
+impl Pass<'_> {
+    /// Whether it draws fronts, and backs.
+    #[inline(always)]
+    pub fn sides<const LINKED: u64>(self) -> [bool; 2] {
+        match self {
+            Self::Blend { backs, .. } if linked!(TRANSLUCENT) => [!backs, backs],
+            _ => [true; 2],
+        }
+    }
+}
+
 /// One object, placed in one band.
 pub(super) struct Placement<'a, P: Precision> {
     pub object: &'a Object<'a>,
     pub to_clip: ClipTransform,
     pub viewport: Viewport,
-    pose: Pose,
+    pub pose: Pose,
     source: VertexSource<P>,
     area: Rect,
 }
@@ -48,13 +59,24 @@ impl<'a, P: Precision> Placement<'a, P> {
     /// For object number `index`. `None` if it is hidden: the plan has already found it free of errors.
     #[inline(never)]
     pub fn new<const LINKED: u64>(plan: &Plan<'a, P>, index: usize, area: Rect) -> Option<Self> {
-        let (object, mut pose) = (plan.objects.get(index)?, Pose::of(plan.objects, index, &plan.view).ok()??);
+        let (object, pose) = (plan.objects.get(index)?, Pose::of(plan.objects, index, &plan.view).ok()??);
+        Some(Self::posed::<LINKED>(plan, object, pose, area))
+    }
+
+    /// For an object with this `pose`.
+    #[inline(always)]
+    pub fn posed<const LINKED: u64>(
+        plan: &Plan<'_, P>,
+        object: &'a Object<'a>,
+        mut pose: Pose,
+        area: Rect,
+    ) -> Self {
         let source =
             if linked!(SHADERS) { super::shaders::vertex_source(object) } else { VertexSource::Stored };
         source.adjust(&mut pose);
         let to_clip = ClipTransform::new::<P>(&plan.view, &pose);
         let viewport = Viewport::new::<P>(&plan.view, &area, &to_clip, plan.nearest_exponent);
-        Some(Self { object, to_clip, viewport, pose, source, area })
+        Self { object, to_clip, viewport, pose, source, area }
     }
 
     /// Calls `draw` for each meshlet that meets the band. This one loop serves faces, lines and vertex hooks.
@@ -120,22 +142,49 @@ pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
     (index, extents): (usize, &[Extent]),
     pass: Pass<'_>,
-    ObjectBuffers { meshlet, lights }: &mut ObjectBuffers<P>,
+    buffers: &mut ObjectBuffers<P>,
     rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<()> {
+    if linked!(LEVELS) && extents.is_empty() {
+        return level::draw::<P, LINKED>(plan, index, pass, buffers, rasterizer);
+    }
+    let ObjectBuffers { meshlet, lights } = buffers;
     let placement = Placement::new::<LINKED>(plan, index, rasterizer.target.area);
     let placement = placement.as_ref()?;
-    let (Object { material, mesh, .. }, program) =
-        (placement.object, Program::of::<LINKED>(plan, placement.object, pass)?);
+    let program = Program::of::<LINKED>(plan, placement.object, pass)?;
+    let state =
+        draw_state::<P, LINKED>(plan, placement.object, &placement.pose, (&program, pass), lights.as_mut());
+    let faces = Faces {
+        placement,
+        program: &program,
+        state: &state,
+        sides: pass.sides::<LINKED>(),
+        size: plan.renderer.size,
+    };
+    placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
+        faces.draw_meshlet::<LINKED>(data, extent, meshlet, rasterizer);
+    });
+    Some(())
+}
+
+/// Readies the material of an object with this `pose` for a program. Its lights are kept in `lights`.
+#[inline(always)]
+pub(super) fn draw_state<'a, P: Precision, const LINKED: u64>(
+    plan: &'a Plan<'_, P>,
+    Object { material, mesh, .. }: &'a Object<'a>,
+    pose: &Pose,
+    (program, pass): (&Program<P>, Pass<'a>),
+    lights: &'a mut [ObjectLight],
+) -> DrawState<'a> {
     let environment = Environment { lights: plan.lights, totals: &plan.totals, view: &plan.view };
-    let (sides, blends, fog) = match pass {
-        Pass::Blend { backs, fog } if linked!(TRANSLUCENT) => ([!backs, backs], true, fog),
-        _ => ([true; 2], false, None),
+    let (blends, fog) = match pass {
+        Pass::Blend { fog, .. } if linked!(TRANSLUCENT) => (true, fog),
+        _ => (false, None),
     };
     let mut state = DrawState {
         material,
         mesh,
-        lighting: (program.prepare)(&environment, material, &placement.pose, program.scale, lights.as_mut()),
+        lighting: (program.prepare)(&environment, material, pose, program.scale, lights),
         aces: plan.look.tonemap == ToneMap::Aces,
         per_pixel: program.per_pixel,
         blends,
@@ -150,28 +199,24 @@ pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
         state.camera.1 =
             Vector::from(&plan.camera.position).plus(&plan.view.origin).in_units(state.lighting.exponent());
     }
-    let faces = Faces { placement, program: &program, state: &state, sides, size: plan.renderer.size };
-    placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
-        faces.draw_meshlet::<LINKED>(data, extent, meshlet, rasterizer);
-    });
-    Some(())
+    state
 }
 
 /// One object's faces, ready to draw into one band.
-struct Faces<'a, P: Precision> {
-    placement: &'a Placement<'a, P>,
-    program: &'a Program<P>,
-    state: &'a DrawState<'a>,
+pub(super) struct Faces<'a, P: Precision> {
+    pub placement: &'a Placement<'a, P>,
+    pub program: &'a Program<P>,
+    pub state: &'a DrawState<'a>,
     /// Whether fronts, and backs, are wanted.
-    sides: [bool; 2],
+    pub sides: [bool; 2],
     /// The picture's.
-    size: [u16; 2],
+    pub size: [u16; 2],
 }
 
 impl<P: Precision> Faces<'_, P> {
     /// Projects a meshlet. Then, for each side: selects its faces, shades their vertices, and draws them.
     #[inline(never)]
-    fn draw_meshlet<const LINKED: u64>(
+    pub fn draw_meshlet<const LINKED: u64>(
         &self,
         data: &MeshletData<'_, P>,
         extent: &Extent,

@@ -1,6 +1,6 @@
 //! What is decided once per frame, so that bands can be drawn in any order and on any core.
 
-use super::{Band, Renderer, Workspace};
+use super::{Band, Renderer, Workspace, level};
 use crate::pipeline::geometry::cull::Visibility;
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::shade::lighting::LightTotals;
@@ -115,10 +115,10 @@ impl<'a, P: Precision> Plan<'a, P> {
     /// What became of the frame's triangles.
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        for (_, object, _, extents) in
+        for (index, object, _, extents) in
             self.placed().filter(|(_, _, own, _)| own.visibility == Visibility::Drawn)
         {
-            let mut triangles = [0; 4];
+            let mut triangles = if object.mesh.is_level() { level::count(self, index) } else { [0; 4] };
             for (meshlet, extent) in object.mesh.meshlets().iter().zip(extents) {
                 triangles[extent.visibility as usize] += meshlet.triangles();
             }

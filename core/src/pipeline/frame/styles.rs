@@ -25,9 +25,11 @@ impl Styles {
 
     /// What one object uses.
     pub(super) fn of_object(object: &Object<'_>, totals: &LightTotals, look: &Look, format: Format) -> Self {
-        let faces = || Self::of_faces(object, totals, look, format);
+        let level =
+            Self::LEVELS.when(object.mesh.is_level()) | Self::FACE_COLORS.when(object.mesh.has_paint());
+        let faces = || Self::of_faces(object, totals, look, format) | level;
         match object.material.shader {
-            _ if object.mesh.meshlet_count() == 0 => Self::NONE,
+            _ if object.mesh.is_empty() => Self::NONE,
             _ if object.material.wireframe != Wireframe::None => Self::LINES,
             // A fragment shader links its own code, so the material's shading styles are not needed.
             Some(shader) if shader.colors => {

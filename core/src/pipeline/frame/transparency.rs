@@ -13,6 +13,7 @@ use crate::math::DESKTOP;
 use crate::pipeline::Extent;
 use crate::pipeline::raster::Rasterizer;
 use crate::pipeline::shade::fog::FogCurve;
+use crate::styles::linked;
 
 /// A sort key: depth, whether it is the backs, and the object's index. The greatest is drawn first.
 type Layer = (i32, bool, Reverse<usize>);
@@ -39,7 +40,9 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
             if !object.material.is_translucent() || !own.area.meets(&rasterizer.target.area) {
                 continue;
             }
-            for (extent, back) in [own].into_iter().chain(meshlets.first()).zip([false, true]) {
+            // A level has no meshlets, and its backs come just before its fronts.
+            let backs = meshlets.first().or(linked!(LEVELS).then_some(own));
+            for (extent, back) in [own].into_iter().chain(backs).zip([false, true]) {
                 let layer = (extent.layer, back, Reverse(index));
                 let wanted = last.is_none_or(|last| layer < last)
                     && (!DESKTOP || nearest_kept.is_none_or(|nearest| layer > nearest));
@@ -53,7 +56,9 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
             keep_furthest(&mut found);
         }
         for &(layer @ (_, back, index), meshlets) in found.iter().take(AT_ONCE) {
-            if meshlets.iter().any(|extent| extent.sides[usize::from(back)]) {
+            if linked!(LEVELS) && meshlets.is_empty()
+                || meshlets.iter().any(|extent| extent.sides[usize::from(back)])
+            {
                 draw_faces::<P, LINKED>(
                     plan,
                     (index.0, meshlets),

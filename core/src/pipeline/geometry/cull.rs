@@ -151,6 +151,26 @@ impl<'a> Culler<'a> {
         Visibility::Drawn
     }
 
+    /// At most the length in clip space that a pixel spans, wherever in the picture a box shows. With 8 fraction bits.
+    /// Zero if the eye may be inside the box.
+    #[inline(never)]
+    pub fn pixel_size<P: Precision>(&self, bounds: &Meshlet) -> i32 {
+        let transform = &self.to_clip.transform;
+        let center = transform.point::<P>(&bounds.center);
+        let gap = |axis: usize, from: i32| {
+            (from - reach::<P>(bounds, &transform.rows[axis], self.stretch[axis])).max(0)
+        };
+        let ahead = gap(2, center[2]) >> (self.view.guard_bits - P::SUBPIXEL_BITS - 8);
+        // What stands beside the eye comes into the picture only further ahead.
+        let aside = gap(0, center[0].abs()) as u32 / (u32::from(self.size[0]) + 4);
+        ahead.max((aside.min(1 << 21) << 9) as i32)
+    }
+
+    /// The most that a step on the grid moves x or y in clip space.
+    pub fn sideways_stretch(&self) -> i32 {
+        self.stretch[0].max(self.stretch[1])
+    }
+
     /// How far a meshlet's box reaches both ways along `axis`. Past the picture, it is past the guard band.
     #[inline(never)]
     fn exact_limits<P: Precision>(&self, meshlet: &Meshlet, center: &Ints, axis: usize) -> [i32; 2] {

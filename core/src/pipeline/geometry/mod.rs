@@ -7,6 +7,7 @@
 mod bounds;
 pub(crate) mod clip;
 pub(crate) mod cull;
+pub(crate) mod frustum;
 pub(crate) mod nearest;
 pub(crate) mod oriented_box;
 pub(crate) mod orthographic;

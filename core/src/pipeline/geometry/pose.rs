@@ -2,6 +2,7 @@
 
 use super::view::View;
 use crate::Fast;
+use crate::asset::level::Piece;
 use crate::math::scaled::{Affine, Vector};
 use crate::math::{Vec3, dot, each};
 use crate::precision::Divisor;
@@ -62,6 +63,21 @@ impl Pose {
             (earlier, object) = (before, parent);
         }
         Err(BadParent)
+    }
+
+    /// The pose of a piece of the level that has this one.
+    #[inline(never)]
+    pub fn of_piece(&self, piece: &Piece<'_>) -> Self {
+        let moved = self.map.linear.apply(&piece.to_level.offset);
+        Self {
+            map: Affine {
+                linear: self.map.linear.times(&piece.to_level.linear),
+                offset: self.map.offset.plus(&moved),
+            },
+            from_camera: self.from_camera.plus(&moved),
+            reach_bits: piece.mesh.reach_bits(),
+            mirrors: self.mirrors != piece.mirrors,
+        }
     }
 
     /// Appends an object's own transform, from its model space to its parent's or the world. Until it has `moved`,

@@ -59,6 +59,12 @@ impl Viewport {
         [x, y, to_clip.orthographic.map_or(depth, |linear| linear.depth(w - to_clip.near))]
     }
 
+    /// The depth of a point with this `w`, under perspective.
+    #[inline(always)]
+    pub fn depth_at<P: Precision>(&self, w: i32) -> i32 {
+        self.divide([0; 2], Divisor::<P>::shared(w))[2]
+    }
+
     /// The sides of the band that a projected point lies beyond. They stand half a pixel out from
     /// the outer pixel centres, so that no rounding brings a rejected triangle back in.
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::scene::{Object, Scene};
 use crate::{Fast, Fine, Precision};
 
 impl Mesh<'_> {
-    /// The smallest box that holds its vertices, in model space.
+    /// The smallest box that holds its vertices, in model space. A level's is up to 3% of its size larger.
     pub fn bounds(&self) -> Bounds {
         let mut map = Affine::IDENTITY;
         map.linear.exponent += i32::from(self.exponent);
@@ -95,6 +95,11 @@ fn grid_bounds(mesh: &Mesh<'_>) -> Bounds {
             }
         }
         Some(Bounds { min: Vec3::from_bits(low), max: Vec3::from_bits(high) })
+    }
+    if let Some(level) = mesh.level() {
+        let root = level.bounds::<Fast>(level.root());
+        let halves = each!(|axis| root.half_length(axis, root.radius::<Fast>()));
+        return Bounds::around(Vec3::from_bits(root.center), Vec3::from_bits(halves));
     }
     of::<Fast>(mesh).or_else(|| of::<Fine>(mesh)).unwrap_or_default()
 }

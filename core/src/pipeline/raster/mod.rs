@@ -11,6 +11,7 @@
 //! Which one draws a triangle never depends on the band.
 
 pub(crate) mod line;
+pub(crate) mod occlusion;
 mod shader;
 pub(crate) mod small;
 pub(crate) mod span;

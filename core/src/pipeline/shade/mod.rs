@@ -11,6 +11,7 @@ mod filter;
 pub(crate) mod fog;
 pub(crate) mod kernel;
 pub(crate) mod lighting;
+pub(crate) mod paint;
 pub(crate) mod vertices;
 
 use fog::FogCurve;

@@ -19,7 +19,7 @@ pub(crate) use light::{Bright, Colored, Gray, Light, Smooth, Unlit};
 pub(crate) use output::{AlphaTest, Blend, DepthOnly, Opaque, Output};
 pub(crate) use per_pixel::PerPixel;
 pub(crate) use sample::{NearestMipmap, Repeat, Sample, Untextured};
-pub(crate) use solid::{SOLID_SCALE, draw_solid};
+pub(crate) use solid::{SOLID_SCALE, draw_colored, draw_solid};
 
 use super::{DrawState, MeshletContext};
 use crate::Precision;

@@ -84,7 +84,19 @@ pub(crate) fn draw_solid<P: Precision, O: Output>(
             *color = displayed(vertices[face.index(0)].vector(0), context.state.aces);
         }
     }
-    let light = Solid { colors: &colors, ..Solid::new(context) };
+    draw_colored::<P, O>(context, vertices, faces, &colors, rasterizer);
+}
+
+/// Draws each face in its colour.
+#[inline(always)]
+pub(crate) fn draw_colored<P: Precision, O: Output>(
+    context: &MeshletContext<'_, P>,
+    vertices: &mut Vertices<P>,
+    faces: &[Face],
+    colors: &FaceColors,
+    rasterizer: &mut Rasterizer<'_, P>,
+) {
+    let light = Solid { colors, ..Solid::new(context) };
     let kernel = Kernel { sampler: Untextured, light, output: O::new(context.state) };
     kernel.draw(&tolerance::<Untextured, Solid<'_>>(context.state), context, vertices, faces, rasterizer);
 }
