@@ -17,6 +17,7 @@
 //! | --- | --- |
 //! | `embedded-graphics` | drawing to any `DrawTarget`, and each band as one |
 //! | `micromath` | conversions of its vectors and quaternions |
+//! | `multicore` | `BandQueue`, which shares a frame's bands among cores |
 //! | `defmt` | `defmt::Format` for errors, counts and rectangles |
 //! | `json` | scene files, without a heap |
 //! | `schema`, `simd` | for hosts only: the JSON Schema, and wider vectors chosen at run time |
@@ -40,6 +41,8 @@ pub mod shader;
 mod styles;
 
 pub use error::Error;
+#[cfg(feature = "multicore")]
+pub use pipeline::frame::queue::{BandQueue, Share};
 pub use pipeline::{Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Workspace};
 pub use precision::{Fast, Fine, Precision, Wide};
 pub use styles::Styles;

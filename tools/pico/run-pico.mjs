@@ -2,11 +2,14 @@
 // Runs unmodified Raspberry Pi Pico firmware in rp2040js (tested with 1.4.3) with an ST7789 on SPI.
 //
 // There is no boot ROM: this script checks the second-stage loader's CRC and starts it as the ROM
-// would, and any later use of the ROM is an error. Only core 0 runs. Times count instruction cycles
+// would, and any later use of the ROM is an error without `--rom 1`. Times count instruction cycles
 // and SPI bits; flash cache misses and bus contention cost nothing, so they are lower bounds.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { GPIOPinState, RP2040 } from 'rp2040js';
+
+import { Cores } from './cores.mjs';
+import { standInRom } from './rom.mjs';
 
 const OPTIONS = {
   sck: [10, 'clock GPIO; this also selects SPI0 or SPI1'],
@@ -19,6 +22,8 @@ const OPTIONS = {
   'x-offset': [0, 'first visible column'],
   'y-offset': [0, 'first visible row'],
   'gap-bits': [0, 'idle SPI clocks after each word'],
+  cores: [2, 'or 1 to stop the second core as soon as it has started'],
+  rom: [0, "1 for a stand-in for the boot ROM's memory routines"],
   'most-ram': [270336, 'bytes of statics and stack to stay under'],
   'timeout-ms': [2000, 'emulated time to wait for each frame'],
 };
@@ -36,8 +41,8 @@ const FLASH = 0x10000000;
 const RAM = 0x20000000;
 const UNTOUCHED = 0xa5;
 const ROM_END = 0x4000;
+const ROM_POINTERS = [0x14, 0x18];
 const BOOT2_IN_RAM = 0x20041f00;
-const SIO_FIFO = [0xd0000050, 0xd0000058];
 const GPIO_FUNCTION_SPI = 1;
 const RAM_COLUMNS = 240;
 const RAM_ROWS = 320;
@@ -64,6 +69,7 @@ function parseCommandLine() {
       fail(`bad value for --${name}`);
     }
   }
+  if (config.cores !== 1 && config.cores !== 2) fail('--cores must be 1 or 2');
   const { sck, mosi, width, height } = config;
   if (sck % 4 !== 2 || mosi % 4 !== 3 || (sck ^ mosi) & 8) {
     fail('--sck and --mosi are not the clock and data pins of one SPI block');
@@ -114,7 +120,7 @@ function boot(mcu, file) {
   mcu.core.LR = 0;
 }
 
-/** The RAM outside the longest stretch that was never written: statics below it, stack above. */
+/** The RAM outside the longest stretch that was never written: statics below it, core 0's stack above. */
 function ramUse(mcu) {
   const stackTop = mcu.flashView.getUint32(256, true) - RAM;
   let [start, free] = [0, { start: 0, end: 0 }];
@@ -127,17 +133,16 @@ function ramUse(mcu) {
 }
 
 /** Stops on what rp2040js would run past. Returns the set that collects its warnings. */
-function addChecks(mcu) {
+function addChecks(mcu, cores, hasRom) {
   const stop = (message) => fail(`${message} (pc near ${hex(mcu.core.PC)})`);
   const sizes = { readUint16: 2, writeUint16: 2, readUint32: 4, writeUint32: 4 };
   for (const [method, size] of Object.entries(sizes)) {
     const access = mcu[method].bind(mcu);
     mcu[method] = (address, value) => {
       if (address & (size - 1)) stop(`unaligned access to ${hex(address)}`);
-      if (address >>> 0 < ROM_END) {
+      if (address >>> 0 < ROM_END && !(hasRom && ROM_POINTERS.includes(address))) {
         stop(`boot ROM access at ${hex(address)}: is rp2040-hal's "disable-intrinsics" feature on?`);
       }
-      if (address >>> 0 >= SIO_FIFO[0] && address >>> 0 <= SIO_FIFO[1]) stop('core 1 is not emulated');
       return access(address, value);
     };
   }
@@ -145,7 +150,8 @@ function addChecks(mcu) {
   const warnings = new Set();
   const warn = (source, message) => warnings.size < 20 && warnings.add(`${source}: ${message}`);
   console.warn = (message) => warn('rp2040js', message); // its SIO block bypasses the logger
-  mcu.logger = { debug() {}, info() {}, warn, error: (_, message) => stop(message) };
+  const info = (_, message) => message === 'SEV' && cores.signalEvent();
+  mcu.logger = { debug() {}, info, warn, error: (_, message) => stop(message) };
   return warnings;
 }
 
@@ -251,10 +257,13 @@ function connect(mcu, panel, config) {
 function main() {
   const config = parseCommandLine();
   const mcu = new RP2040();
-  const { clock, core } = mcu;
+  const { clock } = mcu;
   mcu.sram.fill(UNTOUCHED);
   boot(mcu, readFileSync(config.firmware));
-  const warnings = addChecks(mcu);
+  const cores = new Cores(mcu, config.cores);
+  const warnings = addChecks(mcu, cores, config.rom);
+  const rom = config.rom ? standInRom(mcu) : null;
+  const execute = (cpu) => (rom && cpu.PC < ROM_END ? rom(cpu) : cpu.executeInstruction());
 
   const frames = [];
   const timeout = config['timeout-ms'] * 1e6;
@@ -266,14 +275,9 @@ function main() {
   const spi = connect(mcu, panel, config);
 
   while (frames.length < config.frames) {
-    if (core.waiting && !(core.interruptsUpdated && core.checkForInterrupts())) {
-      clock.tick(clock.nanosToNextAlarm || 1000);
-    } else {
-      core.waiting = false;
-      clock.tick((core.executeInstruction() * 1e9) / mcu.clkSys);
-    }
+    cores.step(execute);
     if (clock.nanos > deadline) {
-      const where = `frame ${frames.length}, ${panel.written} pixels in, pc ${hex(core.PC)}`;
+      const where = `frame ${frames.length}, ${panel.written} pixels in, pc ${hex(mcu.core.PC)}`;
       fail([`timed out at ${where}`, ...warnings].join('\n'));
     }
   }

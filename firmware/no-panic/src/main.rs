@@ -5,6 +5,7 @@
 #![no_std]
 #![no_main]
 
+mod cores;
 mod display;
 mod game;
 
@@ -90,6 +91,7 @@ fn animate() {
 #[unsafe(no_mangle)]
 extern "C" fn _start() {
     black_box((read_pack().ok(), draw::<Fast>().ok(), draw::<Fine>().ok()));
+    black_box(cores::share().ok());
     build_assets();
     read_files();
     black_box((display::send::<Rgb888>(), display::send::<Rgb565>(), display::send::<BinaryColor>()));

@@ -1,81 +1,127 @@
-//! An ST7789 that takes rectangles of pixels by DMA.
+//! Lends colour buffers to both cores, and sends the drawn ones by DMA. An interrupt starts each transfer when the
+//! last has ended, so no core waits for the bus while a buffer is free.
 
-use core::cell::RefMut;
+use core::cell::RefCell;
 
-use embedded_hal::digital::OutputPin;
-use embedded_hal::spi::SpiBus;
-use embedded_hal_bus::spi::ExclusiveDevice;
+use cortex_m::peripheral::NVIC;
+use critical_section::Mutex;
 use fixel::Rect;
-use mipidsi::interface::SpiInterface;
-use mipidsi::models::ST7789;
-use mipidsi::options::ColorInversion;
-use rp2040_hal::dma::{CH0, Channel, single_buffer};
-use rp2040_hal::gpio::bank0::{Gpio10, Gpio11};
-use rp2040_hal::gpio::{DynPinId, FunctionSioOutput, FunctionSpi, Pin, PullDown};
-use rp2040_hal::{Spi, Timer, pac, spi};
+use heapless::{Deque, Vec};
 
-const SET_COLUMNS: u8 = 0x2A;
-const SET_ROWS: u8 = 0x2B;
-const WRITE_PIXELS: u8 = 0x2C;
+use crate::board::Timer;
+use crate::board::hal::dma::{CH0, Channel, ReadTarget, SingleChannel, single_buffer};
+use crate::board::hal::pac::{Interrupt, interrupt};
+pub use crate::st7789::Wires;
+use crate::st7789::{self, Bus, Output};
+use crate::{model, wait_for};
 
-type Bus =
-    Spi<spi::Enabled, pac::SPI1, (Pin<Gpio11, FunctionSpi, PullDown>, Pin<Gpio10, FunctionSpi, PullDown>)>;
-type Output = Pin<DynPinId, FunctionSioOutput, PullDown>;
-type Bytes = RefMut<'static, [u8]>;
+pub const COLOR_BUFFERS: usize = crate::setting(Some(env!("COLOR_BUFFERS"))) as usize;
+pub type Color = [u16; model::COLOR_LEN];
 
-pub struct Wires {
-    pub bus: Bus,
-    pub data_command: Output,
-    pub select: Output,
-    pub reset: Output,
-}
+static PANEL: Mutex<RefCell<Option<Panel>>> = Mutex::new(RefCell::new(None));
 
-pub struct Panel {
-    link: Link,
+struct Panel {
+    /// `None` only within [`Panel::advance`].
+    link: Option<Link>,
     data_command: Output,
+    free: Vec<&'static mut Color, COLOR_BUFFERS>,
+    waiting: Deque<Drawn, COLOR_BUFFERS>,
 }
 
 enum Link {
     Idle(Channel<CH0>, Bus),
-    Sending(single_buffer::Transfer<Channel<CH0>, Bytes, Bus>),
+    Sending(single_buffer::Transfer<Channel<CH0>, Drawn, Bus>),
+}
+
+/// A buffer that starts with the pixels of an area.
+struct Drawn(Rect, &'static mut Color);
+
+// SAFETY: the words lie within the buffer, which is static and which nothing else can reach.
+#[expect(unsafe_code, reason = "the HAL sends only whole buffers otherwise")]
+unsafe impl ReadTarget for Drawn {
+    type ReceivedWord = u16;
+
+    fn rx_treq() -> Option<u8> {
+        None
+    }
+
+    fn rx_address_count(&self) -> (u32, u32) {
+        let Self(area, color) = self;
+        (color.as_ptr() as u32, (u32::from(area.width()) * u32::from(area.height())).min(color.len() as u32))
+    }
+
+    fn rx_increment(&self) -> bool {
+        true
+    }
+}
+
+/// Wakes the panel. The calling core takes its interrupts.
+pub fn start(mut wires: Wires, mut channel: Channel<CH0>, colors: &'static mut [Color], timer: &mut Timer) {
+    wires.wake(timer);
+    channel.enable_irq0();
+    let panel = Panel {
+        link: Some(Link::Idle(channel, wires.bus)),
+        data_command: wires.data_command,
+        free: colors.iter_mut().collect(),
+        waiting: Deque::new(),
+    };
+    critical_section::with(|held| PANEL.replace(held, Some(panel)));
+    #[expect(unsafe_code, reason = "cortex-m has no safe way")]
+    // SAFETY: nothing here relies on a masked interrupt.
+    unsafe {
+        NVIC::unmask(Interrupt::DMA_IRQ_0);
+    }
+}
+
+/// Waits for a free colour buffer.
+pub fn take_buffer() -> &'static mut Color {
+    wait_for(|| with_panel(|panel| panel.free.pop()))
+}
+
+/// Takes a buffer back. If it has a drawn `area`, that is sent after those that came before it.
+pub fn return_buffer(color: &'static mut Color, area: Option<Rect>) {
+    // Each list has room for all the buffers.
+    with_panel(|panel| {
+        match area {
+            Some(area) => _ = panel.waiting.push_back(Drawn(area, color)),
+            None => _ = panel.free.push(color),
+        }
+        panel.advance()
+    });
+}
+
+#[interrupt]
+fn DMA_IRQ_0() {
+    with_panel(Panel::advance);
+}
+
+fn with_panel<T>(access: impl FnOnce(&mut Panel) -> Option<T>) -> Option<T> {
+    critical_section::with(|held| access(PANEL.borrow_ref_mut(held).as_mut()?))
 }
 
 impl Panel {
-    /// mipidsi only borrows the wires, to wake the panel. After that the bus belongs to DMA.
-    pub fn new(wires: Wires, channel: Channel<CH0>, timer: &mut Timer) -> Self {
-        let Wires { mut bus, mut data_command, mut select, mut reset } = wires;
-        let Ok(device) = ExclusiveDevice::new_no_delay(&mut bus, &mut select);
-        mipidsi::Builder::new(ST7789, SpiInterface::new(device, &mut data_command, &mut [0; 4]))
-            .display_size(240, 240)
-            .invert_colors(ColorInversion::Inverted)
-            .reset_pin(&mut reset)
-            .init(timer)
-            .unwrap();
-        let Ok(()) = select.set_low();
-        Self { link: Link::Idle(channel, bus), data_command }
-    }
-
-    /// Waits for the last rectangle and gives up its bytes, then starts sending this one.
-    pub fn send(self, area: Rect, bytes: Bytes) -> Self {
-        let Self { link, mut data_command } = self;
-        let (channel, mut bus) = match link {
+    /// Frees the buffer of a transfer that has ended, and starts the next.
+    fn advance(&mut self) -> Option<()> {
+        if let Some(Link::Sending(transfer)) = &mut self.link
+            && !transfer.check_irq0()
+        {
+            return None;
+        }
+        let (channel, mut bus) = match self.link.take()? {
             Link::Idle(channel, bus) => (channel, bus),
             Link::Sending(transfer) => {
-                let (channel, _sent, bus) = transfer.wait();
+                let (channel, Drawn(_, color), bus) = transfer.wait();
+                _ = self.free.push(color);
                 (channel, bus)
             }
         };
-        let mut command = |code: u8, arguments: &[u8]| {
-            // Writes and DMA both finish before the wire does, and D/C must not change until it has.
-            let Ok(()) = bus.flush();
-            let Ok(()) = data_command.set_low();
-            let Ok(()) = bus.write(&[code]).and_then(|()| bus.flush());
-            let Ok(()) = data_command.set_high();
-            let Ok(()) = bus.write(arguments);
-        };
-        command(SET_COLUMNS, [area.left, area.right - 1].map(u16::to_be_bytes).as_flattened());
-        command(SET_ROWS, [area.top, area.bottom - 1].map(u16::to_be_bytes).as_flattened());
-        command(WRITE_PIXELS, &[]);
-        Self { link: Link::Sending(single_buffer::Config::new(channel, bytes, bus).start()), data_command }
+        self.link = Some(match self.waiting.pop_front() {
+            Some(drawn) => {
+                st7789::set_window(&mut bus, &mut self.data_command, drawn.0);
+                Link::Sending(single_buffer::Config::new(channel, drawn, bus).start())
+            }
+            None => Link::Idle(channel, bus),
+        });
+        Some(())
     }
 }

@@ -3,6 +3,7 @@
 mod build;
 mod changes;
 mod colors;
+mod cores;
 mod esp32c6;
 mod fitting;
 mod formats;

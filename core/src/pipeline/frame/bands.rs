@@ -8,7 +8,7 @@ use crate::{Error, Precision};
 /// A frame whose bands the caller pulls, from the top down. [`Renderer`](super::Renderer) has an example.
 pub struct Frame<'a, P: Precision> {
     pub(super) plan: Plan<'a, P>,
-    workspace: &'a mut Workspace<P>,
+    pub(super) workspace: &'a mut Workspace<P>,
     pub(crate) remaining: Rect,
     /// [`Frame::next_on_disc`], for a round panel. As a pointer, it is linked only if the program asks for it.
     trim: Option<NextArea<P>>,
@@ -85,7 +85,7 @@ impl<'a, P: Precision> Frame<'a, P> {
 
     /// The next band for buffers of these lengths, and the row from which the rest goes on.
     #[inline(always)]
-    fn next_area(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+    pub(super) fn next_area(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
         match self.trim {
             Some(trim) => trim(self, lens),
             None => self.rows_from(self.remaining.top, lens).map(|area| (area, area.bottom)),

@@ -15,6 +15,8 @@ mod memory;
 mod object;
 mod order;
 mod plan;
+#[cfg(feature = "multicore")]
+pub(crate) mod queue;
 mod renderer;
 pub(crate) mod shaders;
 mod styles;
