@@ -35,6 +35,18 @@ pub enum Error {
         /// Its index.
         object: usize,
     },
+    /// A live mesh was updated after the frame was planned.
+    MeshChanged,
+    /// An object is streamed, but the band was drawn without a function that fills it.
+    NoStream {
+        /// Its index.
+        object: usize,
+    },
+    /// An object's stream got a line or a point, which only a wireframe's material draws.
+    NotWireframe {
+        /// Its index.
+        object: usize,
+    },
     /// The scene needs drawing code that the renderer was not told to link.
     StyleNotLinked(#[cfg_attr(feature = "defmt", defmt(Debug2Format))] Styles),
 }
@@ -54,6 +66,8 @@ pub enum Buffer {
     Objects,
     /// A scene's list of lights.
     Lights,
+    /// A point cloud's capacity.
+    Points,
     /// The words that a mesh or a texture is built in.
     Storage,
 }
@@ -77,6 +91,10 @@ pub enum Value {
     LightCount,
     /// A texture's width or height, or its number of texels or palette colours.
     TextureSize,
+    /// The box that a live or a streamed mesh stays in.
+    LiveRange,
+    /// The number of a live mesh's vertices, or of a height field's columns or rows.
+    LiveCount,
     /// A triangle's vertex index.
     VertexIndex,
     /// A vertex's texture coordinate.
@@ -108,6 +126,7 @@ impl Display for Error {
                     Buffer::Extents => "the scratch's list of extents",
                     Buffer::Objects => "the scene's list of objects",
                     Buffer::Lights => "the scene's list of lights",
+                    Buffer::Points => "the point cloud",
                     Buffer::Storage => "the storage",
                 };
                 write!(f, "{name} is too small: it needs {needed} entries")
@@ -122,6 +141,10 @@ impl Display for Error {
                 Value::TextureSize => {
                     "a texture needs sides of 1 to 16384, one pixel per texel and at most 256 palette colours"
                 }
+                Value::LiveRange => "the box of a live or streamed mesh is empty",
+                Value::LiveCount => {
+                    "a live mesh has at most 65536 vertices, a cloud 4194304 points, and a height field at least 2x2"
+                }
                 Value::VertexIndex => "a triangle names a vertex that does not exist",
                 Value::TextureCoordinate => "texture coordinates must lie within ±4096",
                 Value::Segments => "a shape has 1 to 256 segments, and a round one at least 3",
@@ -134,6 +157,13 @@ impl Display for Error {
             Self::WrongPrecision { object } => write!(f, "object {object}'s mesh is for the other precision"),
             Self::BadParent { object } => {
                 write!(f, "object {object} needs a parent that comes before it, and at most 16 ancestors")
+            }
+            Self::MeshChanged => f.write_str("a live mesh was updated in the middle of a frame"),
+            Self::NoStream { object } => {
+                write!(f, "object {object} is streamed, so draw with `next_band_with` or `draw_with`")
+            }
+            Self::NotWireframe { object } => {
+                write!(f, "object {object} streams lines or points, so its material must be a wireframe")
             }
             Self::StyleNotLinked(styles) => {
                 write!(f, "the scene needs styles that are not linked: {styles:?}")

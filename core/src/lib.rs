@@ -9,6 +9,7 @@
 //! | draw a model that a build script baked | [`include_pack!`] |
 //! | draw a mesh that is written in code | [`Renderer`], [`asset::MeshBuilder`] |
 //! | move things | [`scene::Object`], [`math::Rotation`], [`scene::Camera`] |
+//! | draw live data, or a file too big for RAM | [`live`] |
 //! | send only what changed | [`Changes`] |
 //! | write a shader | [`shader`] |
 //! | read OBJ and PNM files on the device | [`parse::load`] |
@@ -30,6 +31,7 @@ pub mod asset;
 #[cfg(feature = "embedded-graphics")]
 pub mod display;
 pub mod error;
+pub mod live;
 pub mod math;
 pub mod pack;
 pub mod parse;

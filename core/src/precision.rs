@@ -147,7 +147,13 @@ pub trait Arithmetic: Copy + Default + Send + Sync + 'static {
 }
 
 /// An integer type that a mesh stores.
-pub trait Stored: Pod + Into<i32> + TryFrom<i32> + Default {}
+pub trait Stored: Pod + Into<i32> + TryFrom<i32> + Default {
+    /// The low bits of `value`.
+    #[inline(always)]
+    fn wrapped(value: i32) -> Self {
+        bytemuck::try_pod_read_unaligned(&value.to_le_bytes()[..size_of::<Self>()]).unwrap_or_default()
+    }
+}
 impl Stored for i8 {}
 impl Stored for i16 {}
 impl Stored for i32 {}

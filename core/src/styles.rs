@@ -100,6 +100,8 @@ styles! {
     LEVELS = 42,
     /// Coarse levels of detail whose faces have one colour each.
     FACE_COLORS = 43,
+    /// Live and streamed meshes.
+    LIVE = 55,
 }
 
 /// `set_of!(A | B)` has those styles, as a constant.

@@ -12,7 +12,7 @@ use crate::{Fast, Fine};
 pub(super) const fn is_sound(header: &Header, arrays: &[u32]) -> bool {
     let fine = header.has(Header::FINE);
     let uv_bits_are_valid = if fine { matches!(header.uv_bits, 1..=30) } else { header.uv_bits == 16 };
-    if header.reach_bits > 29 || !uv_bits_are_valid {
+    if header.reach_bits > 29 || header.live != 0 || !uv_bits_are_valid {
         return false;
     }
     let mut meshlets = section(header, arrays, 0);

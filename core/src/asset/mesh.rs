@@ -39,7 +39,8 @@ pub(super) struct Header {
     pub reach_bits: u8,
     /// Fraction bits of a texture coordinate.
     pub uv_bits: u8,
-    pub reserved: u8,
+    /// Not 0 if its vertices are not stored; see `asset::live`.
+    pub live: u8,
     pub exponent: i32,
     pub meshlets: u32,
     pub vertices: u32,
@@ -257,7 +258,7 @@ impl<'a> Mesh<'a> {
             flags: 0,
             reach_bits: 0,
             uv_bits: 16,
-            reserved: 0,
+            live: 0,
             exponent: 0,
             meshlets: 0,
             vertices: 0,
@@ -286,7 +287,8 @@ impl<'a> Mesh<'a> {
         }
     }
 
-    /// One of the meshes in a level, which `new` has checked along with that. They are all of `words`.
+    /// One of the meshes in a level, which `new` has checked along with that, or a live mesh that has just been
+    /// written. It has all of `words`.
     pub(super) fn checked_before(words: &'a [u32]) -> Option<Self> {
         let header: &Header = bytemuck::must_cast_ref(words.first_chunk::<{ Header::WORDS }>()?);
         Some(Self { header, words, exponent: 0 }.doubled(header.exponent))
@@ -372,6 +374,15 @@ impl<'a> Mesh<'a> {
     /// Whether its vertices have alpha, for [`Material::soft_alpha`](crate::scene::Material::soft_alpha).
     pub fn has_alphas(&self) -> bool {
         self.header.has(Header::ALPHAS)
+    }
+
+    pub(crate) fn has_uvs(&self) -> bool {
+        self.header.has(Header::UVS)
+    }
+
+    /// Whether it is live or streamed, and so stores no vertices.
+    pub(crate) fn is_live(&self) -> bool {
+        self.header.live != 0
     }
 
     pub(crate) const fn reach_bits(&self) -> i32 {

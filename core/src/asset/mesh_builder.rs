@@ -54,7 +54,7 @@ impl Grid {
 }
 
 /// The least `n` with `value <= 2^n`.
-fn bits_to_hold(value: u32) -> i32 {
+pub(super) fn bits_to_hold(value: u32) -> i32 {
     32 - value.saturating_sub(1).leading_zeros() as i32
 }
 
@@ -96,11 +96,12 @@ pub(super) trait Generator: core::fmt::Debug + Sync {
 }
 
 /// The triangles of one meshlet, with indices into its own list of vertices.
-struct MeshletDraft {
+pub(super) struct MeshletDraft {
     vertices: heapless::Vec<Vertex, { Mesh::MESHLET_VERTICES }>,
-    /// One for each of those.
+    /// For each of those, its index in the builder's list and its alpha.
+    indices: [u32; Mesh::MESHLET_VERTICES],
     alphas: [u8; Mesh::MESHLET_VERTICES],
-    triangles: heapless::Vec<[u8; 3], { Mesh::MESHLET_TRIANGLES }>,
+    pub triangles: heapless::Vec<[u8; 3], { Mesh::MESHLET_TRIANGLES }>,
 }
 
 impl<'a> MeshBuilder<'a> {
@@ -188,7 +189,12 @@ impl<'a> MeshBuilder<'a> {
         Mesh::new(words)
     }
 
-    fn measure(&self) -> Result<(Header, Grid), Error> {
+    /// Its vertices, unless they are generated.
+    pub(super) fn vertex_list(&self) -> &'a [Vertex] {
+        if let Source::Lists(vertices, _) = self.source { vertices } else { &[] }
+    }
+
+    pub(super) fn measure(&self) -> Result<(Header, Grid), Error> {
         let (mut header, mut grid) =
             (<Header as bytemuck::Zeroable>::zeroed(), self.grid.unwrap_or_default());
         let mut uv_reach = 0;
@@ -213,10 +219,13 @@ impl<'a> MeshBuilder<'a> {
         if uv_reach < 1 << 28 { Ok((header, grid)) } else { Err(Error::OutOfRange(Value::TextureCoordinate)) }
     }
 
-    fn for_each_meshlet(&self, visit: &mut dyn FnMut(&MeshletDraft)) -> Result<(), Error> {
-        let mut draft =
-            MeshletDraft { vertices: heapless::Vec::new(), alphas: [0; _], triangles: heapless::Vec::new() };
-        let mut indices = [0; Mesh::MESHLET_VERTICES];
+    pub(super) fn for_each_meshlet(&self, visit: &mut dyn FnMut(&MeshletDraft)) -> Result<(), Error> {
+        let mut draft = MeshletDraft {
+            vertices: heapless::Vec::new(),
+            indices: [0; _],
+            alphas: [0; _],
+            triangles: heapless::Vec::new(),
+        };
         let mut breaks = self.breaks.iter().peekable();
         let slots = match self.source {
             Source::Lists(_, triangles) => triangles.len(),
@@ -230,7 +239,7 @@ impl<'a> MeshBuilder<'a> {
             let Some(triangle) = triangle else { continue };
             let find =
                 |indices: &[u32], known, index| indices.iter().take(known).rposition(|&other| other == index);
-            let mut found = triangle.map(|index| find(&indices, draft.vertices.len(), index));
+            let mut found = triangle.map(|index| find(&draft.indices, draft.vertices.len(), index));
             let new = found.iter().filter(|place| place.is_none()).count();
             let full = draft.triangles.is_full() || draft.vertices.len() + new > Mesh::MESHLET_VERTICES;
             if (breaks.next_if(|&&at| at as usize <= number).is_some() || full) && !draft.triangles.is_empty()
@@ -244,9 +253,9 @@ impl<'a> MeshBuilder<'a> {
             for ((local, index), found) in local.iter_mut().zip(triangle).zip(found) {
                 // A line or a point repeats a vertex that may just have been added.
                 let newest = draft.vertices.len().wrapping_sub(1);
-                let found = found.or((indices.get(newest) == Some(&index)).then_some(newest));
+                let found = found.or((draft.indices.get(newest) == Some(&index)).then_some(newest));
                 *local = found.unwrap_or(draft.vertices.len()) as u8;
-                if let (None, Some(slot)) = (found, indices.get_mut(draft.vertices.len())) {
+                if let (None, Some(slot)) = (found, draft.indices.get_mut(draft.vertices.len())) {
                     *slot = index;
                     let vertex = match self.source {
                         Source::Lists(vertices, _) => {
@@ -292,7 +301,7 @@ fn bounds<const N: usize>(points: impl Iterator<Item = [i32; N]>) -> [(i32, i32)
 }
 
 /// `value / 2^bits`, rounded. Negative `bits` multiply.
-fn round_off(value: i32, bits: i32) -> i32 {
+pub(super) fn round_off(value: i32, bits: i32) -> i32 {
     if bits > 0 { (value >> bits) + (value >> (bits - 1) & 1) } else { value << -bits }
 }
 
@@ -322,6 +331,10 @@ fn narrow<T: Stored>(value: i32) -> T {
 }
 
 impl MeshletDraft {
+    pub fn indices(&self) -> &[u32] {
+        self.indices.get(..self.vertices.len()).unwrap_or_default()
+    }
+
     /// Appends this meshlet.
     fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; Header::SECTIONS]) {
         let [meshlets, offsets, normals, uvs, colors, triangles, face_normals, alphas] = arrays;

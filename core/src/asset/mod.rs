@@ -3,9 +3,11 @@
 mod check;
 #[doc(hidden)]
 pub mod level;
+pub(crate) mod live;
 mod mesh;
 mod mesh_builder;
 mod mipmaps;
+mod refit;
 mod shape;
 mod texture;
 

@@ -32,3 +32,4 @@ mod vertex;
 pub use frame::{Band, Changes, Counts, Frame, Memory, Plan, Renderer, Scratch, Workspace};
 pub use geometry::cull::Extent;
 pub use rect::Rect;
+pub use vertex::{Stream, StreamStorage};

@@ -58,6 +58,8 @@ struct Shown<'a> {
     area: Rect,
     /// The depths that its translucent layers are sorted by. Moving another object can change them.
     layers: [i32; 2],
+    /// What tells its mesh from that of the frame before, if the mesh is live.
+    revision: u32,
     /// Whether it or an ancestor differs from the frame before.
     changed: bool,
 }
@@ -99,6 +101,8 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             ref view,
             totals: _,
             bounds: _,
+            revisions: _,
+            feed: _,
         } = plan;
         let &Renderer { size, format, quarter_turns, code: _, room: _, pack: _ } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());
@@ -132,11 +136,14 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             };
             let area = own.first().map_or(plan.area(), |extent| extent.area);
             let parent = object.parent.and_then(|parent| self.objects.get(parent as usize));
-            let mut now = Shown { object: *object, area, layers, changed: true };
+            let mut now =
+                Shown { object: *object, area, layers, revision: object.mesh.revision(), changed: true };
             let carried = parent.is_some_and(|parent| parent.changed);
             if let Some(last) = self.objects.get_mut(index) {
                 now.changed = carried || last.object != *object;
-                if now.changed || last.layers != layers {
+                // Nothing tells what a stream will hold.
+                let has_new_vertices = last.revision != now.revision || object.mesh.is_streamed();
+                if now.changed || has_new_vertices || last.layers != layers {
                     changed = changed.union(&last.area).union(&area);
                 }
                 *last = now;

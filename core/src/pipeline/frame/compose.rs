@@ -32,6 +32,9 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     } else {
         draw_sample::<P, LINKED>(plan, area, workspace, color, depth);
     }
+    if linked!(LIVE) && plan.revisions != 0 {
+        plan.check_live()?;
+    }
     Ok(colors)
 }
 

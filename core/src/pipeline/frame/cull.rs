@@ -2,7 +2,7 @@
 
 use super::choice::Program;
 use super::object::Pass;
-use super::{Plan, level, order, shaders};
+use super::{Plan, level, live, order, shaders};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
 use crate::math::scaled::{Length, saturating_shift, shift};
@@ -12,7 +12,6 @@ use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::transform::{ClipTransform, Transform};
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::geometry::{nearest, orthographic};
-use crate::pipeline::vertex::VertexSource;
 use crate::pipeline::{Extent, Rect};
 use crate::scene::{Cull, Object, Wireframe, extent_count};
 use crate::styles::{linked, set_of};
@@ -25,6 +24,9 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
 ) -> Result<(), Error> {
     plan.check::<LINKED>(extents.len())?;
     let Plan { renderer, camera, objects, .. } = *plan;
+    if linked!(LIVE) {
+        plan.revisions = live::revisions(objects)?;
+    }
     if objects.iter().filter(|object| object.parent.is_none()).nth(1).is_some()
         || linked!(LEVELS) && objects.iter().any(|object| object.mesh.is_level())
     {
@@ -88,7 +90,8 @@ impl<P: Precision> Plan<'_, P> {
         let has_code = |pass| Program::<P>::of::<LINKED>(self, object, pass).is_some();
         let material = &object.material;
         let drawn_anyway = || {
-            !missing.intersects(set_of!(LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS))
+            !missing
+                .intersects(set_of!(LIVE | LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS))
                 && (!material.has_opaque_faces() || has_code(Pass::Opaque))
                 && (!material.is_translucent() || has_code(Pass::Blend { backs: false, fog: None }))
         };
@@ -152,8 +155,7 @@ impl<P: Precision> Plan<'_, P> {
         own: &mut Extent,
         meshlets: &mut [Extent],
     ) {
-        let source =
-            if linked!(SHADERS) { shaders::vertex_source::<P>(object) } else { VertexSource::Stored };
+        let source = self.vertex_source::<LINKED>(object);
         source.adjust(pose);
         let mut to_clip = ClipTransform::new::<P>(&self.view, pose);
         if linked!(ORTHOGRAPHIC) {
@@ -175,15 +177,19 @@ impl<P: Precision> Plan<'_, P> {
         let (limit, mut meshlets, mut spare) = (least_w, meshlets.iter_mut(), Extent::EMPTY);
         for range in arrays.ranges() {
             let Some(extent) = meshlets.next().or(linked!(LEVELS).then_some(&mut spare)) else { break };
-            let moved = source.bounds(range.meshlet);
+            let moved = source.bounds::<LINKED>(range.meshlet);
+            if linked!(LIVE) && source.is_empty(moved.as_ref()) {
+                *extent = Extent::EMPTY;
+                continue;
+            }
             extent.visibility = culler.test::<P>(moved.as_ref().unwrap_or(range.meshlet), extent);
             let [mut front, back] = culler.w_range;
             if extent.visibility != Visibility::Drawn || front >= least_w {
                 continue;
             } else if self.fits_near() && front < back / 4 {
                 // Its box is too deep to go by. Nearer than the last limit, its own grid has no detail left.
-                let found = moved.is_none().then(|| {
-                    nearest::least_w(&arrays.slice(range), &to_clip, &self.view, self.renderer.size, least_w)
+                let found = source.inspect::<LINKED, _>(&arrays.slice(range), |data| {
+                    nearest::least_w(data, &to_clip, &self.view, self.renderer.size, least_w)
                 });
                 (front, extent.unclipped) =
                     (front.max(found.map_or(back >> 10, |found| found.max(back >> 20))), false);

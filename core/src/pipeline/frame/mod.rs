@@ -11,6 +11,7 @@ mod compose;
 mod cull;
 mod label;
 mod level;
+mod live;
 mod memory;
 mod object;
 mod order;

@@ -51,7 +51,7 @@ pub(super) struct Placement<'a, P: Precision> {
     pub to_clip: ClipTransform,
     pub viewport: Viewport,
     pub pose: Pose,
-    source: VertexSource<P>,
+    source: VertexSource<'a, P>,
     area: Rect,
 }
 
@@ -66,13 +66,12 @@ impl<'a, P: Precision> Placement<'a, P> {
     /// For an object with this `pose`.
     #[inline(always)]
     pub fn posed<const LINKED: u64>(
-        plan: &Plan<'_, P>,
+        plan: &Plan<'a, P>,
         object: &'a Object<'a>,
         mut pose: Pose,
         area: Rect,
     ) -> Self {
-        let source =
-            if linked!(SHADERS) { super::shaders::vertex_source(object) } else { VertexSource::Stored };
+        let source = plan.vertex_source::<LINKED>(object);
         source.adjust(&mut pose);
         let to_clip = ClipTransform::new::<P>(&plan.view, &pose);
         let viewport = Viewport::new::<P>(&plan.view, &area, &to_clip, plan.nearest_exponent);
@@ -87,10 +86,10 @@ impl<'a, P: Precision> Placement<'a, P> {
         mut draw: impl FnMut(&MeshletData<'_, P>, &Extent),
     ) {
         let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
-        let source = if linked!(SHADERS) { &self.source } else { &VertexSource::Stored };
+        let band = (&self.to_clip, &self.viewport);
         let mut meshlets = arrays.ranges().zip(extents);
         while let Some((range, extent)) = next_in(&mut meshlets, self.area) {
-            source.fetch(self.object, &arrays.slice(range), |data| draw(data, extent));
+            self.source.fetch::<LINKED>(self.object, band, &arrays.slice(range), |data| draw(data, extent));
         }
     }
 

@@ -4,6 +4,7 @@ use super::{Band, Renderer, Workspace, level};
 use crate::pipeline::geometry::cull::Visibility;
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::shade::lighting::LightTotals;
+use crate::pipeline::vertex::Feed;
 use crate::pipeline::{Extent, Rect};
 use crate::scene::{Camera, Light, Look, Object, Scene};
 use crate::{Error, Precision};
@@ -50,6 +51,10 @@ pub struct Plan<'a, P: Precision> {
     pub(super) bounds: Rect,
     /// For each object in turn: its own extent, then its meshlets'.
     pub(super) extents: &'a [Extent],
+    /// The live meshes' [`revisions`](super::live::revisions) that the extents are for.
+    pub(super) revisions: u32,
+    /// What fills streamed objects, in the copy of the plan that draws one band with it.
+    pub(super) feed: Option<&'a dyn Feed<P>>,
 }
 
 /// What became of a frame's triangles: where to look first when the screen is blank.
@@ -104,6 +109,8 @@ impl<'a, P: Precision> Plan<'a, P> {
             nearest_exponent: 1 << 20,
             bounds: Rect::EMPTY,
             extents: &[],
+            revisions: 0,
+            feed: None,
         }
     }
 

@@ -109,7 +109,7 @@ pub(super) fn program<P: Precision>(object: &Object<'_>) -> Option<Program<P>> {
 
 /// Where an object's vertices come from.
 #[inline(never)]
-pub(super) fn vertex_source<P: Precision>(object: &Object<'_>) -> VertexSource<P> {
+pub(super) fn vertex_source<P: Precision>(object: &Object<'_>) -> VertexSource<'static, P> {
     let moved = |shader: &Shader| {
         Some(VertexSource::Moved(
             CoarseGrid::new::<P>(&object.mesh, shader.reach),

@@ -28,7 +28,8 @@ impl Styles {
         let level =
             Self::LEVELS.when(object.mesh.is_level()) | Self::FACE_COLORS.when(object.mesh.has_paint());
         let faces = || Self::of_faces(object, totals, look, format) | level;
-        match object.material.shader {
+        let live = Self::LIVE.when(object.mesh.is_live());
+        live | match object.material.shader {
             _ if object.mesh.is_empty() => Self::NONE,
             _ if object.material.wireframe != Wireframe::None => Self::LINES,
             // A fragment shader links its own code, so the material's shading styles are not needed.

@@ -55,7 +55,7 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
             color: object.material.color.to_rgb888(),
             culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
         };
-        placement.for_each_meshlet::<0>(extents, |data, _| {
+        placement.for_each_meshlet::<LINKED>(extents, |data, _| {
             edges.draw_meshlet(data, &mut buffers.meshlet, &mut rasterizer.target);
         });
     }

@@ -48,7 +48,7 @@ impl OrientedBox {
     /// face is clearly smaller. So a tilted pane gets a flat box too.
     #[inline(never)]
     pub fn of<P: Precision>(mesh: &Mesh<'_>, to_view: &Affine) -> Option<Self> {
-        let arrays = mesh.arrays::<P>()?;
+        let arrays = mesh.arrays::<P>().filter(|_| !mesh.is_live())?;
         // Coordinates get 28 bits, so that turning them loses nothing and cannot overflow.
         let scale = 28 - mesh.reach_bits();
         let point = |center: &Ints, offset: &[P::Offset; 3]| {

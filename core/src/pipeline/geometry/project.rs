@@ -19,8 +19,8 @@ pub(crate) const CLIP: u8 = 128;
 #[derive(Clone, Copy)]
 pub(crate) struct Viewport {
     /// The picture's centre, in sub-pixels from the centre of the band's first pixel.
-    center: [i32; 2],
-    guard_bits: u32,
+    pub(super) center: [i32; 2],
+    pub(super) guard_bits: u32,
     /// The band's right and bottom edges, likewise.
     pub ends: [i32; 2],
     /// Scales 1 / w so that the frame's nearest point has a depth just below 2^30.

@@ -1,6 +1,7 @@
 //! The boxes of meshes, objects and scenes.
 
 use super::cast::Cube;
+use crate::asset::live::LiveData;
 use crate::asset::{Mesh, widen};
 use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::{Bounds, Fx, Vec3, each};
@@ -11,6 +12,7 @@ use crate::{Fast, Fine, Precision};
 
 impl Mesh<'_> {
     /// The smallest box that holds its vertices, in model space. A level's is up to 3% of its size larger.
+    /// A live or a streamed mesh's is its stated range.
     pub fn bounds(&self) -> Bounds {
         let mut map = Affine::IDENTITY;
         map.linear.exponent += i32::from(self.exponent);
@@ -81,6 +83,9 @@ fn own_bounds(objects: &[Object<'_>], index: usize) -> Bounds {
 fn grid_bounds(mesh: &Mesh<'_>) -> Bounds {
     fn of<P: Precision>(mesh: &Mesh<'_>) -> Option<Bounds> {
         let (arrays, mut low, mut high) = (mesh.arrays::<P>()?, [i32::MAX; 3], [i32::MIN; 3]);
+        if let Some(live) = LiveData::of(mesh) {
+            [low, high] = live.grid.corners::<P>();
+        }
         for range in arrays.ranges() {
             let (center, radius) = (range.meshlet.center, range.meshlet.radius::<P>());
             let reaches_out = |axis: usize| {
