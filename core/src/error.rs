@@ -70,6 +70,8 @@ pub enum Buffer {
     Points,
     /// The words that a mesh or a texture is built in.
     Storage,
+    /// The slots for a frame's sprites.
+    Sprites,
 }
 
 /// A value with a stated range.
@@ -128,6 +130,7 @@ impl Display for Error {
                     Buffer::Lights => "the scene's list of lights",
                     Buffer::Points => "the point cloud",
                     Buffer::Storage => "the storage",
+                    Buffer::Sprites => "the list of sprite slots",
                 };
                 write!(f, "{name} is too small: it needs {needed} entries")
             }

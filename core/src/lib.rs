@@ -45,6 +45,8 @@ mod styles;
 pub use error::Error;
 #[cfg(feature = "multicore")]
 pub use pipeline::frame::queue::{BandQueue, Share};
-pub use pipeline::{Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, Workspace};
+pub use pipeline::{
+    Band, Changes, Counts, Extent, Frame, Memory, Plan, Rect, Renderer, Scratch, SpriteSlot, Workspace,
+};
 pub use precision::{Fast, Fine, Precision, Wide};
 pub use styles::Styles;

@@ -100,6 +100,16 @@ styles! {
     LEVELS = 42,
     /// Coarse levels of detail whose faces have one colour each.
     FACE_COLORS = 43,
+    /// Shadows on the ground.
+    SHADOWS = 46,
+    /// Sprites.
+    SPRITES = 47,
+    /// A gradient sky.
+    SKY = 48,
+    /// A panoramic sky.
+    PANORAMA = 49,
+    /// Drawing at half resolution.
+    HALF_RESOLUTION = 50,
     /// Live and streamed meshes.
     LIVE = 55,
 }

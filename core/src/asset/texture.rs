@@ -5,7 +5,7 @@
 
 use crate::Error;
 use crate::error::{Buffer, Value};
-use crate::pixel::{dither, spread, to_565};
+use crate::pixel::{dither, from_565, spread, to_565};
 
 /// How a texture stores its texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -221,6 +221,19 @@ impl<'a> Texture<'a> {
     pub(crate) fn contents(&self) -> (&'a [u32], &'a [u32]) {
         let rest = self.words.get(HEADER_WORDS..).unwrap_or_default();
         rest.split_at_checked(self.format.palette_len()).unwrap_or_default()
+    }
+
+    /// The 8-bit levels and the alpha of the texel with this index. Plain and slow.
+    #[inline(never)]
+    pub(crate) fn levels(&self, index: usize) -> [u32; 4] {
+        let (palette, texels) = self.contents();
+        let color = match (self.format, Self::raw(texels, index, self.format)) {
+            (TexelFormat::Rgba8888, texel) => return texel.to_le_bytes().map(u32::from),
+            (TexelFormat::Rgb565, texel) => texel,
+            (_, entry) => palette.get(entry as usize).map_or(0, |spread| spread >> 16 | spread),
+        };
+        let [red, green, blue] = from_565(color as u16);
+        [red, green, blue, 255].map(u32::from)
     }
 
     /// The stored bits of texel `index` of `texels`, which [`Texture::contents`] gave.

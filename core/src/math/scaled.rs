@@ -5,6 +5,8 @@
 
 use super::wide::{leading_zeros, mul_wide, shared_dot};
 use super::{Ints, Vec3, each, magnitude};
+use crate::Fine;
+use crate::precision::{Divisor, direction_of};
 
 /// One value above zero, `entry · 2^exponent`.
 #[derive(Clone, Copy, Debug)]
@@ -165,10 +167,56 @@ impl Vector {
         Vec3::from_bits(each!(|i| saturating_shift(self.entries[i] + half, by)))
     }
 
+    /// `1 / (value · 2^exponent)` in every entry. For 0, it is very large.
+    #[inline(never)]
+    pub fn reciprocal(value: i32, exponent: i32) -> Self {
+        let Length { entry, exponent } = Length::new(value, exponent);
+        let inverse = Divisor::<Fine>::shared(entry.abs().clamp(1 << 29, (1 << 30) - 1)).ratio(1 << 29);
+        Self::new([if entry < 0 { -inverse } else { inverse }; 3], -57 - exponent)
+    }
+
+    /// The dot product, in every entry.
+    #[inline(never)]
+    pub fn dot(&self, other: &Self) -> Self {
+        Self::new([dot(&self.entries, &other.entries); 3], self.exponent + other.exponent + 31)
+    }
+
+    /// Its length to about 13 bits, in every entry.
+    #[inline(never)]
+    pub fn length(&self) -> Self {
+        self.dot(&Self::new(direction_of(&self.entries), -14))
+    }
+
+    /// The first entry of each, and then 0.
+    #[inline(never)]
+    pub fn pair(x: &Self, y: &Self) -> Self {
+        Self::new([x.entries[0], 0, 0], x.exponent).plus(&Self::new([0, y.entries[0], 0], y.exponent))
+    }
+
+    /// One entry in units of `2^exponent`, or the nearest number that fits.
+    #[inline(never)]
+    pub fn saturated(&self, axis: usize, exponent: i32) -> i32 {
+        saturating_shift(self.entries[axis % 3], self.exponent - exponent)
+    }
+
+    /// One entry in units of `2^exponent`. `None` if the largest could pass 2^60.
+    #[inline(never)]
+    pub fn whole(&self, axis: usize, exponent: i32) -> Option<i64> {
+        let by = 30 + exponent - self.exponent;
+        (by >= 0).then(|| i64::from(self.entries[axis % 3]) << 30 >> by.min(63))
+    }
+
     /// The same direction at unit length, with 30 fraction bits; `None` for zero.
     pub fn direction(&self) -> Option<Ints> {
         let mut entries = self.entries;
         unit_length(core::slice::from_mut(&mut entries)).then_some(entries)
+    }
+}
+
+impl From<Length> for Vector {
+    /// In every entry.
+    fn from(length: Length) -> Self {
+        Self { entries: [length.entry; 3], exponent: length.exponent }
     }
 }
 

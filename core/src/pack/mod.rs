@@ -7,11 +7,14 @@
 pub mod copy;
 #[doc(hidden)]
 pub mod include;
+mod look;
 mod records;
 mod section;
 mod units;
 mod version_1;
 
+#[doc(hidden)]
+pub use look::look_section;
 use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
 #[doc(hidden)]
 pub use section::{Section, write_section};
@@ -192,7 +195,7 @@ impl<'a> Pack<'a> {
         let (mut camera, mut look) = (Camera::DEFAULT, Look::DEFAULT);
         let words = &mut attempt!(self.record::<SETTING_WORDS>(self.setting_at()));
         if Codec::reading(words).setting(&mut camera, &mut look) {
-            Ok((camera, look))
+            Ok((camera, attempt!(self.complete(look))))
         } else {
             Err(Error::Damaged)
         }

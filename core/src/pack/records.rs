@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use crate::math::{Angle, Fx, Rotation, Vec3};
 use crate::pixel::Color;
 use crate::scene::{
-    Camera, Cull, Filter, Fog, Light, Look, Object, Outline, Shading, ToneMap, Wireframe, Wrap,
+    Camera, Cull, Filter, Fog, Form, Light, Look, Object, Outline, Shading, Shadow, ToneMap, Wireframe, Wrap,
 };
 
 /// The lengths of the records.
@@ -68,6 +68,12 @@ impl<'w> Codec<'w> {
     const fn word(&mut self, mut value: u32) -> u32 {
         self.plain(&mut value);
         value
+    }
+
+    /// The same for four bytes.
+    #[inline(always)]
+    const fn bytes(&mut self, bytes: [u8; 4]) -> [u8; 4] {
+        self.word(u32::from_le_bytes(bytes)).to_le_bytes()
     }
 
     #[inline(always)]
@@ -195,9 +201,22 @@ impl<'w> Codec<'w> {
             (self.word(material.wrap as u32 | wrap_v << 8), [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror]);
         material.wrap = self.pick(both & 255, wraps);
         material.wrap_v = if both >> 8 == 0 { None } else { Some(self.pick((both >> 8) - 1, wraps)) };
-        material.cull = self.choice(material.cull as u32, [Cull::Back, Cull::None]);
+        let (form, [columns, rows], frame) = match material.form {
+            Form::Mesh => (0, [0; 2], 0),
+            Form::Sprite { grid, frame, additive } => (1 + additive as u8, grid, frame),
+            Form::Sky => (3, [0; 2], 0),
+        };
+        let [cull, columns, rows, frame] = self.bytes([material.cull as u8, columns, rows, frame]);
+        material.cull = self.pick(cull as u32, [Cull::Back, Cull::None]);
+        let widening = material.line_width.saturating_sub(1);
+        let [wireframe, widening, shadow, form] =
+            self.bytes([material.wireframe as u8, widening, material.shadow as u8, form]);
         let wireframes = [Wireframe::None, Wireframe::All, Wireframe::Visible];
-        material.wireframe = self.choice(material.wireframe as u32, wireframes);
+        material.wireframe = self.pick(wireframe as u32, wireframes);
+        material.line_width = widening.saturating_add(1);
+        material.shadow = self.pick(shadow as u32, [Shadow::None, Shadow::Open, Shadow::Closed]);
+        let sprite = Form::Sprite { grid: [columns, rows], frame, additive: form == 2 };
+        material.form = self.pick(form as u32, [Form::Mesh, sprite, sprite, Form::Sky]);
         self.sound
     }
 }

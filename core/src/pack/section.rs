@@ -17,8 +17,8 @@ pub enum Section {
     /// Models that a program can spawn.
     Library = 4,
 
-    /// What lies behind everything.
-    Sky = 5,
+    /// The ground's height, the gradient sky and half resolution.
+    Look = 5,
 }
 
 impl<'a> Pack<'a> {

@@ -9,7 +9,8 @@
 //! | `vertex` | where a meshlet's vertices come from |
 //! | `raster` | which pixels a triangle covers, the depth test, and interpolation |
 //! | `shade` | lighting, textures and blending |
-//! | `post` | fog, outline and anti-aliasing |
+//! | `sky` | backgrounds that depend on the line of sight |
+//! | `post` | shadows, fog, outline, anti-aliasing and doubled pixels |
 //! | `frame` | the plan, the choice of kernels, and the loops over bands, objects and meshlets |
 //! | `query` | bounds, rays and picking, which draw nothing |
 //!
@@ -26,10 +27,11 @@ pub(crate) mod query;
 mod raster;
 mod rect;
 mod shade;
+mod sky;
 mod target;
 mod vertex;
 
-pub use frame::{Band, Changes, Counts, Frame, Memory, Plan, Renderer, Scratch, Workspace};
+pub use frame::{Band, Changes, Counts, Frame, Memory, Plan, Renderer, Scratch, SpriteSlot, Workspace};
 pub use geometry::cull::Extent;
 pub use rect::Rect;
 pub use vertex::{Stream, StreamStorage};

@@ -48,8 +48,12 @@ impl Color {
     }
 
     /// The nearest 8-bit colour.
-    pub fn to_rgb888(self) -> [u8; 3] {
-        each!(|c| ((self.channel(c).min(1 << 16) * 255 + 0x8000) >> 16) as u8)
+    pub const fn to_rgb888(self) -> [u8; 3] {
+        each!(|c| match [self.r, self.g, self.b][c].to_bits() {
+            ..0 => 0,
+            bits @ 0..0x1_0000 => ((bits * 255 + 0x8000) >> 16) as u8,
+            _ => 255,
+        })
     }
 }
 

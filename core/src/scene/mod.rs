@@ -5,12 +5,16 @@ mod fit;
 mod light;
 mod object;
 pub(crate) mod shader;
+mod sky;
+mod sprite;
 mod style;
 
 pub use camera::Camera;
 pub use light::Light;
 pub use object::{Material, Object, Toon};
-pub use style::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
+pub use sky::Sky;
+pub use sprite::{Form, Sheet, Sprite};
+pub use style::{Cull, Filter, Shading, Shadow, ToneMap, Wireframe, Wrap};
 
 use crate::math::Fx;
 pub use crate::pipeline::query::{Hit, Ray};
@@ -70,7 +74,9 @@ impl<Objects, Lights> Scene<Objects, Lights> {
 }
 
 pub(crate) fn extent_count(objects: &[Object<'_>]) -> usize {
-    objects.iter().fold(0, |sum, object| sum.saturating_add(1 + object.mesh.meshlet_count()))
+    objects
+        .iter()
+        .fold(0, |sum, object| sum.saturating_add(1 + object.mesh.meshlet_count() + object.shadow_extents()))
 }
 
 /// The settings that apply to a whole picture.
@@ -88,6 +94,12 @@ pub struct Look {
     pub antialias: bool,
     /// What distant surfaces fade to.
     pub fog: Option<Fog>,
+    /// Takes the background's place.
+    pub sky: Option<Sky>,
+    /// The y of the level plane that takes [shadows](Material::shadow).
+    pub ground: Fx,
+    /// Draws a picture half as wide and high, and doubles its pixels. Bands keep their full size.
+    pub half_resolution: bool,
 }
 
 /// Blends surfaces towards a colour, evenly between two depths along the line of sight.
@@ -110,6 +122,9 @@ impl Look {
         outline: None,
         antialias: false,
         fog: None,
+        sky: None,
+        ground: Fx::ZERO,
+        half_resolution: false,
     };
 
     /// Whether pixels are dithered as they are drawn, rather than when they are packed or not at all.

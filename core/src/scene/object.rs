@@ -1,7 +1,7 @@
 //! Objects and their materials.
 
 use super::shader::Shader;
-use super::{Cull, Filter, Shading, Wireframe, Wrap};
+use super::{Cull, Filter, Form, Shading, Shadow, Wireframe, Wrap};
 use crate::asset::{Mesh, Texture};
 use crate::math::{Fx, Rotation, Vec3, fx};
 use crate::pixel::Color;
@@ -43,6 +43,12 @@ impl<'a> Object<'a> {
             visible: true,
         }
     }
+
+    /// The extents that its shadow takes.
+    pub(crate) fn shadow_extents(&self) -> usize {
+        let casts = self.material.shadow != Shadow::None && self.material.wireframe == Wireframe::None;
+        if casts { 1 + self.mesh.meshlet_count() } else { 0 }
+    }
 }
 
 /// How a surface looks.
@@ -70,6 +76,12 @@ pub struct Material<'a> {
     pub cull: Cull,
     /// Whether edges are drawn instead of faces.
     pub wireframe: Wireframe,
+    /// The width of its lines and points, in pixels: up to [`Material::MAX_LINE_WIDTH`]. 0 counts as 1.
+    pub line_width: u8,
+    /// Whether it casts a shadow. An object that does takes twice as many [extents](super::Scene::extent_count).
+    pub shadow: Shadow,
+    /// Makes its object a sprite or a sky.
+    pub form: Form,
     /// From 0 to 1. Below 1 it is blended over what lies behind it, and writes no depth.
     pub opacity: Fx,
     /// Whether black texels are holes, which write neither colour nor depth. See [`Texture::keyed`].
@@ -97,6 +109,9 @@ impl Toon {
 }
 
 impl<'a> Material<'a> {
+    /// Wider lines and points are drawn this wide.
+    pub const MAX_LINE_WIDTH: u8 = 32;
+
     /// A plain, matt colour, otherwise with a scene file's defaults.
     pub const fn colored(color: Color) -> Self {
         Self {
@@ -111,6 +126,9 @@ impl<'a> Material<'a> {
             wrap_v: None,
             cull: Cull::Back,
             wireframe: Wireframe::None,
+            line_width: 1,
+            shadow: Shadow::None,
+            form: Form::Mesh,
             opacity: Fx::ONE,
             cutout: false,
             soft_alpha: false,
@@ -126,6 +144,11 @@ impl<'a> Material<'a> {
 
     pub(crate) fn active_shader(&self) -> Option<&Shader> {
         self.shader.as_ref().filter(|_| self.wireframe == Wireframe::None)
+    }
+
+    /// The width that its lines are drawn with.
+    pub(crate) fn line_pixels(&self) -> i32 {
+        self.line_width.clamp(1, Self::MAX_LINE_WIDTH).into()
     }
 
     /// The wrap modes of u and v.

@@ -56,7 +56,7 @@ pub enum Cull {
     None,
 }
 
-/// Whether triangles are drawn as their edges: one pixel wide, in the material's and the vertices'
+/// Whether triangles are drawn as their edges: in the material's and the vertices'
 /// colour, with no light, texture or tone map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
@@ -69,6 +69,18 @@ pub enum Wireframe {
     All,
     /// Faces show the background, and hide what lies behind them.
     Visible,
+}
+
+/// Whether an object casts a shadow on the [ground](super::Look::ground), from the first directional light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shadow {
+    /// It casts none.
+    #[default]
+    None,
+    /// Every face casts, whichever way it points.
+    Open,
+    /// Only faces that point towards the light cast. A watertight mesh has the same shadow, for half the work.
+    Closed,
 }
 
 /// How light above 1 is brought into the display's range.

@@ -121,7 +121,11 @@ fn bake_in<P: Precision>(
     renderer.plan(&scene, &mut vec![fixel::Extent::EMPTY; scene.extent_count()])?;
     let mut head = Vec::new();
     fixel::pack::write_head(&renderer, &scene, placement.units, &assets.words, &mut |word| head.push(word))?;
+    let look = fixel::pack::look_section(&scene.look);
     let Assets { mut words, rounding, .. } = assets;
     words.splice(0..0, head);
+    if let Some(look) = look {
+        fixel::pack::write_section(&mut words, fixel::pack::Section::Look, &look)?;
+    }
     Ok((Baked { words, why_fine: None }, rounding))
 }

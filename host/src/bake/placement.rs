@@ -5,7 +5,7 @@ use fixel::asset::Mesh;
 use fixel::math::{Angle, Fx, Rotation, Vec3, fx};
 use fixel::pack::Units;
 use fixel::pixel::Color;
-use fixel::scene::{self, Look, Material, Scene};
+use fixel::scene::{self, Form, Look, Material, Scene, Shadow, Wireframe};
 use glam::{DMat3, DVec3};
 
 use super::assets::{Assets, wraps_of};
@@ -160,9 +160,19 @@ impl Placement {
     ) -> Result<Scene<Vec<scene::Object<'a>>, Vec<scene::Light>>> {
         let (mut objects, mut children) = (Vec::new(), Vec::new());
         let mut meshes = foldhash::HashMap::default();
+        let mut closed = foldhash::HashMap::default();
         for (number, (object, located)) in world.objects.iter().zip(&self.objects).enumerate() {
             let model = assets.model(&object.model);
             let (mut root, doublings) = self.pose(object, located, model.grid.origin);
+            let mut shadow = || {
+                let closed = closed.entry(std::sync::Arc::as_ptr(&object.model));
+                let all_cast = object.surfaces.iter().all(|surface| surface.shadow);
+                if all_cast && *closed.or_insert_with(|| object.model.is_closed()) {
+                    Shadow::Closed
+                } else {
+                    Shadow::Open
+                }
+            };
             for (index, (surface, encoded)) in object.surfaces.iter().zip(&model.parts).enumerate() {
                 let mesh =
                     *meshes.entry(encoded.start).or_insert_with(|| Mesh::new(&assets.words[encoded.start..]));
@@ -185,8 +195,12 @@ impl Placement {
                     opacity: fx(surface.opacity),
                     cutout: cutout.unwrap_or_default(),
                     toon: scene::Toon { steps: surface.toon_steps, shadow: color(surface.toon_shadow) },
-                    wireframe: surface.wireframe,
+                    wireframe: if surface.form == Form::Mesh { surface.wireframe } else { Wireframe::None },
+                    line_width: surface.line_width,
+                    shadow: if surface.shadow { shadow() } else { Shadow::None },
+                    form: surface.form,
                 };
+                let mesh = if surface.form == Form::Mesh { mesh } else { Mesh::EMPTY };
                 if index == 0 {
                     (root.mesh, root.material) = (mesh, material);
                 } else {
@@ -210,6 +224,11 @@ impl Placement {
             }),
             antialias: world.antialias,
             fog: world.fog.map(|fog| self.fog(&fog, &world.camera)),
+            sky: world
+                .sky
+                .map(|sky| scene::Sky::new(color(sky.zenith), color(sky.horizon), color(sky.nadir))),
+            ground: self.point(DVec3::Y * world.ground).y,
+            half_resolution: world.half_resolution,
         };
         let lights = self.lights.iter().map(|light| self.light(light)).collect();
         Ok(Scene { camera: self.camera(&world.camera), objects, lights, look })
@@ -218,12 +237,17 @@ impl Placement {
     /// An empty object in the right place, and how often its model must be doubled in size.
     fn pose(&self, object: &Object, located: &Located, model_origin: DVec3) -> (scene::Object<'static>, i32) {
         let (_, taken_out) = rotation(object.axes);
+        if object.form() == Form::Sky {
+            let turned = scene::Object::new(Mesh::EMPTY, Material::default());
+            return (scene::Object { rotation: rotation(object.axes).0, ..turned }, 0);
+        }
         let (scale, pivot) = (object.scale * taken_out * self.factor(), located.pivot - model_origin);
         // The scene's own scale is kept if it and the pivot survive as they are. Otherwise powers of
         // two move from it into the mesh, until its smallest factor has 16 bits.
         let exact = |value: DVec3| value.to_array().iter().all(|&part| fx(part).to_num::<f64>() == part);
         let (least, most) = (scale.abs().min_element(), scale.abs().max_element());
-        let doublings = if exact(scale) && exact(pivot) {
+        // A sprite has no mesh to take them.
+        let doublings = if exact(scale) && exact(pivot) || object.form() != Form::Mesh {
             0.0
         } else {
             least.log2().floor().max((most / REACH).log2().ceil())

@@ -120,7 +120,10 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
 /// The scene with only `members`, as faint white layers or as white edges. The others stay as empty parents.
 fn alone<'a>(whole: &HeapScene<'a>, members: &[usize], wireframe: Wireframe) -> HeapScene<'a> {
     let mut scene = whole.clone();
-    scene.objects.iter_mut().for_each(|object| object.mesh = Mesh::EMPTY);
+    scene
+        .objects
+        .iter_mut()
+        .for_each(|object| (object.mesh, object.material) = (Mesh::EMPTY, Material::default()));
     for &index in members {
         let Object { mesh, material: Material { cull, .. }, .. } = whole.objects[index];
         let material = Material {
@@ -133,6 +136,7 @@ fn alone<'a>(whole: &HeapScene<'a>, members: &[usize], wireframe: Wireframe) -> 
         (scene.objects[index].mesh, scene.objects[index].material) = (mesh, material);
     }
     let (background, tonemap) = (Color::BLACK, ToneMap::None);
-    scene.look = Look { background, tonemap, outline: None, antialias: false, fog: None, ..scene.look };
+    scene.look =
+        Look { background, tonemap, outline: None, antialias: false, fog: None, sky: None, ..scene.look };
     scene
 }

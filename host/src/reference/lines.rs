@@ -55,7 +55,8 @@ pub(super) fn nearest_fragments(
                 let tints =
                     ends.map(|end| mesh.part.colors.get(end).map_or(DVec3::ONE, |tint| tint.as_dvec3()));
                 let color = mesh.surface.color.min(DVec3::ONE) * tints[0].midpoint(tints[1]);
-                rasterize(world, ends.map(|end| (mesh.projected[end], mesh.depths[end])), |[x, y], depth| {
+                let ends = ends.map(|end| (mesh.projected[end], mesh.depths[end]));
+                rasterize(world, ends, mesh.surface.line_width.into(), |[x, y], depth| {
                     if rows.contains(&y) {
                         let nearest = &mut fragments[(y - rows.start) * world.width + x];
                         if nearest.is_none_or(|fragment| depth < fragment.depth) {
@@ -69,8 +70,9 @@ pub(super) fn nearest_fragments(
     fragments
 }
 
-/// Visits one pixel in each column that the line touches, or in each row if it is steep.
-fn rasterize(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([usize; 2], f64)) {
+/// Visits `width` pixels in each column that the line touches, or in each row if it is steep. It is longer by one
+/// less than its width.
+fn rasterize(world: &World, [a, b]: [(DVec3, f64); 2], width: i32, mut visit: impl FnMut([usize; 2], f64)) {
     let [near, far] = world.camera.clip_range();
     if a.1.max(b.1) < near || a.1.min(b.1) > far {
         return;
@@ -87,16 +89,19 @@ fn rasterize(world: &World, [a, b]: [(DVec3, f64); 2], mut visit: impl FnMut([us
         });
     let (size, run) = (DVec2::new(world.width as f64, world.height as f64), to - from);
     let axis = usize::from(run.y.abs() > run.x.abs());
-    let (first, last) = (from[axis].min(to[axis]).floor(), from[axis].max(to[axis]).floor());
+    let reach = f64::from(width - 1) / 2.0;
+    let (first, last) =
+        ((from[axis].min(to[axis]) - reach).floor(), (from[axis].max(to[axis]) + reach).floor());
     let (depth_bias, pixel_size) = (depth_bias(world), world.pixel_size(1.0));
     let nearest = least_orthographic_depth(world);
     for along in first.max(0.0) as i64..=last.min(size[axis] - 1.0) as i64 {
         let t = if run[axis] == 0.0 { 0.0 } else { (along as f64 + 0.5 - from[axis]) / run[axis] };
         let t = t.clamp(0.0, 1.0);
-        let mut pixel = (from + run * t).floor();
+        let mut pixel = (from + run * t - reach).floor();
         pixel[axis] = along as f64;
         let inverse_depth = (1.0 - t) / from_depth + t / to_depth;
-        if pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all() {
+        let across = (0..width).map(|step| pixel + DVec2::AXES[1 - axis] * f64::from(step));
+        for pixel in across.filter(|pixel| pixel.cmpge(DVec2::ZERO).all() && pixel.cmplt(size).all()) {
             let depth = match world.camera.orthographic {
                 Some(_) => (from_depth + (to_depth - from_depth) * t - depth_bias * pixel_size).max(nearest),
                 None => 1.0 / (inverse_depth * (1.0 + depth_bias * pixel_size.min(0.25))),

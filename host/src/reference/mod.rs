@@ -4,10 +4,13 @@
 //! It also works differently. Triangles are rasterised in homogeneous coordinates, so none is ever
 //! clipped: the near and far planes are a test on each pixel's depth.
 
+mod backdrop;
 mod lines;
 mod outline;
 mod raster;
 mod shade;
+mod shadow;
+mod sprite;
 mod texture;
 
 use std::num::NonZero;
@@ -15,6 +18,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::thread;
 
+use fixel::scene::{Form, Wireframe};
 use glam::{DVec2, DVec3};
 use raster::{Hit, Mesh, Triangle};
 
@@ -101,7 +105,12 @@ fn draw_sample(
     rows: &[usize],
     threads: usize,
 ) -> Vec<u8> {
-    let meshes = &Mesh::all(world, turn, perturbation);
+    if world.half_resolution {
+        return draw_doubled(world, rows, |half, rows| draw_sample(half, turn, perturbation, rows, threads));
+    }
+    let (meshes, pictures): (Vec<_>, Vec<_>) =
+        Mesh::all(world, turn, perturbation).into_iter().partition(|mesh| mesh.surface.form == Form::Mesh);
+    let (meshes, casters) = (&meshes, &shadow::flattened(world, &meshes));
     let triangles: Vec<Triangle> = meshes.iter().flat_map(|mesh| mesh.visible_triangles(world)).collect();
 
     let mut picture = vec![0; world.width * rows.len() * 3];
@@ -115,7 +124,7 @@ fn draw_sample(
     let next_strip = || strips.lock().ok()?.next();
     let work = || {
         while let Some((rows, pixels)) = next_strip() {
-            draw_strip(world, meshes, &triangles, perturbation, rows, pixels);
+            draw_strip(world, [meshes, &pictures], casters, &triangles, perturbation, rows, pixels);
         }
     };
     thread::scope(|scope| {
@@ -127,9 +136,22 @@ fn draw_sample(
     picture
 }
 
+/// `rows` at half resolution. `draw` gives rows of the smaller picture.
+fn draw_doubled(world: &World, rows: &[usize], draw: impl Fn(&World, &[usize]) -> Vec<u8>) -> Vec<u8> {
+    let (width, height) = (world.width.div_ceil(2), world.height.div_ceil(2));
+    let mut halves: Vec<usize> = rows.iter().map(|row| row / 2).collect();
+    halves.dedup();
+    let small = draw(&World { width, height, half_resolution: false, ..world.clone() }, &halves);
+    let pairs = rows.chunk_by(|row, next| row / 2 == next / 2).zip(small.chunks(3 * width));
+    let doubled = pairs.flat_map(|(pair, row)| pair.iter().map(move |_| row));
+    doubled.flat_map(|row| (0..world.width).flat_map(|x| &row[x / 2 * 3..][..3])).copied().collect()
+}
+
+/// `pictures` are the sprites and panoramas.
 fn draw_strip(
     world: &World,
-    meshes: &[Mesh],
+    [meshes, pictures]: [&[Mesh]; 2],
+    casters: &[(&Mesh, Mesh)],
     triangles: &[Triangle],
     perturbation: Perturbation,
     rows: Range<usize>,
@@ -152,17 +174,30 @@ fn draw_strip(
             .map_or(0.0, |depth| outline::affine_depth(world, depth))
     });
 
+    let (shadows, sprites) = (shadow::mask(world, casters, rows.clone()), sprite::sorted(world, pictures));
     for (index, pixel) in pixels.chunks_exact_mut(3).enumerate() {
         let (x, y) = (index % world.width, rows.start + index / world.width);
         let ink = world.outline.filter(|_| inked[index]).map(|outline| outline.color);
+        let backdrop = || backdrop::color(world, pictures, &perturbation, [x, y]);
+        let surface = |hit: &Hit| match hit.triangle.mesh.surface.wireframe {
+            Wireframe::Visible => backdrop(),
+            _ => shade::color(
+                world,
+                hit,
+                shadows.get(index) == Some(&true) && shadow::is_on_ground(world, hit),
+            ),
+        };
         let (mut color, depth) = match (line_at(x, y), hit_at(x, y)) {
             (Some(fragment), _) => (shade::fogged(world, fragment.color, fragment.depth), fragment.depth),
-            (None, Some(hit)) => (shade::fogged(world, shade::color(world, &hit), hit.depth), hit.depth),
-            (None, None) => (world.background, f64::INFINITY),
+            (None, Some(hit)) => (shade::fogged(world, surface(&hit), hit.depth), hit.depth),
+            (None, None) => (backdrop(), f64::INFINITY),
         };
         for hit in layers.get(index).into_iter().flatten().filter(|hit| hit.depth <= depth) {
-            let own = shade::fogged(world, shade::color(world, hit), hit.depth);
+            let own = shade::fogged(world, shade::color(world, hit, false), hit.depth);
             color = color.lerp(own, hit.opacity);
+        }
+        for sprite in sprites.iter().filter(|sprite| sprite.depth <= depth) {
+            color = sprite.over(world, [x, y], color);
         }
         let color = ink.unwrap_or(color);
         let levels = (color.clamp(DVec3::ZERO, DVec3::ONE) * 255.0).round();

@@ -24,6 +24,8 @@ pub(super) struct Mesh<'a> {
     /// camera, z is 1.
     pub projected: Vec<DVec3>,
     pub depths: Vec<f64>,
+    /// -1 where the object's x or y is scaled by a negative factor, and otherwise 1.
+    pub scale_signs: DVec2,
     pub perturbation: Perturbation,
 }
 
@@ -56,17 +58,6 @@ const OPAQUE_ALPHA: f64 = 63.0 / 64.0;
 impl<'a> Mesh<'a> {
     /// Every part of every object, with the turntable at `turn` degrees.
     pub fn all(world: &'a World, turn: f64, perturbation: Perturbation) -> Vec<Self> {
-        let camera = &world.camera;
-        let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 - perturbation.pixels;
-        let focal = 1.0 / world.pixel_size(1.0);
-        let project = |position: &DVec3| {
-            let [x, y, z] =
-                [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
-            let z = if camera.orthographic.is_some() { 1.0 } else { z };
-            let screen = centre * z + focal * DVec2::new(x, -y);
-            let snapped = |steps: f64| (screen / z * steps).round() / steps * z;
-            perturbation.subpixels.filter(|_| z > 0.0).map_or(screen, snapped).extend(z)
-        };
         let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
         for object in &world.objects {
             let to_world = object.to_world(turn);
@@ -74,8 +65,7 @@ impl<'a> Mesh<'a> {
             for (part, surface) in object.model.parts.iter().zip(&object.surfaces) {
                 let positions: Vec<DVec3> =
                     part.positions.iter().map(|&p| to_world.transform_point3(p)).collect();
-                let projected = positions.iter().map(project).collect();
-                let depths = positions.iter().map(|&p| camera.forward.dot(p - camera.position)).collect();
+                let (projected, depths) = project(world, &perturbation, &positions);
                 let key = (surface.texture.as_ref().map(Arc::as_ptr), surface.mipmaps, surface.alpha);
                 let texture =
                     Arc::clone(textures.entry(key).or_insert_with(|| Arc::new(MipChain::of(surface))));
@@ -87,11 +77,18 @@ impl<'a> Mesh<'a> {
                     normal_matrix,
                     projected,
                     depths,
+                    scale_signs: object.scale.truncate().signum(),
                     perturbation,
                 });
             }
         }
         meshes
+    }
+
+    /// The same with other `positions`.
+    pub fn moved_to(&self, world: &World, positions: Vec<DVec3>) -> Self {
+        let (projected, depths) = project(world, &self.perturbation, &positions);
+        Self { texture: self.texture.clone(), positions, projected, depths, ..*self }
     }
 
     /// In world space. The front is the side from which the corners run counter-clockwise in model space.
@@ -106,19 +103,47 @@ impl<'a> Mesh<'a> {
     }
 
     pub fn visible_triangles(&'a self, world: &World) -> impl Iterator<Item = Triangle<'a>> {
+        self.triangles(world, |facing| facing > 0.0 || (facing < 0.0 && self.surface.cull == Cull::None))
+    }
+
+    /// Whichever way they face.
+    pub fn all_triangles(&'a self, world: &World) -> impl Iterator<Item = Triangle<'a>> {
+        self.triangles(world, |_| true)
+    }
+
+    /// Those in view for whose [`Mesh::facing`] it `shows`.
+    fn triangles(&'a self, world: &World, shows: impl Fn(f64) -> bool) -> impl Iterator<Item = Triangle<'a>> {
         let faces = if self.surface.wireframe == Wireframe::All { &[][..] } else { &self.part.triangles };
         faces.iter().filter_map(move |corners| {
             let corners = corners.map(|corner| corner as usize);
             let facing = self.facing(world, corners);
-            let shows = facing > 0.0 || (facing < 0.0 && self.surface.cull == Cull::None);
             let [columns, rows] = screen_box(
                 world,
                 corners.map(|corner| self.projected[corner]),
                 corners.map(|corner| self.depths[corner]),
             )?;
-            shows.then_some(Triangle { mesh: self, corners, front: facing > 0.0, columns, rows })
+            shows(facing).then_some(Triangle { mesh: self, corners, front: facing > 0.0, columns, rows })
         })
     }
+}
+
+/// [`Mesh::projected`] and [`Mesh::depths`] for these positions.
+fn project(world: &World, perturbation: &Perturbation, positions: &[DVec3]) -> (Vec<DVec3>, Vec<f64>) {
+    let camera = &world.camera;
+    let centre = DVec2::new(world.width as f64, world.height as f64) / 2.0 - perturbation.pixels;
+    let focal = 1.0 / world.pixel_size(1.0);
+    let project = |position: &DVec3| {
+        let [x, y, z] =
+            [camera.right, camera.up, camera.forward].map(|axis| axis.dot(position - camera.position));
+        let z = if camera.orthographic.is_some() { 1.0 } else { z };
+        let screen = centre * z + focal * DVec2::new(x, -y);
+        let snapped = |steps: f64| (screen / z * steps).round() / steps * z;
+        perturbation.subpixels.filter(|_| z > 0.0).map_or(screen, snapped).extend(z)
+    };
+    positions
+        .iter()
+        .map(|position| (project(position), camera.forward.dot(position - camera.position)))
+        .unzip()
 }
 
 /// The columns and rows that hold all of a triangle's pixels, unless it is wholly out of view.
@@ -179,7 +204,7 @@ pub(super) fn translucent_hits<'a>(
 }
 
 /// Visits each fragment of `triangles` in `rows` that passes the alpha test, with its pixel's index.
-fn each_hit<'a>(
+pub(super) fn each_hit<'a>(
     world: &World,
     triangles: impl Iterator<Item = &'a Triangle<'a>>,
     rows: Range<usize>,

@@ -1,18 +1,15 @@
 //! The colour of a point on a surface.
 
-use fixel::scene::{Shading, ToneMap, Wireframe};
+use fixel::scene::{Shading, ToneMap};
 use glam::{DMat3, DVec3};
 
 use super::raster::{Hit, Mesh, Triangle};
 use crate::world::{Light, World};
 
-/// Tone mapped, but not yet clamped.
-pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
+/// Tone mapped, but not yet clamped. A point `in_shadow` lacks the first directional light.
+pub(super) fn color(world: &World, hit: &Hit, in_shadow: bool) -> DVec3 {
     let &Triangle { mesh, corners, front, .. } = hit.triangle;
     let (part, surface) = (mesh.part, mesh.surface);
-    if surface.wireframe == Wireframe::Visible {
-        return world.background;
-    }
     let interpolate = |[a, b, c]: [DVec3; 3]| DMat3::from_cols(a, b, c) * hit.weights;
 
     let albedo = surface.color * hit.texel;
@@ -22,7 +19,8 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     let normals =
         corners.map(|corner| (mesh.normal_matrix * part.normals[corner].as_dvec3()).normalize_or_zero());
     let lit = |position: DVec3, normal: DVec3, tint: DVec3| {
-        let (diffuse, highlight) = light(world, mesh, position, if front { normal } else { -normal });
+        let (diffuse, highlight) =
+            light(world, mesh, position, if front { normal } else { -normal }, in_shadow);
         albedo * tint * diffuse + surface.specular * highlight + surface.emissive
     };
     let x = match surface.shading {
@@ -39,6 +37,7 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
             mesh.face_normal(corners).normalize_or_zero(),
             interpolate(tints),
         ),
+        Shading::Unlit if in_shadow => albedo * interpolate(tints) * share_in_shadow(world),
         Shading::Unlit => albedo * interpolate(tints),
     };
     match world.tonemap {
@@ -47,8 +46,20 @@ pub(super) fn color(world: &World, hit: &Hit) -> DVec3 {
     }
 }
 
+/// How much of the ambient and directional light on level ground a shadow leaves.
+fn share_in_shadow(world: &World) -> DVec3 {
+    let on_ground = |light: &Light| match *light {
+        Light::Ambient { color } => color,
+        Light::Directional { direction, color } => color * (-direction.y).max(0.0),
+        _ => DVec3::ZERO,
+    };
+    let all: DVec3 = world.lights.iter().map(on_ground).sum();
+    let sun = world.lights.iter().find(|light| matches!(light, Light::Directional { .. }));
+    1.0 - sun.map_or(DVec3::ZERO, on_ground) / all.max(DVec3::splat(f64::MIN_POSITIVE))
+}
+
 /// The sums of diffuse light and of highlights at a point.
-fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3) -> (DVec3, DVec3) {
+fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3, mut skips_sun: bool) -> (DVec3, DVec3) {
     let (surface, bias) = (mesh.surface, mesh.perturbation.cosine);
     let to_eye = world.camera.toward_eye(position).normalize_or_zero();
     let (mut diffuse, mut highlight) = (DVec3::ZERO, DVec3::ZERO);
@@ -59,6 +70,7 @@ fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3) -> (DVec3, 
                 diffuse += color;
                 continue;
             }
+            Light::Directional { .. } if std::mem::take(&mut skips_sun) => continue,
             Light::Directional { direction, color } => (-direction, color),
             Light::Point { position: source, color } => {
                 ((source - position).normalize_or_zero(), color / source.distance_squared(position))

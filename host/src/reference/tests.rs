@@ -42,6 +42,9 @@ fn world(objects: Vec<Object>) -> World {
         outline: None,
         antialias: false,
         fog: None,
+        sky: None,
+        ground: 0.0,
+        half_resolution: false,
         precision: Precision::Auto,
     }
 }

@@ -2,6 +2,7 @@
 //! scene which `fixel init` writes is pleasant to edit and draws the very same picture.
 
 use fixel::parse::scene::{CameraEntry, LightEntry, Triple};
+use fixel::scene::Form;
 use glam::{DVec3, Vec3};
 
 use super::{Camera, Object, Surface};
@@ -55,7 +56,12 @@ fn reach(objects: &[Object], direction: DVec3) -> f64 {
         let offsets = positions.map(|position| (position - object.pivot) * object.scale);
         offsets.map(|p| start + local.y * p.y + sideways * (p.x * p.x + p.z * p.z).sqrt()).reduce(f64::max)
     };
-    objects.iter().filter_map(of_object).reduce(f64::max).unwrap_or_default()
+    objects
+        .iter()
+        .filter(|object| object.form() != Form::Sky)
+        .filter_map(of_object)
+        .reduce(f64::max)
+        .unwrap_or_default()
 }
 
 /// The default lights, for this camera.

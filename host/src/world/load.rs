@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fixel::parse::scene::{Axis, OutlineEntry, SceneStyle, Section, Whole};
-use fixel::scene::{Cull, Shading, ToneMap};
+use fixel::scene::{Cull, Form, Shading, ToneMap};
 
 use super::text::{self, Source};
 use super::{Object, ObjectEntry, SceneFile, World, framing, resolve};
@@ -84,6 +84,7 @@ fn read_scene(
     let folder = path.parent().unwrap_or(Path::new(""));
     // Objects that share a model share its upright copy too, and so its flash.
     let mut uprights = foldhash::HashMap::default();
+    let stand_in = Arc::new(super::stand_in());
     let mut alpha_modes = foldhash::HashMap::default();
     let objects = scene.object.iter().enumerate().map(|(index, entry)| {
         // Scenes travel between Windows and other systems, and / works on all of them.
@@ -97,6 +98,7 @@ fn read_scene(
         };
         let model = match entry.shape {
             Some(shape) => importer.shape(shape, entry.segments.map_or(shape.default_segments(), |n| n.0)),
+            None if entry.form() != Form::Mesh => Ok(stand_in.clone()),
             None => importer.model_from(&file(&entry.path), entry.lines),
         };
         let model = model.map_err(|error| blame("path", &entry.path, error))?;
@@ -104,7 +106,10 @@ fn read_scene(
         let model = upright.or_insert_with(|| resolve::prepared(model, entry.up, entry.alpha())).clone();
         let image = |name| importer.image(&file(name)).map_err(|error| blame("texture", name, error));
         let texture = entry.texture.as_deref().map(image).transpose()?;
-        if texture.is_some() && model.parts.iter().all(|part| part.uvs.is_empty()) {
+        if texture.is_some()
+            && entry.form() == Form::Mesh
+            && model.parts.iter().all(|part| part.uvs.is_empty())
+        {
             let problem = "has a texture but no texture coordinates, so it shows one colour";
             importer.warn(Error::in_file(path, format!("object[{index}] {problem}")));
         }

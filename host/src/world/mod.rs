@@ -5,16 +5,18 @@ mod alpha;
 mod framing;
 mod load;
 mod motion;
+mod picture;
 mod resolve;
 mod text;
 
 use std::sync::Arc;
 
 pub use fixel::parse::scene::{Alpha, Axis, MAX_SIDE, Precision};
-use fixel::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
+use fixel::scene::{Cull, Filter, Form, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 pub use load::{LoadOptions, is_scene, starter_scene};
 pub use motion::{Motion, Parent};
+pub use picture::stand_in;
 
 use crate::model::{Image, Model};
 
@@ -43,6 +45,12 @@ pub struct World {
     pub antialias: bool,
     /// What distant surfaces fade to.
     pub fog: Option<Fog>,
+    /// Takes the background's place.
+    pub sky: Option<Sky>,
+    /// The y of the plane that takes shadows.
+    pub ground: f64,
+    /// Whether a picture half as wide and high is drawn, and its pixels doubled.
+    pub half_resolution: bool,
     /// The fixed-point precision that the scene asks for.
     pub precision: Precision,
 }
@@ -173,6 +181,17 @@ pub struct Fog {
     pub end: f64,
 }
 
+/// A gradient behind everything. Its colours are from 0 to 1, and not tone mapped.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sky {
+    /// Straight up.
+    pub zenith: DVec3,
+    /// Level with the eye.
+    pub horizon: DVec3,
+    /// Straight down.
+    pub nadir: DVec3,
+}
+
 /// Lines drawn along depth discontinuities.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Outline {
@@ -259,6 +278,12 @@ pub struct Surface {
     pub cull: Cull,
     /// Whether edges are drawn instead of faces.
     pub wireframe: Wireframe,
+    /// The width of lines and points, in pixels.
+    pub line_width: u8,
+    /// Whether it casts a shadow on the ground.
+    pub shadow: bool,
+    /// Whether its object is a mesh, a sprite or a panorama.
+    pub form: Form,
 }
 
 /// A scene file with no limit on objects, lights or paths.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use fixel::parse::scene::{
     Alpha, Axis, CameraEntry, LightEntry, LightKind, OutlineEntry, SceneStyle, Triple,
 };
-use fixel::scene::{Shading, Wireframe};
+use fixel::scene::{Form, Shading, Wireframe};
 use glam::{DAffine3, DMat3, DVec3, EulerRot};
 
-use super::{Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Surface, World, alpha, framing};
+use super::{
+    Camera, Fog, Light, Object, ObjectEntry, Outline, SceneFile, Sky, Surface, World, alpha, framing,
+};
 use crate::model::{AlphaMode, Image, Lighting, Model};
 
 /// `objects` are those of `file`, placed.
@@ -32,6 +34,12 @@ pub(super) fn world(file: &SceneFile, objects: Vec<Object>) -> World {
             start: fog.start.unwrap_or_default(),
             end: fog.end,
         }),
+        sky: style.sky.map(|sky| {
+            let [zenith, horizon, nadir] = sky.colors().map(|color| color.0.into());
+            Sky { zenith, horizon, nadir }
+        }),
+        ground: style.ground.unwrap_or_default(),
+        half_resolution: style.half_resolution.unwrap_or_default(),
         antialias: style.antialias.unwrap_or_default(),
         precision: style.precision.unwrap_or_default(),
     }
@@ -123,7 +131,8 @@ pub(super) fn place(
     let surfaces = model.parts.iter().map(|part| {
         let material = &part.material;
         let wireframe = if part.is_lines { Wireframe::All } else { entry.wireframe(scene_style) };
-        let is_solid = wireframe == Wireframe::None;
+        let (form, has_faces) = (entry.form(), wireframe == Wireframe::None);
+        let is_solid = has_faces || form != Form::Mesh;
         let texture = texture.clone().or_else(|| material.texture.clone()).filter(|_| is_solid);
         let plain = if texture.is_some() || !part.colors.is_empty() { 1.0 } else { 0.9 };
         let shading = match material.lighting {
@@ -146,12 +155,15 @@ pub(super) fn place(
             texture,
             wrap: [wrap_u, entry.wrap_v.unwrap_or(wrap_v)],
             opacity: if is_solid { entry.opacity.unwrap_or(material.opacity) } else { 1.0 },
-            alpha: if is_solid { entry.alpha().unwrap_or(alpha) } else { Alpha::Opaque },
-            mipmaps: entry.mipmaps(scene_style),
+            alpha: if is_solid && form != Form::Sky { entry.alpha().unwrap_or(alpha) } else { Alpha::Opaque },
+            mipmaps: form == Form::Mesh && entry.mipmaps(scene_style),
             toon_steps,
             toon_shadow: toon_shadow.0.into(),
             wireframe,
-            shading: if is_solid { shading } else { Shading::Unlit },
+            line_width: entry.line_width.map_or(1, |width| width.0 as u8),
+            shadow: entry.shadow.unwrap_or_default(),
+            form,
+            shading: if has_faces { shading } else { Shading::Unlit },
             filter: filter.unwrap_or(material.filter),
             cull: cull.or(material.cull).unwrap_or_default(),
         }

@@ -166,6 +166,7 @@ fn look() -> impl Strategy<Value = Look> {
             outline,
             antialias,
             fog,
+            ..Look::DEFAULT
         })
 }
 

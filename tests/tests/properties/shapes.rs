@@ -24,6 +24,9 @@ pub fn empty_world([width, height]: [u16; 2], fov: f64) -> World {
         outline: None,
         antialias: false,
         fog: None,
+        sky: None,
+        ground: 0.0,
+        half_resolution: false,
         precision: Precision::Auto,
     }
 }

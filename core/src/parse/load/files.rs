@@ -8,7 +8,7 @@ use crate::Precision;
 use crate::asset::{Mesh, Texture};
 use crate::parse::scene::{BoundedScene, Fault, ObjectEntry, SceneStyle, Section};
 use crate::parse::{Error, ErrorKind};
-use crate::scene::{Material, Object, SceneOf, Shading, Wireframe};
+use crate::scene::{Form, Material, Object, SceneOf, Shading, Wireframe};
 
 /// Where the files that a scene names come from.
 pub trait Files {
@@ -162,7 +162,9 @@ impl<'a> Source<'_, 'a> {
         entry: &ObjectEntry<heapless::String<PATH>>,
     ) -> Result<Model<'a>, LoadError> {
         let (object, faces) = (self.object, |mesh, lines| Model { mesh, is_lines: false, lines });
-        if let Some(shape) = entry.shape {
+        if entry.form() != Form::Mesh {
+            return Ok(faces(Mesh::EMPTY, None));
+        } else if let Some(shape) = entry.shape {
             let segments = entry.segments.map_or(shape.default_segments(), |segments| segments.0);
             let built = shape.build::<P>(segments, self.storage.unused).map(|mesh| mesh.words().len());
             let mesh = built

@@ -7,7 +7,9 @@ use crate::parse::scene::{
     OutlineEntry, SceneStyle, Section, Triple,
 };
 use crate::pixel::Color;
-use crate::scene::{Camera, Fog, Light, Look, Material, Object, Outline, Scene, SceneOf, Toon};
+use crate::scene::{
+    Camera, Fog, Form, Light, Look, Material, Object, Outline, Scene, SceneOf, Shadow, Sky, Toon,
+};
 
 type Vector = [f64; 3];
 
@@ -43,7 +45,8 @@ impl<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize> BoundedScene<
             if entry.shape.is_some() || entry.lines == Some(true) {
                 return Err(at.fault(if entry.shape.is_some() { "shape" } else { "lines" }, "needs `load`"));
             }
-            let mesh = mesh(&entry.path).ok_or(at.fault("path", NOT_FOUND))?;
+            let mesh = if entry.form() == Form::Mesh { mesh(&entry.path) } else { Some(Mesh::EMPTY) };
+            let mesh = mesh.ok_or(at.fault("path", NOT_FOUND))?;
             let texture =
                 entry.texture.as_ref().map(|path| texture(path).ok_or(at.fault("texture", NOT_FOUND)));
             // Both lists have the same capacity.
@@ -94,6 +97,9 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
         outline,
         antialias,
         fog,
+        sky,
+        ground,
+        half_resolution,
         mipmaps: _,
         // Only the bake makes levels of detail. Full detail keeps any error.
         lod: _,
@@ -118,6 +124,12 @@ fn look(style: &SceneStyle) -> Result<Look, Fault> {
     };
     Ok(Look {
         fog: fog.map(to_fog).transpose()?,
+        sky: sky.map(|sky| {
+            let [zenith, horizon, nadir] = sky.colors().map(|Triple([r, g, b])| Color::of(r, g, b));
+            Sky::new(zenith, horizon, nadir)
+        }),
+        ground: at.vector("ground", [ground.unwrap_or_default(); 3])?.y,
+        half_resolution: half_resolution.unwrap_or(default.half_resolution),
         background: at.color("background", background, default.background)?,
         tonemap: tonemap.unwrap_or(default.tonemap),
         dither: dither.unwrap_or(default.dither),
@@ -151,6 +163,10 @@ pub(super) fn object<'a, Path>(
         opacity,
         alpha,
         cutout,
+        shadow: casts,
+        line_width,
+        sprite: _,
+        sky: _,
         path: _,
         shape: _,
         segments: _,
@@ -159,7 +175,7 @@ pub(super) fn object<'a, Path>(
         render: _,
     } = *entry;
     let (shading, filter, cull) = entry.style(style);
-    let default = if image.is_some() || mesh.has_colors() {
+    let default = if image.is_some() || mesh.has_colors() || entry.sprite.is_some() {
         Material::colored(Color::WHITE)
     } else {
         Material::default()
@@ -188,6 +204,9 @@ pub(super) fn object<'a, Path>(
         filter,
         cull,
         wireframe: entry.wireframe(style),
+        line_width: line_width.map_or(default.line_width, |width| width.0 as u8),
+        shadow: if casts == Some(true) { Shadow::Open } else { Shadow::None },
+        form: entry.form(),
     };
     let [x, y, z] = rotation.unwrap_or_default().map(Angle::degrees);
     let turned = at.rotation([u, v, n])?.unwrap_or_else(|| Rotation::from_angles(x, y, z));

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Lod, Triple, Whole};
+use super::{Lod, SkyEntry, SpriteEntry, Triple, Whole};
 use crate::asset::Shape;
 use crate::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
@@ -168,6 +168,18 @@ pub struct ObjectEntry<Path> {
     /// Instead of `alpha`: true means mask, and false means opaque.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cutout: Option<bool>,
+    /// Whether it casts a shadow on the ground, from the first `DirectLight`. Default: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shadow: Option<bool>,
+    /// The width of its lines and points, from 1 to 32 pixels. Default: 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_width: Option<Whole>,
+    /// Makes it its `texture` on a rectangle that faces the camera, `scale` across. Instead of `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sprite: Option<SpriteEntry>,
+    /// Makes its `texture` an equirectangular panorama behind everything. Instead of `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sky: Option<bool>,
     /// Overrides the scene's `render` for this object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub render: Option<ObjectStyle>,
@@ -287,6 +299,15 @@ pub struct SceneStyle {
     /// Draws distant things with less detail: true, or the error in pixels, from 0.1 to 64. Default: false.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lod: Option<Lod>,
+    /// A gradient in the background's place. Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sky: Option<SkyEntry>,
+    /// The y of the level plane that takes shadows. Default: 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ground: Option<f64>,
+    /// Draws half as many columns and rows, and doubles each pixel. Default: off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub half_resolution: Option<bool>,
     /// The arithmetic to draw with. Default: auto.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub precision: Option<Precision>,

@@ -5,6 +5,7 @@
 //! both see the same values. Floats appear while loading, never while rendering.
 
 mod defaults;
+mod effects;
 mod escapes;
 mod file;
 mod tracked;
@@ -13,6 +14,7 @@ mod value;
 
 use core::fmt;
 
+pub use effects::{SkyEntry, SpriteEntry};
 pub use file::{
     Alpha, Axis, CameraEntry, FogEntry, LightEntry, LightKind, ObjectEntry, ObjectStyle, OutlineEntry,
     Precision, SceneFile, SceneStyle, ToonEntry,
@@ -22,7 +24,7 @@ use tracked::{Cursor, Tracked};
 pub use validate::{Fault, MAX_SIDE, Section};
 pub use value::{Lod, Triple, Whole};
 
-/// The deepest nesting of lists and objects that is read. A valid scene needs 4.
+/// The deepest nesting of lists and objects that is read. A valid scene needs 5.
 pub const MAX_NESTING: usize = 16;
 
 /// A scene with room for `OBJECTS` objects, `LIGHTS` lights and paths of `PATH` bytes.

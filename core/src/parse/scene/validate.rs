@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::{Deref, RangeInclusive};
 
 use super::{CameraEntry, LightEntry, LightKind, Lod, ObjectEntry, SceneFile, ToonEntry, Triple, Whole};
-use crate::scene::Outline;
+use crate::scene::{Form, Material, Outline};
 
 /// The most pixels along a side of a picture.
 pub const MAX_SIDE: u32 = 8192;
@@ -90,10 +90,14 @@ where
             ("background", style.background),
             ("outline", style.outline.and_then(|o| o.color)),
             ("fog", style.fog.and_then(|fog| fog.color)),
+            ("sky", style.sky.map(|sky| sky.zenith)),
+            ("sky", style.sky.map(|sky| sky.horizon)),
+            ("sky", style.sky.and_then(|sky| sky.nadir)),
         ] {
             let problem = "takes a colour from 0 to 1 (divide 8-bit values by 255)";
             Section::Render.require(within(color, 0.0..=1.0), key, problem)?;
         }
+        Section::Render.vectors(&[("ground", style.ground.map(|y| [y; 3]))])?;
         toon(Section::Render, style.toon)?;
         lod(Section::Render, style.lod)?;
         if let Some(fog) = style.fog {
@@ -140,7 +144,12 @@ fn camera(camera: &CameraEntry) -> Checked {
 }
 
 fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
-    if let Some(shape) = object.shape {
+    let valid =
+        object.line_width.is_none_or(|width| (1..=Material::MAX_LINE_WIDTH.into()).contains(&width.0));
+    at.require(valid, "line_width", "must be from 1 to 32 pixels")?;
+    if object.form() != Form::Mesh {
+        picture(at, object)?;
+    } else if let Some(shape) = object.shape {
         at.require(object.path.is_empty(), "shape", "cannot be combined with path")?;
         let valid = object.segments.is_none_or(|segments| shape.divided(segments.0).is_ok());
         at.require(valid, "segments", "must be from 1 to 256, and at least 3 for a sphere or a cylinder")?;
@@ -181,6 +190,28 @@ fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) ->
 fn lod(at: Section, lod: Option<Lod>) -> Checked {
     let valid = lod.and_then(Lod::pixels).is_none_or(|pixels| (0.1..=64.0).contains(&pixels));
     at.require(valid, "lod", "must be true, false, or from 0.1 to 64 pixels")
+}
+
+/// An object that is a sprite or a sky.
+fn picture<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
+    let key = if object.sprite.is_some() { "sprite" } else { "sky" };
+    let is_alone = object.path.is_empty() && object.shape.is_none();
+    at.require(is_alone, key, "cannot be combined with path or shape; its image is `texture`")?;
+    at.require(object.shadow != Some(true), "shadow", "is only for a path or a shape")?;
+    let Some(sprite) = object.sprite else {
+        at.require(
+            object.texture.is_some(),
+            "sky",
+            "needs a texture; a gradient is `sky` in the scene's `render`",
+        )?;
+        return at.require(object.scale.is_none(), "scale", "is not for a sky");
+    };
+    at.require(object.sky != Some(true), "sky", "cannot be combined with sprite")?;
+    let [columns, rows] = sprite.sheet.map_or([1; 2], |sheet| sheet.map(|count| count.0));
+    let valid = (1..=255).contains(&columns) && (1..=255).contains(&rows);
+    at.require(valid, "sprite", "takes a sheet of 1 to 255 columns and rows")?;
+    let valid = sprite.frame.is_none_or(|frame| frame.0 < (columns * rows).min(256));
+    at.require(valid, "sprite", "takes a frame of its sheet, counted from 0 and at most 255")
 }
 
 fn toon(at: Section, toon: Option<ToonEntry>) -> Checked {

@@ -1,10 +1,11 @@
 //! Finds the rectangle in which a frame differs from the one before.
 
+use super::shadow::Shade;
 use super::{Plan, Renderer};
 use crate::error::Buffer;
 use crate::pipeline::Rect;
 use crate::pixel::Format;
-use crate::scene::{Camera, Light, Look, Object, Scene};
+use crate::scene::{Camera, Form, Light, Look, Object, Scene};
 use crate::{Error, Precision};
 
 /// Remembers the last frame of a scene with up to `OBJECTS` objects and `LIGHTS` lights, to tell what
@@ -37,6 +38,8 @@ pub struct Changes<'a, const OBJECTS: usize, const LIGHTS: usize> {
     settings: Option<Settings>,
     lights: heapless::Vec<Light, LIGHTS>,
     objects: heapless::Vec<Shown<'a>, OBJECTS>,
+    /// Where the last frame had sprites that are not objects. Those always count as changed.
+    sprites: Rect,
 }
 
 /// What every pixel may depend on, besides the lights.
@@ -51,6 +54,7 @@ struct Settings {
     /// How depth is fitted, under perspective and without.
     nearest_exponent: i32,
     depth_step: Option<i32>,
+    shade: Shade,
 }
 
 struct Shown<'a> {
@@ -67,7 +71,12 @@ struct Shown<'a> {
 impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS> {
     /// With no last frame, so that all of the first has changed.
     pub const fn new() -> Self {
-        Self { settings: None, lights: heapless::Vec::new(), objects: heapless::Vec::new() }
+        Self {
+            settings: None,
+            lights: heapless::Vec::new(),
+            objects: heapless::Vec::new(),
+            sprites: Rect::EMPTY,
+        }
     }
 
     /// Makes all of the next frame count as changed: for when the panel did not get the last one, or
@@ -103,6 +112,9 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             bounds: _,
             revisions: _,
             feed: _,
+            size: _,
+            shade,
+            sprites: _,
         } = plan;
         let &Renderer { size, format, quarter_turns, code: _, room: _, pack: _ } = renderer;
         let (objects, lights) = (objects.as_ref(), lights.as_ref());
@@ -115,6 +127,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             look: *look,
             nearest_exponent,
             depth_step: view.orthographic.map(|view| view.step_bits),
+            shade,
         });
         // Taken, so that an error leaves no last frame.
         let same_settings = self.settings.take() == settings && self.lights == *lights;
@@ -125,6 +138,9 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
 
         let removed = self.objects.iter().skip(objects.len());
         let mut changed = removed.fold(Rect::EMPTY, |all, shown| all.union(&shown.area));
+        let sprites = plan.added_sprites_area();
+        changed = changed.union(&sprites).union(&core::mem::replace(&mut self.sprites, sprites));
+        let mut shadows = plan.shadows().peekable();
         self.objects.truncate(objects.len());
         for (index, object) in objects.iter().enumerate() {
             let own = extents.split_off(..1 + object.mesh.meshlet_count()).unwrap_or_default();
@@ -135,6 +151,9 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
                 _ => [0; 2],
             };
             let area = own.first().map_or(plan.area(), |extent| extent.area);
+            let shadow =
+                shadows.next_if(|shadow| shadow.0 == index).map_or(Rect::EMPTY, |shadow| shadow.1.area);
+            let area = if object.material.form == Form::Sky { plan.area() } else { area.union(&shadow) };
             let parent = object.parent.and_then(|parent| self.objects.get(parent as usize));
             let mut now =
                 Shown { object: *object, area, layers, revision: object.mesh.revision(), changed: true };
@@ -171,7 +190,7 @@ impl<P: Precision> Plan<'_, P> {
             return Rect::EMPTY;
         }
         // A pixel that reads to its left makes a change spread to the right, so the margin applies rotated by 180°.
-        let picture = self.area();
+        let picture = self.drawn_area();
         let half_turned = |area: &Rect| Rect {
             left: picture.right.saturating_sub(area.right),
             top: picture.bottom.saturating_sub(area.bottom),
@@ -179,6 +198,7 @@ impl<P: Precision> Plan<'_, P> {
             bottom: picture.bottom.saturating_sub(area.top),
         };
         let affected = half_turned(&self.with_margin(&half_turned(area)));
-        affected.aligned(self.renderer.format.cell()).intersection(&picture)
+        let affected = if self.look.half_resolution { affected.doubled() } else { affected };
+        affected.aligned(self.renderer.format.cell()).intersection(&self.area())
     }
 }

@@ -1,14 +1,16 @@
 //! Draws one band: the background, each object, and then the post-processing passes.
 
+use super::memory::ObjectBuffers;
 use super::object::{Pass, draw_faces};
-use super::{Plan, Workspace, transparency, wireframe};
+use super::{Plan, Workspace, background, shadow, sprites, transparency, wireframe};
 use crate::error::{Buffer, Value};
 use crate::pipeline::Rect;
-use crate::pipeline::post::{antialias, fog, outline};
+use crate::pipeline::post::{antialias, double, fog, outline};
 use crate::pipeline::raster::Rasterizer;
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::Format;
+use crate::scene::Form;
 use crate::styles::linked;
 use crate::{Error, Precision};
 
@@ -27,10 +29,14 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     let (colors, depths) = buffer_lens::<P, LINKED>(plan, area);
     let color = color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
     let depth = depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
+    let sampled = &sampled::<P, LINKED>(plan, area);
     if linked!(ANTIALIAS) && plan.look.antialias {
-        draw_antialiased::<P, LINKED>(plan, area, workspace, color, depth);
+        draw_antialiased::<P, LINKED>(plan, sampled, workspace, color, depth);
     } else {
-        draw_sample::<P, LINKED>(plan, area, workspace, color, depth);
+        draw_sample::<P, LINKED>(plan, sampled, workspace, color, depth);
+    }
+    if linked!(HALF_RESOLUTION) && plan.look.half_resolution {
+        double::expand(color, area, plan.renderer.format.is_deep());
     }
     if linked!(LIVE) && plan.revisions != 0 {
         plan.check_live()?;
@@ -44,10 +50,19 @@ pub(super) fn buffer_lens<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
     area: &Rect,
 ) -> (usize, usize) {
-    let (pixels, format) = (drawn::<P, LINKED>(plan, area).pixels(), plan.renderer.format);
+    let sampled = &sampled::<P, LINKED>(plan, area);
+    let (pixels, format) = (drawn::<P, LINKED>(plan, sampled).pixels(), plan.renderer.format);
     let format = if linked!(PACKING) || format == Format::Rgb888 { format } else { Format::Rgb565 };
-    let sums = if linked!(ANTIALIAS) && plan.look.antialias { antialias::SUM_LEN * area.pixels() } else { 0 };
-    (format.working_len(pixels) + sums, pixels)
+    let sums =
+        if linked!(ANTIALIAS) && plan.look.antialias { antialias::SUM_LEN * sampled.pixels() } else { 0 };
+    let doubled = if linked!(HALF_RESOLUTION) { format.working_len(area.pixels()) } else { 0 };
+    ((format.working_len(pixels) + sums).max(doubled), pixels)
+}
+
+/// `area` at the resolution that is drawn.
+#[inline(always)]
+fn sampled<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, area: &Rect) -> Rect {
+    if linked!(HALF_RESOLUTION) && plan.look.half_resolution { area.halved() } else { *area }
 }
 
 /// The pixels that are drawn for `area`: with the outline's margin, if outlines are linked.
@@ -68,6 +83,10 @@ fn draw_antialiased<P: Precision, const LINKED: u64>(
     let (color, sums) = color.split_at_mut(color.len().saturating_sub(antialias::SUM_LEN * area.pixels()));
     let reach = plan.look.outline.map_or(0, |outline| outline.width.into());
     let covered = plan.covered(&plan.with_margin(area)).grown(reach, reach).intersection(area);
+    // A sky may differ from sample to sample anywhere.
+    let has_sky =
+        plan.look.sky.is_some() || plan.objects.iter().any(|object| object.material.form == Form::Sky);
+    let covered = if linked!(any SKY | PANORAMA) && has_sky { *area } else { covered };
     let mut sample = Plan { ..*plan };
     for (number, shift) in antialias::SHIFTS.iter().enumerate() {
         sample.view.center =
@@ -87,28 +106,24 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     depth: &mut [P::Depth],
 ) {
     let (look, format, drawn) = (plan.look, plan.renderer.format, drawn::<P, LINKED>(plan, area));
-    let target =
-        Target::new(color, depth, drawn, plan.renderer.size[0], (format.is_deep(), look.dithers_in(format)));
+    let target = Target::new(color, depth, drawn, plan.size[0], (format.is_deep(), look.dithers_in(format)));
     let rasterizer = &mut Rasterizer { target, buffers: raster };
     let (fog, outline) =
         (look.fog.as_ref().filter(|_| linked!(FOG)), look.outline.as_ref().filter(|_| linked!(OUTLINE)));
-    // Fog reads whole rows of depth, and the outline reads beside the objects too.
+    let has_sprites = linked!(SPRITES) && sprites::meet(plan, &drawn);
+    // Fog reads whole rows of depth, and the outline and sprites read beside the objects too.
     let rows = Rect { left: drawn.left, right: drawn.right, ..plan.bounds };
-    rasterizer.target.clear_depth(if outline.is_some() {
+    rasterizer.target.clear_depth(if outline.is_some() || has_sprites {
         &drawn
     } else if fog.is_some() {
         &rows
     } else {
         &plan.bounds
     });
-    rasterizer.target.clear_color(&look.background);
-    if linked!(LINES) {
-        wireframe::draw::<P, LINKED>(plan, buffers, rasterizer);
-    }
-    for (index, object, own, meshlets) in plan.placed() {
-        if own.area.meets(&drawn) && object.material.has_opaque_faces() {
-            draw_faces::<P, LINKED>(plan, (index, meshlets), Pass::Opaque, buffers, rasterizer);
-        }
+    background::draw::<P, LINKED>(plan, &mut rasterizer.target);
+    draw_opaque::<P, LINKED>(plan, buffers, rasterizer);
+    if linked!(SHADOWS) {
+        shadow::draw::<P, LINKED>(plan, buffers, rasterizer);
     }
     let fog = fog.map(|fog| FogCurve::new(fog, &plan.view, plan.camera.fov, plan.nearest_exponent));
     if linked!(FOG)
@@ -119,10 +134,30 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     if linked!(TRANSLUCENT) {
         transparency::draw::<P, LINKED>(plan, fog.as_ref(), buffers, rasterizer);
     }
+    if has_sprites {
+        sprites::draw(plan, &mut rasterizer.target);
+    }
     if linked!(OUTLINE)
         && let Some(outline) = outline
     {
         let ink = if linked!(CREASES) { outline::ink::<P, true> } else { outline::ink::<P, false> };
         ink(&plan.view, outline, [area, &plan.covered(&drawn)], &mut rasterizer.target);
+    }
+}
+
+/// Draws all that writes depth.
+#[inline(always)]
+pub(super) fn draw_opaque<P: Precision, const LINKED: u64>(
+    plan: &Plan<'_, P>,
+    buffers: &mut ObjectBuffers<P>,
+    rasterizer: &mut Rasterizer<'_, P>,
+) {
+    if linked!(LINES) {
+        wireframe::draw::<P, LINKED>(plan, buffers, rasterizer);
+    }
+    for (index, object, own, meshlets) in plan.placed() {
+        if own.area.meets(&rasterizer.target.area) && object.material.has_opaque_faces() {
+            draw_faces::<P, LINKED>(plan, (index, meshlets), Pass::Opaque, buffers, rasterizer);
+        }
     }
 }

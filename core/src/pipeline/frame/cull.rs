@@ -2,7 +2,7 @@
 
 use super::choice::Program;
 use super::object::Pass;
-use super::{Plan, level, live, order, shaders};
+use super::{Plan, level, live, order, shaders, shadow, sprites};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
 use crate::math::scaled::{Length, saturating_shift, shift};
@@ -24,17 +24,21 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
 ) -> Result<(), Error> {
     plan.check::<LINKED>(extents.len())?;
     let Plan { renderer, camera, objects, .. } = *plan;
+    if linked!(HALF_RESOLUTION) && plan.look.half_resolution {
+        plan.size = renderer.size.map(|side| side.div_ceil(2));
+        plan.view = View::new::<P>(camera, plan.size, renderer.quarter_turns);
+    }
     if linked!(LIVE) {
         plan.revisions = live::revisions(objects)?;
     }
     if objects.iter().filter(|object| object.parent.is_none()).nth(1).is_some()
         || linked!(LEVELS) && objects.iter().any(|object| object.mesh.is_level())
     {
-        plan.view.allow_neighbors::<P>(camera, renderer.size);
+        plan.view.allow_neighbors::<P>(camera, plan.size);
     }
     if linked!(ORTHOGRAPHIC) && camera.orthographic.is_some() {
         let far = if camera.far == Fx::MAX { plan.furthest() } else { camera.far };
-        orthographic::apply::<P>(&mut plan.view, camera, far, renderer.size, renderer.quarter_turns);
+        orthographic::apply::<P>(&mut plan.view, camera, far, plan.size, renderer.quarter_turns);
     }
     let mut rest = &mut *extents;
     for (index, object) in objects.iter().enumerate() {
@@ -51,6 +55,12 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
     }
     if linked!(TRANSLUCENT) {
         order::rank(plan, extents);
+    }
+    if linked!(SPRITES) {
+        sprites::cull(plan, extents);
+    }
+    if linked!(SHADOWS) {
+        shadow::cull::<P, LINKED>(plan, extents);
     }
     plan.extents = extents;
     Ok(())
@@ -92,6 +102,7 @@ impl<P: Precision> Plan<'_, P> {
         let drawn_anyway = || {
             !missing
                 .intersects(set_of!(LIVE | LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS))
+                && !missing.intersects(set_of!(SHADOWS | SPRITES | PANORAMA))
                 && (!material.has_opaque_faces() || has_code(Pass::Opaque))
                 && (!material.is_translucent() || has_code(Pass::Blend { backs: false, fog: None }))
         };
@@ -162,10 +173,13 @@ impl<P: Precision> Plan<'_, P> {
             orthographic::fix_w(&mut to_clip);
         }
         let two_sided = material.cull == Cull::None || material.wireframe == Wireframe::All;
-        let mut culler = Culler::new(&self.view, self.renderer.size, pose, &to_clip, two_sided);
+        let mut culler = Culler::new(&self.view, self.size, pose, &to_clip, two_sided);
         if material.wireframe != Wireframe::None || self.look.antialias {
             // A line's pixels, and the samples, lie up to half a pixel aside.
             culler.margin += 1 << P::SUBPIXEL_BITS;
+        }
+        if linked!(LINES) && material.wireframe != Wireframe::None {
+            culler.margin += (material.line_pixels() / 2) << P::SUBPIXEL_BITS;
         }
         // Objects that came before have already set a limit, which spares looking closely at most meshlets.
         let by = self.nearest_exponent + 1 - to_clip.transform.exponent;
@@ -189,7 +203,7 @@ impl<P: Precision> Plan<'_, P> {
             } else if self.fits_near() && front < back / 4 {
                 // Its box is too deep to go by. Nearer than the last limit, its own grid has no detail left.
                 let found = source.inspect::<LINKED, _>(&arrays.slice(range), |data| {
-                    nearest::least_w(data, &to_clip, &self.view, self.renderer.size, least_w)
+                    nearest::least_w(data, &to_clip, &self.view, self.size, least_w)
                 });
                 (front, extent.unclipped) =
                     (front.max(found.map_or(back >> 10, |found| found.max(back >> 20))), false);

@@ -28,6 +28,7 @@ impl<P: Precision> Plan<'_, P> {
         }
         let viewport = Viewport::new::<P>(&self.view, &self.area(), to_clip, self.nearest_exponent);
         let [x, y, _] = viewport.project_point::<P>(to_clip, &clip);
-        Some([x, y].map(|position| (position + (1 << (P::SUBPIXEL_BITS - 1))) >> P::SUBPIXEL_BITS))
+        let bits = P::SUBPIXEL_BITS - u32::from(self.look.half_resolution);
+        Some([x, y].map(|position| (position + (1 << (P::SUBPIXEL_BITS - 1))) >> bits))
     }
 }

@@ -3,6 +3,7 @@
 //! Once per frame, the `renderer` makes a `plan`, and `cull` fills it in. For each band, `compose` then runs the
 //! passes. Each pass draws an `object` with the code that `choice` picks for its `styles`.
 
+mod background;
 mod band;
 mod bands;
 mod changes;
@@ -20,6 +21,8 @@ mod plan;
 pub(crate) mod queue;
 mod renderer;
 pub(crate) mod shaders;
+mod shadow;
+mod sprites;
 mod styles;
 mod transparency;
 mod wireframe;
@@ -30,3 +33,4 @@ pub use changes::Changes;
 pub use memory::{Memory, Scratch, Workspace};
 pub use plan::{Counts, Plan};
 pub use renderer::Renderer;
+pub use sprites::SpriteSlot;

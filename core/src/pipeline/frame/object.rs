@@ -2,12 +2,14 @@
 
 use super::choice::Program;
 use super::memory::{MeshletBuffers, ObjectBuffers};
+use super::shadow::Shade;
 use super::{Plan, level};
 use crate::Precision;
 use crate::asset::MeshletData;
 use crate::math::each;
 use crate::math::scaled::Vector;
 use crate::pipeline::geometry::CLIPPED;
+use crate::pipeline::geometry::cull::Culler;
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::project::Viewport;
 use crate::pipeline::geometry::select::Overlap;
@@ -20,7 +22,7 @@ use crate::pipeline::shade::vertices::{set_alphas, set_uvs};
 use crate::pipeline::shade::{DrawState, MeshletContext, kernel};
 use crate::pipeline::vertex::VertexSource;
 use crate::pipeline::{Extent, Rect};
-use crate::scene::{Filter, Object, ToneMap};
+use crate::scene::{Filter, Object, Shading, ToneMap};
 use crate::styles::linked;
 
 /// What is drawn of an object's faces.
@@ -78,6 +80,21 @@ impl<'a, P: Precision> Placement<'a, P> {
         Self { object, to_clip, viewport, pose, source, area }
     }
 
+    /// Takes up a change to its pose.
+    pub fn follow_pose(&mut self, plan: &Plan<'_, P>) {
+        self.to_clip = ClipTransform::new::<P>(&plan.view, &self.pose);
+        self.viewport = Viewport::new::<P>(&plan.view, &self.area, &self.to_clip, plan.nearest_exponent);
+    }
+
+    /// Sets the `extents` of its meshlets, wherever they are.
+    pub fn cull_meshlets<const LINKED: u64>(&self, culler: &mut Culler<'_>, extents: &mut [Extent]) {
+        let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
+        for (range, extent) in arrays.ranges().zip(extents) {
+            let moved = self.source.bounds::<LINKED>(range.meshlet);
+            culler.test::<P>(moved.as_ref().unwrap_or(range.meshlet), extent);
+        }
+    }
+
     /// Calls `draw` for each meshlet that meets the band. This one loop serves faces, lines and vertex hooks.
     #[inline(always)]
     pub fn for_each_meshlet<const LINKED: u64>(
@@ -95,7 +112,7 @@ impl<'a, P: Precision> Placement<'a, P> {
 
     /// Projects a meshlet's vertices. Those that need no outcodes may get none.
     #[inline(never)]
-    fn project(
+    pub fn project(
         &self,
         data: &MeshletData<'_, P>,
         extent: &Extent,
@@ -153,13 +170,8 @@ pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
     let program = Program::of::<LINKED>(plan, placement.object, pass)?;
     let state =
         draw_state::<P, LINKED>(plan, placement.object, &placement.pose, (&program, pass), lights.as_mut());
-    let faces = Faces {
-        placement,
-        program: &program,
-        state: &state,
-        sides: pass.sides::<LINKED>(),
-        size: plan.renderer.size,
-    };
+    let faces =
+        Faces { placement, program: &program, state: &state, sides: pass.sides::<LINKED>(), size: plan.size };
     placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
         faces.draw_meshlet::<LINKED>(data, extent, meshlet, rasterizer);
     });
@@ -194,6 +206,11 @@ pub(super) fn draw_state<'a, P: Precision, const LINKED: u64>(
         fog,
         camera: (plan.camera, [0; 3]),
     };
+    if linked!(SHADOWS)
+        && let (Shade::Inside(share), Shading::Unlit) = (plan.shade, material.shading)
+    {
+        state.lighting.dim(share);
+    }
     if linked!(SHADERS) && material.shader.is_some() {
         state.camera.1 =
             Vector::from(&plan.camera.position).plus(&plan.view.origin).in_units(state.lighting.exponent());

@@ -1,6 +1,7 @@
 //! What is decided once per frame, so that bands can be drawn in any order and on any core.
 
-use super::{Band, Renderer, Workspace, level};
+use super::shadow::Shade;
+use super::{Band, Renderer, SpriteSlot, Workspace, level};
 use crate::pipeline::geometry::cull::Visibility;
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::shade::lighting::LightTotals;
@@ -49,12 +50,17 @@ pub struct Plan<'a, P: Precision> {
     pub(super) nearest_exponent: i32,
     /// The bounding rectangle of all objects on the screen.
     pub(super) bounds: Rect,
-    /// For each object in turn: its own extent, then its meshlets'.
+    /// For each object in turn: its own extent, then its meshlets'. Those of shadows are at the end.
     pub(super) extents: &'a [Extent],
     /// The live meshes' [`revisions`](super::live::revisions) that the extents are for.
     pub(super) revisions: u32,
     /// What fills streamed objects, in the copy of the plan that draws one band with it.
     pub(super) feed: Option<&'a dyn Feed<P>>,
+    /// The width and height that are drawn, and that every extent is within: the renderer's, or half of them.
+    pub(super) size: [u16; 2],
+    pub(super) shade: Shade,
+    /// From far to near.
+    pub(super) sprites: &'a [SpriteSlot<'a>],
 }
 
 /// What became of a frame's triangles: where to look first when the screen is blank.
@@ -111,12 +117,20 @@ impl<'a, P: Precision> Plan<'a, P> {
             extents: &[],
             revisions: 0,
             feed: None,
+            size: renderer.size,
+            shade: Shade::None,
+            sprites: &[],
         }
     }
 
     /// The whole picture.
     pub fn area(&self) -> Rect {
         Rect::sized(self.renderer.size[0], self.renderer.size[1])
+    }
+
+    /// The whole picture as it is drawn, before any pixels are doubled.
+    pub(super) fn drawn_area(&self) -> Rect {
+        Rect::sized(self.size[0], self.size[1])
     }
 
     /// What became of the frame's triangles.
@@ -138,7 +152,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     #[inline(never)]
     pub(super) fn with_margin(&self, area: &Rect) -> Rect {
         let Some((before, after)) = self.look.outline.map(|outline| outline.margin()) else { return *area };
-        area.grown(before, after).intersection(&self.area())
+        area.grown(before, after).intersection(&self.drawn_area())
     }
 
     /// The part of `area` that objects may cover.

@@ -7,6 +7,7 @@ use crate::pipeline::{Extent, Rect};
 use crate::pixel::Format;
 use crate::pixel::packing::Packer;
 use crate::scene::{Light, Object, Outline, Scene};
+use crate::styles::linked;
 use crate::{Error, Precision, Styles};
 
 /// A picture's size and pixel format, and the code that draws it. It keeps nothing between frames.
@@ -55,6 +56,7 @@ pub(super) struct Code<P: Precision> {
     cull: for<'a> fn(&mut Plan<'a, P>, &'a mut [Extent]) -> Result<(), Error>,
     pub buffer_lens: fn(&Plan<'_, P>, &Rect) -> (usize, usize),
     pub draw: DrawBand<P>,
+    pub draws_sprites: bool,
 }
 
 /// The signature of [`compose::draw`].
@@ -72,6 +74,7 @@ impl<P: Precision> Code<P> {
             cull: cull::cull::<P, LINKED>,
             buffer_lens: compose::buffer_lens::<P, LINKED>,
             draw: compose::draw::<P, LINKED>,
+            draws_sprites: linked!(SPRITES),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::math::wide::mul_wide;
 use crate::pipeline::shade::kernel;
 use crate::pipeline::shade::lighting::LightTotals;
 use crate::pixel::{Color, Format};
-use crate::scene::{Camera, Filter, Look, Material, Object, Shading, ToneMap, Wireframe};
+use crate::scene::{Camera, Filter, Form, Look, Material, Object, Shading, ToneMap, Wireframe};
 use crate::styles::set_of;
 
 impl Styles {
@@ -19,6 +19,8 @@ impl Styles {
         outline
             | Self::ORTHOGRAPHIC.when(camera.orthographic.is_some())
             | Self::FOG.when(look.fog.is_some())
+            | Self::SKY.when(look.sky.is_some())
+            | Self::HALF_RESOLUTION.when(look.half_resolution)
             | Self::ANTIALIAS.when(look.antialias)
             | Self::PACKING.when(!matches!(format, Format::Rgb888 | Format::Rgb565))
     }
@@ -29,16 +31,23 @@ impl Styles {
             Self::LEVELS.when(object.mesh.is_level()) | Self::FACE_COLORS.when(object.mesh.has_paint());
         let faces = || Self::of_faces(object, totals, look, format) | level;
         let live = Self::LIVE.when(object.mesh.is_live());
-        live | match object.material.shader {
-            _ if object.mesh.is_empty() => Self::NONE,
-            _ if object.material.wireframe != Wireframe::None => Self::LINES,
-            // A fragment shader links its own code, so the material's shading styles are not needed.
-            Some(shader) if shader.colors => {
-                Self::SHADERS | Self::TRANSLUCENT.when(object.material.is_translucent())
-            }
-            Some(_) => Self::SHADERS | faces(),
-            None => faces(),
-        }
+        let form = match object.material.form {
+            Form::Mesh => Self::NONE,
+            Form::Sprite { .. } => Self::SPRITES,
+            Form::Sky => Self::PANORAMA,
+        };
+        let mesh = live
+            | match object.material.shader {
+                _ if object.mesh.is_empty() => Self::NONE,
+                _ if object.material.wireframe != Wireframe::None => Self::LINES,
+                // A fragment shader links its own code, so the material's shading styles are not needed.
+                Some(shader) if shader.colors => {
+                    Self::SHADERS | Self::TRANSLUCENT.when(object.material.is_translucent())
+                }
+                Some(_) => Self::SHADERS | faces(),
+                None => faces(),
+            };
+        mesh | form | Self::SHADOWS.when(object.shadow_extents() > 0)
     }
 
     /// What the shading of an object's faces uses.

@@ -53,6 +53,7 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
                 0
             },
             color: object.material.color.to_rgb888(),
+            width: object.material.line_pixels(),
             culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
         };
         placement.for_each_meshlet::<LINKED>(extents, |data, _| {
@@ -81,6 +82,7 @@ struct Edges<'a, P: Precision> {
     pixel_depth: PixelDepth,
     extra_bias: i32,
     color: [u8; 3],
+    width: i32,
     /// Whether the edges of back faces are left out.
     culls: bool,
 }
@@ -118,11 +120,25 @@ impl<P: Precision> Edges<'_, P> {
             let pixel = self.pixel_depth.at::<P>(depth);
             BIAS_PIXELS * pixel + self.extra_bias * (pixel >> 4)
         };
+        let reach = (self.width + 1) << (P::SUBPIXEL_BITS - 1);
         // For each vertex, a bit for each later one that it has been joined to.
         let mut joined = [0u32; Mesh::MESHLET_VERTICES];
         for face in data.faces {
             let indices @ [a, b, c] = each!(|i| face.index(i));
             let needs_clipping = (outcodes[a] | outcodes[b] | outcodes[c]) & CLIP != 0;
+            if a == b && b == c && !needs_clipping {
+                let [x, y] = P::coordinates(vertices[a].position);
+                if x < viewport.ends[0] + reach && (y + reach) as u32 <= (viewport.ends[1] + 2 * reach) as u32
+                {
+                    line::draw_point(
+                        [x, y, vertices[a].depth],
+                        bias,
+                        (self.levels(data.colors, [a; 2]), self.width),
+                        target,
+                    );
+                }
+                continue;
+            }
             let in_clip_space = |index: usize| to_clip.transform.apply::<P>(&base, data.offset(index));
             let points = if needs_clipping { indices.map(in_clip_space) } else { [[0; 3]; 3] };
             let faces_away = || match needs_clipping {
@@ -147,7 +163,7 @@ impl<P: Precision> Edges<'_, P> {
                     buffers.polygon.clip_line::<P>(points[from % 3], points[to % 3], to_clip, viewport)
                 };
                 if let Some(ends) = ends {
-                    line::draw(ends, bias, self.levels(data.colors, [one, other]), target);
+                    line::draw(ends, bias, (self.levels(data.colors, [one, other]), self.width), target);
                 }
             }
         }

@@ -80,6 +80,17 @@ impl Polygon {
         self.clip::<P>(to_clip, viewport);
     }
 
+    /// Clips the triangle with these clip-space vertices, and keeps the projected result.
+    pub fn clip_triangle<P: Precision>(
+        &mut self,
+        corners: [Ints; 3],
+        to_clip: &ClipTransform,
+        viewport: &Viewport,
+    ) {
+        self.set(|i| corners[i]);
+        self.clip::<P>(to_clip, viewport);
+    }
+
     /// What is left of the line between two clip-space points: the x, y and depth of its projected ends.
     pub fn clip_line<P: Precision>(
         &mut self,

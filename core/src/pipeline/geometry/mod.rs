@@ -4,10 +4,12 @@
 //! each band, `project` puts a meshlet's vertices on the viewport, `select` picks its faces, and `clip` cuts the few
 //! that cross the near plane, the far plane or the guard band.
 
+pub(crate) mod billboard;
 mod bounds;
 pub(crate) mod clip;
 pub(crate) mod cull;
 pub(crate) mod frustum;
+pub(crate) mod ground;
 pub(crate) mod nearest;
 pub(crate) mod oriented_box;
 pub(crate) mod orthographic;

@@ -24,7 +24,7 @@ pub(crate) struct Orthographic {
     /// [`transform`], which only a program with this camera links.
     pub transform: fn(&Self, &Matrix, &Pose) -> (Transform, LinearDepth),
     /// The guard band's edge, in clip space.
-    guard: Length,
+    pub guard: Length,
     near: Fx,
     /// A raw step of distance changes depth by 2^this.
     pub step_bits: i32,

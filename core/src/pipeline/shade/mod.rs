@@ -12,6 +12,7 @@ pub(crate) mod fog;
 pub(crate) mod kernel;
 pub(crate) mod lighting;
 pub(crate) mod paint;
+pub(crate) mod sprite;
 pub(crate) mod vertices;
 
 use fog::FogCurve;

@@ -82,11 +82,13 @@ fn gouraud_will_do(setting: &World, object: &Object, number: usize) -> bool {
             outline: None,
             antialias: false,
             fog: None,
+            sky: None,
+            half_resolution: false,
             ..setting.clone()
         };
         World { objects: vec![object], ..plain }
     };
-    let surface = Surface { mipmaps: false, ..object.surfaces[number].clone() };
+    let surface = Surface { mipmaps: false, shadow: false, ..object.surfaces[number].clone() };
     let mut worlds = [
         alone(Surface { shading: Shading::Gouraud, ..surface.clone() }),
         alone(surface.clone()),

@@ -55,12 +55,12 @@ impl<'a, P: Precision, const LINKED: u64> Visitor<'a> for Painter<'_, '_, P, LIN
     }
 
     fn visit(&mut self, object: &mut Object<'a>, piece: &Piece<'a>, pose: Pose) {
-        let (Plan { view, renderer, look, .. }, area) = (self.plan, self.rasterizer.target.area);
+        let (Plan { view, size, look, .. }, area) = (self.plan, self.rasterizer.target.area);
         let placement = &Placement::posed::<LINKED>(self.plan, object, pose, area);
         let to_clip = &for_culling::<LINKED>(&placement.to_clip);
         let frustum = &Frustum::new::<P>(view, &area, &to_clip.transform, placement.pose.reach_bits);
         let two_sided = object.material.cull == Cull::None;
-        let culler = &mut Culler::new(view, renderer.size, &placement.pose, to_clip, two_sided);
+        let culler = &mut Culler::new(view, *size, &placement.pose, to_clip, two_sided);
         if look.antialias {
             culler.margin += 1 << P::SUBPIXEL_BITS;
         }
@@ -129,8 +129,7 @@ impl<P: Precision, const LINKED: u64> Painter<'_, '_, P, LINKED> {
         let mut range = next(&rasterizer.target, &mut extent)?;
         let state =
             &draw_state::<P, LINKED>(plan, object, &placement.pose, (program, *pass), lights.as_mut());
-        let faces =
-            Faces { placement, program, state, sides: pass.sides::<LINKED>(), size: plan.renderer.size };
+        let faces = Faces { placement, program, state, sides: pass.sides::<LINKED>(), size: plan.size };
         loop {
             let mut data = arrays.slice(range);
             if let Some(paints) = paints {

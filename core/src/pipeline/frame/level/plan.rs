@@ -27,7 +27,7 @@ pub(in crate::pipeline::frame) fn cull<P: Precision, const LINKED: u64>(
         return Err(Error::OutOfRange(Value::LevelMaterial));
     }
     own.visibility = Visibility::Drawn;
-    walk.run::<P, LINKED>(&plan.area(), &mut Nearest::<P, LINKED> { plan, area: &mut own.area });
+    walk.run::<P, LINKED>(&plan.drawn_area(), &mut Nearest::<P, LINKED> { plan, area: &mut own.area });
     plan.bounds = plan.bounds.union(&own.area);
     Ok(())
 }
@@ -62,7 +62,7 @@ impl<'a, P: Precision, const LINKED: u64> Visitor<'a> for Nearest<'_, 'a, P, LIN
 pub(in crate::pipeline::frame) fn count<P: Precision>(plan: &Plan<'_, P>, index: usize) -> [usize; 4] {
     let mut counter = Counter { plan, triangles: [0; 4] };
     if let Some(walk) = Walk::new(plan, index) {
-        walk.run::<P, { Styles::ALL.bits() }>(&plan.area(), &mut counter);
+        walk.run::<P, { Styles::ALL.bits() }>(&plan.drawn_area(), &mut counter);
         if counter.triangles == [0; 4] {
             counter.triangles[Visibility::OffScreen as usize] = walk.object.mesh.triangle_count();
         }
@@ -81,10 +81,9 @@ impl<'a, P: Precision> Visitor<'a> for Counter<'_, 'a, P> {
     }
 
     fn visit(&mut self, object: &mut Object<'a>, piece: &Piece<'a>, pose: Pose) {
-        let Plan { view, renderer, .. } = self.plan;
+        let Plan { view, size, .. } = self.plan;
         let to_clip = for_culling::<{ Styles::ALL.bits() }>(&ClipTransform::new::<P>(view, &pose));
-        let mut culler =
-            Culler::new(view, renderer.size, &pose, &to_clip, object.material.cull == Cull::None);
+        let mut culler = Culler::new(view, *size, &pose, &to_clip, object.material.cull == Cull::None);
         for mesh in [piece.mesh, piece.painted].iter().filter(|mesh| mesh.is_fine() == P::FINE) {
             for meshlet in mesh.meshlets() {
                 let sum = &mut self.triangles[culler.test::<P>(meshlet, &mut { Extent::EMPTY }) as usize];

@@ -41,7 +41,7 @@ impl<'a> Walk<'a> {
     pub fn new<P: Precision>(plan: &Plan<'a, P>, index: usize) -> Option<Self> {
         let (object, pose) = (plan.objects.get(index)?, Pose::of(plan.objects, index, &plan.view).ok()??);
         let level = object.mesh.level()?;
-        Some(Self { object, level, view: plan.view, size: plan.renderer.size, pose, backwards: false })
+        Some(Self { object, level, view: plan.view, size: plan.size, pose, backwards: false })
     }
 
     /// Visits the pieces that may show in `area`.

@@ -1,5 +1,6 @@
 //! The lighting equation, for a vertex, a face or a batch of pixels.
 
+mod ground;
 mod light;
 mod normalize;
 mod prepare;
@@ -9,6 +10,7 @@ mod spot;
 mod sun;
 mod toon;
 
+pub(crate) use ground::GroundLight;
 pub(crate) use light::ObjectLight;
 pub(crate) use normalize::renormalized;
 use normalize::unit;
