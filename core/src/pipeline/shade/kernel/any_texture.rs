@@ -10,7 +10,7 @@ use crate::math::each;
 use crate::math::wide::divide;
 use crate::pipeline::raster::{Footprint, MipLevel};
 use crate::pipeline::shade::DrawState;
-use crate::pipeline::shade::filter::{self, LEVEL_BITS, ONE};
+use crate::pipeline::shade::filter::{self, Fraction, LEVEL_BITS, ONE};
 use crate::pixel::Spread;
 use crate::scene::{Filter, Wrap};
 
@@ -143,6 +143,35 @@ pub(crate) fn read<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
     uv: u32,
     weight: u32,
 ) -> Texel {
+    // Most pixels read one level, away from the edge of any hole.
+    if BITS != 32 && (!BILINEAR || sampler.next_share == 0) {
+        let placed = &sampler.levels[0];
+        let uv = sampler.wrapped(uv, placed);
+        if !ALPHA {
+            let color = filtered::<BITS, BILINEAR, false>(&placed.level, uv, weight, false).color;
+            return Texel { color: Spread(color), alpha: FULL_ALPHA };
+        }
+        let (texels, fractions) = placed.level.texels::<BITS>(uv);
+        let read = each!(|i in 0, 1, 2, 3| texels[if BILINEAR { i } else { 0 }]);
+        if read[0] != 0 && read[1] != 0 && read[2] != 0 && read[3] != 0 {
+            return Texel {
+                color: Spread(blended::<BILINEAR>(texels, fractions, weight)),
+                alpha: FULL_ALPHA,
+            };
+        } else if read[0] | read[1] | read[2] | read[3] == 0 {
+            return Texel { color: Spread(0), alpha: if sampler.cutout { 0 } else { FULL_ALPHA } };
+        }
+    }
+    read_levels::<BITS, BILINEAR, ALPHA>(sampler, uv, weight)
+}
+
+/// [`read`], for any pixel.
+#[inline(never)]
+fn read_levels<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
+    sampler: &AnyTexture<'_>,
+    uv: u32,
+    weight: u32,
+) -> Texel {
     let (mut color, mut solid, mut alpha) = (0, 0, 0);
     // A cut-out's colour is rescaled to leave out its holes. That needs the filter's full weights, so light comes last.
     let (cutout, next) = (ALPHA && sampler.cutout, if BILINEAR { sampler.next_share } else { 0 });
@@ -174,6 +203,17 @@ pub(crate) fn read<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
     }
 }
 
+/// The filter's sum of spread `texels`, times `weight`.
+#[inline(always)]
+fn blended<const BILINEAR: bool>(texels: [u32; 4], fractions: [Fraction; 2], weight: u32) -> u32 {
+    match BILINEAR {
+        true => filter::weighted_sum(filter::weights(fractions, weight), 0, |row, column| {
+            texels[2 * row + column]
+        }),
+        false => texels[0].wrapping_mul(weight),
+    }
+}
+
 /// What one level adds to a sample.
 struct Filtered {
     /// A [`Spread`].
@@ -195,7 +235,7 @@ fn filtered<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
         return Filtered { color: level.direct::<BILINEAR>(uv, weight).0, solid: weight, alpha: ONE };
     }
     let (texels, fractions) = level.texels::<BITS>(uv);
-    let mut found = Filtered { color: texels[0].wrapping_mul(weight), solid: weight, alpha: ONE };
+    let mut found = Filtered { color: 0, solid: weight, alpha: ONE };
     if BITS == 32 {
         let rgba =
             if BILINEAR { filter::blend_rgba(texels, fractions) } else { filter::rgba_channels(texels[0]) };
@@ -205,10 +245,8 @@ fn filtered<const BITS: usize, const BILINEAR: bool, const ALPHA: bool>(
             >> 12))
         .0;
         found.alpha = rgba[3];
-    } else if BILINEAR {
-        found.color = filter::weighted_sum(filter::weights(fractions, weight), 0, |row, column| {
-            texels[2 * row + column]
-        });
+    } else {
+        found.color = blended::<BILINEAR>(texels, fractions, weight);
     }
     let solid = each!(|i in 0, 1, 2, 3| texels[if BILINEAR { i } else { 0 }] != 0);
     if cutout && solid != [true; 4] {
