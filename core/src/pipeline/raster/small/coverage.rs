@@ -91,9 +91,17 @@ impl<P: Precision> Coverage<P> {
     #[inline(never)]
     fn find_any(&mut self, trapezoids: &mut Trapezoids, positions: &Positions, textured: bool) -> Size {
         let [left, right] = positions.shape().left_and_right();
-        let side = (right - left).max(positions.shape().sides[1][1]) as u32;
+        let [columns, rows] = [right - left, positions.shape().sides[1][1]].map(|size| size as u32);
+        let side = columns.max(rows);
+        // The span rasterizer takes five times as long for each row, and a thin triangle has little else.
+        let is_thin = || {
+            columns < Shape::LIMIT / 2
+                && columns + rows < Shape::TALL_LIMIT
+                && positions.shape().doubled_area().unsigned_abs() >= THIN
+        };
         // Linear steps of colour stay accurate over more pixels than those of texture coordinates and their light.
-        if side >= if textured { 1536 } else { Shape::LIMIT } && !positions.are_within(1024) {
+        let is_small = if textured { side < 1536 } else { side < Shape::LIMIT || is_thin() };
+        if !is_small && !positions.are_within(1024) {
             return Size::Large;
         }
         let Some((shape, end)) = self.place(positions, self.size, true) else { return Size::Empty };

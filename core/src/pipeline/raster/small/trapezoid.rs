@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::math::wide::{RATIO_EXCESS, SMALL_DIVISORS, THUMB1, long_ratio, small_ratio};
+use crate::math::wide::{RATIO_EXCESS, SMALL_DIVISORS, THUMB1, divide, long_ratio, small_ratio};
 use crate::math::{each, hint, min_max};
 
 /// The packed position of a triangle's top vertex, and the differences of the middle and the bottom one from it.
@@ -56,8 +56,10 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// For [`Trapezoids`], its box must be below this many sub-pixels a side, or it must be within 1,024.
+    /// For [`Trapezoids`], its box must be below this many sub-pixels wide, or it must be within 1,024.
     pub const LIMIT: u32 = 1984;
+    /// Its width and its height together must be below this many.
+    pub const TALL_LIMIT: u32 = 4096;
     /// Over fewer sub-pixels than this, the rounding of steps is too small to matter.
     pub const SHORT: u32 = 1024;
 
@@ -194,8 +196,9 @@ impl Edge {
         }
         hint::cold_path();
         // Over more rows, the step needs the five bits that a slope lacks.
-        let step = long_ratio(width, height);
-        Self { x: (start + RATIO_EXCESS + 1 - 256).wrapping_add((step >> 5) * (down & 31)), step }
+        let (step, excess) =
+            if height < 2048 { (long_ratio(width, height), 255) } else { (exact_step(width, height), 0) };
+        Self { x: (start + RATIO_EXCESS - excess).wrapping_add((step >> 5) * (down & 31)), step }
             .after(down >> 5)
     }
 
@@ -209,4 +212,12 @@ impl Edge {
     pub fn column(x: i32) -> i32 {
         x >> 25
     }
+}
+
+/// `width · 2^25 / height`, rounded down, for a height from 2,048 to 4,096.
+#[inline(never)]
+fn exact_step(width: i32, height: i32) -> i32 {
+    // A whole pixel more keeps the dividend positive.
+    let (whole, rest) = divide(((width + height) << 12) as u32, height as u32);
+    ((whole << 13) + divide(rest << 13, height as u32).0) as i32 - (1 << 25)
 }
