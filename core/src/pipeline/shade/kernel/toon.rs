@@ -41,8 +41,11 @@ pub(crate) fn cosines_suffice<P: Precision>(data: &MeshletData<'_, P>, pixels: u
             (dot(chord, chord) as usize >> 4) * pixels <= (9 * faces) << 10
         })
     };
-    let is_dense = faces >= 32 && pixels <= 32 * faces;
-    !data.normals.is_empty() && (is_dense || pixels <= 128 * faces && data.faces.iter().all(is_gentle))
+    // Mostly it is enough to share out the normal cone's angle, here in 64ths of a radian, among the faces.
+    let cone = if data.meshlet.cone_sine < 128 { usize::from(data.meshlet.cone_sine) * 5 / 8 } else { 160 };
+    !data.normals.is_empty()
+        && pixels <= 128 * faces
+        && (pixels * cone * cone <= (faces * faces) << 14 || data.faces.iter().all(is_gentle))
 }
 
 /// Sets each vertex's first varying to its cosine, in steps with 12 fraction bits. It is raised so that dropping the
