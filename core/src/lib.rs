@@ -43,6 +43,8 @@ pub mod shader;
 mod styles;
 
 pub use error::Error;
+#[doc(hidden)]
+pub use pipeline::frame::prebuilt;
 #[cfg(feature = "multicore")]
 pub use pipeline::frame::queue::{BandQueue, Share};
 pub use pipeline::{

@@ -171,6 +171,12 @@ impl Styles {
         if wanted { self } else { Self::NONE }
     }
 
+    /// The name of each style, as its constant has it.
+    #[doc(hidden)]
+    pub fn all_named() -> impl Iterator<Item = (Self, &'static str)> {
+        Self::NAMES.iter().copied()
+    }
+
     /// As a number, for a const parameter.
     pub const fn bits(self) -> u64 {
         self.0

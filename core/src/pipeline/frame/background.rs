@@ -1,6 +1,7 @@
 //! What a band is filled with first: a panorama, a gradient or one colour.
 
 use super::Plan;
+use super::prebuilt::pass;
 use crate::Precision;
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::sky::{gradient, panorama};
@@ -10,11 +11,11 @@ use crate::styles::linked;
 
 #[inline(always)]
 pub(super) fn draw<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, target: &mut Target<'_, P>) {
-    if linked!(PANORAMA) && draw_panorama(plan, target) {
+    if linked!(PANORAMA) && pass!(plan, panorama, draw_panorama(plan, target)) {
     } else if linked!(SKY)
         && let Some(sky) = &plan.look.sky
     {
-        gradient::draw(sky, &plan.view, plan.size, target);
+        pass!(plan, sky, gradient::draw(sky, &plan.view, plan.size, target));
     } else {
         target.clear_color(&plan.look.background);
     }
@@ -22,7 +23,7 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, target: 
 
 /// Draws the first panorama that is not hidden. False if there is none.
 #[inline(never)]
-fn draw_panorama<P: Precision>(plan: &Plan<'_, P>, target: &mut Target<'_, P>) -> bool {
+pub(super) fn draw_panorama<P: Precision>(plan: &Plan<'_, P>, target: &mut Target<'_, P>) -> bool {
     let found = plan.objects.iter().enumerate().find_map(|(index, object)| {
         let texture = object.material.texture.as_ref().filter(|_| object.material.form == Form::Sky)?;
         Some((texture, Pose::of(plan.objects, index, &plan.view).ok()??))

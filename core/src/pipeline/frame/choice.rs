@@ -5,6 +5,7 @@
 
 use super::Plan;
 use super::object::Pass;
+use super::prebuilt::{is_in_pieces, pass};
 use crate::math::DESKTOP;
 use crate::pipeline::raster::Triangle;
 use crate::pipeline::raster::span::visible_runs;
@@ -103,7 +104,7 @@ macro_rules! with_toon {
 }
 
 /// Whether no kernel draws an object with these styles.
-const fn needs_batch(used: Styles) -> bool {
+pub(super) const fn needs_batch(used: Styles) -> bool {
     used.intersects(set_of!(TRUE_COLOR | LARGE_TEXTURES))
         || used.contains(set_of!(PER_PIXEL | VERTEX_COLORS))
         || used.contains(set_of!(SOFT_ALPHA | VERTEX_ALPHA))
@@ -119,21 +120,22 @@ impl<P: Precision> Program<P> {
         pass: Pass<'_>,
     ) -> Option<Self> {
         if matches!(pass, Pass::Depth) {
-            return if linked!(LINES) { Some(Self::depth_only()) } else { None };
+            return if linked!(LINES) { pass!(plan, depth_only, Self::depth_only()) } else { None };
         } else if linked!(SHADERS)
             && let Some(program) = super::shaders::program(object)
         {
             return Some(program);
         }
         let used = Styles::of_faces(object, &plan.totals, plan.look, plan.renderer.format);
-        Self::choose::<LINKED>(if matches!(pass, Pass::Opaque) {
-            used.without(Styles::TRANSLUCENT)
+        let used = if matches!(pass, Pass::Opaque) { used.without(Styles::TRANSLUCENT) } else { used };
+        if const { is_in_pieces(LINKED) } {
+            plan.program_from_pieces(used)
         } else {
-            used
-        })
+            Self::choose::<LINKED>(used)
+        }
     }
 
-    fn choose<const LINKED: u64>(used: Styles) -> Option<Self> {
+    pub(super) fn choose<const LINKED: u64>(used: Styles) -> Option<Self> {
         if const { P::FINE } {
             Self::batch::<LINKED>(used)
         } else if needs_batch(used) {
@@ -235,7 +237,7 @@ impl<P: Precision> Program<P> {
         )
     }
 
-    fn batch<const LINKED: u64>(used: Styles) -> Option<Self> {
+    pub(super) fn batch<const LINKED: u64>(used: Styles) -> Option<Self> {
         if used.without(Styles::from_bits(LINKED)).intersects(batch::EXTRAS.with(Styles::FOG)) {
             return None;
         }
@@ -280,8 +282,8 @@ impl<P: Precision> Program<P> {
         })
     }
 
-    fn depth_only() -> Self {
-        Self::drawing(if const { P::FINE } {
+    pub(super) fn depth_only() -> Option<Self> {
+        Some(Self::drawing(if const { P::FINE } {
             |_, vertices, faces, rasterizer| {
                 faces.iter().for_each(|&face| {
                     visible_runs(&Triangle::new(vertices, face), true, rasterizer, &mut |_, _| ())
@@ -291,7 +293,7 @@ impl<P: Precision> Program<P> {
             |context, vertices, faces, rasterizer| {
                 kernel::draw::<P, Untextured, Unlit, DepthOnly>(context, vertices, faces, rasterizer)
             }
-        })
+        }))
     }
 
     /// With no light and no vertex stage.

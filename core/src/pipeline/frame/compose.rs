@@ -2,6 +2,7 @@
 
 use super::memory::ObjectBuffers;
 use super::object::{Pass, draw_faces};
+use super::prebuilt::pass;
 use super::{Plan, Workspace, background, shadow, sprites, transparency, wireframe};
 use crate::error::{Buffer, Value};
 use crate::pipeline::Rect;
@@ -31,12 +32,12 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     let depth = depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
     let sampled = &sampled::<P, LINKED>(plan, area);
     if linked!(ANTIALIAS) && plan.look.antialias {
-        draw_antialiased::<P, LINKED>(plan, sampled, workspace, color, depth);
+        pass!(plan, antialias, draw_antialiased::<P, LINKED>(plan, sampled, workspace, color, depth));
     } else {
         draw_sample::<P, LINKED>(plan, sampled, workspace, color, depth);
     }
     if linked!(HALF_RESOLUTION) && plan.look.half_resolution {
-        double::expand(color, area, plan.renderer.format.is_deep());
+        pass!(plan, double, double::expand(color, area, plan.renderer.format.is_deep()));
     }
     if linked!(LIVE) && plan.revisions != 0 {
         plan.check_live()?;
@@ -73,7 +74,7 @@ fn drawn<P: Precision, const LINKED: u64>(plan: &Plan<'_, P>, area: &Rect) -> Re
 
 /// Draws `area` once for each sample, and leaves the mean at the start of `color`. The end of it holds the sums.
 #[inline(never)]
-fn draw_antialiased<P: Precision, const LINKED: u64>(
+pub(super) fn draw_antialiased<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
     area: &Rect,
     workspace: &mut Workspace<P>,
@@ -123,25 +124,25 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     background::draw::<P, LINKED>(plan, &mut rasterizer.target);
     draw_opaque::<P, LINKED>(plan, buffers, rasterizer);
     if linked!(SHADOWS) {
-        shadow::draw::<P, LINKED>(plan, buffers, rasterizer);
+        pass!(plan, shadows, shadow::draw::<P, LINKED>(plan, buffers, rasterizer));
     }
     let fog = fog.map(|fog| FogCurve::new(fog, &plan.view, plan.camera.fov, plan.nearest_exponent));
     if linked!(FOG)
         && let Some(fog) = &fog
     {
-        fog::apply(fog, &rows, &mut rasterizer.target);
+        pass!(plan, fog, fog::apply(fog, &rows, &mut rasterizer.target));
     }
     if linked!(TRANSLUCENT) {
-        transparency::draw::<P, LINKED>(plan, fog.as_ref(), buffers, rasterizer);
+        pass!(plan, layers, transparency::draw::<P, LINKED>(plan, fog.as_ref(), buffers, rasterizer));
     }
     if has_sprites {
-        sprites::draw(plan, &mut rasterizer.target);
+        pass!(plan, sprites, sprites::draw(plan, &mut rasterizer.target));
     }
     if linked!(OUTLINE)
         && let Some(outline) = outline
     {
         let ink = if linked!(CREASES) { outline::ink::<P, true> } else { outline::ink::<P, false> };
-        ink(&plan.view, outline, [area, &plan.covered(&drawn)], &mut rasterizer.target);
+        pass!(plan, outline, ink(&plan.view, outline, [area, &plan.covered(&drawn)], &mut rasterizer.target));
     }
 }
 
@@ -153,7 +154,7 @@ pub(super) fn draw_opaque<P: Precision, const LINKED: u64>(
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
     if linked!(LINES) {
-        wireframe::draw::<P, LINKED>(plan, buffers, rasterizer);
+        pass!(plan, lines, wireframe::draw::<P, LINKED>(plan, buffers, rasterizer));
     }
     for (index, object, own, meshlets) in plan.placed() {
         if own.area.meets(&rasterizer.target.area) && object.material.has_opaque_faces() {

@@ -2,6 +2,7 @@
 
 use super::choice::Program;
 use super::object::Pass;
+use super::prebuilt::pass;
 use super::{Plan, level, live, order, shaders, shadow, sprites};
 use crate::error::{Buffer, Value};
 use crate::math::Fx;
@@ -37,8 +38,13 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
         plan.view.allow_neighbors::<P>(camera, plan.size);
     }
     if linked!(ORTHOGRAPHIC) && camera.orthographic.is_some() {
-        let far = if camera.far == Fx::MAX { plan.furthest() } else { camera.far };
-        orthographic::apply::<P>(&mut plan.view, camera, far, plan.size, renderer.quarter_turns);
+        let far =
+            if camera.far == Fx::MAX { pass!(plan, furthest, Plan::furthest(plan)) } else { camera.far };
+        pass!(
+            plan,
+            parallel_view,
+            orthographic::apply::<P>(&mut plan.view, camera, far, plan.size, renderer.quarter_turns)
+        );
     }
     let mut rest = &mut *extents;
     for (index, object) in objects.iter().enumerate() {
@@ -46,7 +52,7 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
         *own = Extent::EMPTY;
         plan.cull_object::<LINKED>(index, object, own, meshlets)?;
         if linked!(LEVELS) && object.mesh.is_level() {
-            level::cull::<P, LINKED>(plan, index, own)?;
+            pass!(plan, cull_level, level::cull::<P, LINKED>(plan, index, own))?;
         }
     }
     if plan.fits_near() && plan.bounds != Rect::EMPTY {
@@ -54,13 +60,13 @@ pub(super) fn cull<'a, P: Precision, const LINKED: u64>(
         plan.view.range[0] = Length::product(129, 1, plan.nearest_exponent - 7);
     }
     if linked!(TRANSLUCENT) {
-        order::rank(plan, extents);
+        pass!(plan, rank_layers, order::rank(plan, extents));
     }
     if linked!(SPRITES) {
-        sprites::cull(plan, extents);
+        pass!(plan, cull_sprites, sprites::cull(plan, extents));
     }
     if linked!(SHADOWS) {
-        shadow::cull::<P, LINKED>(plan, extents);
+        pass!(plan, cull_shadows, shadow::cull::<P, LINKED>(plan, extents));
     }
     plan.extents = extents;
     Ok(())
@@ -71,7 +77,8 @@ impl<P: Precision> Plan<'_, P> {
     #[inline(never)]
     fn check<const LINKED: u64>(&self, extents: usize) -> Result<(), Error> {
         let Self { renderer, camera, look, .. } = *self;
-        let picture = Styles::of_picture(camera, look, renderer.format).without(Styles::from_bits(LINKED));
+        let picture =
+            Styles::of_picture(camera, look, renderer.format).without(self.surely_linked::<LINKED>());
         let missing =
             self.objects.iter().fold(picture, |all, object| all | self.missing_styles::<LINKED>(object));
         let needed = extent_count(self.objects);
@@ -96,7 +103,7 @@ impl<P: Precision> Plan<'_, P> {
             return Styles::NONE;
         }
         let missing = Styles::of_object(object, &self.totals, self.look, self.renderer.format)
-            .without(Styles::from_bits(LINKED));
+            .without(self.surely_linked::<LINKED>());
         let has_code = |pass| Program::<P>::of::<LINKED>(self, object, pass).is_some();
         let material = &object.material;
         let drawn_anyway = || {
@@ -116,7 +123,7 @@ impl<P: Precision> Plan<'_, P> {
 
     /// At least the distance to any object.
     #[inline(never)]
-    fn furthest(&self) -> Fx {
+    pub(super) fn furthest(&self) -> Fx {
         let of_object = |(index, object): (usize, &Object<'_>)| {
             let mut pose =
                 Pose::of(self.objects, index, &self.view).ok()?.filter(|_| !object.mesh.is_empty())?;

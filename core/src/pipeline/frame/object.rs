@@ -2,6 +2,7 @@
 
 use super::choice::Program;
 use super::memory::{MeshletBuffers, ObjectBuffers};
+use super::prebuilt::pass;
 use super::shadow::Shade;
 use super::{Plan, level};
 use crate::Precision;
@@ -162,7 +163,7 @@ pub(super) fn draw_faces<P: Precision, const LINKED: u64>(
     rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<()> {
     if linked!(LEVELS) && extents.is_empty() {
-        return level::draw::<P, LINKED>(plan, index, pass, buffers, rasterizer);
+        return pass!(plan, level, level::draw::<P, LINKED>(plan, index, pass, buffers, rasterizer));
     }
     let ObjectBuffers { meshlet, lights } = buffers;
     let placement = Placement::new::<LINKED>(plan, index, rasterizer.target.area);

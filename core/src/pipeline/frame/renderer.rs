@@ -1,5 +1,6 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
+use super::prebuilt::Piece;
 use super::{Frame, Plan, Scratch, Workspace, compose, cull};
 use crate::pipeline::post::antialias;
 use crate::pipeline::shade::lighting::LightTotals;
@@ -53,9 +54,11 @@ pub struct Renderer<P: Precision> {
 
 /// Drawing code is reached only through this, and is compiled for one renderer's styles.
 pub(super) struct Code<P: Precision> {
-    cull: for<'a> fn(&mut Plan<'a, P>, &'a mut [Extent]) -> Result<(), Error>,
+    pub cull: for<'a> fn(&mut Plan<'a, P>, &'a mut [Extent]) -> Result<(), Error>,
     pub buffer_lens: fn(&Plan<'_, P>, &Rect) -> (usize, usize),
     pub draw: DrawBand<P>,
+    /// Empty but in the C library.
+    pub pieces: &'static [&'static Piece<P>],
     pub draws_sprites: bool,
 }
 
@@ -69,11 +72,12 @@ type DrawBand<P> = fn(
 ) -> Result<usize, Error>;
 
 impl<P: Precision> Code<P> {
-    const fn link<const LINKED: u64>() -> Self {
+    pub const fn link<const LINKED: u64>() -> Self {
         Self {
             cull: cull::cull::<P, LINKED>,
             buffer_lens: compose::buffer_lens::<P, LINKED>,
             draw: compose::draw::<P, LINKED>,
+            pieces: &[],
             draws_sprites: linked!(SPRITES),
         }
     }
