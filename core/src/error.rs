@@ -47,8 +47,28 @@ pub enum Error {
         /// Its index.
         object: usize,
     },
+    /// The pack kept no parts or clips of an object, or an actor's object is not its model.
+    NoRig {
+        /// The index of the object.
+        object: usize,
+    },
+    /// An actor's model has no such thing.
+    Missing(Missing),
     /// The scene needs drawing code that the renderer was not told to link.
     StyleNotLinked(#[cfg_attr(feature = "defmt", defmt(Debug2Format))] Styles),
+}
+
+/// What an [`Actor`](crate::animation::Actor) was asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub enum Missing {
+    /// A clip.
+    Clip,
+    /// A part.
+    Part,
+    /// A part's morph target.
+    MorphTarget,
 }
 
 /// A slice that the caller lends.
@@ -72,6 +92,8 @@ pub enum Buffer {
     Storage,
     /// The slots for a frame's sprites.
     Sprites,
+    /// The words that posed meshes are written to.
+    Poses,
 }
 
 /// A value with a stated range.
@@ -103,6 +125,8 @@ pub enum Value {
     TextureCoordinate,
     /// The segments of a ready-made shape.
     Segments,
+    /// The number of parts, morph targets or attached objects that an actor holds.
+    PartCount,
     /// The material of a level.
     LevelMaterial,
 }
@@ -131,6 +155,7 @@ impl Display for Error {
                     Buffer::Points => "the point cloud",
                     Buffer::Storage => "the storage",
                     Buffer::Sprites => "the list of sprite slots",
+                    Buffer::Poses => "the storage for poses",
                 };
                 write!(f, "{name} is too small: it needs {needed} entries")
             }
@@ -150,6 +175,7 @@ impl Display for Error {
                 }
                 Value::VertexIndex => "a triangle names a vertex that does not exist",
                 Value::TextureCoordinate => "texture coordinates must lie within ±4096",
+                Value::PartCount => "an actor holds 6 changed parts, 8 morph weights and 4 attached objects",
                 Value::Segments => "a shape has 1 to 256 segments, and a round one at least 3",
                 Value::LevelMaterial => {
                     "a level, or a model with levels of detail, takes no shader or wireframe"
@@ -168,6 +194,12 @@ impl Display for Error {
             Self::NotWireframe { object } => {
                 write!(f, "object {object} streams lines or points, so its material must be a wireframe")
             }
+            Self::NoRig { object } => write!(f, "object {object} has no parts or clips to pose"),
+            Self::Missing(missing) => f.write_str(match missing {
+                Missing::Clip => "the model has no such clip",
+                Missing::Part => "the model has no such part",
+                Missing::MorphTarget => "the part has no such morph target",
+            }),
             Self::StyleNotLinked(styles) => {
                 write!(f, "the scene needs styles that are not linked: {styles:?}")
             }

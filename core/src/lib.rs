@@ -10,6 +10,7 @@
 //! | draw a mesh that is written in code | [`Renderer`], [`asset::MeshBuilder`] |
 //! | move things | [`scene::Object`], [`math::Rotation`], [`scene::Camera`] |
 //! | draw live data, or a file too big for RAM | [`live`] |
+//! | play clips, and move a model's parts | [`animation`] |
 //! | send only what changed | [`Changes`] |
 //! | write a shader | [`shader`] |
 //! | read OBJ and PNM files on the device | [`parse::load`] |
@@ -27,6 +28,7 @@
 #[cfg(target_endian = "big")]
 compile_error!("packs are read in place, so Fixel needs a little-endian CPU");
 
+pub mod animation;
 pub mod asset;
 #[cfg(feature = "embedded-graphics")]
 pub mod display;

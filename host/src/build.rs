@@ -17,7 +17,7 @@ pub use crate::chip::Chip;
 use crate::chip::{Budget, Estimate, Layout, fragment};
 use crate::import::Importer;
 pub use crate::world::Axis;
-use crate::world::{LoadOptions, World, is_scene};
+use crate::world::{LoadOptions, MotionOptions, World, is_scene};
 use crate::{Error, Result, one_line};
 
 /// What to bake, and for which display.
@@ -30,6 +30,7 @@ pub struct Bake {
     input: PathBuf,
     variable: Option<String>,
     load: LoadOptions,
+    motion: MotionOptions,
     options: BakeOptions,
     as_written: bool,
     budget: Budget,
@@ -59,6 +60,7 @@ impl Bake {
             input: input.into(),
             variable: None,
             load: LoadOptions { size: Some((width, height)), monochrome, ..LoadOptions::default() },
+            motion: MotionOptions::default(),
             options: BakeOptions { format, ..BakeOptions::default() },
             as_written: false,
             budget: Budget::default(),
@@ -90,6 +92,42 @@ impl Bake {
     /// Adds a black outline.
     pub fn outline(mut self) -> Self {
         self.load.outline = true;
+        self
+    }
+
+    /// The clip that a bare model plays, by its name or index.
+    pub fn animation(mut self, clip: &str) -> Self {
+        self.motion.animation = Some(clip.into());
+        self
+    }
+
+    /// The clips of a bare model to keep, in place of all. Here and below, `*` in a name matches any text.
+    pub fn clips(mut self, clips: &[&str]) -> Self {
+        self.motion.clips = Some(clips.iter().map(|&name| name.into()).collect());
+        self
+    }
+
+    /// The furthest that dropping keys may move a vertex of a bare model, as a share of its size.
+    pub fn clip_error(mut self, share: f64) -> Self {
+        self.motion.clip_error = Some(share);
+        self
+    }
+
+    /// Leaves these parts of a bare model out.
+    pub fn hide(mut self, parts: &[&str]) -> Self {
+        self.motion.hide = parts.iter().map(|&name| name.into()).collect();
+        self
+    }
+
+    /// Makes an object of each of these parts of a bare model.
+    pub fn separate(mut self, parts: &[&str]) -> Self {
+        self.motion.separate = parts.iter().map(|&name| name.into()).collect();
+        self
+    }
+
+    /// `true` keeps no parts or clips of a bare model. `false` says that the program will move them.
+    pub fn merge(mut self, merge: bool) -> Self {
+        self.motion.merge = Some(merge);
         self
     }
 
@@ -184,6 +222,7 @@ impl Bake {
                 tell_cargo("rustc-link-search", &folder.to_string_lossy());
             }
         }
+        write("rs", crate::constants::source(&baked.pack()).as_bytes())?;
         write("fxl", baked.bytes())
     }
 
@@ -213,7 +252,7 @@ impl Bake {
                 bare_model: !is_scene(input),
                 as_written: self.as_written,
             };
-            return compile(&World::load(input, importer, self.load)?, &options);
+            return compile(&World::load_moving(input, importer, self.load, &self.motion)?, &options);
         }
         let BakeOptions { max_triangles, max_texture_side, palette, .. } = self.options;
         let LoadOptions { shading, outline, up, .. } = self.load;
@@ -222,6 +261,7 @@ impl Bake {
             || shading.is_some()
             || up.is_some()
             || outline
+            || self.motion != MotionOptions::default()
         {
             return Err(Error::new("a pack is included as it was baked; bake it again to change it"));
         }

@@ -27,6 +27,7 @@ pub mod bake;
 pub mod build;
 pub mod chip;
 pub mod compare;
+pub mod constants;
 mod error;
 pub mod import;
 pub mod model;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use fixel::math::Angle;
+use fixel::animation::{Actor, pose};
+use fixel::math::{Angle, fx};
 use fixel::pack::Pack;
 use fixel::pixel::Format;
 use fixel::scene::{Light, Object, Scene};
@@ -33,11 +34,16 @@ pub struct RenderOptions {
     pub threads: Option<usize>,
 }
 
-/// Draws the frames of a pack's turntable into memory.
+/// Draws the frames of a pack's animation or turntable into memory.
 pub struct Player<'a> {
     pack: Pack<'a>,
     /// May be changed between frames. The rotations of objects without a parent are the turntable's.
     pub scene: HeapScene<'a>,
+    /// Those of the objects that play a clip. They too may be changed between frames.
+    pub actors: Vec<Actor<'a>>,
+    /// The time of the first frame, in seconds.
+    pub start: f64,
+    poses: Vec<u32>,
     painter: Box<dyn Paint + Send>,
     /// Wide enough for the core to draw into.
     frame: Vec<u16>,
@@ -61,7 +67,16 @@ impl<'a> Player<'a> {
             Box::new(Painter::<Fast>::new(&pack, options)?)
         };
         let bytes = pack.format().frame_bytes(pack.width().into(), pack.height().into());
-        Ok(Self { scene: scene_of(&pack)?, pack, painter, frame: vec![0; bytes.div_ceil(2)] })
+        let actors = pack.actors().collect::<std::result::Result<_, _>>()?;
+        Ok(Self {
+            scene: scene_of(&pack)?,
+            actors,
+            start: 0.0,
+            poses: Vec::new(),
+            pack,
+            painter,
+            frame: vec![0; bytes.div_ceil(2)],
+        })
     }
 
     /// The pack that it draws.
@@ -69,15 +84,39 @@ impl<'a> Player<'a> {
         &self.pack
     }
 
-    /// The bytes of frame number `frame` of a turntable that has `frames`.
+    /// The bytes of frame number `frame` of `frames`. They run through the longest clip, or else make a turntable.
     ///
     /// # Errors
     /// A value in the scene is out of range.
     pub fn draw(&mut self, frame: u32, frames: u32) -> Result<&[u8]> {
-        self.pack.turn(&mut self.scene.objects, Angle::of_turn(frame, frames));
+        if self.actors.is_empty() {
+            self.pack.turn(&mut self.scene.objects, Angle::of_turn(frame, frames));
+        }
+        for actor in &mut self.actors {
+            let start = fx(self.start.rem_euclid(actor.duration().to_num()));
+            actor.seek(start.saturating_add(self.pack.frame_time(frame, frames)));
+        }
+        self.draw_as_is()
+    }
+
+    /// The bytes of a frame that shows `scene` and `actors` as they are.
+    ///
+    /// # Errors
+    /// A value in the scene is out of range.
+    pub fn draw_as_is(&mut self) -> Result<&[u8]> {
+        let mut scene = Cow::Borrowed(&self.scene);
+        if !self.actors.is_empty() {
+            let needed = self
+                .actors
+                .iter()
+                .fold(0, |all: usize, actor| all.saturating_add(actor.pose_words(&scene.objects)));
+            // Posing takes a few words for each that the pack holds for it, so only damage asks for more.
+            self.poses.resize(needed.min(16 * self.actors.len() * self.pack.words().len()), 0);
+            pose(&mut scene.to_mut().objects, &self.actors, &mut self.poses)?;
+        }
         let len = self.pack.format().frame_bytes(self.pack.width().into(), self.pack.height().into());
         let bytes = &mut bytemuck::must_cast_slice_mut(&mut self.frame)[..len];
-        self.painter.paint(&self.scene, bytes)?;
+        self.painter.paint(&scene, bytes)?;
         Ok(bytes)
     }
 }

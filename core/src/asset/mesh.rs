@@ -287,7 +287,7 @@ impl<'a> Mesh<'a> {
         }
     }
 
-    /// One of the meshes in a level, which `new` has checked along with that, or a live mesh that has just been
+    /// One of the meshes in a level, which `new` has checked along with that, or a live or posed mesh that has just been
     /// written. It has all of `words`.
     pub(super) fn checked_before(words: &'a [u32]) -> Option<Self> {
         let header: &Header = bytemuck::must_cast_ref(words.first_chunk::<{ Header::WORDS }>()?);
@@ -314,7 +314,8 @@ impl<'a> Mesh<'a> {
     }
 
     /// The doublings since it was read from its words.
-    pub(crate) fn doublings(&self) -> i32 {
+    #[doc(hidden)]
+    pub fn doublings(&self) -> i32 {
         i32::from(self.exponent).wrapping_sub(self.header.exponent)
     }
 
@@ -345,6 +346,10 @@ impl<'a> Mesh<'a> {
     /// Whether it has nothing to draw.
     pub(crate) fn is_empty(&self) -> bool {
         self.header.meshlets == 0 && !self.is_level()
+    }
+
+    pub(super) fn header(&self) -> &'a Header {
+        self.header
     }
 
     pub(super) fn flags(&self) -> u8 {

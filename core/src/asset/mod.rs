@@ -7,6 +7,7 @@ pub(crate) mod live;
 mod mesh;
 mod mesh_builder;
 mod mipmaps;
+pub(crate) mod posed;
 mod refit;
 mod shape;
 mod texture;

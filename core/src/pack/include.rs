@@ -41,6 +41,10 @@ use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
+/// | `object::SHIP`, `part::RUDDER`, `clip::ROLL` | a constant for each name, if a build script baked the pack |
+/// | `object("ship")`, `part(..)`, `clip(..)` | the same for any pack. They panic on a wrong name, so call them in a `const` |
+/// | `actors()` | an [`Actor`](crate::animation::Actor) for each object that has an `animation` |
+/// | `POSE_WORDS` | the length of the storage for [`animation`](crate::animation) |
 /// | `Precision` | [`Fast`], [`Wide`] or [`Fine`] |
 ///
 /// The compiler reads and checks a scene of that size. The program then links no code for that, and
@@ -64,11 +68,13 @@ macro_rules! include_pack {
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_START_", stringify!($name)))),
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_LEN_", stringify!($name))))
             ]
+            , constants = concat!(env!("OUT_DIR"), "/", stringify!($name), ".rs")
         );
     };
     (
         $visibility:vis mod $name:ident = $path:expr
-        $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(, copied_words = $copied:expr)? $(,)?
+        $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(, copied_words = $copied:expr)?
+        $(, constants = $constants:expr)? $(,)?
     ) => {
         /// A baked scene, and all that drawing it takes.
         #[allow(dead_code, unused_imports)]
@@ -110,6 +116,35 @@ macro_rules! include_pack {
             pub type Memory = $crate::Memory<Precision, EXTENTS, COLOR_LEN, DEPTH_LEN>;
             /// Tells what changed from one frame to the next.
             pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
+
+            /// The words that `Scene::posed` takes for the objects that move.
+            pub const POSE_WORDS: usize = PACK.pose_words();
+
+            use $crate::animation::{Clip as ClipName, Part as PartName};
+            $(include!($constants);)?
+
+            /// The actor of each object that has an `animation` in the scene file, in their order.
+            ///
+            /// # Errors
+            /// The pack is damaged.
+            pub fn actors() -> ::core::result::Result<$crate::pack::include::Actors<{ PACK.actor_count() }>, $crate::Error> {
+                $crate::pack::include::actors(&PACK)
+            }
+
+            /// The index of the object of this name. In a `const`, a wrong name fails the build.
+            pub const fn object(name: &str) -> usize {
+                PACK.find_object(name).expect("no object has this name")
+            }
+
+            /// The same for a part.
+            pub const fn part(name: &str) -> PartName {
+                PACK.find_part(name).expect("no model has a part of this name")
+            }
+
+            /// The same for a clip.
+            pub const fn clip(name: &str) -> ClipName {
+                PACK.find_clip(name).expect("no model has a clip of this name")
+            }
 
             /// The scene, if it is small enough for the compiler to read.
             #[allow(long_running_const_eval)]
@@ -212,6 +247,16 @@ pub const fn scene<'a, const OBJECTS: usize, const LIGHTS: usize>(
         lights: heapless::Vec::from_array(lights),
         look,
     })
+}
+
+/// A list of actors.
+pub type Actors<const COUNT: usize> = heapless::Vec<crate::animation::Actor<'static>, COUNT>;
+
+/// Those of a pack that has `COUNT`.
+pub fn actors<const COUNT: usize>(pack: &Pack<'static>) -> Result<Actors<COUNT>, Error> {
+    let mut actors = Actors::new();
+    pack.actors().try_for_each(|actor| actors.push(actor?).map_err(|_| Error::Damaged))?;
+    Ok(actors)
 }
 
 const fn sound<T: Copy>(read: Result<T, Error>) -> T {

@@ -8,6 +8,7 @@ pub mod copy;
 #[doc(hidden)]
 pub mod include;
 mod look;
+mod names;
 mod records;
 mod section;
 mod units;
@@ -15,6 +16,8 @@ mod version_1;
 
 #[doc(hidden)]
 pub use look::look_section;
+#[doc(hidden)]
+pub use names::Named;
 use records::{Codec, LIGHT_WORDS, Links, NONE, OBJECT_WORDS, SETTING_WORDS};
 #[doc(hidden)]
 pub use section::{Section, write_section};

@@ -1,4 +1,4 @@
-//! Draws the turntable of the meter's input pack through the public API.
+//! Draws the clips or the turntable of the meter's input pack through the public API.
 //!
 //! The meter's two arguments are the number of frames and the band height, where 0 is the whole frame.
 #![no_std]
@@ -19,9 +19,42 @@ pub fn run(draw: impl FnOnce(&Pack<'static>) -> Result<(), Error>) -> ! {
 
 type Loaded = Scene<&'static mut [Object<'static>], &'static mut [Light]>;
 
-/// Counts all that each frame needs, and emits its bytes.
+/// Counts all that each frame of a turntable needs, and emits its bytes.
 #[inline(never)]
 pub fn turntable<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> Result<(), Error> {
+    draw_frames(pack, renderer, |scene, _, [frame, frames]| {
+        pack.turn(scene.objects, Angle::of_turn(frame, frames));
+        Ok(())
+    })
+}
+
+/// The same for frames that run through the pack's longest clip.
+#[inline(never)]
+pub fn clips<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> Result<(), Error> {
+    let mut lasting = None;
+    draw_frames(pack, renderer, |scene, ram, [frame, frames]| {
+        let (objects, actors) = match &mut lasting {
+            Some(lasting) => lasting,
+            none => {
+                let objects = ram.list(scene.objects.len(), scene.objects.iter().copied().map(Ok::<_, Error>))?;
+                none.insert((objects, ram.list(pack.actor_count(), pack.actors())?))
+            }
+        };
+        actors.iter_mut().for_each(|actor| actor.seek(pack.frame_time(frame, frames)));
+        scene.objects.copy_from_slice(objects);
+        // SAFETY: words are integers, and the last frame's meshes, which lay in the same ones, have just been dropped.
+        let words = unsafe { core::ptr::read(ram).buffer(pack.pose_words()) };
+        fixel::animation::pose(scene.objects, &**actors, words)
+    })
+}
+
+/// `prepare` changes the scene for a frame. It gets the spare RAM, and the frame's number and the number of frames.
+#[inline(always)]
+fn draw_frames<P: Precision>(
+    pack: &Pack<'static>,
+    renderer: &Renderer<P>,
+    mut prepare: impl FnMut(&mut Loaded, &mut Ram, [u32; 2]) -> Result<(), Error>,
+) -> Result<(), Error> {
     let (frames, rows) = (meter::argument(0), meter::argument(1));
     let rows = u16::try_from(rows).ok().filter(|&rows| rows > 0).unwrap_or(pack.height()).min(pack.height());
     // SAFETY: this is the only `Ram`. Colour and depth are integers, and a new workspace is all zeros.
@@ -38,7 +71,7 @@ pub fn turntable<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> 
 
     for frame in 0..frames {
         meter::start();
-        pack.turn(scene.objects, Angle::of_turn(frame, frames));
+        prepare(scene, &mut ram, [frame, frames])?;
         let plan = renderer.plan(scene, extents);
         let plan = plan.as_ref().map_err(|error| *error)?;
         let mut area = Rect { bottom: 0, ..plan.area() };

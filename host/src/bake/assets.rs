@@ -48,9 +48,13 @@ impl Assets {
             let parts = needs
                 .entry(Arc::as_ptr(&object.model))
                 .or_insert_with(|| vec![Needs::default(); object.surfaces.len()]);
-            for (needs, surface) in parts.iter_mut().zip(&object.surfaces) {
+            let rig = super::animation::kept_rig(object);
+            for ((needs, surface), part) in parts.iter_mut().zip(&object.surfaces).zip(&object.model.parts) {
+                // Without normals, the core lights each face as it is posed.
+                let is_flat = object.motion.moves() && rig.is_some_and(|rig| rig.is_flat(part));
+                needs.bindings |= rig.is_some();
                 needs.keeps_order |= surface.opacity < 1.0 || surface.alpha == Alpha::Blend;
-                needs.normals |= !matches!(surface.shading, Shading::Flat | Shading::Unlit);
+                needs.normals |= !is_flat && !matches!(surface.shading, Shading::Flat | Shading::Unlit);
                 needs.face_normals |= surface.shading == Shading::Flat && surface.texture.is_none();
                 needs.uvs |= surface.texture.is_some();
                 needs.alphas |= surface.alpha == Alpha::Blend;

@@ -54,6 +54,7 @@ pub fn compile(world: &World, options: &CompileOptions) -> Result<Compiled> {
         detail = detail.min(full);
     }
     let encoding = BakeOptions { format: asked.format, palette: asked.palette, ..BakeOptions::default() };
+    let mut dropped = Vec::new();
     loop {
         // Each try starts from the one before, so that only the first pays for a large input.
         let max_texture_side = asked.max_texture_side.or(Some(detail.texture_side));
@@ -62,14 +63,22 @@ pub fn compile(world: &World, options: &CompileOptions) -> Result<Compiled> {
             true => bake(&world, &encoding),
             false => bake(&optimize::culled(&world, asked.format, asked.max_triangles), &encoding),
         }?;
-        if asked.flash_budget.is_some_and(|budget| baked.bytes().len() > budget)
-            && let Some(less) = detail.less(shown, least, &baked, &asked)?
+        if let Some(excess @ 1..) =
+            asked.flash_budget.map(|budget| baked.bytes().len().saturating_sub(budget))
         {
-            detail = less;
-            continue;
+            let less = detail.less(shown, least, &baked, &asked)?;
+            let may_do = less.is_none() || excess <= super::animation::bytes(&baked.pack());
+            if may_do && let Some(what) = super::animation::drop_unasked(&mut world) {
+                dropped.push(what.to_owned());
+                continue;
+            } else if let Some(less) = less {
+                detail = less;
+                continue;
+            }
         }
         baked.check_budgets(&asked)?;
         let mut reductions = reductions(full, detail, Detail::of(&world), &asked);
+        reductions.extend(dropped);
         reductions.extend(baked.why_fine.map(|why| {
             format!("baked in `fine` precision, which takes a chip about ten times as long, because {why}; `\"precision\": \"wide\"` is quicker and less exact")
         }));

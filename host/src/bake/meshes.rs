@@ -1,11 +1,12 @@
 //! Encodes a model's parts as meshes on one grid.
 
-use fixel::asset::{Grid, MeshBuilder, Vertex};
+use fixel::asset::{Grid, Mesh, MeshBuilder, Vertex};
 use fixel::error::Buffer;
 use fixel::math::{Fx, Vec3};
 use fixel::{Error, Precision};
 use glam::{DVec3, Vec2};
 
+use super::animation::BoundVertex;
 use super::cluster::cluster;
 use super::split::{EdgeLimit, split};
 use crate::Result;
@@ -24,6 +25,8 @@ pub(super) struct Needs {
     pub face_normals: bool,
     pub uvs: bool,
     pub alphas: bool,
+    /// The pack keeps its model's rig.
+    pub bindings: bool,
 }
 
 /// Where a model's positions were rounded to.
@@ -48,6 +51,8 @@ pub(super) struct EncodedPart {
     pub start: usize,
     /// The furthest that a texture coordinate may have moved, in repeats.
     pub uv_error: f64,
+    /// The vertices of its meshlets, if its model can move.
+    pub bound_vertices: Vec<BoundVertex>,
 }
 
 /// A part as the core's builder takes it.
@@ -58,9 +63,22 @@ struct Source {
     breaks: Vec<u32>,
     uv_bits: u8,
     face_normals: bool,
+    /// One for each vertex, if it can move.
+    bound: Vec<BoundVertex>,
 }
 
 impl Source {
+    /// `bound`, in the order of the `mesh` that was built from it.
+    fn bound_vertices(&self, mesh: &Mesh<'_>) -> Vec<BoundVertex> {
+        let mut ordered = Vec::new();
+        for (at, &index) in mesh.corners().zip(self.triangles.as_flattened()) {
+            let Some(&vertex) = self.bound.get(index as usize) else { break };
+            ordered.resize(ordered.len().max(at + 1), vertex);
+            ordered[at] = vertex;
+        }
+        ordered
+    }
+
     fn builder(&self) -> MeshBuilder<'_> {
         MeshBuilder::new(&self.vertices, &self.triangles)
             .with_alphas(&self.alphas)
@@ -135,7 +153,12 @@ pub(super) fn encode<P: Precision>(
             built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
         }
         words.truncate(start + built?);
-        parts.push(EncodedPart { start, uv_error: source.uv_error::<P>() });
+        let bound_vertices = if source.bound.is_empty() {
+            Vec::new()
+        } else {
+            source.bound_vertices(&Mesh::new(&words[start..])?)
+        };
+        parts.push(EncodedPart { start, uv_error: source.uv_error::<P>(), bound_vertices });
     }
     let step = 2f64.powi(grid.step_bits::<P>() - 16 - doublings);
     Ok(EncodedModel { grid: ModelGrid { origin, step }, bounds, doublings, parts })
@@ -171,12 +194,24 @@ fn source<P: Precision>(
     let vertices: Vec<Vertex> = (0..part.positions.len()).map(vertex).collect();
     let alphas = if needs.alphas { &part.alphas[..] } else { &[] };
     let alphas: Vec<u8> = alphas.iter().map(|alpha| (alpha * 255.0 + 0.5) as u8).collect();
+    let bindings = if needs.bindings { &part.bindings[..] } else { &[] };
+    let bound =
+        bindings.iter().zip(&part.positions).zip(&part.normals).map(|((&binding, &position), normal)| {
+            BoundVertex { position, normal: needs.normals.then(|| normal.as_dvec3()), binding }
+        });
     let places = first_equal(vertices.len(), |index| vertices[index].position.to_bits());
     let mut triangles = part.triangles.clone();
     if !needs.normals || uvs.len() < part.uvs.len() {
         let welded = first_equal(vertices.len(), |index| {
             let Vertex { normal, uv, color, .. } = vertices[index];
-            (places[index], normal.to_bits(), uv.map(Fx::to_bits), color, alphas.get(index).copied())
+            (
+                places[index],
+                normal.to_bits(),
+                uv.map(Fx::to_bits),
+                color,
+                alphas.get(index).copied(),
+                bindings.get(index).copied(),
+            )
         });
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
@@ -185,5 +220,13 @@ fn source<P: Precision>(
     if !needs.keeps_order {
         super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);
     }
-    Source { vertices, alphas, triangles, breaks, uv_bits, face_normals: needs.face_normals }
+    Source {
+        vertices,
+        alphas,
+        triangles,
+        breaks,
+        uv_bits,
+        face_normals: needs.face_normals,
+        bound: bound.collect(),
+    }
 }

@@ -1,10 +1,12 @@
 //! From a [`World`] to a pack that the core draws in place.
 
+mod animation;
 mod assets;
 mod choose;
 mod cluster;
 mod compile;
 mod fit;
+mod hierarchy;
 mod meshes;
 mod optimize;
 mod overdraw;
@@ -116,7 +118,9 @@ fn bake_in<P: Precision>(
     let renderer = Renderer::<P>::new(width, height, options.format);
     let assets = Assets::build::<P>(world, options, limits)?;
     let placement = Placement::of::<P>(world, &assets);
-    let scene = placement.scene(world, &assets)?;
+    let mut scene = placement.scene(world, &assets)?;
+    hierarchy::adopt(world, &mut scene.objects)?;
+    let sections = animation::sections(world, &assets, &scene.objects)?;
     // Whatever the chip would refuse is refused here.
     renderer.plan(&scene, &mut vec![fixel::Extent::EMPTY; scene.extent_count()])?;
     let mut head = Vec::new();
@@ -126,6 +130,9 @@ fn bake_in<P: Precision>(
     words.splice(0..0, head);
     if let Some(look) = look {
         fixel::pack::write_section(&mut words, fixel::pack::Section::Look, &look)?;
+    }
+    for (kind, section) in sections.iter().filter(|(_, section)| !section.is_empty()) {
+        fixel::pack::write_section(&mut words, *kind, section)?;
     }
     Ok((Baked { words, why_fine: None }, rounding))
 }

@@ -97,6 +97,8 @@ impl Report {
                 );
             }
         }
+        let moving = super::animation::bytes(pack);
+        flash.extend((moving > 0).then(|| ("names, parts and clips".into(), moving)));
         flash.push((
             "camera, lights and objects".into(),
             size_of_val(pack.words()).saturating_sub(total(&flash)),
@@ -192,12 +194,18 @@ pub(crate) fn drawing_ram(pack: &Pack<'_>, rows: u16, color_buffers: usize) -> V
     } else {
         sizes::<Fast>(pack, rows)
     };
-    vec![
+    let mut ram = vec![
         (if color_buffers == 1 { "colour band" } else { "colour bands" }.into(), color * color_buffers),
         ("depth band".into(), depth),
         ("scratch".into(), workspace + pack.extent_count() * size_of::<Extent>()),
         ("scene".into(), scene_bytes(pack)),
-    ]
+    ];
+    if pack.actor_count() > 0 {
+        // Each frame poses a copy of the scene.
+        let actors = pack.actor_count() * size_of::<fixel::animation::Actor<'_>>();
+        ram.push(("poses".into(), size_of::<u32>() * pack.pose_words() + actors + scene_bytes(pack)));
+    }
+    ram
 }
 
 pub(crate) fn scene_bytes(pack: &Pack<'_>) -> usize {

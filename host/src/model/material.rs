@@ -34,6 +34,18 @@ pub struct Material {
     pub cull: Option<Cull>,
 }
 
+impl Material {
+    /// Whether `other` is a copy of it.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let look =
+            |own: &Self| (own.color, own.specular, own.shininess, own.emissive, own.lighting, own.opacity);
+        let sampling = |own: &Self| {
+            (own.alpha_mode, own.texture.as_ref().map(Arc::as_ptr), own.wrap, own.filter, own.cull)
+        };
+        look(self) == look(other) && sampling(self) == sampling(other)
+    }
+}
+
 impl Default for Material {
     fn default() -> Self {
         Self {

@@ -156,6 +156,11 @@ impl Rig {
         within
     }
 
+    /// Whether all of `part` has the normals of its faces, however it bends.
+    pub(crate) fn is_flat(&self, part: &super::Part) -> bool {
+        !part.is_lines && part.bindings.iter().all(|&binding| self.bindings[binding as usize].is_flat)
+    }
+
     /// The nodes that a vertex belongs to: its mesh's, and its strongest joint's.
     pub(crate) fn owners(&self, binding: u32) -> [usize; 2] {
         let binding = &self.bindings[binding as usize];

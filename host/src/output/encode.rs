@@ -11,6 +11,16 @@ use crate::reduce::exact_palette;
 /// How long one turn of a GIF takes, in hundredths of a second.
 const TURN: u32 = 400;
 
+/// How long frame number `frame` of a GIF shows, in hundredths of a second. All `frames` take that many `seconds`, or
+/// else make a turntable.
+pub(super) fn gif_delay(frame: u32, frames: u32, seconds: Option<f64>) -> u16 {
+    // Browsers slow down anything under 2, and a few frames of a turntable should not become a slide show.
+    let Some(seconds) = seconds else { return (TURN / frames.max(1)).clamp(2, 25) as u16 };
+    // Each start is rounded, so that the errors do not add up.
+    let start = |frame: u32| (100.0 * seconds * f64::from(frame) / f64::from(frames.max(1))).round();
+    ((start(frame + 1) - start(frame)) as u16).max(2)
+}
+
 /// Writes one picture of `[width, height]` pixels as a whole file.
 pub(super) type Still = fn(File, [u16; 2], &[u8]) -> io::Result<()>;
 
@@ -41,7 +51,7 @@ pub(super) fn gif(file: File, [width, height]: [u16; 2]) -> io::Result<Gif> {
 pub(super) fn gif_frame(
     encoder: &mut Gif,
     [width, height]: [u16; 2],
-    frames: u32,
+    delay: u16,
     rgb: &[u8],
 ) -> io::Result<()> {
     // Previews of grey panels have few enough colours to keep.
@@ -50,8 +60,7 @@ pub(super) fn gif_frame(
         None => nearest_palette([width, height], rgb)?,
     };
     let mut frame = gif::Frame::from_palette_pixels(width, height, indices, palette, None);
-    // Browsers slow down anything under 2, and a few frames should not become a slide show.
-    frame.delay = (TURN / frames.max(1)).clamp(2, 25) as u16;
+    frame.delay = delay;
     encoder.write_frame(&frame).map_err(io::Error::other)
 }
 

@@ -47,6 +47,7 @@ pub struct Output {
     inputs: Vec<PathBuf>,
     size: [u16; 2],
     frames: u32,
+    seconds: Option<f64>,
     written: u32,
     sink: Sink,
     spool: Spool,
@@ -83,10 +84,17 @@ impl Output {
             inputs: inputs.into(),
             size: [width, height],
             frames,
+            seconds: None,
             written: 0,
             sink,
             spool,
         })
+    }
+
+    /// Makes a GIF play all of its frames in this many `seconds`. `None` is a turntable's pace.
+    #[must_use]
+    pub fn lasting(self, seconds: Option<f64>) -> Self {
+        Self { seconds, ..self }
     }
 
     /// Adds the next frame: any bytes for [`Kind::Raw`], and RGB888 rows from the top down otherwise.
@@ -95,7 +103,12 @@ impl Output {
         let written = match &mut self.sink {
             Sink::Raw(file) => file.write_all(frame),
             _ if frame.len() != width * height * 3 => Err(io::Error::other("the frame has the wrong size")),
-            Sink::Gif(encoder) => encode::gif_frame(encoder, self.size, self.frames, frame),
+            Sink::Gif(encoder) => encode::gif_frame(
+                encoder,
+                self.size,
+                encode::gif_delay(self.written, self.frames, self.seconds),
+                frame,
+            ),
             Sink::Stills(encode) => (self.spool.writer())
                 .and_then(|file| encode(file, self.size, frame))
                 .and_then(|()| self.spool.end_file(numbered(&self.path, self.written, self.frames))),

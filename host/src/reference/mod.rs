@@ -7,6 +7,7 @@
 mod backdrop;
 mod lines;
 mod outline;
+mod pose;
 mod raster;
 mod shade;
 mod shadow;
@@ -20,6 +21,8 @@ use std::thread;
 
 use fixel::scene::{Form, Wireframe};
 use glam::{DVec2, DVec3};
+pub use pose::posed;
+pub(crate) use pose::posed_objects;
 use raster::{Hit, Mesh, Triangle};
 
 use crate::world::World;
@@ -51,9 +54,22 @@ pub struct Perturbation {
     pub outline: f64,
 }
 
-/// Frame `frame` of a turntable of `frames`, as RGB888 rows from the top down. `threads` defaults to
-/// every core, and does not change the picture.
+/// Frame `frame` of `frames`, as RGB888 rows from the top down. They run through the longest clip, or else make a
+/// turntable. `threads` defaults to every core, and does not change the picture.
 pub fn render(world: &World, frame: u32, frames: u32, threads: Option<usize>) -> Vec<u8> {
+    render_from(world, 0.0, frame, frames, threads)
+}
+
+/// The same, where the first frame is at `start` seconds.
+pub fn render_from(world: &World, start: f64, frame: u32, frames: u32, threads: Option<usize>) -> Vec<u8> {
+    if let Some(duration) = world.duration() {
+        return render(
+            &posed(world, start + duration * f64::from(frame) / f64::from(frames.max(1))),
+            0,
+            1,
+            threads,
+        );
+    }
     let turn = 360.0 * f64::from(frame) / f64::from(frames.max(1));
     let threads = threads.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZero::get));
     let rows: Vec<usize> = (0..world.height).collect();

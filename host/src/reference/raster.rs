@@ -59,8 +59,8 @@ impl<'a> Mesh<'a> {
     /// Every part of every object, with the turntable at `turn` degrees.
     pub fn all(world: &'a World, turn: f64, perturbation: Perturbation) -> Vec<Self> {
         let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
-        for object in &world.objects {
-            let to_world = object.to_world(turn);
+        for (index, object) in world.objects.iter().enumerate() {
+            let to_world = super::pose::to_world(&world.objects, index, turn);
             let normal_matrix = to_world.matrix3.inverse().transpose();
             for (part, surface) in object.model.parts.iter().zip(&object.surfaces) {
                 let positions: Vec<DVec3> =

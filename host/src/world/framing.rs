@@ -19,6 +19,7 @@ const DARK: f64 = 0.3;
 
 /// The nearest camera that keeps every object in view through a whole turntable.
 pub(super) fn camera(objects: &[Object], [width, height]: [u32; 2]) -> CameraEntry {
+    let objects = &*super::motion::swept(objects);
     let Camera { right, up, forward, .. } = Camera::looking_at(TOWARDS_EYE, DVec3::ZERO, DVec3::Y);
     let slope_y = FILL * (FOV / 2.0).to_radians().tan();
     let slope_x = slope_y * f64::from(width) / f64::from(height);
@@ -44,6 +45,7 @@ pub(super) fn camera(objects: &[Object], [width, height]: [u32; 2]) -> CameraEnt
 
 /// The distances ahead of the eye between which the objects lie.
 pub(super) fn extent(objects: &[Object], eye: DVec3, forward: DVec3) -> (f64, f64) {
+    let objects = &*super::motion::swept(objects);
     (-reach(objects, -forward) - eye.dot(forward), reach(objects, forward) - eye.dot(forward))
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use fixel::parse::scene::{Axis, OutlineEntry, SceneStyle, Section, Whole};
 use fixel::scene::{Cull, Form, Shading, ToneMap};
 
+use super::motion::{MotionOptions, Stage};
 use super::text::{self, Source};
 use super::{Object, ObjectEntry, SceneFile, World, framing, resolve};
 use crate::import::Importer;
@@ -53,10 +54,25 @@ pub fn is_scene(path: &Path) -> bool {
 impl World {
     /// Loads a scene file, or a bare model, which is framed and lit so that it shows well while it turns.
     pub fn load(path: &Path, importer: &mut Importer, options: LoadOptions) -> Result<Self> {
-        let (scene, objects) = if is_scene(path) {
+        Self::load_moving(path, importer, options, &MotionOptions::default())
+    }
+
+    /// As [`World::load`], with what is to move in a bare model.
+    pub fn load_moving(
+        path: &Path,
+        importer: &mut Importer,
+        options: LoadOptions,
+        motion: &MotionOptions,
+    ) -> Result<Self> {
+        let (scene, objects) = if !is_scene(path) {
+            bare_model_scene(path, &path.to_string_lossy(), importer, (options, motion))?
+        } else if *motion == MotionOptions::default() {
             read_scene(path, importer, options)?
         } else {
-            bare_model_scene(path, &path.to_string_lossy(), importer, options)?
+            return Err(Error::in_file(
+                path,
+                "a scene file names the clips and parts of each of its objects itself",
+            ));
         };
         Ok(resolve::world(&scene, objects))
     }
@@ -69,8 +85,9 @@ pub fn starter_scene(
     written_as: &str,
     importer: &mut Importer,
     options: LoadOptions,
+    motion: &MotionOptions,
 ) -> Result<String> {
-    text::write(&bare_model_scene(model, written_as, importer, options)?.0)
+    text::write(&bare_model_scene(model, written_as, importer, (options, motion))?.0)
 }
 
 fn read_scene(
@@ -86,7 +103,8 @@ fn read_scene(
     let mut uprights = foldhash::HashMap::default();
     let stand_in = Arc::new(super::stand_in());
     let mut alpha_modes = foldhash::HashMap::default();
-    let objects = scene.object.iter().enumerate().map(|(index, entry)| {
+    let mut stage = Stage::default();
+    scene.object.iter().enumerate().try_for_each(|(index, entry)| {
         // Scenes travel between Windows and other systems, and / works on all of them.
         let file = |name: &str| folder.join(name.replace('\\', "/"));
         // Report a missing file at the scene's line that names it.
@@ -117,10 +135,12 @@ fn read_scene(
             let mode = *alpha_modes.entry(Arc::as_ptr(&image)).or_insert_with(|| image.alpha_mode());
             (image, mode)
         });
-        Ok(resolve::place(model, entry, texture, &scene.render.unwrap_or_default()))
-    });
-    let objects = objects.collect::<Result<_>>()?;
-    Ok((scene, objects))
+        let place = |model| resolve::place(model, entry, texture.clone(), &scene.render.unwrap_or_default());
+        stage.add(model, entry, place).map_err(|(key, problem)| {
+            source.error_at(Section::Object(index), key, format!("object[{index}].{key} {problem}"))
+        })
+    })?;
+    Ok((scene, stage.finish()))
 }
 
 /// The scene for a bare model. Its shading is cheap, since the same scene is baked for chips.
@@ -128,7 +148,7 @@ fn bare_model_scene(
     path: &Path,
     written_as: &str,
     importer: &mut Importer,
-    options: LoadOptions,
+    (options, motion): (LoadOptions, &MotionOptions),
 ) -> Result<(SceneFile, Vec<Object>)> {
     let model = importer.model(path)?;
     let [min, max] = model.bounds();
@@ -145,6 +165,7 @@ fn bare_model_scene(
         ..SceneFile::default()
     };
     options.apply(&mut scene)?;
+    motion.apply(&mut scene.object[0]);
     // The object's own shading is needed only to override unlit materials. In a starter scene, it would
     // also override the user's edits of the scene's shading.
     if model.parts.iter().all(|part| part.material.lighting != Lighting::Unlit) {
@@ -152,8 +173,13 @@ fn bare_model_scene(
     }
     let size = scene.size();
     let style = scene.render.get_or_insert_default();
-    let objects =
-        vec![resolve::place(resolve::prepared(model, options.up, None), &scene.object[0], None, style)];
+    let (mut stage, entry) = (Stage::default(), &scene.object[0]);
+    stage
+        .add(resolve::prepared(model, options.up, None), entry, |model| {
+            resolve::place(model, entry, None, style)
+        })
+        .map_err(|(key, problem)| Error::in_file(path, format!("`{key}` {problem}")))?;
+    let objects = stage.finish();
     style.background = Some(framing::background(&objects[0], options.outline, options.monochrome));
     let camera = framing::camera(&objects, size);
     [scene.width, scene.height] = size.map(|side| Some(Whole(side)));

@@ -5,6 +5,8 @@ mod alpha;
 mod framing;
 mod load;
 mod motion;
+mod names;
+mod parts;
 mod picture;
 mod resolve;
 mod text;
@@ -15,7 +17,7 @@ pub use fixel::parse::scene::{Alpha, Axis, MAX_SIDE, Precision};
 use fixel::scene::{Cull, Filter, Form, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
 pub use load::{LoadOptions, is_scene, starter_scene};
-pub use motion::{Motion, Parent};
+pub use motion::{Motion, MotionOptions, Parent};
 pub use picture::stand_in;
 
 use crate::model::{Image, Model};
@@ -288,4 +290,4 @@ pub struct Surface {
 
 /// A scene file with no limit on objects, lights or paths.
 type SceneFile = fixel::parse::scene::SceneFile<Vec<ObjectEntry>, Vec<fixel::parse::scene::LightEntry>>;
-type ObjectEntry = fixel::parse::scene::ObjectEntry<String>;
+type ObjectEntry = fixel::parse::scene::ObjectEntry<String, names::Name, Vec<names::Name>>;

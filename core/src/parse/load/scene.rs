@@ -167,6 +167,14 @@ pub(super) fn object<'a, Path>(
         line_width,
         sprite: _,
         sky: _,
+        parent,
+        animation,
+        hide,
+        separate,
+        name: _,
+        clips: _,
+        clip_error: _,
+        merge: _,
         path: _,
         shape: _,
         segments: _,
@@ -180,6 +188,10 @@ pub(super) fn object<'a, Path>(
     } else {
         Material::default()
     };
+    for (key, value) in [("parent", parent), ("animation", animation), ("hide", hide), ("separate", separate)]
+    {
+        value.map_or(Ok(()), |_| Err(at.fault(key, "needs a bake")))?;
+    }
     if entry.alpha() == Some(Alpha::Mask) {
         return Err(at.fault(if cutout.is_some() { "cutout" } else { "alpha" }, "needs a bake"));
     }

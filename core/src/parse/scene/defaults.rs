@@ -5,7 +5,7 @@ use super::{Alpha, Axis, LightEntry, LightKind, ObjectEntry, SceneStyle, Triple}
 use crate::math::each;
 use crate::scene::{Cull, Filter, Shading, Toon, Wireframe};
 
-impl<Path> ObjectEntry<Path> {
+impl<Path, Name, Names> ObjectEntry<Path, Name, Names> {
     /// Its own choices, else the scene's, else the defaults.
     #[doc(hidden)]
     pub fn style(&self, scene: &SceneStyle) -> (Shading, Filter, Cull) {

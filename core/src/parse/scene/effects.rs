@@ -43,7 +43,7 @@ impl SkyEntry {
     }
 }
 
-impl<Path> ObjectEntry<Path> {
+impl<Path, Name, Names> ObjectEntry<Path, Name, Names> {
     /// What `sprite` and `sky` ask for.
     #[doc(hidden)]
     pub fn form(&self) -> Form {

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Lod, SkyEntry, SpriteEntry, Triple, Whole};
+use super::{Lod, SkyEntry, SpriteEntry, Triple, Unread, Whole};
 use crate::asset::Shape;
 use crate::scene::{Cull, Filter, Shading, ToneMap, Wireframe, Wrap};
 
@@ -100,7 +100,7 @@ impl CameraEntry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "an object in braces")]
-pub struct ObjectEntry<Path> {
+pub struct ObjectEntry<Path, Name = Unread, Names = Unread> {
     /// The model file, unless there is a `shape`.
     #[serde(default)]
     #[cfg_attr(feature = "schema", schemars(!default, with = "Option<&str>"))]
@@ -114,6 +114,36 @@ pub struct ObjectEntry<Path> {
     /// Draws a model's lines and points beside its faces. Default: on for glTF, off for OBJ.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lines: Option<bool>,
+    /// What a program, and another object's `parent`, call it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<&str>"))]
+    pub name: Option<Name>,
+    /// The earlier object that carries it, by name or index. "fox/Head" is a part of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Unread>"))]
+    pub parent: Option<Name>,
+    /// The clip that it plays in a loop, by name or index. Default: none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Unread>"))]
+    pub animation: Option<Name>,
+    /// The further clips to keep for a program. `*` in a name matches any text. Default: all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<&[Unread]>"))]
+    pub clips: Option<Names>,
+    /// The furthest that dropping keys may move a vertex, as a share of the model's size. Default: 0.002.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clip_error: Option<f64>,
+    /// The parts to leave out, with their children. `*` in a name matches any text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<&[Unread]>"))]
+    pub hide: Option<Names>,
+    /// The parts that become objects of their own. `*` in a name matches any text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<&[Unread]>"))]
+    pub separate: Option<Names>,
+    /// True keeps no parts or clips, and false says that a program will move them. Default: they are kept if they fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub merge: Option<bool>,
     /// The axis that is up in the model file. The model is first turned to make it y. Default: y.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up: Option<Axis>,

@@ -22,7 +22,7 @@ pub use file::{
 use serde::Deserialize;
 use tracked::{Cursor, Tracked};
 pub use validate::{Fault, MAX_SIDE, Section};
-pub use value::{Lod, Triple, Whole};
+pub use value::{Lod, Triple, Unread, Whole};
 
 /// The deepest nesting of lists and objects that is read. A valid scene needs 5.
 pub const MAX_NESTING: usize = 16;

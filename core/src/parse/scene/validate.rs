@@ -58,10 +58,10 @@ impl core::error::Error for Fault {}
 type Checked = Result<(), Fault>;
 type Vector = [f64; 3];
 
-impl<Path, Objects, Lights> SceneFile<Objects, Lights>
+impl<Path, Name, Names, Objects, Lights> SceneFile<Objects, Lights>
 where
     Path: Deref<Target = str>,
-    Objects: Deref<Target = [ObjectEntry<Path>]>,
+    Objects: Deref<Target = [ObjectEntry<Path, Name, Names>]>,
     Lights: Deref<Target = [LightEntry]>,
 {
     /// Finds the first number out of range, degenerate direction or pair of keys that conflict.
@@ -143,7 +143,10 @@ fn camera(camera: &CameraEntry) -> Checked {
     at.require(camera.near.zip(camera.far).is_none_or(|(near, far)| near < far), "far", "must be beyond near")
 }
 
-fn object<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
+fn object<Path: Deref<Target = str>, Name, Names>(
+    at: Section,
+    object: &ObjectEntry<Path, Name, Names>,
+) -> Checked {
     let valid =
         object.line_width.is_none_or(|width| (1..=Material::MAX_LINE_WIDTH.into()).contains(&width.0));
     at.require(valid, "line_width", "must be from 1 to 32 pixels")?;
@@ -193,7 +196,10 @@ fn lod(at: Section, lod: Option<Lod>) -> Checked {
 }
 
 /// An object that is a sprite or a sky.
-fn picture<Path: Deref<Target = str>>(at: Section, object: &ObjectEntry<Path>) -> Checked {
+fn picture<Path: Deref<Target = str>, Name, Names>(
+    at: Section,
+    object: &ObjectEntry<Path, Name, Names>,
+) -> Checked {
     let key = if object.sprite.is_some() { "sprite" } else { "sky" };
     let is_alone = object.path.is_empty() && object.shape.is_none();
     at.require(is_alone, key, "cannot be combined with path or shape; its image is `texture`")?;

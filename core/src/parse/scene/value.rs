@@ -114,6 +114,27 @@ impl Visitor<'_> for LodVisitor {
     }
 }
 
+/// Stands for a name or a list of them where only a bake could use those. It takes no room.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Unread;
+
+impl<'de> Deserialize<'de> for Unread {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        serde::de::IgnoredAny::deserialize(deserializer).map(|_| Self)
+    }
+}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Unread {
+    fn schema_name() -> alloc::borrow::Cow<'static, str> {
+        "NameOrIndex".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": ["string", "integer"], "minimum": 0})
+    }
+}
+
 /// A whole number, which may be written as `320` or `320.0`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -2,22 +2,23 @@
 #![no_std]
 #![no_main]
 
-use fixel::{Fast, Fine, Precision, Renderer, Wide, pack::Pack};
-use fixel_bench::{run, turntable};
+use fixel::{Error, Fast, Fine, Precision, Renderer, Wide, pack::Pack};
+use fixel_bench::{clips, run, turntable};
 
 #[unsafe(no_mangle)]
 extern "C" fn reset() -> ! {
     run(|pack| {
         if pack.is_fine() {
-            turntable(pack, &renderer::<Fine>(pack))
+            draw::<Fine>(pack)
         } else if pack.is_wide() {
-            turntable(pack, &renderer::<Wide>(pack))
+            draw::<Wide>(pack)
         } else {
-            turntable(pack, &renderer::<Fast>(pack))
+            draw::<Fast>(pack)
         }
     })
 }
 
-fn renderer<P: Precision>(pack: &Pack<'_>) -> Renderer<P> {
-    Renderer::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles())
+fn draw<P: Precision>(pack: &Pack<'static>) -> Result<(), Error> {
+    let renderer = Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
+    if pack.actor_count() > 0 { clips(pack, &renderer) } else { turntable(pack, &renderer) }
 }

@@ -37,10 +37,13 @@ pub(super) fn cull_hidden(world: &mut World, open_models: bool) {
         }
         let key = (
             Arc::as_ptr(&original.model),
+            original.motion.moves(),
             Vec::from_iter(culls.iter().map(|cull| cull.map(|cull| cull as u8))),
         );
+        // Backs that are hidden in the rest pose may show in another.
+        let allowance = if original.motion.moves() { &mut 0 } else { &mut allowance };
         let (model, culled) =
-            done.entry(key).or_insert_with(|| one_sided(&original.model, &culls, &mut allowance));
+            done.entry(key).or_insert_with(|| one_sided(&original.model, &culls, allowance));
         object.model = model.clone();
         for (surface, _) in object.surfaces.iter_mut().zip(culled).filter(|(_, culled)| **culled) {
             surface.cull = Cull::Back;

@@ -34,6 +34,9 @@ pub struct Args {
     /// Draw the errors: black 0, blue 1, green 2, yellow to 4, orange to 8, red to 32, white above
     #[arg(long, value_name = "PICTURE")]
     heat_map: Option<PathBuf>,
+    /// Compare this moment of the clips
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = crate::input::seconds, conflicts_with = "b")]
+    time: f64,
     /// Print one JSON object; `psnr` is null for equal pictures
     #[arg(long)]
     json: bool,
@@ -54,7 +57,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let mut inputs = Vec::new();
     let (size, difference) = match &args.b {
         Some(b) => of_pictures(&args.a, b, &mut inputs),
-        None => of_renderers(&args.a, &args.pack, &mut inputs),
+        None => of_renderers(&args.a, &args.pack, args.time, &mut inputs),
     }?;
     if let Some(path) = &args.heat_map {
         let mut output = Output::create(path, size, 1, &inputs)?;
@@ -85,13 +88,22 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(!passed)))
 }
 
-fn of_renderers(path: &Path, pack: &PackArgs, inputs: &mut Vec<PathBuf>) -> Result<([usize; 2], Difference)> {
+fn of_renderers(
+    path: &Path,
+    pack: &PackArgs,
+    time: f64,
+    inputs: &mut Vec<PathBuf>,
+) -> Result<([usize; 2], Difference)> {
     let world = pack.world(path, inputs)?;
     let baked = pack.compile(&world, path)?;
     let mut player = WorkArgs::default().player(&baked, path)?;
+    player.start = time;
     let fixed =
         to_rgb(baked.pack().format(), world.width, world.height, player.draw(0, 1).map_err(blame(path))?);
-    Ok(([world.width, world.height], Difference::between(&fixed, &reference::render(&world, 0, 1, None))?))
+    Ok((
+        [world.width, world.height],
+        Difference::between(&fixed, &reference::render_from(&world, time, 0, 1, None))?,
+    ))
 }
 
 fn of_pictures(a: &Path, b: &Path, inputs: &mut Vec<PathBuf>) -> Result<([usize; 2], Difference)> {

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use fixel::pack::{Named, Pack};
 use fixel_host::bake::Report;
 use fixel_host::chip::Estimate;
 use fixel_host::import::Importer;
+use fixel_host::model::Clip;
 use fixel_host::world::{LoadOptions, is_scene};
-use fixel_host::{Error, Result};
+use fixel_host::{Error, Result, one_line};
 use serde_json::{Value, json};
 
 use crate::chip::{ChipArgs, describe};
@@ -29,8 +31,16 @@ type Facts = Vec<(&'static str, Value)>;
 
 pub fn run(args: &Args) -> Result<()> {
     if is_pack(&args.input) {
-        let costs = args.chip.assess(&pack::read(&args.input)?.pack()).map_err(blame(&args.input))?;
-        return terminal::print(if args.json { pack_facts(&costs).to_string() } else { describe(&costs) });
+        let baked = pack::read(&args.input)?;
+        let costs = args.chip.assess(&baked.pack()).map_err(blame(&args.input))?;
+        let (mut facts, mut text) = (pack_facts(&costs), describe(&costs));
+        for (kind, names) in names(&baked.pack()) {
+            if names != json!([]) {
+                text = format!("{}\n{kind}: {}", text.trim_end(), plain(&names));
+            }
+            facts[kind] = names;
+        }
+        return terminal::print(if args.json { facts.to_string() } else { text });
     }
     if args.chip != ChipArgs::default() {
         return Err(Error::in_file(&args.input, "--chip, --ram and --rows need a pack; use `fixel bake`"));
@@ -42,6 +52,11 @@ pub fn run(args: &Args) -> Result<()> {
     let lines: Vec<String> =
         facts.iter().map(|(name, value)| format!("{name:<10} {}", plain(value))).collect();
     terminal::print(lines.join("\n"))
+}
+
+fn names(pack: &Pack<'_>) -> Facts {
+    let kinds = [("names", Named::Object), ("parts", Named::Part), ("clips", Named::Clip)];
+    kinds.map(|(label, kind)| (label, pack.names(kind).map(|(name, _)| name).collect())).into()
 }
 
 fn pack_facts((report, estimate): &(Report, Option<Estimate>)) -> Value {
@@ -74,6 +89,8 @@ fn model(path: &Path) -> Result<Facts> {
     let mut images: Vec<_> = images.collect();
     images.sort_by_key(|image| (image.width, image.height, image.pixels.as_ptr()));
     images.dedup_by_key(|image| image.pixels.as_ptr());
+    let clip =
+        |clip: &Clip| json!({"name": clip.name, "seconds": (clip.duration() * 1000.0).round() / 1000.0});
     Ok(vec![
         ("triangles", json!(model.triangle_count())),
         ("vertices", json!(model.parts.iter().map(|part| part.positions.len()).sum::<usize>())),
@@ -84,11 +101,13 @@ fn model(path: &Path) -> Result<Facts> {
         ("size", json!((max - min).to_array())),
         ("area", json!(model.area())),
         ("closed", json!(model.is_closed())),
+        ("parts", model.rig.iter().flat_map(|rig| &rig.nodes).map(|node| json!(node.name)).collect()),
+        ("clips", model.rig.iter().flat_map(|rig| &rig.clips).map(clip).collect()),
     ])
 }
 
 fn scene(path: &Path) -> Result<Facts> {
-    let world = input::load(path, LoadOptions::default(), &mut Vec::new())?;
+    let world = input::load(path, LoadOptions::default(), &Default::default(), &mut Vec::new())?;
     Ok(vec![
         ("width", json!(world.width)),
         ("height", json!(world.height)),
@@ -97,6 +116,8 @@ fn scene(path: &Path) -> Result<Facts> {
         ("lights", json!(world.lights.len())),
         ("near", json!(world.camera.near)),
         ("far", json!(world.camera.far)),
+        ("names", world.objects.iter().filter_map(|object| object.name.clone()).collect()),
+        ("seconds", json!(world.duration().unwrap_or_default())),
     ])
 }
 
@@ -107,7 +128,8 @@ fn plain(value: &Value) -> String {
         Value::Array(items) => items.iter().map(plain).collect::<Vec<_>>().join(", "),
         Value::Number(number) if number.is_f64() => (number.as_f64().unwrap_or_default() as f32).to_string(),
         Value::Bool(holds) => if *holds { "yes" } else { "no" }.into(),
-        Value::String(text) => text.clone(),
+        Value::String(text) => one_line(text),
+        Value::Object(clip) => format!("{} ({} s)", plain(&clip["name"]), plain(&clip["seconds"])),
         other => other.to_string(),
     }
 }

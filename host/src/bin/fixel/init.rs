@@ -29,8 +29,13 @@ pub fn run(args: &Args) -> Result<()> {
         return Err(Error::in_file(&output, "a scene's name must end in .json"));
     }
     let mut importer = Importer::default();
-    let text =
-        starter_scene(&args.model, &relative(&args.model, &output)?, &mut importer, args.scene.options())?;
+    let text = starter_scene(
+        &args.model,
+        &relative(&args.model, &output)?,
+        &mut importer,
+        args.scene.options(),
+        &args.scene.motion(),
+    )?;
     terminal::warn_of(&importer);
     signals::held_back(|_| Staged::with_bytes(&output, &[], text.as_bytes())?.add())?;
     terminal::print(format!("wrote {}", one_line(output.display())))

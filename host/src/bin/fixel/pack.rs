@@ -97,7 +97,7 @@ impl PackArgs {
             return Err(Error::in_file(path, "this needs the scene or model that the pack was baked from"));
         }
         let monochrome = self.format.is_some_and(Format::is_gray);
-        input::load(path, LoadOptions { monochrome, ..self.scene.options() }, files)
+        input::load(path, LoadOptions { monochrome, ..self.scene.options() }, &self.scene.motion(), files)
     }
 
     /// Bakes the `world` that was loaded from `path`, and prints what was reduced.

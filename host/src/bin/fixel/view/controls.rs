@@ -1,5 +1,7 @@
 //! From the mouse and keys to a camera.
 
+use std::time::Instant;
+
 use fixel::math::{Angle, Rotation, Vec3, fx};
 use fixel::scene::{Camera, Object};
 use glam::{DVec2, DVec3};
@@ -18,6 +20,8 @@ pub struct Pose {
     /// Steps of the wheel.
     zoom: f64,
     pub frame: u32,
+    /// How long the clips have played.
+    pub seconds: f64,
 }
 
 impl Pose {
@@ -56,7 +60,11 @@ fn float(vector: Vec3) -> DVec3 {
 #[derive(Default)]
 pub struct Controls {
     pose: Pose,
-    spinning: bool,
+    /// Clips play at first, and a turntable waits.
+    pub has_clips: bool,
+    /// Whether Space has reversed that.
+    toggled: bool,
+    last_update: Option<Instant>,
     /// Where the pointer was, while its button is down.
     grip: Option<DVec2>,
 }
@@ -76,10 +84,16 @@ impl Controls {
         if let Some((_, steps)) = window.get_scroll_wheel().filter(|&(_, steps)| steps != 0.0) {
             self.pose.zoom = (self.pose.zoom + f64::from(steps.signum())).clamp(-20.0, 20.0);
         }
-        self.spinning ^= window.is_key_pressed(Key::Space, KeyRepeat::No);
-        self.pose.frame = (self.pose.frame + u32::from(self.spinning)) % TURNTABLE_FRAMES;
+        self.toggled ^= window.is_key_pressed(Key::Space, KeyRepeat::No);
+        let now = Instant::now();
+        let elapsed = now - self.last_update.replace(now).unwrap_or(now);
+        match (self.has_clips, self.toggled) {
+            (true, false) => self.pose.seconds += elapsed.as_secs_f64(),
+            (false, true) => self.pose.frame = (self.pose.frame + 1) % TURNTABLE_FRAMES,
+            _ => {}
+        }
         if window.is_key_pressed(Key::R, KeyRepeat::No) {
-            *self = Self::default();
+            *self = Self { has_clips: self.has_clips, ..Self::default() };
         }
         self.pose
     }

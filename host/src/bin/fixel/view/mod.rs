@@ -23,7 +23,7 @@ const ROOM: [usize; 2] = [1280, 800];
 /// Show a scene in a window as the display will, and reload it on every save
 #[derive(clap::Args)]
 #[command(after_help = "\
-Drag to orbit and scroll to zoom. Space starts and stops the turntable, R resets the view, and Esc or Q quits.
+Drag to orbit and scroll to zoom. Space starts and stops the clips or the turntable, R resets the view, and Esc or Q quits.
 
 Example:
   fixel view ship.obj --size 128x64 --format mono")]
@@ -66,6 +66,7 @@ impl Viewer<'_> {
         let mut player = work.player(baked, input)?;
         let (home, mut drawn) = (player.scene.camera, None);
         self.window.set_title(&title(input, player.pack()));
+        self.controls.has_clips = !player.actors.is_empty();
         while self.window.is_open() && ![Key::Escape, Key::Q].iter().any(|&key| self.window.is_key_down(key))
         {
             if self.watch.saved() {
@@ -132,6 +133,7 @@ struct Canvas {
 impl Canvas {
     fn draw(&mut self, player: &mut Player, pose: Pose, window: (usize, usize)) -> Result<()> {
         let ([width, height], format) = (picture_size(player.pack()), player.pack().format());
+        player.start = pose.seconds;
         let rgb = to_rgb(format, width, height, player.draw(pose.frame, TURNTABLE_FRAMES)?);
         let [columns, rows] = magnified([width, height], window.into());
         self.size = [columns, rows];
