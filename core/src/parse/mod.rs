@@ -1,4 +1,4 @@
-//! Readers for OBJ, PNM and scene JSON that need no heap.
+//! Readers for OBJ, STL, PNM and scene JSON that need no heap.
 
 mod error;
 pub mod load;
@@ -8,6 +8,7 @@ pub mod obj;
 pub mod pnm;
 #[cfg(feature = "json")]
 pub mod scene;
+pub mod stl;
 mod text;
 
 pub use error::{Error, ErrorKind};

@@ -15,10 +15,10 @@ pub trait Number: Copy + Default {
 /// A number as written: `digits` × 10^`exponent`.
 #[derive(Clone, Copy, Debug)]
 pub struct Decimal<'a> {
-    negative: bool,
+    pub(super) negative: bool,
     /// The first 18 or 19 significant digits.
-    digits: u64,
-    exponent: i32,
+    pub(super) digits: u64,
+    pub(super) exponent: i32,
     text: &'a [u8],
 }
 
