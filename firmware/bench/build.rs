@@ -1,11 +1,21 @@
-use std::env;
+use std::{env, fs};
+
+/// The programs that have start-up code, and with it statics, and the scripts that put their code in RAM.
+const STARTED: [(&str, &str); 2] = [("app", "model.x"), ("plot", "plot.x")];
 
 fn main() {
     let folder = env!("CARGO_MANIFEST_DIR");
     for entry in std::fs::read_dir("src/bin").expect("the programs are there").flatten() {
         let program = entry.path().file_stem().unwrap_or_default().display().to_string();
-        // Only `app` has start-up code, and with it statics.
-        let script = if program == "app" { "link.x".into() } else { format!("{folder}/meter.ld") };
+        let mut script = format!("{folder}/meter.ld");
+        if let Some((_, in_ram)) = STARTED.iter().find(|(name, _)| *name == program) {
+            let own = format!("{}/{program}", env::var("OUT_DIR").expect("Cargo sets it"));
+            fs::create_dir_all(&own)
+                .and_then(|()| fs::write(format!("{own}/in_ram.x"), format!("INCLUDE {in_ram}\n")))
+                .expect("OUT_DIR can be written");
+            println!("cargo::rustc-link-arg-bin={program}=-L{own}");
+            script = "link.x".into();
+        }
         println!("cargo::rustc-link-arg-bin={program}=-T{script}");
     }
     println!("cargo::rustc-link-search={folder}");
@@ -16,6 +26,8 @@ fn main() {
     println!("cargo::rustc-env=FIXEL_PACK={pack}");
     #[cfg(feature = "app")]
     lay_out_app(&pack);
+    #[cfg(feature = "app")]
+    fixel_host::build::run_from_ram("plot", 25_000);
 }
 
 fn variable(name: &str) -> Option<String> {

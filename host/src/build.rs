@@ -14,7 +14,7 @@ pub use fixel::scene::Shading;
 
 use crate::bake::{BakeOptions, Baked, CompileOptions, Compiled, compile};
 pub use crate::chip::Chip;
-use crate::chip::{Budget, Estimate, Layout, fragment};
+use crate::chip::{Budget, Estimate, Layout, code_fragment, fragment};
 use crate::import::Importer;
 pub use crate::world::Axis;
 use crate::world::{LoadOptions, MotionOptions, World, is_scene};
@@ -268,6 +268,20 @@ impl Bake {
         let baked = Baked::from_bytes(&fs::read(input).map_err(Error::new)?)?;
         baked.check_budgets(&self.options)?;
         Ok(Compiled { baked, reductions: Vec::new() })
+    }
+}
+
+/// For a program that bakes no pack: writes `name.x`, which runs up to `bytes` of the drawing code from RAM. Put
+/// `INCLUDE name.x` at the end of `memory.x`. [`Bake::chip`] does the same for a program that has a pack.
+pub fn run_from_ram(name: &str, bytes: usize) {
+    let written = code_fragment(name, bytes).and_then(|script| {
+        let folder = env::var_os("OUT_DIR").ok_or(Error::new("`run_from_ram` belongs in a build script"))?;
+        tell_cargo("rustc-link-search", &folder.to_string_lossy());
+        let path = Path::new(&folder).join(format!("{name}.x"));
+        fs::write(&path, script).map_err(|cause| Error::in_file(&path, cause))
+    });
+    if let Err(error) = written {
+        tell_cargo("error", &error.to_string());
     }
 }
 

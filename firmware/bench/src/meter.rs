@@ -61,6 +61,11 @@ pub fn input() -> &'static [u32] {
     unsafe { slice::from_raw_parts(INPUT, read(INPUT_LENGTH) as usize / 4) }
 }
 
+pub fn input_bytes() -> &'static [u8] {
+    // SAFETY: as for `input`.
+    unsafe { slice::from_raw_parts(INPUT.cast(), read(INPUT_LENGTH) as usize) }
+}
+
 /// Hands out RAM that nothing has written, so that the meter sees only what a run really uses.
 pub struct Ram {
     next: usize,

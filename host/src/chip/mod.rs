@@ -10,7 +10,7 @@ mod work;
 use cause::Cause;
 pub use estimate::Estimate;
 pub use layout::{Budget, Layout};
-pub(crate) use linker::fragment;
+pub(crate) use linker::{code_fragment, fragment};
 
 /// A microcontroller whose speed is modelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
