@@ -178,7 +178,7 @@ impl Display for Error {
                 Value::PartCount => "an actor holds 6 changed parts, 8 morph weights and 4 attached objects",
                 Value::Segments => "a shape has 1 to 256 segments, and a round one at least 3",
                 Value::LevelMaterial => {
-                    "a level, or a model with levels of detail, takes no shader or wireframe"
+                    "a level, or a model with levels of detail, takes no shader and casts no shadow"
                 }
             }),
             Self::Damaged => f.write_str("the data is damaged, or was not made by Fixel"),

@@ -72,7 +72,7 @@ impl Assets {
                 assets.models.insert(
                     key,
                     meshes::encode::<P>(
-                        &object.model,
+                        object,
                         &needs[&key],
                         limits.get(&number).copied(),
                         &mut assets.words,

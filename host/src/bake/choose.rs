@@ -41,7 +41,10 @@ pub(super) fn bake_in_best(world: &World, options: &BakeOptions) -> Result<Baked
     {
         return fine(Some("light at a vertex is brighter than 15"));
     }
-    if trial::fast_against_wide(&baked)? > FEW_PIXELS {
+    // Levels of detail get far more pixels wrong, and 32 bits of depth would cost a third of each band's height.
+    let has_lod = world.objects.iter().any(|object| object.detail.lod.is_some());
+    let tolerated = FEW_PIXELS.max(if has_lod { world.width * world.height / 1000 } else { 0 });
+    if trial::fast_against_wide(&baked)? > tolerated {
         baked = bake_in::<Wide>(world, options, &limits)?.0;
     }
     Ok(baked)

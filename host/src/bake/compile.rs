@@ -66,6 +66,9 @@ pub fn compile(world: &World, options: &CompileOptions) -> Result<Compiled> {
         if let Some(excess @ 1..) =
             asked.flash_budget.map(|budget| baked.bytes().len().saturating_sub(budget))
         {
+            if super::level::thin_out(&mut world) {
+                continue;
+            }
             let less = detail.less(shown, least, &baked, &asked)?;
             let may_do = less.is_none() || excess <= super::animation::bytes(&baked.pack());
             if may_do && let Some(what) = super::animation::drop_unasked(&mut world) {
@@ -124,8 +127,12 @@ impl Detail {
 
     /// Lines and points cannot be simplified, so they come on top.
     fn least(world: &World) -> Self {
-        let faces = FEWEST_TRIANGLES.max(FEWEST_TRIANGLES_AN_OBJECT * world.objects.len());
-        Self { triangles: faces + world.line_count(), texture_side: SHORTEST_TEXTURE_SIDE }
+        let faces = FEWEST_TRIANGLES.max(
+            FEWEST_TRIANGLES_AN_OBJECT
+                * world.objects.iter().map(|own| own.placements().len()).sum::<usize>(),
+        );
+        let reserved: usize = super::fit::own_shares(world).iter().filter_map(|(_, share)| *share).sum();
+        Self { triangles: faces + reserved + world.line_count(), texture_side: SHORTEST_TEXTURE_SIDE }
     }
 
     fn min(self, other: Self) -> Self {

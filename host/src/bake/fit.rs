@@ -18,14 +18,16 @@ pub(super) fn fit<'a>(world: &'a World, options: &BakeOptions) -> Result<Cow<'a,
         return Err(Error::new("a palette has 4 or 8 bits"));
     }
     let budget = options.max_triangles.filter(|&budget| budget < world.triangle_count());
-    if budget.is_none() && !world.textures().any(|image| is_reduced(image, options)) {
+    let is_over = budget.is_some()
+        || own_shares(world).iter().any(|(count, share)| share.is_some_and(|share| share < *count));
+    if !is_over && !world.textures().any(|image| is_reduced(image, options)) {
         return Ok(Cow::Borrowed(world));
     }
     // The caches below go by address, and `world` keeps those addresses taken.
     let mut fitted = world.clone();
     let swatches = separate_swatches(&mut fitted, options);
-    if let Some(budget) = budget {
-        simplify(&mut fitted, budget)?;
+    if is_over {
+        simplify(&mut fitted, budget.unwrap_or(usize::MAX))?;
     }
     let mut done = HashMap::default();
     for surface in fitted.objects.iter_mut().flat_map(|object| &mut object.surfaces) {
@@ -116,23 +118,53 @@ fn separate_swatches(world: &mut World, options: &BakeOptions) -> HashSet<*const
         .collect()
 }
 
-fn simplify(world: &mut World, budget: usize) -> Result<()> {
-    let lines = world.line_count();
+/// For each object: the faces that it draws and, if it has a budget of its own, how many it keeps. The meshes of a
+/// level divide its budget among them.
+pub(super) fn own_shares(world: &World) -> Vec<(usize, Option<usize>)> {
     let faces = |model: &Model| model.triangle_count() - model.line_count();
-    let counts: Vec<_> = world.objects.iter().map(|object| faces(&object.model)).collect();
-    let fewest = lines + counts.iter().filter(|&&count| count > 0).count();
+    let mut all =
+        Vec::from_iter(world.objects.iter().map(|own| (faces(&own.model) * own.placements().len(), None)));
+    let mut families = HashMap::<_, Vec<usize>>::default();
+    for (number, object) in world.objects.iter().enumerate() {
+        if let Some(budget) = object.detail.max_triangles {
+            let owner = object.detail.copies.as_ref().map_or(number, |copies| copies.owner);
+            families.entry((owner, budget)).or_default().push(number);
+        }
+    }
+    for ((_, budget), members) in families {
+        let counts = Vec::from_iter(members.iter().map(|&number| all[number].0));
+        let shares =
+            shares(&counts, budget.clamp(counts.len(), counts.iter().sum::<usize>().max(counts.len())));
+        members.iter().zip(shares).for_each(|(&number, share)| all[number].1 = Some(share));
+    }
+    all
+}
+
+fn simplify(world: &mut World, budget: usize) -> Result<()> {
+    let (lines, own) = (world.line_count(), own_shares(world));
+    let reserved: usize = own.iter().filter_map(|(_, share)| *share).sum();
+    let counts = Vec::from_iter(own.iter().map(|&(count, share)| if share.is_none() { count } else { 0 }));
+    let sharing = world.objects.iter().zip(&counts).filter(|(_, count)| **count > 0);
+    let fewest = lines + reserved + sharing.map(|(object, _)| object.placements().len()).sum::<usize>();
     if budget < fewest {
         let why = match lines {
+            _ if reserved > 0 => {
+                format!("for the {reserved} that objects keep by their own `max_triangles`, and the rest")
+            }
             0 => format!("for {fewest} objects"),
             _ => format!("for {lines} lines and points, which cannot be simplified, and the objects' faces"),
         };
         return Err(Error::new(format_args!("a budget of {budget} triangles is too small {why}")));
     }
     let (mut done, originals) = (HashMap::default(), world.objects.clone());
-    for ((object, original), share) in
-        world.objects.iter_mut().zip(&originals).zip(shares(&counts, budget - lines))
-    {
-        let (model, parts) = done.entry(Arc::as_ptr(&original.model)).or_insert_with(|| {
+    let rest = (budget - lines - reserved).min(counts.iter().sum::<usize>().max(counts.len()));
+    let shares = shares(&counts, rest).zip(own).map(|(shared, (_, own))| own.unwrap_or(shared));
+    for ((object, original), share) in world.objects.iter_mut().zip(&originals).zip(shares) {
+        let share = share / original.placements().len().max(1);
+        if share >= original.model.triangle_count() {
+            continue;
+        }
+        let (model, parts) = done.entry((Arc::as_ptr(&original.model), share)).or_insert_with(|| {
             let (model, parts) = reduce::simplify_parts(&original.model, share);
             (Arc::new(model), parts)
         });

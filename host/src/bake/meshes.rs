@@ -10,8 +10,9 @@ use super::animation::BoundVertex;
 use super::cluster::cluster;
 use super::split::{EdgeLimit, split};
 use crate::Result;
-use crate::model::{Model, Part};
+use crate::model::Part;
 use crate::topology::first_equal;
+use crate::world::Object;
 
 /// Splitting may add this many triangles to a part, and a quarter of those that it has.
 const MOST_ADDED: usize = 4096;
@@ -56,10 +57,10 @@ pub(super) struct EncodedPart {
 }
 
 /// A part as the core's builder takes it.
-struct Source {
-    vertices: Vec<Vertex>,
+pub(super) struct Source {
+    pub vertices: Vec<Vertex>,
     alphas: Vec<u8>,
-    triangles: Vec<[u32; 3]>,
+    pub triangles: Vec<[u32; 3]>,
     breaks: Vec<u32>,
     uv_bits: u8,
     face_normals: bool,
@@ -79,7 +80,7 @@ impl Source {
         ordered
     }
 
-    fn builder(&self) -> MeshBuilder<'_> {
+    pub fn builder(&self) -> MeshBuilder<'_> {
         MeshBuilder::new(&self.vertices, &self.triangles)
             .with_alphas(&self.alphas)
             .with_breaks(&self.breaks)
@@ -87,8 +88,22 @@ impl Source {
             .with_face_normals(self.face_normals)
     }
 
+    /// Appends its mesh to `words`.
+    pub fn build<P: Precision>(&self, grid: Grid, words: &mut Vec<u32>) -> Result<()> {
+        let (builder, start) = (self.builder().on_grid(grid), words.len());
+        // Enough for nearly every mesh; the builder says how much any other takes.
+        words.resize(start + 16 + 6 * self.breaks.len() + 8 * self.triangles.len(), 0);
+        let mut built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
+        if let Err(Error::TooSmall { buffer: Buffer::Storage, needed }) = built {
+            words.resize(start + needed, 0);
+            built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
+        }
+        words.truncate(start + built?);
+        Ok(())
+    }
+
     /// Fast meshes keep 16 bits of the texture coordinates' span in each meshlet, and 20 of their size.
-    fn uv_error<P: Precision>(&self) -> f64 {
+    pub fn uv_error<P: Precision>(&self) -> f64 {
         let span = |triangles: &[[u32; 3]], axis: usize| {
             let values = triangles
                 .as_flattened()
@@ -108,9 +123,9 @@ impl Source {
     }
 }
 
-/// Appends the model's meshes to `words`.
+/// Appends the meshes of an object's model to `words`.
 pub(super) fn encode<P: Precision>(
-    model: &Model,
+    Object { model, detail, .. }: &Object,
     needs: &[Needs],
     limit: Option<EdgeLimit>,
     words: &mut Vec<u32>,
@@ -143,28 +158,24 @@ pub(super) fn encode<P: Precision>(
         .iter()
         .try_fold(Grid::default(), |grid, source| source.builder().grid().map(|own| grid.union(own)))?;
     let mut parts = Vec::new();
-    for source in &sources {
-        let (builder, start) = (source.builder().on_grid(grid), words.len());
-        // Enough for nearly every mesh; the builder says how much any other takes.
-        words.resize(start + 16 + 6 * source.breaks.len() + 8 * source.triangles.len(), 0);
-        let mut built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
-        if let Err(Error::TooSmall { buffer: Buffer::Storage, needed }) = built {
-            words.resize(start + needed, 0);
-            built = builder.build::<P>(&mut words[start..]).map(|mesh| mesh.words().len());
-        }
-        words.truncate(start + built?);
+    for (number, source) in sources.iter().enumerate() {
+        let start = words.len();
+        let uv_error = match detail.levels.get(number) {
+            Some(Some(level)) => super::level::encode::<P>(level, needs[number], (origin, factor), words)?,
+            _ => source.build::<P>(grid, words).map(|()| source.uv_error::<P>())?,
+        };
         let bound_vertices = if source.bound.is_empty() {
             Vec::new()
         } else {
             source.bound_vertices(&Mesh::new(&words[start..])?)
         };
-        parts.push(EncodedPart { start, uv_error: source.uv_error::<P>(), bound_vertices });
+        parts.push(EncodedPart { start, uv_error, bound_vertices });
     }
     let step = 2f64.powi(grid.step_bits::<P>() - 16 - doublings);
     Ok(EncodedModel { grid: ModelGrid { origin, step }, bounds, doublings, parts })
 }
 
-fn source<P: Precision>(
+pub(super) fn source<P: Precision>(
     part: &Part,
     needs: Needs,
     (origin, factor): (DVec3, f64),

@@ -7,6 +7,7 @@ mod cluster;
 mod compile;
 mod fit;
 mod hierarchy;
+mod level;
 mod meshes;
 mod optimize;
 mod overdraw;
@@ -22,6 +23,7 @@ pub use compile::{CompileOptions, Compiled, compile};
 use fit::fit;
 use fixel::pixel::Format;
 use fixel::{Fast, Fine, Precision, Renderer, Wide};
+pub(crate) use level::Level;
 use placement::Placement;
 pub use report::Report;
 pub(crate) use report::{check_budget, drawing_ram, scene_bytes};
@@ -92,6 +94,7 @@ impl Baked {
 /// An option or a value in the scene is out of range, or the pack exceeds a budget.
 pub fn bake(world: &World, options: &BakeOptions) -> Result<Baked> {
     let world = fit(world, options)?;
+    let world = level::assemble(&world)?;
     let world = translucent::split(&world, options.format);
     let fine = world.precision == world::Precision::Fine
         || options.format.is_deep() && world.precision == world::Precision::Auto;

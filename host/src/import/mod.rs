@@ -64,8 +64,8 @@ pub const MAX_FILE_BYTES: u64 = 1 << 31;
 /// ```
 #[derive(Debug, Default)]
 pub struct Importer {
-    /// By path, and whether lines are kept beside faces.
-    models: HashMap<(PathBuf, bool), Arc<Model>>,
+    /// By path, whether lines are kept beside faces, and what makes it a level.
+    models: HashMap<(PathBuf, bool, Option<usize>), Arc<Model>>,
     shapes: HashMap<(Shape, u32), Arc<Model>>,
     images: HashMap<PathBuf, Arc<Image>>,
     /// So that materials which use an image in the same way share one texture.
@@ -80,12 +80,12 @@ impl Importer {
     ///
     /// An OBJ file's lines and points are left out if it has faces: exporters write stray edges as lines.
     pub fn model(&mut self, path: &Path) -> Result<Arc<Model>> {
-        self.model_from(path, None)
+        self.model_from(path, None, None)
     }
 
     /// As [`Importer::model`], with all lines and points.
     pub fn model_with_lines(&mut self, path: &Path) -> Result<Arc<Model>> {
-        self.model_from(path, Some(true))
+        self.model_from(path, Some(true), None)
     }
 
     /// One of the built-in shapes, such as a cube or a sphere.
@@ -94,11 +94,17 @@ impl Importer {
         Ok(self.shapes.entry((shape, segments)).or_insert_with(|| Arc::new(shape::model(&divided))).clone())
     }
 
-    /// `lines` says whether lines and points are kept beside faces. `None` leaves that to the format.
-    pub(crate) fn model_from(&mut self, path: &Path, lines: Option<bool>) -> Result<Arc<Model>> {
+    /// `lines` says whether lines and points are kept beside faces. `None` leaves that to the format. If copies of
+    /// meshes add `least_copied` triangles, each part is there once, with its placements.
+    pub(crate) fn model_from(
+        &mut self,
+        path: &Path,
+        lines: Option<bool>,
+        least_copied: Option<usize>,
+    ) -> Result<Arc<Model>> {
         let format = extension(path);
         let keeps_lines = lines.unwrap_or(format != "obj");
-        let key = (path.to_owned(), keeps_lines);
+        let key = (path.to_owned(), keeps_lines, least_copied.filter(|_| format.starts_with("gl")));
         if let Some(model) = self.models.get(&key) {
             return Ok(model.clone());
         }
@@ -106,7 +112,7 @@ impl Importer {
         let soup = match format.as_str() {
             "obj" => obj::read(self, path, &mut dropped),
             "stl" => stl::read(path, &self.read(path)?, &mut dropped),
-            "gltf" | "glb" => gltf::read(self, path, &mut dropped),
+            "gltf" | "glb" => gltf::read(self, path, least_copied, &mut dropped),
             _ => Err(Error::new("not a model: expected .obj, .stl, .gltf or .glb")),
         };
         let mut model = soup.map_err(|error| error.or_in_file(path))?.into_model_noting(&mut dropped);

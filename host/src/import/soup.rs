@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Affine2, DVec3, Vec2, Vec3};
+use glam::{Affine2, DAffine3, DVec3, Vec2, Vec3};
 
 use super::dropped::Dropped;
 use super::emission::{self, Emission};
@@ -31,6 +31,8 @@ pub(crate) struct Soup {
     /// Of any length. Those without a direction are replaced.
     pub normals: Vec<Vec3>,
     pub groups: Vec<Group>,
+    /// A level has nothing but these: each of its meshes, and where that is placed.
+    pub pieces: Vec<(Soup, Arc<[DAffine3]>)>,
 }
 
 /// The triangles of one material.
@@ -132,6 +134,13 @@ impl Soup {
 
     /// As [`into_model`](Self::into_model), and tells `dropped` what emissive textures lose.
     pub(super) fn into_model_noting(mut self, dropped: &mut Dropped) -> Model {
+        if !self.pieces.is_empty() {
+            let parts = self.pieces.into_iter().flat_map(|(soup, placements)| {
+                let parts = soup.into_model_noting(dropped).parts.into_iter();
+                parts.map(move |part| Part { placements: Some(placements.clone()), ..part })
+            });
+            return Model::new(parts.collect());
+        }
         let lines = self.take_lines();
         let places = first_at_each_position(&self.positions);
         for group in &mut self.groups {

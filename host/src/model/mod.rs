@@ -8,7 +8,7 @@ mod wrap;
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 pub use self::image::Image;
 pub use self::material::{AlphaMode, Lighting, Material};
@@ -138,6 +138,9 @@ pub struct Part {
     pub triangles: Vec<[u32; 3]>,
     /// Whether its triangles are all lines, as `[a, b, b]`, and points, as `[a, a, a]`.
     pub is_lines: bool,
+    /// Where a level's file places it. Only a scene's loader sees this: see [`Copies`](crate::world::Copies).
+    #[doc(hidden)]
+    pub placements: Option<Arc<[DAffine3]>>,
 }
 
 impl Part {

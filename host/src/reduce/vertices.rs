@@ -7,7 +7,8 @@ use crate::model::Part;
 impl Part {
     /// A part with the same material, and no vertices or triangles.
     pub(crate) fn without_geometry(&self) -> Self {
-        Self { material: self.material.clone(), is_lines: self.is_lines, ..Self::default() }
+        let (material, placements) = (self.material.clone(), self.placements.clone());
+        Self { material, is_lines: self.is_lines, placements, ..Self::default() }
     }
 
     /// Appends vertex `at` of `other`, with every attribute that it has, and returns its new index.

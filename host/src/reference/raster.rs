@@ -59,8 +59,13 @@ impl<'a> Mesh<'a> {
     /// Every part of every object, with the turntable at `turn` degrees.
     pub fn all(world: &'a World, turn: f64, perturbation: Perturbation) -> Vec<Self> {
         let (mut meshes, mut textures) = (Vec::new(), foldhash::HashMap::default());
-        for (index, object) in world.objects.iter().enumerate() {
-            let to_world = super::pose::to_world(&world.objects, index, turn);
+        let copies = world
+            .objects
+            .iter()
+            .enumerate()
+            .flat_map(|(index, object)| object.placements().iter().map(move |&one| (index, object, one)));
+        for (index, object, placement) in copies {
+            let to_world = super::pose::to_world(&world.objects, index, turn) * placement;
             let normal_matrix = to_world.matrix3.inverse().transpose();
             for (part, surface) in object.model.parts.iter().zip(&object.surfaces) {
                 let positions: Vec<DVec3> =

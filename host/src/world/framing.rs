@@ -55,7 +55,9 @@ fn reach(objects: &[Object], direction: DVec3) -> f64 {
         let local = object.axes.transpose() * direction;
         let (sideways, start) = (local.x.hypot(local.z), direction.dot(object.position));
         let positions = object.model.parts.iter().flat_map(|part| &part.positions);
-        let offsets = positions.map(|position| (position - object.pivot) * object.scale);
+        let placed =
+            positions.flat_map(|&own| object.placements().iter().map(move |one| one.transform_point3(own)));
+        let offsets = placed.map(|position| (position - object.pivot) * object.scale);
         offsets.map(|p| start + local.y * p.y + sideways * (p.x * p.x + p.z * p.z).sqrt()).reduce(f64::max)
     };
     objects

@@ -8,7 +8,7 @@ use fixel::scene::{Cull, Form, Shading, ToneMap};
 
 use super::motion::{MotionOptions, Stage};
 use super::text::{self, Source};
-use super::{Object, ObjectEntry, SceneFile, World, framing, resolve};
+use super::{Object, ObjectEntry, SceneFile, World, detail, framing, resolve};
 use crate::import::Importer;
 use crate::model::{AlphaMode, Lighting, Model};
 use crate::{Error, Result};
@@ -64,7 +64,7 @@ impl World {
         options: LoadOptions,
         motion: &MotionOptions,
     ) -> Result<Self> {
-        let (scene, objects) = if !is_scene(path) {
+        let (scene, mut objects) = if !is_scene(path) {
             bare_model_scene(path, &path.to_string_lossy(), importer, (options, motion))?
         } else if *motion == MotionOptions::default() {
             read_scene(path, importer, options)?
@@ -74,6 +74,7 @@ impl World {
                 "a scene file names the clips and parts of each of its objects itself",
             ));
         };
+        detail::separate_copies(&mut objects);
         Ok(resolve::world(&scene, objects))
     }
 }
@@ -117,7 +118,11 @@ fn read_scene(
         let model = match entry.shape {
             Some(shape) => importer.shape(shape, entry.segments.map_or(shape.default_segments(), |n| n.0)),
             None if entry.form() != Form::Mesh => Ok(stand_in.clone()),
-            None => importer.model_from(&file(&entry.path), entry.lines),
+            None => importer.model_from(
+                &file(&entry.path),
+                entry.lines,
+                detail::least_copied(entry, &scene.render.unwrap_or_default()),
+            ),
         };
         let model = model.map_err(|error| blame("path", &entry.path, error))?;
         let upright = uprights.entry((Arc::as_ptr(&model), entry.up.map(|up| up as u8), entry.alpha()));

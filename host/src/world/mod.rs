@@ -2,6 +2,7 @@
 //! reference renderer read.
 
 mod alpha;
+mod detail;
 mod framing;
 mod load;
 mod motion;
@@ -13,6 +14,7 @@ mod text;
 
 use std::sync::Arc;
 
+pub use detail::{Copies, Detail};
 pub use fixel::parse::scene::{Alpha, Axis, MAX_SIDE, Precision};
 use fixel::scene::{Cull, Filter, Form, Shading, ToneMap, Wireframe, Wrap};
 use glam::{DAffine3, DMat3, DVec3};
@@ -60,11 +62,11 @@ pub struct World {
 impl World {
     /// The triangles of all objects. A line or a point counts as one.
     pub fn triangle_count(&self) -> usize {
-        self.objects.iter().map(|object| object.model.triangle_count()).sum()
+        self.objects.iter().map(|object| object.model.triangle_count() * object.placements().len()).sum()
     }
 
     pub(crate) fn line_count(&self) -> usize {
-        self.objects.iter().map(|object| object.model.line_count()).sum()
+        self.objects.iter().map(|object| object.model.line_count() * object.placements().len()).sum()
     }
 
     /// The texture of each surface that has one.
@@ -232,6 +234,8 @@ pub struct Object {
     pub parent: Option<Parent>,
     /// What the scene says about its model's rig.
     pub motion: Motion,
+    /// Its levels of detail, its budget, and its copies.
+    pub detail: Detail,
 }
 
 impl Object {

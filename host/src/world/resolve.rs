@@ -106,6 +106,10 @@ pub(super) fn prepared(model: Arc<Model>, up: Option<Axis>, alpha: Option<Alpha>
         for part in parts {
             part.positions.iter_mut().for_each(|position| *position = turn * *position);
             part.normals.iter_mut().for_each(|normal| *normal = turn.as_mat3() * *normal);
+            let [there, back] = [turn, turn.transpose()].map(glam::DAffine3::from_mat3);
+            part.placements
+                .iter_mut()
+                .for_each(|all| *all = all.iter().map(|&one| there * one * back).collect());
         }
     }
     model
@@ -177,7 +181,19 @@ pub(super) fn place(
         });
     let scale = triple(entry.scale).unwrap_or(DVec3::ONE);
     let (name, parent, motion) = Default::default();
-    Object { model, position: vector(entry.position), axes, scale, pivot, surfaces, name, parent, motion }
+    let detail = super::Detail::of(entry, scene_style);
+    Object {
+        detail,
+        model,
+        position: vector(entry.position),
+        axes,
+        scale,
+        pivot,
+        surfaces,
+        name,
+        parent,
+        motion,
+    }
 }
 
 fn axes([u, v, n]: [Option<[f64; 3]>; 3]) -> Option<[DVec3; 3]> {

@@ -71,7 +71,7 @@ pub enum Lod {
 
 impl Lod {
     /// What `true` means.
-    pub const DEFAULT_PIXELS: f64 = 1.0;
+    pub const DEFAULT_PIXELS: f64 = 2.25;
 
     /// The error in pixels, unless it is off.
     pub fn pixels(self) -> Option<f64> {

@@ -39,7 +39,7 @@ impl Styles {
         let mesh = live
             | match object.material.shader {
                 _ if object.mesh.is_empty() => Self::NONE,
-                _ if object.material.wireframe != Wireframe::None => Self::LINES,
+                _ if object.material.wireframe != Wireframe::None => Self::LINES | level,
                 // A fragment shader links its own code, so the material's shading styles are not needed.
                 Some(shader) if shader.colors => {
                     Self::SHADERS | Self::TRANSLUCENT.when(object.material.is_translucent())

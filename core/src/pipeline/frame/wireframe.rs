@@ -3,20 +3,22 @@
 //! A line is a triangle with two equal vertices and a point one with three, so they are stored, culled
 //! and clipped as any triangle is. They are drawn before the solid objects, and write depth.
 
-use super::Plan;
 use super::memory::{MeshletBuffers, ObjectBuffers};
 use super::object::{Pass, Placement, draw_faces};
+use super::{Plan, level};
 use crate::asset::{Mesh, MeshletData};
 use crate::math::scaled::Matrix;
 use crate::math::{Ints, each};
 use crate::pipeline::geometry::orthographic::Orthographic;
 use crate::pipeline::geometry::project::CLIP;
 use crate::pipeline::geometry::select::winds;
+use crate::pipeline::geometry::transform::ClipTransform;
 use crate::pipeline::geometry::view::{PixelDepth, View};
 use crate::pipeline::raster::{Rasterizer, line};
 use crate::pipeline::target::Target;
 use crate::precision::Divisor;
 use crate::scene::{Cull, Wireframe};
+use crate::styles::linked;
 use crate::{Fine, Precision};
 
 /// A line's depth bias: it is moved towards the eye by the width of this many pixels, so that a face which it lies on
@@ -42,10 +44,8 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
         draw_faces::<P, LINKED>(plan, (index, extents), Pass::Depth, buffers, rasterizer);
     }
     for (index, object, _, extents) in shown() {
-        let Some(placement) = &Placement::new::<LINKED>(plan, index, area) else { continue };
         let pixel_depth = PixelDepth::of::<P>(&plan.view);
         let edges = Edges {
-            placement,
             pixel_depth,
             extra_bias: if plan.look.outline.is_some() {
                 extra_bias::<P>(&plan.view, pixel_depth)
@@ -56,9 +56,14 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
             width: object.material.line_pixels(),
             culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
         };
-        placement.for_each_meshlet::<LINKED>(extents, |data, _| {
-            edges.draw_meshlet(data, &mut buffers.meshlet, &mut rasterizer.target);
-        });
+        let mut draw = |placement: &Placement<'_, P>, data: &MeshletData<'_, P>| {
+            edges.draw_meshlet(placement, data, &mut buffers.meshlet, &mut rasterizer.target);
+        };
+        if linked!(LEVELS) && object.mesh.is_level() {
+            level::for_each_meshlet::<P, LINKED>(plan, index, area, &mut draw);
+        } else if let Some(placement) = &Placement::new::<LINKED>(plan, index, area) {
+            placement.for_each_meshlet::<LINKED>(extents, |data, _| draw(placement, data));
+        }
     }
 }
 
@@ -77,8 +82,7 @@ fn extra_bias<P: Precision>(view: &View, pixel_depth: PixelDepth) -> i32 {
 }
 
 /// One object's edges, ready to draw into one band.
-struct Edges<'a, P: Precision> {
-    placement: &'a Placement<'a, P>,
+struct Edges {
     pixel_depth: PixelDepth,
     extra_bias: i32,
     color: [u8; 3],
@@ -87,12 +91,11 @@ struct Edges<'a, P: Precision> {
     culls: bool,
 }
 
-impl<P: Precision> Edges<'_, P> {
+impl Edges {
     /// Whether the triangle with these clip-space vertices shows its back.
     #[inline(never)]
-    fn looks_away(&self, points: &[Ints; 3]) -> bool {
-        Matrix::new(&points.map(|[x, y, w]| [x, y, self.placement.to_clip.guard(w)]), 0).mirrors()
-            == self.placement.to_clip.clockwise
+    fn looks_away(to_clip: &ClipTransform, points: &[Ints; 3]) -> bool {
+        Matrix::new(&points.map(|[x, y, w]| [x, y, to_clip.guard(w)]), 0).mirrors() == to_clip.clockwise
     }
 
     /// The colour of the line between two vertices.
@@ -105,14 +108,14 @@ impl<P: Precision> Edges<'_, P> {
     }
 
     #[inline(never)]
-    fn draw_meshlet(
+    fn draw_meshlet<P: Precision>(
         &self,
+        Placement { to_clip, viewport, .. }: &Placement<'_, P>,
         data: &MeshletData<'_, P>,
         buffers: &mut MeshletBuffers<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let (Placement { to_clip, viewport, .. }, outcodes) =
-            (self.placement, &mut buffers.selection.outcodes);
+        let outcodes = &mut buffers.selection.outcodes;
         let (base, vertices) =
             (to_clip.transform.base::<P>(&data.meshlet.center), buffers.vertices.first_chunk_mut()?);
         viewport.project::<P>(to_clip, &base, data.offsets, vertices, Some(outcodes));
@@ -142,7 +145,7 @@ impl<P: Precision> Edges<'_, P> {
             let in_clip_space = |index: usize| to_clip.transform.apply::<P>(&base, data.offset(index));
             let points = if needs_clipping { indices.map(in_clip_space) } else { [[0; 3]; 3] };
             let faces_away = || match needs_clipping {
-                true => a != b && b != c && c != a && self.looks_away(&points),
+                true => a != b && b != c && c != a && Self::looks_away(to_clip, &points),
                 false => winds::<P>(each!(|i| &vertices[indices[i]]), if to_clip.clockwise { -1 } else { 1 }),
             };
             if self.culls && faces_away() {

@@ -32,7 +32,11 @@ pub(super) fn cull_hidden(world: &mut World, open_models: bool) {
     let mut allowance = if open_models { MOST_TRIANGLES } else { 0 };
     for (object, original) in world.objects.iter_mut().zip(&originals) {
         let culls = Vec::from_iter(original.model.parts.iter().zip(&original.surfaces).map(solid_cull));
-        if !culls.contains(&Some(Cull::None)) || !is_seen_from_outside(original, &world.camera) {
+        // Levels of detail find their own backs, and the camera may be inside any piece of a level.
+        if !culls.contains(&Some(Cull::None))
+            || crate::bake::level::is_wanted(original)
+            || !is_seen_from_outside(original, &world.camera)
+        {
             continue;
         }
         let key = (
@@ -98,7 +102,8 @@ fn one_sided(model: &Arc<Model>, culls: &[Option<Cull>], allowance: &mut usize) 
     (Arc::new(new), culled)
 }
 
-fn add_reversed(part: &mut Part, faces: &[[u32; 3]]) {
+/// Appends a copy of each of `faces` that looks the other way.
+pub(in crate::bake) fn add_reversed(part: &mut Part, faces: &[[u32; 3]]) {
     let (original, mut vertices) = (part.clone(), HashMap::default());
     for &[a, b, c] in faces {
         let reversed = [a, c, b].map(|at| {
@@ -118,9 +123,7 @@ fn visible_backs(model: &Model, culls: &[Option<Cull>]) -> Vec<Vec<bool>> {
     let scale = (SIDE as f64 - 1.0) / low.distance(high);
     let mut seen = Vec::from_iter(model.parts.iter().map(|part| vec![false; part.triangles.len()]));
     for view in 0..VIEWS {
-        // A Fibonacci spiral spreads the directions evenly over the sphere.
-        let (y, angle) = (1.0 - (2 * view + 1) as f64 / VIEWS as f64, view as f64 * 2.399_963);
-        let toward_eye = DVec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - y * y).sqrt() + DVec3::Y * y;
+        let toward_eye = spiral_direction(view, VIEWS);
         let (right, up) = toward_eye.any_orthonormal_pair();
         let project = |point: &DVec3| {
             let point = (*point - low.midpoint(high)) * scale;
@@ -135,7 +138,7 @@ fn visible_backs(model: &Model, culls: &[Option<Cull>]) -> Vec<Vec<bool>> {
                 if *cull == Some(Cull::None) || *cull == Some(Cull::Back) && !is_back {
                     // Where a back and a front coincide, the front wins.
                     let bias = if is_back { -0.01 } else { 0.0 };
-                    rasterize(corners, |pixel, depth| {
+                    rasterize(corners, SIDE, |pixel, depth| {
                         if depth + bias > nearest[pixel].0 {
                             nearest[pixel] = (depth + bias, is_back.then_some((number, face)));
                         }
@@ -148,8 +151,14 @@ fn visible_backs(model: &Model, culls: &[Option<Cull>]) -> Vec<Vec<bool>> {
     seen
 }
 
-/// Calls `plot` with the index and the z of each pixel in a triangle, edges included.
-fn rasterize([a, b, c]: [Vec3; 3], mut plot: impl FnMut(usize, f32)) {
+/// One of `count` directions on a Fibonacci spiral, which spreads them evenly over the sphere.
+pub(in crate::bake) fn spiral_direction(number: usize, count: usize) -> DVec3 {
+    let (y, angle) = (1.0 - (2 * number + 1) as f64 / count as f64, number as f64 * 2.399_963);
+    DVec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - y * y).sqrt() + DVec3::Y * y
+}
+
+/// Calls `plot` with the index and the z of each pixel in a triangle, edges included. The picture is `side` square.
+pub(in crate::bake) fn rasterize([a, b, c]: [Vec3; 3], side: usize, mut plot: impl FnMut(usize, f32)) {
     let normal = (b - a).cross(c - a);
     if normal.z.abs() < 1e-6 {
         return;
@@ -158,7 +167,7 @@ fn rasterize([a, b, c]: [Vec3; 3], mut plot: impl FnMut(usize, f32)) {
     let ([x0, y0, z0], [nx, ny, nz]) = (a.to_array(), normal.to_array());
     let edges = [(a, b), (b, c), (c, a)]
         .map(|(p, q)| if p.y < q.y { [p.x, p.y, q.x, q.y] } else { [q.x, q.y, p.x, p.y] });
-    let pixels = |low: f32, high: f32| (low - 0.5).ceil() as usize..((high + 0.5) as usize).min(SIDE);
+    let pixels = |low: f32, high: f32| (low - 0.5).ceil() as usize..((high + 0.5) as usize).min(side);
     for row in pixels(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y)) {
         let (y, mut left, mut right) = (row as f32 + 0.5, f32::INFINITY, f32::NEG_INFINITY);
         for [low_x, low_y, high_x, high_y] in edges {
@@ -168,7 +177,7 @@ fn rasterize([a, b, c]: [Vec3; 3], mut plot: impl FnMut(usize, f32)) {
             }
         }
         for column in pixels(left, right) {
-            plot(row * SIDE + column, z0 - (nx * (column as f32 + 0.5 - x0) + ny * (y - y0)) / nz);
+            plot(row * side + column, z0 - (nx * (column as f32 + 0.5 - x0) + ny * (y - y0)) / nz);
         }
     }
 }

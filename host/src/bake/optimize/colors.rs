@@ -47,7 +47,11 @@ pub(super) fn replace_swatches(world: &mut World) {
             let how = (surface.wrap, surface.filter as u8, surface.shading as u8);
             surface.texture.as_ref().map(|texture| (Arc::as_ptr(texture), how))
         };
-        let key = (Arc::as_ptr(&original.model), Vec::from_iter(original.surfaces.iter().map(usage)));
+        // Levels of detail take far more from a gradient than its product with light is off by.
+        let has_lod = original.detail.lod.is_some();
+        let direct_light = if has_lod { 0.0 } else { direct_light };
+        let key =
+            (Arc::as_ptr(&original.model), has_lod, Vec::from_iter(original.surfaces.iter().map(usage)));
         let Some((model, parts)) = done.entry(key).or_insert_with(|| replaced(original, direct_light)) else {
             continue;
         };

@@ -7,6 +7,7 @@ mod colors;
 mod shading;
 mod swatch;
 
+pub(super) use backfaces::{add_reversed, rasterize, spiral_direction};
 use fixel::pixel::Format;
 
 use crate::world::World;

@@ -73,7 +73,13 @@ fn is_faceted(part: &Part) -> bool {
 fn gouraud_will_do(setting: &World, object: &Object, number: usize) -> bool {
     let model = Arc::new(Model::new(vec![object.model.parts[number].clone()]));
     let alone = |surface: Surface| {
-        let object = Object { model: model.clone(), surfaces: vec![surface], parent: None, ..object.clone() };
+        let object = Object {
+            model: model.clone(),
+            surfaces: vec![surface],
+            parent: None,
+            detail: Default::default(),
+            ..object.clone()
+        };
         let (width, height, background) = (TRIAL_SIDE, TRIAL_SIDE, DVec3::ZERO);
         let plain = World {
             width,

@@ -85,16 +85,28 @@ impl<'a> Flattener<'a> {
         Ok(())
     }
 
+    /// A soup with only this placement, and no rig.
+    pub fn alone(&mut self, placement: &Placement<'_>) -> Result<Soup> {
+        self.rig = None;
+        self.materials.clear();
+        self.add(placement)?;
+        Ok(self.take_soup())
+    }
+
     pub fn into_soup(mut self) -> Soup {
+        self.soup.rig = self.rig.take().map(|rig| rig.finish(self.dropped).into());
+        self.take_soup()
+    }
+
+    fn take_soup(&mut self) -> Soup {
         let soup = &mut self.soup;
-        soup.rig = self.rig.map(|rig| rig.finish(self.dropped).into());
         if !soup.colors.is_empty() {
             soup.colors.resize(soup.positions.len(), Vec3::ONE);
         }
         if !soup.alphas.is_empty() {
             soup.alphas.resize(soup.positions.len(), 1.0);
         }
-        self.soup
+        std::mem::take(soup)
     }
 
     fn material(&mut self, index: Option<Whole>) -> Result<(usize, [Option<u32>; 2])> {

@@ -14,6 +14,7 @@ mod material;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod nodes;
+mod pieces;
 mod pose;
 mod rig;
 mod size;
@@ -35,8 +36,14 @@ use super::dropped::Dropped;
 use super::soup::Soup;
 use crate::Result;
 
-/// Errors in the glTF file itself leave it to the caller to name the file.
-pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) -> Result<Soup> {
+/// Errors in the glTF file itself leave it to the caller to name the file. It is read as a level if copies of meshes add
+/// `least_copied` triangles.
+pub(super) fn read(
+    importer: &mut Importer,
+    path: &Path,
+    least_copied: Option<usize>,
+    dropped: &mut Dropped,
+) -> Result<Soup> {
     let file = importer.read_text(path)?;
     let (document, binary) = container::parse(&file)?;
     extensions::check(&document, dropped)?;
@@ -52,10 +59,16 @@ pub(super) fn read(importer: &mut Importer, path: &Path, dropped: &mut Dropped) 
             |mesh| Placement { number: 0, node: &plain_node, mesh: Whole(mesh), to_world: DMat4::IDENTITY };
         placements.extend((0..document.meshes.len()).map(at_origin));
     }
-    size::check(&placements, &buffers)?;
+    let pieces = least_copied.map_or(Ok(None), |least| pieces::find(&placements, &accessors, least))?;
+    if pieces.is_none() {
+        size::check(&placements, &buffers)?;
+    }
 
     let textures = Textures::new(importer, path, &buffers);
     let mut flattener = Flattener::new(&accessors, &hierarchy, textures, dropped);
+    if let Some(pieces) = pieces {
+        return pieces::read(pieces, &accessors, flattener);
+    }
     placements.iter().try_for_each(|placement| flattener.add(placement))?;
     Ok(flattener.into_soup())
 }

@@ -88,6 +88,9 @@ impl<P: Precision, const LINKED: u64> Painter<'_, '_, P, LINKED> {
             true if self.plan.totals.any_point || linked!(HIGHLIGHTS) => paint::light_face::<P, true>,
             _ => paint::light_face::<P, false>,
         };
+        if linked!(LINES) && matches!(self.pass, Pass::Depth) {
+            return *self.program;
+        }
         let Program { prepare, scale, draw, reads_uv, per_pixel, .. } = *self.program;
         let blends =
             linked!(TRANSLUCENT) && matches!(self.pass, Pass::Blend { .. }) && !reads_uv && !per_pixel;

@@ -5,8 +5,10 @@
 //! and its place in the order follow from the plan alone, and are the same in every band.
 
 mod draw;
+mod edges;
 mod plan;
 mod walk;
 
 pub(super) use draw::draw;
+pub(super) use edges::for_each_meshlet;
 pub(super) use plan::{count, cull};

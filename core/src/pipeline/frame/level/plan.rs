@@ -3,13 +3,13 @@
 use super::walk::{Visitor, Walk, for_culling};
 use crate::asset::level::Piece;
 use crate::error::Value;
-use crate::math::scaled::saturating_shift;
+use crate::math::scaled::shift;
 use crate::pipeline::frame::Plan;
 use crate::pipeline::geometry::cull::{Culler, Visibility};
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::transform::ClipTransform;
 use crate::pipeline::{Extent, Rect};
-use crate::scene::{Cull, Object, Wireframe};
+use crate::scene::{Cull, Object, Shadow};
 use crate::{Error, Precision, Styles};
 
 /// Sets the extent of the level that is object number `index`, and fits the plan's depth to it.
@@ -23,7 +23,7 @@ pub(in crate::pipeline::frame) fn cull<P: Precision, const LINKED: u64>(
     let Object { mesh, material, .. } = walk.object;
     if mesh.is_fine() != P::FINE {
         return Err(Error::WrongPrecision { object: index });
-    } else if material.shader.is_some() || material.wireframe != Wireframe::None {
+    } else if material.shader.is_some() || material.shadow != Shadow::None {
         return Err(Error::OutOfRange(Value::LevelMaterial));
     }
     own.visibility = Visibility::Drawn;
@@ -44,7 +44,7 @@ impl<'a, P: Precision, const LINKED: u64> Visitor<'a> for Nearest<'_, 'a, P, LIN
         if self.area.is_empty() {
             *self.area = *area;
         }
-        front < saturating_shift(1, self.plan.nearest_exponent + 1 - to_clip.transform.exponent)
+        front <= shift(1, (self.plan.nearest_exponent + 1 - to_clip.transform.exponent).min(30))
     }
 
     fn visit(&mut self, object: &mut Object<'a>, piece: &Piece<'a>, mut pose: Pose) {
@@ -76,10 +76,6 @@ struct Counter<'p, 'a, P: Precision> {
 }
 
 impl<'a, P: Precision> Visitor<'a> for Counter<'_, 'a, P> {
-    fn wants(&mut self, _: &Rect, _: i32, _: &ClipTransform) -> bool {
-        true
-    }
-
     fn visit(&mut self, object: &mut Object<'a>, piece: &Piece<'a>, pose: Pose) {
         let Plan { view, size, .. } = self.plan;
         let to_clip = for_culling::<{ Styles::ALL.bits() }>(&ClipTransform::new::<P>(view, &pose));

@@ -19,7 +19,10 @@ use crate::styles::linked;
 /// What a walk is for.
 pub(super) trait Visitor<'a> {
     /// Whether to enter a branch that covers `area`, and whose w is at least `front` in the space of `to_clip`.
-    fn wants(&mut self, area: &Rect, front: i32, to_clip: &ClipTransform) -> bool;
+    fn wants(&mut self, _area: &Rect, _front: i32, _to_clip: &ClipTransform) -> bool {
+        true
+    }
+
     /// `object` is the level's own, with the piece's mesh and its culling.
     fn visit(&mut self, object: &mut Object<'a>, piece: &Piece<'a>, pose: Pose);
 }
@@ -53,8 +56,8 @@ impl<'a> Walk<'a> {
         let to_clip = &for_culling::<LINKED>(&ClipTransform::new::<P>(&self.view, &pose));
         let frustum = Frustum::new::<P>(&self.view, area, &to_clip.transform, pose.reach_bits);
         let mut culler = Culler::new(&self.view, self.size, &pose, to_clip, true);
-        // The samples of anti-aliasing lie up to half a pixel aside.
-        culler.margin += 1 << P::SUBPIXEL_BITS;
+        // The samples of anti-aliasing, and a line's pixels, lie aside.
+        culler.margin += (1 + self.object.material.line_pixels() / 2) << P::SUBPIXEL_BITS;
         let eye = self.eye();
         let (mut waiting, mut extent) = (heapless::Vec::<Branch, { Level::MAX_DEPTH }>::new(), Extent::EMPTY);
         let mut next = Some(level.root());
