@@ -197,12 +197,6 @@ impl<'a> Level<'a> {
         Meshlet { center, radius, sides: sides as u16, cone_sine: u8::MAX, ..Meshlet::zeroed() }
     }
 
-    /// A leaf's piece, at full detail.
-    #[allow(dead_code)]
-    pub fn piece(&self, leaf: Branch) -> Option<Piece<'a>> {
-        self.coarsest_piece(leaf, &|_| false)
-    }
-
     /// A leaf's piece, at the coarsest detail whose error `is_small`. `None` if that has no triangles.
     #[inline(never)]
     pub fn coarsest_piece(&self, leaf: Branch, is_small: &dyn Fn(i32) -> bool) -> Option<Piece<'a>> {

@@ -179,6 +179,30 @@ pub(crate) struct MeshletRange<'a> {
     pub first_face: usize,
 }
 
+/// The meshlets from some place on, and where the first of them starts in its mesh's arrays.
+pub(crate) struct MeshletCursor<'a> {
+    rest: &'a [Meshlet],
+    first_vertex: usize,
+    first_face: usize,
+}
+
+impl<'a> MeshletCursor<'a> {
+    /// Moves on to the meshlet that has `later` others after it.
+    #[inline(never)]
+    pub fn advance_to(&mut self, later: usize) -> Option<MeshletRange<'a>> {
+        let passed = self.rest.split_off(..self.rest.len().checked_sub(later + 1)?)?;
+        for meshlet in passed {
+            self.first_vertex += meshlet.vertices();
+            self.first_face += meshlet.triangles();
+        }
+        Some(MeshletRange {
+            meshlet: self.rest.first()?,
+            first_vertex: self.first_vertex,
+            first_face: self.first_face,
+        })
+    }
+}
+
 impl Header {
     pub const WORDS: usize = size_of::<Self>() / 4;
     pub const FINE: u8 = 1;
@@ -453,6 +477,12 @@ impl<'a, P: Precision> MeshArrays<'a, P> {
             (*vertices, *faces) = (*vertices + meshlet.vertices(), *faces + meshlet.triangles());
             Some(range)
         })
+    }
+
+    /// For a search that passes over most meshlets.
+    #[inline(always)]
+    pub fn cursor(&self) -> MeshletCursor<'a> {
+        MeshletCursor { rest: self.meshlets, first_vertex: 0, first_face: 0 }
     }
 
     #[inline(always)]

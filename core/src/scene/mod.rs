@@ -17,7 +17,7 @@ pub use sprite::{Form, Sheet, Sprite};
 pub use style::{Cull, Filter, Shading, Shadow, ToneMap, Wireframe, Wrap};
 
 use crate::math::Fx;
-pub use crate::pipeline::query::{Hit, Ray};
+pub use crate::pipeline::query::{Hit, Overlap, Ray};
 use crate::pixel::{Color, Format};
 
 /// Everything in one picture. Change any field between frames.

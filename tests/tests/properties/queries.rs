@@ -192,7 +192,10 @@ fn bounds_hold_every_vertex_and_are_those_of_the_turned_box() {
                 fixed(size * noise.next() / 4.0),
             );
             let expected = (0..scene.objects.len()).filter(|&index| scene.bounds_of(index).overlaps(probe));
-            prop_assert_eq!(scene.overlapping(probe).collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+            prop_assert_eq!(
+                scene.overlapping(probe).map(|overlap| overlap.object).collect::<Vec<_>>(),
+                expected.collect::<Vec<_>>()
+            );
         }
         Ok(())
     });

@@ -1,10 +1,10 @@
 //! The boxes of meshes, objects and scenes.
 
-use super::cast::Cube;
+use super::cast::lineage;
 use crate::asset::live::LiveData;
-use crate::asset::{Mesh, widen};
+use crate::asset::{Mesh, Meshlet, widen};
 use crate::math::scaled::{Affine, Matrix, Vector};
-use crate::math::{Bounds, Fx, Vec3, each};
+use crate::math::{Bounds, Vec3, each};
 use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::view::View;
 use crate::scene::{Object, Scene};
@@ -37,42 +37,19 @@ impl<'a, Objects: AsRef<[Object<'a>]>, Lights> Scene<Objects, Lights> {
         family.fold(Bounds::EMPTY, |all, member| all.union(own_bounds(objects, member)))
     }
 
-    /// The index of each visible object whose own box, as for [`Scene::bounds_of`], overlaps `bounds`.
-    pub fn overlapping<'s>(&'s self, bounds: Bounds) -> impl Iterator<Item = usize> + 's
-    where
-        'a: 's,
-    {
-        let objects = self.objects.as_ref();
-        (0..objects.len()).filter(move |&index| overlaps(objects, index, bounds))
-    }
-
     /// Whether object number `part` is object number `whole`, or one of its descendants.
     pub fn is_part_of(&self, part: usize, whole: usize) -> bool {
         descends(self.objects.as_ref(), part, whole)
     }
 }
 
-#[inline(never)]
-fn overlaps(objects: &[Object<'_>], index: usize, bounds: Bounds) -> bool {
-    let is_near =
-        |Cube { center, half }| half == Fx::MAX || Bounds::around(center, Vec3::splat(half)).overlaps(bounds);
-    Cube::around(objects, index, &|_| false).is_some_and(is_near)
-        && own_bounds(objects, index).overlaps(bounds)
-}
-
 /// Whether object number `member` is `ancestor`, or has it above itself.
-pub(super) fn descends(objects: &[Object<'_>], mut member: usize, ancestor: usize) -> bool {
-    while member > ancestor {
-        match objects.get(member).and_then(|object| object.parent) {
-            Some(parent) if (parent as usize) < member => member = parent as usize,
-            _ => return false,
-        }
-    }
-    member == ancestor
+fn descends(objects: &[Object<'_>], member: usize, ancestor: usize) -> bool {
+    lineage(objects, member).any(|(index, _)| index == ancestor)
 }
 
 /// In the world, without its children.
-fn own_bounds(objects: &[Object<'_>], index: usize) -> Bounds {
+pub(super) fn own_bounds(objects: &[Object<'_>], index: usize) -> Bounds {
     match (objects.get(index), Pose::of(objects, index, &View::from_point(Vec3::ZERO))) {
         (Some(object), Ok(Some(pose))) => mapped(grid_bounds(&object.mesh), &pose.map),
         _ => Bounds::EMPTY,
@@ -102,15 +79,19 @@ fn grid_bounds(mesh: &Mesh<'_>) -> Bounds {
         Some(Bounds { min: Vec3::from_bits(low), max: Vec3::from_bits(high) })
     }
     if let Some(level) = mesh.level() {
-        let root = level.bounds::<Fast>(level.root());
-        let halves = each!(|axis| root.half_length(axis, root.radius::<Fast>()));
-        return Bounds::around(Vec3::from_bits(root.center), Vec3::from_bits(halves));
+        return box_of(&level.bounds::<Fast>(level.root()));
     }
     of::<Fast>(mesh).or_else(|| of::<Fine>(mesh)).unwrap_or_default()
 }
 
+/// The box of a branch of a level, on its grid.
+pub(super) fn box_of(branch: &Meshlet) -> Bounds {
+    let halves = each!(|axis| branch.half_length(axis, branch.radius::<Fast>()));
+    Bounds::around(Vec3::from_bits(branch.center), Vec3::from_bits(halves))
+}
+
 /// The box around a box on the grid, once `map` has moved it.
-fn mapped(grid: Bounds, map: &Affine) -> Bounds {
+pub(super) fn mapped(grid: Bounds, map: &Affine) -> Bounds {
     if grid.is_empty() {
         return Bounds::EMPTY;
     }

@@ -1,5 +1,7 @@
 //! A ray against a whole scene.
 
+use core::iter::successors;
+
 use super::probe::Probe;
 use super::{Hit, Ray};
 use crate::math::scaled::saturating_shift;
@@ -36,7 +38,9 @@ impl<'a, Objects: AsRef<[Object<'a>]>, Lights> Scene<Objects, Lights> {
 
     /// The y of the first surface at or below `point`. [`Ray::down`] also gives its slope, and can ignore a player.
     pub fn ground_height(&self, point: Vec3) -> Option<Fx> {
-        self.raycast(Ray::down(point)).map(|hit| hit.point.y)
+        let (ray, objects) = (&Ray::down(point), self.objects.as_ref());
+        let probe = &mut Probe::new(ray);
+        nearest(objects, ray, probe, &|_| false).map(|_| point.y.saturating_sub(Fx::from_bits(probe.limit)))
     }
 }
 
@@ -45,17 +49,45 @@ pub(super) fn cast(objects: &[Object<'_>], ray: &Ray, ignore: &dyn Fn(usize) -> 
     if ray.direction == [0; 3] || ray.length.is_negative() {
         return None;
     }
-    let (mut probe, view, mut nearest) = (Probe::new(ray), View::from_point(ray.origin), None);
+    let probe = &mut Probe::new(ray);
+    let object = nearest(objects, ray, probe, ignore)?;
+    let distance = Fx::from_bits(probe.limit);
+    Some(Hit { object, point: ray.at(distance), normal: probe.normal(), distance })
+}
+
+/// The index of the object whose triangle `probe` ends at.
+#[inline(never)]
+fn nearest(
+    objects: &[Object<'_>],
+    ray: &Ray,
+    probe: &mut Probe,
+    ignore: &dyn Fn(usize) -> bool,
+) -> Option<usize> {
+    let (view, mut nearest) = (View::from_point(ray.origin), None);
     for (index, object) in objects.iter().enumerate() {
-        if Cube::around(objects, index, ignore).is_some_and(|cube| cube.may_touch(ray, &probe))
+        // A level has a better box of its own.
+        let is_near = if object.mesh.is_level() {
+            lineage(objects, index).all(|(index, _)| !ignore(index))
+        } else {
+            Cube::around(objects, index, ignore).is_some_and(|cube| cube.may_touch(ray, probe))
+        };
+        if is_near
             && let Ok(Some(pose)) = Pose::of(objects, index, &view)
             && probe.cast(&object.mesh, &pose.map, pose.mirrors, object.material.cull)
         {
             nearest = Some(index);
         }
     }
-    let (object, (distance, normal)) = (nearest?, probe.finish());
-    Some(Hit { object, point: ray.at(distance), normal, distance })
+    nearest
+}
+
+/// Object number `index` and then its ancestors, each with its index.
+pub(super) fn lineage<'o, 'a>(
+    objects: &'o [Object<'a>],
+    index: usize,
+) -> impl Iterator<Item = (usize, &'o Object<'a>)> {
+    let at = |index: usize| Some((index, objects.get(index)?));
+    successors(at(index), move |(_, object)| at(object.parent? as usize)).take(Pose::MAX_ANCESTORS + 1)
 }
 
 /// A loose box around an object in the world. It takes a tenth of the time of the object's pose.
@@ -68,12 +100,14 @@ pub(super) struct Cube {
 impl Cube {
     /// `None` if object number `index` has no triangles, or it or an ancestor is hidden or ignored.
     #[inline(never)]
-    pub fn around(objects: &[Object<'_>], mut index: usize, ignore: &dyn Fn(usize) -> bool) -> Option<Self> {
-        let mesh = &objects.get(index).filter(|object| object.mesh.meshlet_count() > 0)?.mesh;
+    pub fn around(objects: &[Object<'_>], index: usize, ignore: &dyn Fn(usize) -> bool) -> Option<Self> {
+        let mesh = &objects.get(index).filter(|object| !object.mesh.is_empty())?.mesh;
         let mut half = saturating_shift(1, mesh.reach_bits() + i32::from(mesh.exponent) + 16).max(1);
         let mut center = Vec3::ZERO;
-        for _ in 0..=Pose::MAX_ANCESTORS {
-            let object = objects.get(index).filter(|object| object.visible && !ignore(index))?;
+        for (index, object) in lineage(objects, index) {
+            if !object.visible || ignore(index) {
+                return None;
+            }
             // The cube is moved to the pivot, and grows by that much and then by the most that its axes stretch.
             let largest = |vector: Ints| vector.iter().fold(0, |most, part| part.saturating_abs().max(most));
             let axes = object.rotation.to_axis_bits();
@@ -83,12 +117,8 @@ impl Cube {
                 half = if half == i32::MAX { half } else { saturate((mul_wide(half, factor) >> bits) + 1) };
             }
             center = object.position;
-            match object.parent {
-                Some(parent) => index = parent as usize,
-                None => return Some(Self { center, half: Fx::from_bits(half) }),
-            }
         }
-        None
+        Some(Self { center, half: Fx::from_bits(half) })
     }
 
     /// False if the ray misses it, or reaches it only past the probe's limit.

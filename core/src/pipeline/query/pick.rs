@@ -39,6 +39,7 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
     let rows = i32::from(size[usize::from(quarter_turns.is_multiple_of(2))]).max(1);
     let to_view = camera.rotation.inverse_matrix();
     let to_world = if to_view.keeps_angles() { to_view.transposed() } else { inverse_direction(&to_view) };
+    let (sin, cos) = camera.half_fov();
     let (origin, sight) = if let Some(height) = camera.orthographic {
         let across = |halves: i32| quotient(mul_wide(height.to_bits(), halves), 2 * rows);
         (
@@ -46,7 +47,6 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
             Vector::from(&-Vec3::Z),
         )
     } else {
-        let (sin, cos) = camera.half_fov();
         (camera.position, Vector::new([right, up, -rows], 0).times(&Vector::new([sin, sin, cos], 0)))
     };
     let ray = Ray::along(origin, &to_world.apply(&sight));
@@ -56,7 +56,11 @@ fn ray_through(camera: &Camera, size: [u16; 2], quarter_turns: u8, pixel: [i32; 
         let is_unset = depth == Fx::ZERO || depth == Fx::MAX;
         if is_unset { depth } else { Fx::from_bits(quotient(i64::from(depth.to_bits()) << 30, slant)) }
     });
-    Ray { origin: ray.at(near), length: far.saturating_sub(near), ..ray }
+    // A pixel's width over its distance: 2 tan(fov / 2) / rows, times the slant.
+    let spread = ((sin >> 15) * (slant.min(1 << 30) >> 15).max(0)) / (rows * (cos >> 17)).max(1);
+    let spread = Fx::from_bits(if camera.orthographic.is_some() { 0 } else { spread });
+    let origin = if near == Fx::ZERO { origin } else { ray.at(near) };
+    Ray { origin, length: far.saturating_sub(near), spread, ..ray }
 }
 
 /// The inverse of `matrix`, times some number above zero.

@@ -1,7 +1,8 @@
 //! Rays, and what they hit.
 
+use crate::math::curves::inverse_root_table;
 use crate::math::scaled::{Matrix, Vector};
-use crate::math::wide::{mul_wide, saturate};
+use crate::math::wide::{dot_high, mul_fraction, mul_wide, saturate};
 use crate::math::{Fx, Ints, Vec3, each};
 
 /// A straight line from a point, for [`Scene::raycast`](crate::scene::Scene::raycast).
@@ -13,6 +14,7 @@ pub struct Ray {
     pub length: Fx,
     /// Of unit length with 30 fraction bits, or zero.
     pub(super) direction: Ints,
+    pub(super) spread: Fx,
 }
 
 /// Where a ray first meets a surface.
@@ -43,17 +45,24 @@ impl Ray {
 
     /// Straight down, along -y.
     pub const fn down(origin: Vec3) -> Self {
-        Self { origin, length: Fx::MAX, direction: [0, -1 << 30, 0] }
+        Self { origin, length: Fx::MAX, direction: [0, -1 << 30, 0], spread: Fx::ZERO }
     }
 
     pub(super) fn along(origin: Vec3, direction: &Vector) -> Self {
-        Self { origin, length: Fx::MAX, direction: direction.direction().unwrap_or_default() }
+        Self { direction: direction.direction().unwrap_or_default(), ..Self::down(origin) }
     }
 
     /// The same ray, but this long.
     #[must_use]
     pub const fn within(self, length: Fx) -> Self {
         Self { length, ..self }
+    }
+
+    /// Lets it meet the pieces of a level at a coarser level of detail, which is quicker: the one that a camera would
+    /// draw if its pixels were `spread` wide at a distance of 1. With 0, the default, it meets every triangle.
+    #[must_use]
+    pub const fn with_spread(self, spread: Fx) -> Self {
+        Self { spread, ..self }
     }
 
     /// Where it points, at length 1.
@@ -72,10 +81,15 @@ impl Ray {
     /// as well as any axis can.
     pub(super) fn axes(&self) -> Matrix {
         let ahead @ [x, y, z] = self.direction;
-        let right = if x | z == 0 { None } else { Vector::new([-z, 0, x], 0).direction() };
-        let right @ [right_x, _, right_z] = right.unwrap_or([1 << 30, 0, 0]);
+        let level = if x | z == 0 { [1 << 30, 0, 0] } else { Vector::new([-z, 0, x], 0).entries };
+        // The axes need not have one length. These two are a little under 1, so that no entry passes 2^30.
+        let square = dot_high(&level, &level) as u32;
+        let is_short = u32::from(square < 1 << 28);
+        let inverse = (inverse_root_table((square << (2 + 2 * is_short)).max(1 << 30)).saturating_sub(4))
+            >> (1 - is_short);
+        let right @ [right_x, _, right_z] = each!(|i| mul_fraction(level[i], inverse) * 2);
         let product = |a, b| (mul_wide(a, b) >> 30) as i32;
-        let level = (product(right_z, x) - product(right_x, z)).min(1 << 30);
-        Matrix { rows: [right, [-product(right_z, y), level, product(right_x, y)], ahead], exponent: -30 }
+        let up = [-product(right_z, y), product(right_z, x) - product(right_x, z), product(right_x, y)];
+        Matrix { rows: [right, up, ahead], exponent: -30 }
     }
 }

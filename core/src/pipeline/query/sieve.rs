@@ -1,0 +1,226 @@
+//! Tells quickly which boxes on a grid lie outside a box on other axes: a ray's, or the world's.
+
+use crate::asset::Meshlet;
+use crate::asset::level::{Branch, Level};
+use crate::math::scaled::{Affine, Matrix, shift};
+use crate::math::wide::saturate;
+use crate::math::{Ints, dot, each};
+use crate::{Fast, Precision};
+
+/// No vertex lies further than this from its grid's origin, in a sieve's units.
+pub(super) const REACH: i32 = 1 << 29;
+/// Covers the bits that a sieve drops.
+const ERROR: i32 = 3 << 14;
+/// A sieve's rows lack this many of a matrix's 30 bits.
+const ROW_SHIFT: i32 = 18;
+
+/// A box to look in, as one grid sees it.
+///
+/// Lengths count from the grid's origin, so that a distant mesh keeps its detail. Their unit suits the grid's size: it
+/// is 2^[`dropped_bits`] of what the grid's matrix gives.
+pub(super) struct Sieve {
+    axes: [Axis; 3],
+    /// Coordinates are shifted right by this, which leaves them 14 bits.
+    shift: u32,
+}
+
+struct Axis {
+    row: Ints,
+    /// The row without its signs.
+    sizes: Ints,
+    /// The box's ends, with room for [`ERROR`].
+    low: i32,
+    high: i32,
+}
+
+/// For a grid that reaches 2^`reach_bits`. Entries have 30 bits, a vertex can have one more than the reach, and there
+/// are three products.
+pub(super) fn dropped_bits(reach_bits: i32) -> i32 {
+    (reach_bits + 4).max(ROW_SHIFT)
+}
+
+impl Axis {
+    /// Where a box starts, unless it misses the range.
+    #[inline(always)]
+    fn start(&self, center: Ints, half: Ints) -> Option<i32> {
+        let (middle, spread) = (dot(self.row, center), dot(self.sizes, half));
+        (middle + spread >= self.low && middle - spread <= self.high).then_some(middle - spread)
+    }
+
+    /// At least the length of the row, and at most 16% more.
+    fn length(&self) -> i32 {
+        let [x, y, z] = self.sizes;
+        (x + y + z + x.max(y).max(z)) >> 1
+    }
+}
+
+impl Sieve {
+    /// `linear` takes the grid to the box's axes. The box's `ranges` on those lie within twice [`REACH`].
+    #[inline(never)]
+    pub fn new(linear: &Matrix, dropped: i32, ranges: &[[i32; 2]; 3]) -> Self {
+        let axes = each!(|axis| {
+            let row = each!(|i| (linear.rows[axis][i] + (1 << (ROW_SHIFT - 1))) >> ROW_SHIFT);
+            let [low, high] = ranges[axis];
+            Axis { row, sizes: each!(|i| row[i].abs() + 1), low: low - ERROR, high: high + ERROR }
+        });
+        Self { axes, shift: (dropped - ROW_SHIFT) as u32 & 31 }
+    }
+
+    /// Moves the box's far end on the last axis.
+    pub fn end_at(&mut self, end: i32) {
+        self.axes[2].high = end + ERROR;
+    }
+
+    /// About the most units in a step of a level's grid.
+    pub fn step(&self) -> i32 {
+        self.axes.iter().fold(0, |most, axis| most.max(axis.length()))
+    }
+
+    /// Takes meshlets off the front of `meshlets`, up to the first that may meet the box.
+    #[inline(always)]
+    pub fn next_inside<'a, P: Precision>(&self, meshlets: &mut &'a [Meshlet]) -> Option<&'a Meshlet> {
+        let Axis { row, low, high, .. } = self.axes[0];
+        let slab = Slab {
+            row,
+            low,
+            width: high.wrapping_sub(low),
+            length: self.axes[0].length(),
+            shift: self.shift,
+        };
+        loop {
+            let meshlet;
+            (meshlet, *meshlets) = slab.skip_outside::<P>(meshlets).split_first()?;
+            if self.meets(meshlet, meshlet.radius::<P>()) {
+                return Some(meshlet);
+            }
+        }
+    }
+
+    /// False if a meshlet's box lies outside.
+    #[inline(never)]
+    pub fn meets(&self, meshlet: &Meshlet, radius: i32) -> bool {
+        let center = each!(|i| meshlet.center[i] >> self.shift);
+        let half = each!(|i| ((radius >> self.shift >> 5) + 1) * meshlet.half_side(i));
+        self.axes.iter().rev().all(|axis| axis.start(center, half).is_some())
+    }
+
+    /// Where a branch's box starts on the last axis, or `i32::MAX` if it lies outside.
+    #[inline(never)]
+    fn entry(&self, level: &Level<'_>, branch: Branch) -> i32 {
+        let bounds = level.bounds::<Fast>(branch);
+        let half = each!(|i| bounds.half_length(i, bounds.radius::<Fast>()));
+        let start = |axis: usize| self.axes[axis].start(bounds.center, half);
+        start(0).and_then(|_| start(1)).and_then(|_| start(2)).unwrap_or(i32::MAX)
+    }
+}
+
+/// A sieve's first axis. Most meshlets are told by their sphere on that alone.
+struct Slab {
+    row: Ints,
+    low: i32,
+    width: i32,
+    length: i32,
+    shift: u32,
+}
+
+impl Slab {
+    /// It is a function of its own, so that its few values stay in registers.
+    #[inline(never)]
+    fn skip_outside<'a, P: Precision>(&self, mut meshlets: &'a [Meshlet]) -> &'a [Meshlet] {
+        let shift = self.shift & 31;
+        while let [meshlet, rest @ ..] = meshlets {
+            let middle = dot(self.row, each!(|i| meshlet.center[i] >> shift)) - self.low;
+            let spread = (meshlet.radius::<P>() >> shift) * self.length;
+            if middle + spread >= 0 && middle - spread <= self.width {
+                break;
+            }
+            meshlets = rest;
+        }
+        meshlets
+    }
+}
+
+/// Converts between a sieve's lengths and the world's, which are the bits of an `Fx`.
+pub(super) struct Ruler {
+    /// Where the grid's origin is in the world.
+    origin: [i64; 3],
+    /// A unit is 2^this of the world's.
+    pub unit_bits: i32,
+}
+
+/// `value · 2^by`, held within ±2^62.
+#[inline(never)]
+fn wide_shift(value: i64, by: i32) -> i64 {
+    if by < 0 {
+        return value >> (-by).min(63);
+    }
+    let most = (1 << 62) >> by.min(62);
+    value.max(-most).min(most) << by.min(62)
+}
+
+impl Ruler {
+    /// `map` takes the grid to the sieve's axes.
+    pub fn new(map: &Affine, dropped: i32) -> Self {
+        Self {
+            origin: map.offset.entries.map(|entry| wide_shift(entry.into(), map.offset.exponent + 16)),
+            unit_bits: map.linear.exponent + dropped + 16,
+        }
+    }
+
+    /// A place on an axis in the sieve's units, within ±[`REACH`].
+    #[inline(never)]
+    pub fn to_sieve(&self, axis: usize, place: i32) -> i32 {
+        saturate(wide_shift(i64::from(place) - self.origin[axis % 3], -self.unit_bits)).clamp(-REACH, REACH)
+    }
+
+    /// The nearest place in the world.
+    pub fn to_world(&self, axis: usize, place: i32) -> i32 {
+        saturate(self.origin[axis].saturating_add((wide_shift(place.into(), self.unit_bits + 1) + 1) >> 1))
+    }
+
+    /// One step of `Fx`, or a 128th of the reach if that is less.
+    pub fn step(&self) -> i32 {
+        shift(1, (-self.unit_bits).min(22))
+    }
+}
+
+/// A walk to the pieces of a level that pass a sieve, from low to high on its last axis.
+pub(super) struct Pieces<'a> {
+    pub level: Level<'a>,
+    /// Its end may come nearer on the way.
+    pub sieve: Sieve,
+    waiting: heapless::Vec<(Branch, i32), { Level::MAX_DEPTH }>,
+}
+
+impl<'a> Pieces<'a> {
+    #[inline(always)]
+    pub fn new(level: Level<'a>, sieve: Sieve) -> Self {
+        let mut pieces = Self { level, sieve, waiting: heapless::Vec::new() };
+        _ = pieces.waiting.push((level.root(), pieces.sieve.entry(&level, level.root())));
+        pieces
+    }
+}
+
+impl Iterator for Pieces<'_> {
+    /// A leaf, and where its box starts on the last axis.
+    type Item = (Branch, i32);
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut next = self.waiting.pop()?;
+        loop {
+            if next.1 > self.sieve.axes[2].high {
+                next = self.waiting.pop()?;
+                continue;
+            }
+            let Some(halves) = next.0.halves() else { return Some(next) };
+            let [first, second] = each!(|i in 0, 1| (halves[i], self.sieve.entry(&self.level, halves[i])));
+            let later;
+            (next, later) = if first.1 <= second.1 { (first, second) } else { (second, first) };
+            if later.1 != i32::MAX {
+                // The tree is no deeper than the list is long.
+                _ = self.waiting.push(later);
+            }
+        }
+    }
+}
