@@ -6,6 +6,7 @@
 
 mod bounds;
 mod cast;
+mod crossing;
 mod overlap;
 mod pick;
 mod probe;

@@ -3,11 +3,12 @@
 //! Points are projected onto the ray's axes, where z runs along the ray, and x and y across it. Lengths are in the
 //! units of a [`Sieve`].
 
+use super::crossing::{interpolate, is_clear_miss, weights};
 use super::sieve::{REACH, Sieve};
 use crate::asset::live::LiveData;
 use crate::asset::{Face, Mesh, MeshletData, widen};
 use crate::math::scaled::{Matrix, saturating_shift, shift};
-use crate::math::wide::{dot_high, leading_zeros, mul_wide, quotient};
+use crate::math::wide::dot_high;
 use crate::math::{Ints, dot, each};
 use crate::{Fast, Fine, Precision};
 
@@ -136,43 +137,17 @@ impl<'a> Search<'a> {
             }
             // In quarters, so that differences fit.
             let points = each!(|i| [(products[face.index(i)] >> 2) - (x >> 2), (heights[i] >> 2) - (y >> 2)]);
-            let Some(shares) = self.shares(&points, slack >> 2) else { continue };
+            if is_clear_miss(&points, slack >> 2) {
+                continue;
+            }
+            let Some(weights) = weights(&points, slack >> 2, self.hidden_side) else { continue };
             let depths = self.short_rows[2].times_three::<P>([a, b, c]).map(|depth| depth >> excess);
-            let rises = [1, 2].map(|i| mul_wide(shares[i], depths[i] - depths[0]));
-            let z = quotient(rises[0] + rises[1], shares[0] + shares[1] + shares[2])
-                .saturating_add(depths[0] + dot_high(&self.rows[2], &center));
+            let z = interpolate(&depths, &weights) + dot_high(&self.rows[2], &center);
             if (self.beam.span[0]..=self.beam.span[1]).contains(&z) {
                 (self.beam.span[1], self.nearest) = (z, Some([a, b, c].map(widen)));
                 self.sieve.end_at(z);
             }
         }
-    }
-
-    /// How near the origin is to each corner of a triangle, at some scale. `None` if it lies more than `slack` outside,
-    /// or the face is culled.
-    #[inline(never)]
-    fn shares(&self, corners: &[[i32; 2]; 3], slack: i32) -> Option<Ints> {
-        let edge = |corner: usize| (&corners[(corner + 1) % 3], &corners[(corner + 2) % 3]);
-        // Twice the area between the origin and the edge opposite each corner.
-        let weights = each!(|i| {
-            let (a, b) = edge(i);
-            mul_wide(a[0], b[1]) - mul_wide(a[1], b[0])
-        });
-        let area = weights[0] + weights[1] + weights[2];
-        if area == 0 || area.signum() as i32 == self.hidden_side {
-            return None;
-        }
-        let (weights, area) = (if area < 0 { weights.map(|weight| -weight) } else { weights }, area.abs());
-        // A face that is seen edge-on gets less slack, or the ray would meet its plane far from the face.
-        let is_outside = |i: usize| {
-            let (a, b) = edge(i);
-            let length = (a[0] - b[0]).abs().saturating_add((a[1] - b[1]).abs());
-            weights[i] < 0 && (-weights[i] > area >> 4 || -weights[i] > mul_wide(length, slack))
-        };
-        (!(0..3).any(is_outside)).then(|| {
-            let excess = 32 - leading_zeros((area >> 29) as u32);
-            weights.map(|weight| (weight >> (excess & 63)) as i32)
-        })
     }
 }
 
