@@ -52,13 +52,15 @@ pub enum Error {
         /// The index of the object.
         object: usize,
     },
-    /// An actor's model has no such thing.
+    /// An actor's model, a pack's library or a scene has no such thing.
     Missing(Missing),
+    /// A scene has no room to spawn a model in: too few spare [`Buffer::Objects`] or [`Buffer::Extents`].
+    SceneFull(Buffer),
     /// The scene needs drawing code that the renderer was not told to link.
     StyleNotLinked(#[cfg_attr(feature = "defmt", defmt(Debug2Format))] Styles),
 }
 
-/// What an [`Actor`](crate::animation::Actor) was asked for.
+/// What an [`Actor`](crate::animation::Actor) or a [`Pool`](crate::scene::Pool) was asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
@@ -69,6 +71,10 @@ pub enum Missing {
     Part,
     /// A part's morph target.
     MorphTarget,
+    /// A model of the library.
+    Model,
+    /// An object of the scene.
+    Object,
 }
 
 /// A slice that the caller lends.
@@ -199,7 +205,11 @@ impl Display for Error {
                 Missing::Clip => "the model has no such clip",
                 Missing::Part => "the model has no such part",
                 Missing::MorphTarget => "the part has no such morph target",
+                Missing::Model => "the pack's library has no such model",
+                Missing::Object => "the scene has no such object, or it has been removed",
             }),
+            Self::SceneFull(Buffer::Extents) => f.write_str("the scene is full: it needs more `spare_meshlets`"),
+            Self::SceneFull(_) => f.write_str("the scene is full: it needs more `spare_objects`"),
             Self::StyleNotLinked(styles) => {
                 write!(f, "the scene needs styles that are not linked: {styles:?}")
             }

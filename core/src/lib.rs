@@ -11,6 +11,8 @@
 //! | move things | [`scene::Object`], [`math::Rotation`], [`scene::Camera`] |
 //! | draw live data, or a file too big for RAM | [`live`] |
 //! | play clips, and move a model's parts | [`animation`] |
+//! | ask what is under a pixel, or where the ground is | [`Renderer::pick`], [`scene::Scene::raycast`] |
+//! | add and remove models | [`scene::Scene::spawn`] |
 //! | send only what changed | [`Changes`] |
 //! | write a shader | [`shader`] |
 //! | read OBJ and PNM files on the device | [`parse::load`] |

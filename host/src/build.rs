@@ -189,6 +189,12 @@ impl Bake {
         self
     }
 
+    /// Counts this many `spare_objects` of `include_pack!` against [`ram`](Bake::ram).
+    pub fn spare_objects(mut self, count: usize) -> Self {
+        self.budget.spare_objects = count;
+        self
+    }
+
     /// Bakes the pack for `include_pack!(mod name)`, and has Cargo bake it again when an input changes.
     /// A failure fails the build, with its file, line and cause.
     pub fn save(&self, name: &str) {

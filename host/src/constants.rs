@@ -4,12 +4,19 @@ use std::fmt::Write;
 
 use fixel::pack::{Named, Pack};
 
-/// The source of the modules `object`, `part` and `clip`, which `include_pack!` puts beside `PACK`.
+/// The source of the modules `object`, `model`, `part` and `clip`, which `include_pack!` puts beside `PACK`.
 ///
 /// A name from a file reaches it only as ASCII letters, digits and underscores.
 pub fn source(pack: &Pack<'_>) -> String {
     let modules = [
         (Named::Object, "object", "The index of each object that has a name.", "usize", ""),
+        (
+            Named::Model,
+            "model",
+            "The models of the library.",
+            "super::ModelName",
+            "super::ModelName::numbered",
+        ),
         (Named::Part, "part", "The parts of the models.", "super::PartName", "super::PartName::numbered"),
         (Named::Clip, "clip", "The clips of the models.", "super::ClipName", "super::ClipName::numbered"),
     ];

@@ -7,6 +7,7 @@ use crate::asset::after;
 use crate::error::{Missing, Value};
 use crate::math::{Fx, Rotation, Vec3};
 use crate::pack::{Pack, Section};
+use crate::scene::Handle;
 
 /// The name of a clip. It serves every model of its pack that has a clip of that name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +87,8 @@ pub struct Actor<'a> {
     pub(super) section: &'a [u32],
     pub(super) record: &'a ActorRecord,
     pub(super) object: u32,
+    /// The spawned copy that it is for, if any.
+    pub(crate) copy: Option<Handle>,
     /// The clip, and the one that is blended in.
     playing: [Playback<'a>; 2],
     /// That of the second clip, from 0 to 1.
@@ -167,6 +170,7 @@ impl<'a> Actor<'a> {
             section,
             record,
             object,
+            copy: None,
             playing,
             share,
             fade_rate,

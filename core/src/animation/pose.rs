@@ -8,7 +8,7 @@ use crate::asset::after;
 use crate::error::Buffer;
 use crate::math::scaled::saturating_shift;
 use crate::math::{Fx, Rotation, Vec3};
-use crate::scene::{Object, SceneOf};
+use crate::scene::{Light, Object, Scene, SceneOf};
 use crate::{Changes, Error, Plan, Precision, Rect};
 
 impl<'a, const OBJECTS: usize, const LIGHTS: usize> SceneOf<'a, OBJECTS, LIGHTS> {
@@ -35,14 +35,18 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
     ///
     /// # Errors
     /// As there.
-    pub fn update_posed<'b, 'c: 'b, P: Precision, const N: usize, const L: usize>(
+    pub fn update_posed<'b, 'c: 'b, P: Precision>(
         &mut self,
-        scene: &SceneOf<'a, N, L>,
+        scene: &Scene<impl AsRef<[Object<'a>]>, impl AsRef<[Light]>>,
         actors: impl IntoIterator<Item = &'b Actor<'c>>,
         plan: &Plan<'_, P>,
     ) -> Result<Rect, Error> {
         // Posed meshes last for one frame, and cannot be remembered. A stamp of the pose goes into the pivot instead.
-        let mut stamped = scene.clone();
+        let too_many = Error::TooSmall { buffer: Buffer::Objects, needed: scene.objects.as_ref().len() };
+        let objects =
+            heapless::Vec::<_, OBJECTS>::from_slice(scene.objects.as_ref()).map_err(|_| too_many)?;
+        let mut stamped =
+            Scene { camera: scene.camera, objects, lights: scene.lights.as_ref(), look: scene.look };
         for actor in actors {
             let [x, y] = actor.stamp();
             let carried = actor.attachments().map(|(attachment, _)| attachment.object);

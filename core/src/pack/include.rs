@@ -31,6 +31,8 @@ use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 /// | --- | --- | --- |
 /// | `rows` | the build script's, or 16 | the height of a band |
 /// | `styles` | none | [`Styles`](crate::Styles) to link besides the pack's, for looks that the program sets |
+/// | `spare_objects` | none | room to [spawn](crate::scene::Scene::spawn) this many objects. The scene is then a [`PoolScene`](crate::scene::PoolScene), and there is no `SCENE` |
+/// | `spare_meshlets` | enough for any mix of models | the meshlets that those may have in all. Each takes RAM |
 ///
 /// | In the module | |
 /// | --- | --- |
@@ -41,8 +43,8 @@ use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 /// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
-/// | `object::SHIP`, `part::RUDDER`, `clip::ROLL` | a constant for each name, if a build script baked the pack |
-/// | `object("ship")`, `part(..)`, `clip(..)` | the same for any pack. They panic on a wrong name, so call them in a `const` |
+/// | `object::SHIP`, `model::BUOY`, `part::RUDDER`, `clip::ROLL` | a constant for each name, if a build script baked the pack |
+/// | `object("ship")`, `model(..)`, `part(..)`, `clip(..)` | the same for any pack. They panic on a wrong name, so call them in a `const` |
 /// | `actors()` | an [`Actor`](crate::animation::Actor) for each object that has an `animation` |
 /// | `POSE_WORDS` | the length of the storage for [`animation`](crate::animation) |
 /// | `Precision` | [`Fast`], [`Wide`] or [`Fine`] |
@@ -51,7 +53,10 @@ use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 /// damage anywhere in the pack fails the build.
 #[macro_export]
 macro_rules! include_pack {
-    ($visibility:vis mod $name:ident $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(,)?) => {
+    (
+        $visibility:vis mod $name:ident $(, rows = $rows:expr)? $(, styles = $styles:expr)?
+        $(, spare_objects = $spare:expr $(, spare_meshlets = $meshlets:expr)?)? $(,)?
+    ) => {
         $crate::include_pack!(
             $visibility mod $name = concat!(
                 env!("OUT_DIR", "no build script has baked a pack: call fixel_host::build::Bake in build.rs"),
@@ -64,6 +69,7 @@ macro_rules! include_pack {
                 $crate::pack::include::rows(option_env!(concat!("FIXEL_ROWS_", stringify!($name))))
             ][0]
             $(, styles = $styles)?
+            $(, spare_objects = $spare $(, spare_meshlets = $meshlets)?)?
             , copied_words = [
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_START_", stringify!($name)))),
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_LEN_", stringify!($name))))
@@ -73,8 +79,9 @@ macro_rules! include_pack {
     };
     (
         $visibility:vis mod $name:ident = $path:expr
-        $(, rows = $rows:expr)? $(, styles = $styles:expr)? $(, copied_words = $copied:expr)?
-        $(, constants = $constants:expr)? $(,)?
+        $(, rows = $rows:expr)? $(, styles = $styles:expr)?
+        $(, spare_objects = $spare:expr $(, spare_meshlets = $meshlets:expr)?)?
+        $(, copied_words = $copied:expr)? $(, constants = $constants:expr)? $(,)?
     ) => {
         /// A baked scene, and all that drawing it takes.
         #[allow(dead_code, unused_imports)]
@@ -102,25 +109,22 @@ macro_rules! include_pack {
             /// Draws in the pack's size and format.
             pub const RENDERER: $crate::Renderer<Precision> =
                 $crate::Renderer::with_styles::<LINKED_STYLES>(PACK.width(), PACK.height(), PACK.format());
-            /// The extents that a frame takes.
-            pub const EXTENTS: usize = PACK.extent_count();
             /// The entries in a band's colour buffer.
             pub const COLOR_LEN: usize = RENDERER.color_len(BAND_ROWS);
             /// The entries in a band's depth buffer.
             pub const DEPTH_LEN: usize = RENDERER.depth_len(BAND_ROWS);
-            /// Holds the pack's objects and lights.
-            pub type Scene = $crate::scene::SceneOf<'static, { PACK.object_count() }, { PACK.light_count() }>;
             /// What a frame works in, besides colour and depth.
             pub type Scratch = $crate::Scratch<Precision, [$crate::Extent; EXTENTS]>;
             /// Scratch, colour and depth.
             pub type Memory = $crate::Memory<Precision, EXTENTS, COLOR_LEN, DEPTH_LEN>;
             /// Tells what changed from one frame to the next.
-            pub type Changes = $crate::Changes<'static, { PACK.object_count() }, { PACK.light_count() }>;
+            pub type Changes = $crate::Changes<'static, SCENE_LEN, { PACK.light_count() }>;
 
             /// The words that `Scene::posed` takes for the objects that move.
             pub const POSE_WORDS: usize = PACK.pose_words();
 
             use $crate::animation::{Clip as ClipName, Part as PartName};
+            use $crate::pack::Model as ModelName;
             $(include!($constants);)?
 
             /// The actor of each object that has an `animation` in the scene file, in their order.
@@ -136,6 +140,11 @@ macro_rules! include_pack {
                 PACK.find_object(name).expect("no object has this name")
             }
 
+            /// The same for a model of the library.
+            pub const fn model(name: &str) -> ModelName {
+                PACK.find_model(name).expect("the library has no model of this name")
+            }
+
             /// The same for a part.
             pub const fn part(name: &str) -> PartName {
                 PACK.find_part(name).expect("no model has a part of this name")
@@ -146,20 +155,14 @@ macro_rules! include_pack {
                 PACK.find_clip(name).expect("no model has a clip of this name")
             }
 
-            /// The scene, if it is small enough for the compiler to read.
-            #[allow(long_running_const_eval)]
-            pub const SCENE: ::core::option::Option<Scene> = $crate::pack::include::scene(&PACK);
+            $crate::scene_items!($($spare $(, $meshlets)?)?);
 
             /// The scene as it was baked.
             ///
             /// # Errors
             /// The pack is damaged.
             pub fn scene() -> ::core::result::Result<Scene, $crate::Error> {
-                let mut scene = if const { $crate::pack::include::is_small(&PACK) } {
-                    SCENE.ok_or($crate::Error::Damaged)
-                } else {
-                    Scene::from_pack(&PACK)
-                };
+                let mut scene = read_scene();
                 if COPIED[1] > 0 {
                     for scene in scene.iter_mut() {
                         $crate::pack::copy::use_copy(&mut scene.objects, &PACK, COPIED[0], &COPIED_WORDS);
@@ -167,6 +170,45 @@ macro_rules! include_pack {
                 }
                 scene
             }
+        }
+    };
+}
+
+/// What an included pack's scene is: one that holds the pack's objects, or one with a pool.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! scene_items {
+    () => {
+        const SCENE_LEN: usize = PACK.object_count();
+        /// The extents that a frame takes.
+        pub const EXTENTS: usize = PACK.extent_count();
+        /// Holds the pack's objects and lights.
+        pub type Scene = $crate::scene::SceneOf<'static, SCENE_LEN, { PACK.light_count() }>;
+
+        /// The scene, if it is small enough for the compiler to read.
+        #[allow(long_running_const_eval)]
+        pub const SCENE: ::core::option::Option<Scene> = $crate::pack::include::scene(&PACK);
+
+        #[inline(always)]
+        fn read_scene() -> ::core::result::Result<Scene, $crate::Error> {
+            if const { $crate::pack::include::is_small(&PACK) } {
+                SCENE.ok_or($crate::Error::Damaged)
+            } else {
+                Scene::from_pack(&PACK)
+            }
+        }
+    };
+    ($spare:expr $(, $meshlets:expr)?) => {
+        const SCENE_LEN: usize = PACK.pool_len($spare);
+        const SPAWNED_MESHLETS: usize = [$($meshlets,)? PACK.most_meshlets($spare)][0];
+        /// The extents that a frame takes, however full the scene is.
+        pub const EXTENTS: usize = PACK.pool_extent_count($spare, SPAWNED_MESHLETS);
+        /// Holds the pack's placed objects and its lights, and has room to spawn models.
+        pub type Scene = $crate::scene::PoolScene<'static, SCENE_LEN, { PACK.light_count() }>;
+
+        #[inline(always)]
+        fn read_scene() -> ::core::result::Result<Scene, $crate::Error> {
+            Scene::with_room(&PACK, SPAWNED_MESHLETS)
         }
     };
 }

@@ -7,6 +7,7 @@
 pub mod copy;
 #[doc(hidden)]
 pub mod include;
+pub(crate) mod library;
 mod look;
 mod names;
 mod records;
@@ -14,6 +15,7 @@ mod section;
 mod units;
 mod version_1;
 
+pub use library::Model;
 #[doc(hidden)]
 pub use look::look_section;
 #[doc(hidden)]
@@ -232,6 +234,12 @@ impl<'a> Pack<'a> {
         (0..pack.light_count()).map(move |index| pack.light(index))
     }
 
+    pub(crate) fn light_list<const LIGHTS: usize>(&self) -> Result<heapless::Vec<Light, LIGHTS>, Error> {
+        let too_many = Error::TooSmall { buffer: Buffer::Lights, needed: self.light_count() };
+        let mut list = heapless::Vec::new();
+        self.lights().try_for_each(|light| list.push(light?).map_err(|_| too_many)).map(|()| list)
+    }
+
     /// The objects, or [`Error::Damaged`].
     pub fn objects(&self) -> impl Iterator<Item = Result<Object<'a>, Error>> + use<'a> {
         let pack = *self;
@@ -276,10 +284,7 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> SceneOf<'a, OBJECTS, LIGHTS>
             let too_many = Error::TooSmall { buffer: Buffer::Objects, needed: pack.object_count() };
             scene.objects.push(object?).map_err(|_| too_many)?;
         }
-        for light in pack.lights() {
-            let too_many = Error::TooSmall { buffer: Buffer::Lights, needed: pack.light_count() };
-            scene.lights.push(light?).map_err(|_| too_many)?;
-        }
+        scene.lights = pack.light_list()?;
         Ok(scene)
     }
 }

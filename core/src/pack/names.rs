@@ -3,7 +3,7 @@
 //! The section is a list of entries. Each is a word with the kind in its low byte and the length of the name above
 //! that, a word with the number that the name stands for, and the name in UTF-8, padded to whole words.
 
-use super::{Pack, Section};
+use super::{Model, Pack, Section};
 use crate::animation::{Clip, Part};
 
 /// What a name is for. Each number is stored in packs.
@@ -16,6 +16,8 @@ pub enum Named {
     Part = 1,
     /// A [`Clip`].
     Clip = 2,
+    /// A [`Model`].
+    Model = 3,
 }
 
 /// Takes an entry off the front of `words`: its kind, its number and its name.
@@ -53,6 +55,11 @@ impl<'a> Pack<'a> {
     /// The index of the object that has this `name` in the scene file.
     pub const fn find_object(&self, name: &str) -> Option<usize> {
         if let Some(index) = self.find(Named::Object, name) { Some(index as usize) } else { None }
+    }
+
+    /// The model of the library that has this `name` in the scene file.
+    pub const fn find_model(&self, name: &str) -> Option<Model> {
+        if let Some(index) = self.find(Named::Model, name) { Some(Model(index)) } else { None }
     }
 
     /// The part of this name, if any model has one.

@@ -4,7 +4,8 @@ use core::hint::black_box;
 
 use fixel::asset::Mesh;
 use fixel::math::{Angle, Bounds, Quat, Rotation, Vec3};
-use fixel::scene::{Camera, Light, Object, Ray, Scene};
+use fixel::pack::Pack;
+use fixel::scene::{Camera, Light, Object, Pool, PoolScene, Ray, Scene, Slot};
 use fixel::{Fast, Plan, Renderer};
 
 use crate::any;
@@ -29,7 +30,20 @@ fn query() {
     black_box((any::<Renderer<Fast>>().pick(&scene, any()), any::<&Plan<'_, Fast>>().pick(any())));
 }
 
+fn spawn() -> Option<()> {
+    let mut scene = PoolScene::<4, 2>::with_room(&any(), any()).ok()?;
+    let scene = black_box(&mut scene);
+    black_box((scene.spawn(any()).ok(), scene.spawn_on(any(), any()).ok(), scene.remove(any())));
+    black_box(scene.get_mut(any()));
+    black_box(scene.part_mut(any(), any()));
+    black_box((scene.spawned().last(), scene.get(any()), any::<Pack<'_>>().find_model(any())));
+    black_box(scene.posed([&scene.actor(any()).ok()?], any()).ok());
+    black_box(Pool::new(&any(), any::<&mut [Object<'_>]>(), any::<&mut [Slot]>(), any()).ok());
+    None
+}
+
 pub fn run() {
+    spawn();
     calculate();
     query();
 }

@@ -8,6 +8,7 @@ mod compile;
 mod fit;
 mod hierarchy;
 mod level;
+mod library;
 mod meshes;
 mod optimize;
 mod overdraw;
@@ -126,6 +127,7 @@ fn bake_in<P: Precision>(
     let sections = animation::sections(world, &assets, &scene.objects)?;
     // Whatever the chip would refuse is refused here.
     renderer.plan(&scene, &mut vec![fixel::Extent::EMPTY; scene.extent_count()])?;
+    let library = (fixel::pack::Section::Library, library::section(world, &mut scene.objects));
     let mut head = Vec::new();
     fixel::pack::write_head(&renderer, &scene, placement.units, &assets.words, &mut |word| head.push(word))?;
     let look = fixel::pack::look_section(&scene.look);
@@ -134,7 +136,7 @@ fn bake_in<P: Precision>(
     if let Some(look) = look {
         fixel::pack::write_section(&mut words, fixel::pack::Section::Look, &look)?;
     }
-    for (kind, section) in sections.iter().filter(|(_, section)| !section.is_empty()) {
+    for (kind, section) in sections.iter().chain([&library]).filter(|(_, section)| !section.is_empty()) {
         fixel::pack::write_section(&mut words, *kind, section)?;
     }
     Ok((Baked { words, why_fine: None }, rounding))

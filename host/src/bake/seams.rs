@@ -73,8 +73,11 @@ pub(super) fn closed(world: &World, bits: i32) -> Cow<'_, World> {
     let sizes: Vec<f64> = world.objects.iter().map(size).collect();
     let tolerance = SAME * sizes.iter().copied().filter(|size| size.is_normal()).fold(f64::MAX, f64::min);
     let mut points = Points { tolerance, cells: HashMap::default(), list: Vec::new() };
-    for (object, number) in
-        world.objects.iter().zip(0..).filter(|(object, _)| object.detail.levels.is_empty())
+    for (object, number) in world
+        .objects
+        .iter()
+        .zip(0..)
+        .filter(|(object, _)| object.detail.levels.is_empty() && !object.in_library)
     {
         let to_world = object.to_world(0.0);
         object.model.positions().for_each(|position| points.add(to_world.transform_point3(position), number));

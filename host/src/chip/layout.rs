@@ -40,11 +40,13 @@ pub struct Budget {
     pub rows: Option<u16>,
     /// 2 if one band is sent while the next is drawn.
     pub color_buffers: u8,
+    /// The room for spawned objects that `include_pack!` is given.
+    pub spare_objects: usize,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { chip: None, ram: None, rows: None, color_buffers: 1 }
+        Self { chip: None, ram: None, rows: None, color_buffers: 1, spare_objects: 0 }
     }
 }
 
@@ -132,9 +134,21 @@ impl Budget {
         })
     }
 
+    /// What a pool takes beyond the pack's own objects and extents, with the stack for two copies of the scene.
+    fn spare_bytes(&self, pack: &Pack<'_>) -> usize {
+        use fixel::scene::{Object, Slot};
+        let (spare, copies) = (self.spare_objects.min(1 << 16), if self.chip.is_some() { 3 } else { 1 });
+        let (len, extents) = (pack.pool_len(spare), pack.pool_extent_count(spare, pack.most_meshlets(spare)));
+        copies * (len.saturating_sub(pack.object_count()) * size_of::<Object<'_>>() + len * size_of::<Slot>())
+            + extents.saturating_sub(pack.extent_count()) * size_of::<fixel::Extent>()
+    }
+
     /// What takes RAM in bands of `rows`, before anything is copied from flash.
     fn drawing(&self, pack: &Pack<'_>, rows: u16) -> Vec<(String, usize)> {
         let mut ram = drawing_ram(pack, rows, self.color_buffers.into());
+        if self.spare_objects > 0 {
+            ram.push(("spare objects".into(), self.spare_bytes(pack)));
+        }
         if self.chip.is_some() {
             let effects = [Styles::FOG, Styles::TRANSLUCENT, Styles::OUTLINE]
                 .map(|style| pack.styles().contains(style));

@@ -63,6 +63,7 @@ impl<'a> Mesh<'a> {
             .objects
             .iter()
             .enumerate()
+            .filter(|(_, object)| !object.in_library)
             .flat_map(|(index, object)| object.placements().iter().map(move |&one| (index, object, one)));
         for (index, object, placement) in copies {
             let to_world = super::pose::to_world(&world.objects, index, turn) * placement;

@@ -236,6 +236,8 @@ pub struct Object {
     pub motion: Motion,
     /// Its levels of detail, its budget, and its copies.
     pub detail: Detail,
+    /// It is not drawn until a program spawns it. So it is with all of its descendants.
+    pub in_library: bool,
 }
 
 impl Object {

@@ -76,7 +76,7 @@ impl World {
     pub fn duration(&self) -> Option<f64> {
         let duration =
             |object: &Object| Some(object.model.rig.as_ref()?.clips[object.motion.animation?].duration());
-        self.objects.iter().filter_map(duration).reduce(f64::max)
+        self.objects.iter().filter(|object| !object.in_library).filter_map(duration).reduce(f64::max)
     }
 }
 
@@ -135,6 +135,7 @@ impl Stage {
             Object { name, parent, motion, ..place(cut.map_or(&model, |cut| &cut.body).clone()) };
         if let Some(parent) = parent {
             let carrier = &self.objects[parent.object];
+            object.in_library = carrier.in_library;
             let origin = carrier
                 .model
                 .rig
@@ -155,6 +156,7 @@ impl Stage {
                 pivot: DVec3::ZERO,
                 name: Some(format!("{owner}{}", piece.name)),
                 parent: Some(parent),
+                in_library: object.in_library,
                 ..place(piece.model.clone())
             };
             self.pieces.push((new, piece.parent.is_some()));

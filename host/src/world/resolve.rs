@@ -184,6 +184,7 @@ pub(super) fn place(
     let detail = super::Detail::of(entry, scene_style);
     Object {
         detail,
+        in_library: entry.library.unwrap_or_default(),
         model,
         position: vector(entry.position),
         axes,

@@ -9,6 +9,7 @@ mod fitting;
 mod formats;
 mod frames;
 mod graphics;
+mod library;
 mod motion;
 mod optimizer;
 mod stm32;

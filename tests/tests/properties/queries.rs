@@ -2,23 +2,24 @@
 
 use std::cell::Cell;
 
+use fixel::live::{ColorRamp, HeightField};
 use fixel::math::{Bounds, Fx, Vec3, fx};
 use fixel::pack::Units;
 use fixel::pixel::Format;
-use fixel::scene::{Cull, Object, Ray};
+use fixel::scene::{Camera, Cull, Object, Overlap, Ray, Scene};
 use fixel::{Extent, Fast, Fine, Rect, Renderer, Workspace};
 use fixel_host::render::{HeapScene, scene_of};
-use fixel_host::world::World;
-use glam::{DMat3, DVec3};
+use fixel_host::world::{Copies, World};
+use glam::{DAffine3, DMat3, DVec3};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use crate::canvas::Mode;
 use crate::extreme_scene::{ExtremeScene, bits};
 use crate::math::{fixed, floats};
-use crate::random_scene::RandomScene;
-use crate::runner::{Bound, Noise, check, magnitude};
-use crate::shapes::{empty_world, floor, plain_object, rounded_cube};
+use crate::random_scene::{RandomScene, rotation, scale};
+use crate::runner::{Bound, Noise, check, magnitude, point};
+use crate::shapes::{empty_world, floor, focal_length, plain_object, rounded_cube};
 
 /// A triangle in a pack's units, counter-clockwise from its front.
 struct Triangle {
@@ -61,8 +62,11 @@ impl Triangle {
 /// Vertices may move by `share` of their object's size, and a few steps of `Fx`.
 fn triangles(world: &World, units: Units, share: f64) -> Vec<Triangle> {
     let (mut all, factor) = (Vec::new(), 2f64.powi(units.doublings));
-    for (index, object) in world.objects.iter().enumerate() {
-        let to_world = object.to_world(0.0);
+    let objects = world.objects.iter().enumerate();
+    for (index, object, placement) in
+        objects.flat_map(|(index, own)| own.placements().iter().map(move |one| (index, own, one)))
+    {
+        let to_world = object.to_world(0.0) * *placement;
         let place = |point: DVec3| (to_world.transform_point3(point) - DVec3::from(units.origin)) * factor;
         let reach = object
             .model
@@ -70,7 +74,13 @@ fn triangles(world: &World, units: Units, share: f64) -> Vec<Triangle> {
             .iter()
             .flat_map(|part| &part.positions)
             .fold(0.0, |most, at| at.length().max(most));
-        let tolerance = share * reach * object.scale.abs().max_element() * factor + 4.0 / 65536.0;
+        let stretch = to_world
+            .matrix3
+            .to_cols_array_2d()
+            .map(|axis| DVec3::from(axis).length())
+            .into_iter()
+            .fold(0.0, f64::max);
+        let tolerance = share * reach * stretch * factor + 4.0 / 65536.0;
         for (part, surface) in object.model.parts.iter().zip(&object.surfaces) {
             all.extend(part.triangles.iter().map(|corners| {
                 let [a, b, c] = corners.map(|corner| place(part.positions[corner as usize]));
@@ -317,4 +327,110 @@ fn any_values_give_an_answer_and_never_an_overflow() {
         Ok(())
     });
     assert!(hits.get() > 500, "{hits:?}");
+}
+
+/// Each object of a random scene becomes a level, with up to 40 copies of its shape in any pose.
+fn random_level() -> impl Strategy<Value = World> {
+    let placement = (point(8.0), rotation(), scale()).prop_map(|(position, rotation, scale)| {
+        DAffine3::from_scale_rotation_translation(scale, rotation, position)
+    });
+    (RandomScene::any(), prop::collection::vec(placement, 1..40)).prop_map(|(random, placements)| {
+        let mut world = random.world();
+        for (owner, object) in world.objects.iter_mut().enumerate() {
+            object.detail.copies = Some(Copies { owner, placements: placements.clone().into() });
+        }
+        world
+    })
+}
+
+#[test]
+fn a_ray_meets_the_first_piece_of_a_level() {
+    for (mode, share) in [(Mode::FAST, 4e-4), (Mode::FINE, 4e-4)] {
+        let rays = RayCheck::new(mode.name());
+        check(20, (random_level(), any::<u32>()), |(world, seed)| {
+            let (baked, noise) = (mode.bake(&world), &mut Noise(seed));
+            let (scene, triangles) =
+                (scene_of(&baked.pack()).unwrap(), triangles(&world, baked.pack().units(), share));
+            prop_assert!(scene.objects[0].mesh.is_level());
+            (0..100).try_for_each(|_| rays.holds(&scene, &triangles, noise))
+        });
+        assert!(rays.saw_both());
+    }
+}
+
+#[test]
+fn a_box_finds_the_pieces_of_a_level_that_it_overlaps() {
+    let found = Cell::new(0);
+    check(20, (random_level(), any::<u32>()), |(world, seed)| {
+        let (baked, noise) = (Mode::FAST.bake(&world), &mut Noise(seed));
+        let (scene, triangles) =
+            (scene_of(&baked.pack()).unwrap(), triangles(&world, baked.pack().units(), 4e-4));
+        let everywhere = Bounds { min: Vec3::splat(Fx::MIN), max: Vec3::splat(Fx::MAX) };
+        let pieces = Vec::from_iter(scene.overlapping(everywhere));
+        prop_assert_eq!(
+            pieces.len(),
+            world.objects.iter().map(|object| object.placements().len()).sum::<usize>()
+        );
+        for _ in 0..30 {
+            let triangle = &triangles[(noise.next() * triangles.len() as f64) as usize];
+            let half = triangle.tolerance
+                + triangle.corners[0].distance(triangle.corners[1]) * noise.within(0.0..2.0);
+            let probe = Bounds::around(fixed(triangle.corners[0]), fixed(DVec3::splat(half)));
+            let overlaps = Vec::from_iter(scene.overlapping(probe));
+            prop_assert!(overlaps.iter().any(|overlap| overlap.object == triangle.object));
+            prop_assert!(
+                overlaps.iter().all(|overlap| pieces.contains(overlap) && overlap.bounds.overlaps(probe))
+            );
+            // A turned level's boxes along the world's axes have corners that no piece fills.
+            let holds_vertex =
+                |piece: &&Overlap| piece.bounds.contains(probe.center()) && piece.object == triangle.object;
+            prop_assert!(pieces.iter().filter(holds_vertex).any(|piece| overlaps.contains(piece)));
+            found.update(|count| count + pieces.len() - overlaps.len());
+        }
+        Ok(())
+    });
+    assert!(found.get() > 5_000, "most pieces are left out: {found:?}");
+}
+
+#[test]
+fn picking_meets_a_level_of_detail_within_a_pixel_of_the_true_surface() {
+    let (bound, coarse) =
+        (Bound::new("a picked point's distance from the surface, in pixels", 1.0), Cell::new(0));
+    check(12, (magnitude(4.0..60.0), 0.3..1.0), |(distance, roundness)| {
+        let mut world = empty_world([64, 64], 60.0);
+        world.objects.push(plain_object(vec![rounded_cube(12, roundness)]));
+        (world.objects[0].position, world.objects[0].detail.lod) = (DVec3::NEG_Z * distance, Some(0.5));
+        let (baked, renderer) = (Mode::FAST.bake(&world), Renderer::<Fast>::new(64, 64, Format::Rgb565));
+        let (scene, units) = (scene_of(&baked.pack()).unwrap(), baked.pack().units());
+        let triangles = triangles(&world, units, 0.0);
+        let pixel_size = units.length(distance / focal_length(&world)).to_num::<f64>();
+        for pixel in (24..40).flat_map(|x| (24..40).map(move |y| [x, y])) {
+            let Some(hit) = renderer.pick(&scene, pixel) else { continue };
+            let gap = triangles
+                .iter()
+                .map(|triangle| triangle.distance(floats(hit.point)))
+                .fold(f64::MAX, f64::min);
+            bound.holds(gap / pixel_size, pixel)?;
+            let exact = scene.raycast(renderer.ray_through(&scene.camera, pixel).with_spread(Fx::ZERO));
+            coarse.update(|count| count + u32::from(exact != Some(hit)));
+        }
+        Ok(())
+    });
+    assert!(coarse.get() > 100);
+}
+
+#[test]
+fn the_ground_of_a_live_mesh_is_that_of_its_last_update() {
+    let (mut storage, space) =
+        ([0; HeightField::words(17, 17)], Bounds::around(Vec3::ZERO, Vec3::of(8.0, 4.0, 8.0)));
+    let mut field = HeightField::new::<Fast>(17, 17, space, &mut storage).unwrap();
+    let scene = Scene::new(Camera::DEFAULT, [field.object()], ());
+    for slope in [0.25, -0.125] {
+        let ramp = ColorRamp::THERMAL.over(fx(-4.0), fx(4.0));
+        field.update(&ramp, |column, row| fx(slope * (column + row) as f64 - 16.0 * slope));
+        for [x, z] in [[0.0, 0.0], [-7.3, 2.0], [5.5, 6.1]] {
+            let height = scene.ground_height(Vec3::of(x, 9.0, z)).unwrap();
+            assert!(height.dist(fx(slope * (x + z))) < fx(0.002), "{height} at {x}, {z}");
+        }
+    }
 }

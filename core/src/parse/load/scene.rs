@@ -175,6 +175,7 @@ pub(super) fn object<'a, Path>(
         clips: _,
         clip_error: _,
         merge: _,
+        library,
         path: _,
         shape: _,
         segments: _,
@@ -191,6 +192,9 @@ pub(super) fn object<'a, Path>(
     for (key, value) in [("parent", parent), ("animation", animation), ("hide", hide), ("separate", separate)]
     {
         value.map_or(Ok(()), |_| Err(at.fault(key, "needs a bake")))?;
+    }
+    if library.unwrap_or_default() {
+        return Err(at.fault("library", "needs a bake"));
     }
     if entry.alpha() == Some(Alpha::Mask) {
         return Err(at.fault(if cutout.is_some() { "cutout" } else { "alpha" }, "needs a bake"));

@@ -144,6 +144,9 @@ pub struct ObjectEntry<Path, Name = Unread, Names = Unread> {
     /// True keeps no parts or clips, and false says that a program will move them. Default: they are kept if they fit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub merge: Option<bool>,
+    /// True places it nowhere: a program spawns copies of it by its `name`. Default: false.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub library: Option<bool>,
     /// The axis that is up in the model file. The model is first turned to make it y. Default: y.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up: Option<Axis>,

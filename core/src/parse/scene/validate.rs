@@ -147,6 +147,12 @@ fn object<Path: Deref<Target = str>, Name, Names>(
     at: Section,
     object: &ObjectEntry<Path, Name, Names>,
 ) -> Checked {
+    let is_spawnable = object.name.is_some() && object.parent.is_none();
+    at.require(
+        is_spawnable || object.library != Some(true),
+        "library",
+        "needs a `name`, and takes no `parent`",
+    )?;
     let valid =
         object.line_width.is_none_or(|width| (1..=Material::MAX_LINE_WIDTH.into()).contains(&width.0));
     at.require(valid, "line_width", "must be from 1 to 32 pixels")?;

@@ -79,12 +79,15 @@ pub(super) fn sections(
 ) -> Result<[(Section, Vec<u32>); 2]> {
     let mut names = Names::default();
     for (object, index) in world.objects.iter().zip(0..) {
-        object.name.iter().for_each(|name| names.add(Named::Object, name, index));
+        let kind = if object.in_library { Named::Model } else { Named::Object };
+        object.name.iter().for_each(|name| names.add(kind, name, index));
     }
     let has_rig =
         |&index: &usize| kept_rig(&world.objects[index]).is_some() && placed[index].mesh.meshlet_count() > 0;
     let mut rigged = Vec::from_iter((0..world.objects.len()).filter(has_rig));
-    rigged.sort_by_key(|&index| world.objects[index].motion.animation.is_none());
+    rigged.sort_by_key(|&index| {
+        world.objects[index].motion.animation.is_none() || world.objects[index].in_library
+    });
     let words =
         if rigged.is_empty() { Vec::new() } else { animation(world, assets, placed, &rigged, &mut names)? };
     Ok([(Section::Names, names.into_words()), (Section::Animation, words)])
@@ -140,6 +143,7 @@ fn animation(
             attachments: narrow(attachments.len(), "objects on the parts of one model")?,
             first_attachment: append(&mut words, &attachments),
         });
+        let clip = clip.filter(|_| !object.in_library);
         header.playing += u32::from(clip.is_some());
         header.duration = header.duration.max(clip.map_or(Fx::ZERO, |clip| fx(clip.duration())));
         if object.motion.moves() || !any_moves {

@@ -77,6 +77,7 @@ fn gouraud_will_do(setting: &World, object: &Object, number: usize) -> bool {
             model: model.clone(),
             surfaces: vec![surface],
             parent: None,
+            in_library: false,
             detail: Default::default(),
             ..object.clone()
         };

@@ -55,7 +55,8 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn names(pack: &Pack<'_>) -> Facts {
-    let kinds = [("names", Named::Object), ("parts", Named::Part), ("clips", Named::Clip)];
+    let kinds =
+        [("names", Named::Object), ("library", Named::Model), ("parts", Named::Part), ("clips", Named::Clip)];
     kinds.map(|(label, kind)| (label, pack.names(kind).map(|(name, _)| name).collect())).into()
 }
 
