@@ -26,7 +26,9 @@ fn scenes() -> Vec<(PathBuf, World)> {
         assert!(importer.warnings().is_empty(), "{:?}", importer.warnings());
         (path, world)
     };
-    let scenes: Vec<_> = paths.map(load).collect();
+    // Levels of detail change the picture on purpose. `properties/levels.rs` holds them to bounds of their own.
+    let is_exact = |(_, world): &(_, World)| world.objects.iter().all(|object| object.detail.lod.is_none());
+    let scenes: Vec<_> = paths.map(load).filter(is_exact).collect();
     assert!(scenes.len() > 5);
     scenes
 }
