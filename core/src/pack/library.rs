@@ -4,7 +4,7 @@ use super::records::NONE;
 use super::{Pack, Section};
 use crate::Error;
 use crate::error::Missing;
-use crate::scene::Object;
+use crate::scene::{Object, Sheet};
 
 /// A model of a pack's library, for [`Scene::spawn`](crate::scene::Scene::spawn): an object of the scene file that
 /// has `"library": true`, or a child of one.
@@ -85,6 +85,16 @@ impl<'a> Pack<'a> {
     /// The extents that a [`Scratch`](crate::Scratch) needs for a pool with this much room.
     pub const fn pool_extent_count(&self, spare_objects: usize, spare_meshlets: usize) -> usize {
         Library::of(self).extents.saturating_add(spare_objects).saturating_add(spare_meshlets)
+    }
+
+    /// The frames of a sprite in the library, for particles that take no objects: see
+    /// [`Frame::set_sprites`](crate::Frame::set_sprites). Any other model gives its first texture as one frame.
+    ///
+    /// # Errors
+    /// The pack has no such model, or is damaged.
+    pub fn sheet(&self, model: Model) -> Result<Sheet<'a>, Error> {
+        Library::of(self).find(model)?;
+        Ok(Sheet::of(&self.listed_object(model.0)?.material))
     }
 
     /// The object whose index the library gives.

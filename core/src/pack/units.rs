@@ -15,6 +15,11 @@ pub struct Units {
 }
 
 impl Units {
+    /// Whether the pack kept the scene file's own units, so that nothing needs converting.
+    pub const fn is_identity(&self) -> bool {
+        matches!(self, Self { origin: [0.0, 0.0, 0.0], doublings: 0 })
+    }
+
     /// Where a point of the scene file lies in the pack.
     pub const fn point(&self, x: f64, y: f64, z: f64) -> Vec3 {
         self.offset(x - self.origin[0], y - self.origin[1], z - self.origin[2])

@@ -34,6 +34,7 @@ fn spawn() -> Option<()> {
     let mut scene = PoolScene::<4, 2>::with_room(&any(), any()).ok()?;
     let scene = black_box(&mut scene);
     black_box((scene.spawn(any()).ok(), scene.spawn_on(any(), any()).ok(), scene.remove(any())));
+    black_box(any::<Pack<'_>>().sheet(any()).ok());
     black_box(scene.get_mut(any()));
     black_box(scene.part_mut(any(), any()));
     black_box((scene.spawned().last(), scene.get(any()), any::<Pack<'_>>().find_model(any())));

@@ -91,6 +91,9 @@ impl Placement {
             .collect();
         let [nearest, furthest] =
             visible_range(&world.camera, objects.iter().map(|object| (object.center, object.radius)));
+        // A program places what it spawns by the file's own units. An eye within a level's bounds must not cost it those.
+        let has_library = world.objects.iter().any(|object| object.in_library);
+        let nearest = if has_library { nearest.max(furthest / 256.0) } else { nearest };
         let simplify = |light: &Light| match *light {
             // So far away, its rays are parallel and equally bright all over the scene.
             Light::Point { position, color } if position.distance(eye) > 4096.0 * furthest => {

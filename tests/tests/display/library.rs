@@ -226,3 +226,26 @@ fn a_damaged_library_gives_errors_and_no_half_spawned_model() {
     }
     assert!(refused > 50, "{refused}");
 }
+
+#[test]
+fn a_library_lends_a_sprites_sheet() {
+    let puffs = in_repository("fixtures/models/puffs.png");
+    let baked = bake_of(json!([
+        {"shape": "cube"},
+        {"name": "puff", "library": true, "sprite": {"sheet": [4, 1]}, "texture": puffs},
+    ]));
+    let baked = baked.unwrap();
+    let sheet = baked.pack().sheet(baked.pack().find_model("puff").unwrap()).unwrap();
+    assert_eq!((sheet.frames(), sheet.texture), (4, scene(&baked).objects[1].material.texture));
+    assert!(sheet.texture.is_some());
+    assert_eq!(baked.pack().sheet(fixel::pack::Model::numbered(0)), Err(Error::Missing(Missing::Model)));
+}
+
+#[test]
+fn a_library_keeps_its_units_though_the_eye_is_within_the_levels_bounds() {
+    let keeps_units = |library: bool| {
+        let objects = json!([{"shape": "plane", "scale": 100}, {"name": "ball", "shape": "sphere", "library": library}]);
+        bake_of(objects).unwrap().pack().units().is_identity()
+    };
+    assert_eq!([true, false].map(keeps_units), [true, false]);
+}
