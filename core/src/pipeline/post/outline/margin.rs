@@ -1,0 +1,41 @@
+//! Drops the margin that an outline draws around a band.
+
+use core::cell::Cell;
+
+use crate::Precision;
+use crate::pipeline::Rect;
+use crate::pipeline::target::Target;
+
+/// Moves `area` to the start of the target's colour.
+pub(super) fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>) {
+    let (left, top) = (usize::from(area.left - target.area.left), usize::from(area.top - target.area.top));
+    if !target.rgb888
+        && area.width() == target.area.width()
+        && let Some(rows) =
+            target.color.get_mut(..(top + usize::from(area.height())) * usize::from(area.width()))
+        && let Ok(blocks) = bytemuck::try_cast_slice_mut(rows)
+        && area.width().is_multiple_of(8)
+    {
+        return move_to_start(blocks, top * usize::from(area.width() / 8));
+    }
+    let (bytes, size) =
+        (bytemuck::must_cast_slice_mut::<u16, u8>(target.color), if target.rgb888 { 3 } else { 2 });
+    let len = usize::from(area.width()) * size;
+    for row in 0..usize::from(area.height()) {
+        let (from, to) = (((top + row) * target.width as usize + left) * size, row * len);
+        if let Some(rest) = bytes.get_mut(to..).filter(|_| from > to)
+            && let Some(end) = (from - to).checked_add(len).filter(|&end| end <= rest.len())
+        {
+            rest.copy_within(from - to..end, 0);
+        }
+    }
+}
+
+/// Moves all from block `first` on to the start. On a chip, `copy_within` takes twice as long.
+#[inline(never)]
+fn move_to_start(blocks: &mut [[u32; 4]], first: usize) {
+    let blocks = Cell::from_mut(blocks).as_slice_of_cells();
+    for (to, from) in blocks.iter().zip(blocks.get(first..).filter(|_| first > 0).unwrap_or_default()) {
+        to.set(from.get());
+    }
+}
