@@ -7,7 +7,7 @@ use crate::Precision;
 use crate::math::{each, hint};
 use crate::pipeline::raster::words::UV;
 use crate::pipeline::raster::{DepthWrite, PixelShader};
-use crate::pipeline::target::{Target, fill_pattern};
+use crate::pipeline::target::Target;
 
 /// `segments` must be parts of runs that the depth test found in `target`.
 #[inline(never)]
@@ -40,20 +40,6 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
                 (true, false) => dither.thresholds(column(), segment.row),
                 (false, _) => 0,
             };
-            if S::UNIFORM && S::DEPTH_WRITE == DepthWrite::Always && range[1] - range[0] >= 16 {
-                // One colour repeats with the dither, every four pixels.
-                let color = |i: usize| {
-                    shader.shade(words.fragment(thresholds.rotate_right(8 * i as u32), false), || 0)
-                };
-                if let [Some(a), Some(b), Some(c), Some(d)] = each!(|i in 0, 1, 2, 3| color(i)) {
-                    // SAFETY: a segment lies in the band.
-                    fill_pattern(
-                        unsafe { core::slice::from_raw_parts_mut(at, end.offset_from_unsigned(at)) },
-                        [a, b, c, d],
-                    );
-                }
-                return;
-            }
             let late_depth = S::DEPTH_WRITE == DepthWrite::IfKept;
             let mut depth = late_depth.then(|| (range[0] as usize, depth_plane.at(column(), segment.row)));
             macro_rules! shade_next {

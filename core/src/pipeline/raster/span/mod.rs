@@ -15,6 +15,7 @@ mod gradients;
 mod perspective;
 mod runs;
 mod segments;
+mod solid;
 
 use bytemuck::Zeroable;
 pub(crate) use gradients::{Gradients, Plane};
@@ -52,6 +53,14 @@ pub(crate) fn draw<P: Precision, S: PixelShader>(
     triangle: &Triangle<'_, P>,
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
+    if const { S::UNIFORM && matches!(S::DEPTH_WRITE, DepthWrite::Always) } {
+        let mut patterns = None;
+        return visible_runs(triangle, true, rasterizer, &mut |runs, target| {
+            if let Some(patterns) = patterns.get_or_insert_with(|| solid::patterns(&shader, target)) {
+                solid::fill(patterns, runs, target);
+            }
+        });
+    }
     let fill: Fill<'_, P> =
         &mut move |segments, depth, target| fill::fill(&mut shader, segments, depth, target);
     // Shaders that read the same values share the other passes.
