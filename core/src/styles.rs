@@ -110,6 +110,8 @@ styles! {
     PANORAMA = 49,
     /// Drawing at half resolution.
     HALF_RESOLUTION = 50,
+    /// Toon shading from cosines at the vertices.
+    VERTEX_TOON = 51,
     /// Live and streamed meshes.
     LIVE = 55,
 }

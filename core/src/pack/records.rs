@@ -192,7 +192,15 @@ impl<'w> Codec<'w> {
         );
         material.toon.steps = self.word(material.toon.steps as u32) as u8;
         self.plain(&mut material.toon.shadow);
-        let shadings = [Shading::Phong, Shading::Gouraud, Shading::Flat, Shading::Unlit, Shading::Toon];
+        let shadings = [
+            Shading::Phong,
+            Shading::Gouraud,
+            Shading::Flat,
+            Shading::Unlit,
+            Shading::Toon,
+            Shading::FlatToon,
+            Shading::GouraudToon,
+        ];
         material.shading = self.choice(material.shading as u32, shadings);
         material.filter = self.choice(material.filter as u32, [Filter::Bilinear, Filter::Nearest]);
         // The low byte has the mode for u. The next has 1 more than the mode for v, or 0 for the same.
@@ -241,7 +249,7 @@ mod tests {
     #[test]
     fn every_choice_keeps_its_stored_number() {
         // An object's record ends with its shading, filter, wrap, cull and wireframe.
-        for (word, choices) in (OBJECT_WORDS - 5..).zip([5, 2, 3, 2, 3]) {
+        for (word, choices) in (OBJECT_WORDS - 5..).zip([7, 2, 3, 2, 3]) {
             for number in 0..=choices {
                 let (mut object, mut links) = (NO_OBJECT, Links { mesh: NONE, doublings: 0, texture: NONE });
                 let (mut stored, mut written) = ([0; OBJECT_WORDS], [0; OBJECT_WORDS]);

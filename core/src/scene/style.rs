@@ -16,6 +16,25 @@ pub enum Shading {
     Unlit,
     /// At every pixel, with diffuse light in a few steps.
     Toon,
+    /// Once per face, at its centre, in the same steps.
+    #[cfg_attr(feature = "json", serde(rename = "flat-toon"))]
+    FlatToon,
+    /// As `Toon`, for a mesh whose normals turn little across each face. Under one directional light, cosines are
+    /// then found at the vertices and blended, which is much quicker. Only the bake picks it.
+    #[cfg_attr(feature = "json", serde(skip))]
+    GouraudToon,
+}
+
+impl Shading {
+    /// Whether diffuse light comes in [steps](super::Toon).
+    pub const fn has_steps(self) -> bool {
+        matches!(self, Self::Toon | Self::FlatToon | Self::GouraudToon)
+    }
+
+    /// Whether each face is lit once, by its own normal.
+    pub const fn is_flat(self) -> bool {
+        matches!(self, Self::Flat | Self::FlatToon)
+    }
 }
 
 /// How a texture is read between texel centres.

@@ -54,7 +54,7 @@ impl Assets {
                 let is_flat = object.motion.moves() && rig.is_some_and(|rig| rig.is_flat(part));
                 needs.bindings |= rig.is_some();
                 needs.keeps_order |= surface.opacity < 1.0 || surface.alpha == Alpha::Blend;
-                needs.normals |= !is_flat && !matches!(surface.shading, Shading::Flat | Shading::Unlit);
+                needs.normals |= !is_flat && !surface.shading.is_flat() && surface.shading != Shading::Unlit;
                 needs.face_normals |= surface.shading == Shading::Flat && surface.texture.is_none();
                 needs.uvs |= surface.texture.is_some();
                 needs.alphas |= surface.alpha == Alpha::Blend;

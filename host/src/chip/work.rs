@@ -62,9 +62,9 @@ impl Kind {
         Self {
             lines: material.wireframe != Wireframe::None,
             lit: shading != Shading::Unlit,
-            smooth: !matches!(shading, Shading::Unlit | Shading::Flat),
+            smooth: shading != Shading::Unlit && !shading.is_flat(),
             per_pixel: matches!(shading, Shading::Phong | Shading::Toon),
-            toon: shading == Shading::Toon,
+            toon: matches!(shading, Shading::Toon | Shading::GouraudToon),
             highlights: shading != Shading::Unlit && material.specular != Color::BLACK,
             vertex_colors: mesh.has_colors(),
             textured: texture.is_some(),

@@ -27,12 +27,14 @@ pub(super) fn color(world: &World, hit: &Hit, in_shadow: bool) -> DVec3 {
         Shading::Phong | Shading::Toon => {
             lit(interpolate(positions), interpolate(normals).normalize_or_zero(), interpolate(tints))
         }
+        // Blending the normals and leaving them short is the same as blending their cosines.
+        Shading::GouraudToon => lit(interpolate(positions), interpolate(normals), interpolate(tints)),
         // `lit` is linear in the two sums, so this is the same as interpolating the sums.
         // A vertex's colour multiplies its own light, as in OpenGL.
         Shading::Gouraud => {
             interpolate([0, 1, 2].map(|corner| lit(positions[corner], normals[corner], tints[corner])))
         }
-        Shading::Flat => lit(
+        Shading::Flat | Shading::FlatToon => lit(
             positions.iter().sum::<DVec3>() / 3.0,
             mesh.face_normal(corners).normalize_or_zero(),
             interpolate(tints),
@@ -89,7 +91,7 @@ fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3, mut skips_s
             continue;
         }
         let specular = |n_dot_h: f64| n_dot_h.max(0.0).powf(surface.shininess);
-        if surface.shading == Shading::Toon {
+        if surface.shading.has_steps() {
             let stepped = (steps * (n_dot_l + bias).min(1.0)).ceil() / steps;
             most_direct = stepped.max(most_direct);
             diffuse += irradiance * stepped;
@@ -99,7 +101,7 @@ fn light(world: &World, mesh: &Mesh, position: DVec3, normal: DVec3, mut skips_s
             highlight += irradiance * specular(n_dot_h);
         }
     }
-    if surface.shading == Shading::Toon {
+    if surface.shading.has_steps() {
         diffuse += surface.toon_shadow * (1.0 - most_direct);
     }
     (diffuse, highlight)

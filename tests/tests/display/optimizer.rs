@@ -142,3 +142,12 @@ fn shading_is_lowered_only_where_the_picture_stays() {
     let lamp = r#"{"type": "PointLight", "position": [0.5, 1, 2], "color": 3}"#;
     assert_eq!(under(lamp), [Shading::Phong, Shading::Gouraud, Shading::Phong]);
 }
+
+#[test]
+fn toon_shading_is_lowered_on_flat_and_on_dense_meshes() {
+    let json = r#"{"camera": {"position": [0, 2, 5]}, "render": {"shading": "toon"}, "object": [
+        {"shape": "cube", "position": [-1.2, 0, 0]}, {"shape": "sphere", "segments": 64},
+        {"shape": "sphere", "segments": 5, "position": [1.2, 0, 0]}]}"#;
+    let lowered = shadings(&optimized("scene.json", "", json));
+    assert_eq!(lowered, [Shading::FlatToon, Shading::GouraudToon, Shading::Toon]);
+}

@@ -11,7 +11,7 @@ use crate::pipeline::raster::Triangle;
 use crate::pipeline::raster::span::visible_runs;
 use crate::pipeline::shade::batch::{self, Standard};
 use crate::pipeline::shade::kernel::any_texture::{ReadTexture, read};
-use crate::pipeline::shade::kernel::toon::{self, ToonColors, ToonLights, ToonWeights};
+use crate::pipeline::shade::kernel::toon::{self, ToonColors, ToonLights, ToonShiny, ToonWeights};
 use crate::pipeline::shade::kernel::{
     self, AlphaTest, AnyTexture, Blend, Bright, Colored, DepthOnly, Gray, Light, NearestMipmap, Opaque,
     Output, PerPixel, Repeat, Smooth, Unlit, Untextured,
@@ -142,6 +142,7 @@ impl<P: Precision> Program<P> {
             if const { needs_batch(Styles::from_bits(LINKED)) } { Self::batch::<LINKED>(used) } else { None }
         } else {
             choose!(used;
+                (VERTEX_TOON) => Self::vertex_toon::<LINKED>(used),
                 (UNTEXTURED) => Self::untextured::<LINKED>(used),
                 (any INDEXED | RGBA | CLAMP | CUTOUT | TRANSLUCENT | SOFT_ALPHA) => Self::any_texture::<LINKED>(used),
                 (MIPMAPS) => Self::mipmapped::<LINKED>(used),
@@ -152,7 +153,17 @@ impl<P: Precision> Program<P> {
     }
 
     fn untextured<const LINKED: u64>(used: Styles) -> Option<Self> {
-        if used.intersects(set_of!(FLAT | UNLIT)) && !used.intersects(set_of!(PER_PIXEL | VERTEX_COLORS)) {
+        if used.contains(Styles::FLAT)
+            && used.intersects(set_of!(TOON | VERTEX_COLORS))
+            && !used.intersects(set_of!(PER_PIXEL | TRANSLUCENT))
+        {
+            return choose!(used;
+                (FLAT | TOON) => Self::faceted::<LINKED>(used),
+                (FLAT | VERTEX_COLORS) => Self::faceted::<LINKED>(used),
+            );
+        } else if used.intersects(set_of!(FLAT | UNLIT))
+            && !used.intersects(set_of!(PER_PIXEL | VERTEX_COLORS))
+        {
             let draw: DrawFaces<P> = choose!(used;
                 (any FLAT | UNLIT) => choose!(used;
                     (TRANSLUCENT) => Some(kernel::draw_solid::<P, Blend> as DrawFaces<P>),
@@ -174,6 +185,61 @@ impl<P: Precision> Program<P> {
                     (DITHERED) => kernel!(used, Untextured, Smooth, Opaque<true>),
                     (UNDITHERED) => kernel!(used, Untextured, Smooth, Opaque<false>),
                 ),
+            ),
+        )
+    }
+
+    /// Toon steps from cosines at the vertices, for all of a mesh.
+    fn vertex_toon<const LINKED: u64>(used: Styles) -> Option<Self> {
+        macro_rules! toon {
+            ($sample:ty, $matt:expr) => {
+                choose!(used; (HIGHLIGHTS) => toon!(@with $sample, ToonShiny), _ => $matt,)
+            };
+            ($sample:ty) => {
+                toon!($sample, choose!(used;
+                    (WHITE_LIGHT) => toon!(@with $sample, ToonWeights),
+                    (any COLORED_LIGHT | BRIGHT_LIGHT) => toon!(@with $sample, ToonLights),
+                ))
+            };
+            (@with $sample:ty, $light:ty) => {
+                Some::<DrawFaces<P>>(|context, vertices, faces, rasterizer| {
+                    kernel::draw::<P, $sample, $light, Opaque<true>>(context, vertices, faces, rasterizer)
+                })
+            };
+        }
+        let draw = choose!(used;
+            (UNTEXTURED) => toon!(Untextured, toon!(@with Untextured, ToonColors)),
+            (NEAREST) => toon!(Repeat<false>),
+            (BILINEAR) => toon!(Repeat<true>),
+        )?;
+        let vertex_shader = choose!(used;
+            (HIGHLIGHTS) => Some(toon::pass_cosines_and_highlights as VertexShader<P>),
+            _ => Some(toon::pass_cosines as VertexShader<P>),
+        );
+        let is_textured = !used.contains(Styles::UNTEXTURED);
+        Some(Self {
+            prepare: prepare::<P, true>,
+            vertex_shader,
+            reads_uv: is_textured,
+            offsets_uv: is_textured,
+            ..Self::drawing(draw)
+        })
+    }
+
+    /// Flat shading with vertex colours or toon steps.
+    fn faceted<const LINKED: u64>(used: Styles) -> Option<Self> {
+        macro_rules! faceted {
+            ($light:ty, $output:ty) => {
+                Self::new::<LINKED, 3>(used, <$light>::SCALE, |context, vertices, faces, rasterizer| {
+                    kernel::draw_faceted::<P, $light, $output>(context, vertices, faces, rasterizer)
+                })
+            };
+        }
+        choose!(used;
+            (BRIGHT_LIGHT) => faceted!(Bright<false>, Opaque<true>),
+            (COLORED_LIGHT) => choose!(used;
+                (DITHERED) => faceted!(Smooth, Opaque<true>),
+                (UNDITHERED) => faceted!(Smooth, Opaque<false>),
             ),
         )
     }

@@ -293,6 +293,7 @@ impl<P: Precision> Faces<'_, P> {
             && area.bottom < self.size[1];
         inside
             && self.placement.to_clip.orthographic.is_none()
+            && (self.state.lighting.has_model_axes() && self.state.lighting.shininess.is_none())
             && kernel::toon::toon_sun(&self.state.lighting).is_some()
             && kernel::toon::cosines_suffice(data, area.pixels())
     }

@@ -75,7 +75,7 @@ impl<P: Precision> Route<P> {
             prepare: |environment, material, pose, scale, room| {
                 // As for a point light, positions and normals then have the world's axes.
                 let totals = &LightTotals { any_point: true, ..*environment.totals };
-                let shading = if material.shading == Shading::Toon { Shading::Toon } else { Shading::Phong };
+                let shading = if material.shading.has_steps() { Shading::Toon } else { Shading::Phong };
                 prepare::<P, true>(
                     &Environment { totals, ..*environment },
                     &Material { shading, ..*material },
@@ -86,7 +86,7 @@ impl<P: Precision> Route<P> {
             },
             vertex_shader: Some(pass_normals),
             face_shader: Some(|context, face, vertices| {
-                if context.state.material.shading == Shading::Flat || !context.state.mesh.has_normals() {
+                if context.state.material.shading.is_flat() || !context.state.mesh.has_normals() {
                     pass_face_normal(context, face, vertices);
                 }
             }),

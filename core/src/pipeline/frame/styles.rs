@@ -57,7 +57,9 @@ impl Styles {
         let lit = material.shading != Shading::Unlit;
         let shading = match material.shading {
             Shading::Phong => Self::PER_PIXEL,
-            Shading::Toon => set_of!(PER_PIXEL | TOON),
+            Shading::GouraudToon if takes_cosines(object, totals, format) => set_of!(VERTEX_TOON | TOON),
+            Shading::Toon | Shading::GouraudToon => set_of!(PER_PIXEL | TOON),
+            Shading::FlatToon => set_of!(FLAT | TOON),
             Shading::Gouraud if mesh.has_normals() => Self::GOURAUD,
             Shading::Gouraud | Shading::Flat => Self::FLAT,
             Shading::Unlit => Self::UNLIT,
@@ -66,18 +68,20 @@ impl Styles {
             | Self::POINT_LIGHTS.when(totals.any_point)
             | Self::HIGHLIGHTS.when(material.specular != Color::BLACK)
             | Self::EMISSION.when(material.emissive != Color::BLACK);
-        let is_tinted = material.shading == Shading::Toon && material.toon.shadow != Color::BLACK;
+        let is_tinted = material.shading.has_steps() && material.toon.shadow != Color::BLACK;
         let has_hue = is_tinted || mesh.has_colors() || lit && totals.any_colored;
         let is_gray = !has_hue && material.color == Color::gray(material.color.r);
-        let range =
-            if look.tonemap != ToneMap::None || lit && totals.any_point || !stays_below_one(material, totals)
-            {
-                Self::BRIGHT_LIGHT
-            } else if is_gray && material.texture.is_some() {
-                Self::WHITE_LIGHT
-            } else {
-                Self::COLORED_LIGHT
-            };
+        let range = if look.tonemap != ToneMap::None
+            || is_tinted && material.shading.is_flat()
+            || lit && totals.any_point
+            || !stays_below_one(material, totals)
+        {
+            Self::BRIGHT_LIGHT
+        } else if is_gray && material.texture.is_some() {
+            Self::WHITE_LIGHT
+        } else {
+            Self::COLORED_LIGHT
+        };
         let translucency = Self::TRANSLUCENT
             | Self::FOG.when(look.fog.is_some())
             | Self::SOFT_ALPHA.when(material.soft_alpha);
@@ -106,6 +110,23 @@ impl Styles {
             | Self::CUTOUT.when(material.cutout)
             | if material.filter == Filter::Bilinear { Self::BILINEAR } else { Self::NEAREST }
     }
+}
+
+/// Whether a kernel can draw the object's toon steps from cosines at its vertices.
+#[inline(never)]
+fn takes_cosines(Object { material, mesh, .. }: &Object<'_>, totals: &LightTotals, format: Format) -> bool {
+    // The sun's short cut needs all of the light to stay below 15.
+    let colors = [material.color, material.specular, material.toon.shadow];
+    let is_dim = |c: usize| {
+        totals.ambient[c].max(totals.direct[c]) < 5 << 15
+            && colors.iter().all(|color| color.channel(c) < 5 << 14)
+    };
+    let unusual = set_of!(INDEXED | RGBA | LARGE_TEXTURES | CLAMP | MIPMAPS | CUTOUT);
+    (totals.count == 1 && !totals.any_point && (0..3).all(is_dim))
+        && (mesh.has_normals() && !mesh.has_colors() && !mesh.is_fine() && !format.is_deep())
+        && (!material.is_translucent() && material.emissive == Color::BLACK)
+        && i32::from(material.toon.steps) <= kernel::toon::MOST_STEPS
+        && !Styles::of_texture(material).intersects(unusual)
 }
 
 /// Whether directional lights cannot take the material more than 1/1,024 above 1, however it is turned.

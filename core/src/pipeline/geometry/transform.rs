@@ -140,8 +140,9 @@ impl ClipTransform {
             let shift;
             (transform, shift) = Transform::to_clip::<P>(&view.lens, pose, i32::MIN);
             if !P::FINE {
-                // Tiles and walls that meet lie along the world's axes.
-                let exactly = view.has_neighbors && pose.map.linear.is_axis_aligned();
+                // Tiles and walls that meet lie along the world's axes, and their sizes have few bits.
+                let is_round = || pose.map.linear.rows.as_flattened().iter().all(|entry| entry & 0x7F == 0);
+                let exactly = view.has_neighbors && pose.map.linear.is_axis_aligned() && is_round();
                 short_shift = transform.shorten(shift.max(0) as u32, pose.reach_bits, exactly);
             }
         }

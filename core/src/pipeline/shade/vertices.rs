@@ -1,6 +1,6 @@
 //! Sets the texture coordinates and varyings of a meshlet's vertices.
 
-use super::lighting::{LightSums, Sun, pick};
+use super::lighting::{HighlightCones, LightSums, Sun, pick};
 use super::{DrawState, MeshletContext};
 use crate::Precision;
 use crate::asset::{Face, MeshletData, face_normal, widen};
@@ -39,7 +39,7 @@ impl<'a, P: Precision> MeshletContext<'a, P> {
 
     /// A unit normal of the mesh, in lighting space and on the side that is being drawn.
     #[inline(always)]
-    fn oriented(&self, normal: Ints) -> Ints {
+    pub(super) fn oriented(&self, normal: Ints) -> Ints {
         self.state.lighting.normal::<P>(each!(|i| normal[i] * self.sign))
     }
 
@@ -65,6 +65,32 @@ impl<'a, P: Precision> MeshletContext<'a, P> {
             true => lighting.at_point::<P>(&normal, &lighting.position::<P>(&self.base, offset), highlights),
             false => lighting.at::<P, 1, CHANNELS, false>(&each!(|i| [normal[i]]), &[[0]; 3], false),
         }
+    }
+
+    /// The short cut for flat shading without a texture: lights only a face's first vertex. False if the sun is not the
+    /// only light, or the face's normal lies in the `cones` of highlights.
+    #[inline(never)]
+    pub(super) fn light_corner_by_sun(
+        &self,
+        face: Face,
+        cones: Option<&HighlightCones>,
+        vertices: &mut Vertices<P>,
+    ) -> bool {
+        let lighting = &self.state.lighting;
+        let Some(sun) = &lighting.sun else { return false };
+        let normal = self.face_plane(face).0;
+        if cones.is_some_and(|cones| cones.contain(normal)) {
+            return false;
+        }
+        // The sun's light has the emission and the bias in it, which the vertex's colour must not multiply.
+        let light = sun.at(normal, lighting.toon.as_ref());
+        let diffuse = each!(|c| [light[c] - lighting.emissive[c] - lighting.scale.bias[c]]);
+        self.store::<3>(
+            &LightSums { diffuse, added: lighting.emissive.map(|added| [added]) },
+            face.index(0),
+            vertices,
+        );
+        true
     }
 
     /// Writes light into a vertex's varyings. With no texture to multiply, one sum holds both kinds.

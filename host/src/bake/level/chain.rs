@@ -110,7 +110,7 @@ fn paint(part: &Part, triangle: [u32; 3], surface: &Surface, error: f64) -> Opti
     let corners = triangle.map(|at| at as usize);
     let facing = area_normal(corners.map(|at| part.positions[at]));
     let normals = match surface.shading {
-        Shading::Toon => return None,
+        toon if toon.has_steps() => return None,
         Shading::Flat | Shading::Unlit => [facing.normalize_or_zero().as_vec3(); 3],
         _ => corners.map(|at| part.normals[at]),
     };

@@ -15,6 +15,11 @@ use crate::world::{Light, Object, Surface, World};
 const MOST_UNEVEN: f32 = 4.0;
 /// The same for the lit face, under any light direction. With RGB565's step of 8, that is the filter's bound of 18.
 const MOST_ERROR: f32 = 10.0;
+/// A face may be painted in one colour up to its very edges, if its texels are so small that this many span its part.
+/// Even when the part fills a panel, the filter's fringe is then under a pixel wide.
+const LEAST_TEXELS_ACROSS: f64 = 240.0;
+/// It must also hold half this many texels. Fewer cannot tell paint from detail.
+const LEAST_PAINTED_TEXELS: f64 = 16.0;
 /// The share of a part's area that must be swatches. With less, a further object would cost what they save.
 const LEAST_SHARE: f64 = 0.9;
 /// Light per pixel is slow with vertex colours. Such a part is split by colour instead, if it has at most this many.
@@ -91,9 +96,18 @@ fn pieces(part: &Part, surface: &Surface, direct_light: f32) -> Option<Vec<Piece
     let area = |triangle: &[u32; 3]| area_normal(triangle.map(|at| part.positions[at as usize])).length();
     let mut spare_area = (1.0 - LEAST_SHARE) * part.triangles.iter().map(area).sum::<f64>();
     let vertex_light = if surface.shading == Shading::Gouraud { direct_light } else { 0.0 };
+    let [low, high] = part.bounds();
+    let most_texel_area = (low.distance(high) / LEAST_TEXELS_ACROSS).powi(2);
     let (mut painted, mut textured) = (Vec::new(), Vec::new());
     for triangle in &part.triangles {
-        match corner_colors(part, vertex_light, *triangle, &mut swatches) {
+        let uvs = triangle.map(|at| part.uvs[at as usize]);
+        // Faces that are painted one by one have many texels each, and so hardly any fringe of their neighbours' colours.
+        let texels = f64::from((uvs[1] - uvs[0]).perp_dot(uvs[2] - uvs[0]).abs()) * image.pixels.len() as f64;
+        let is_fine = texels >= LEAST_PAINTED_TEXELS && texels * most_texel_area >= area(triangle);
+        let colors = corner_colors(part, vertex_light, *triangle, &mut swatches);
+        match colors
+            .or_else(|| Some([is_fine.then(|| swatches.plain(uvs, MOST_ERROR)).flatten()? / 255.0; 3]))
+        {
             Some(colors) => painted.push((*triangle, colors)),
             None if area(triangle) > spare_area => return None,
             None => {
@@ -106,7 +120,8 @@ fn pieces(part: &Part, surface: &Surface, direct_light: f32) -> Option<Vec<Piece
     if !textured.is_empty() {
         pieces.push(Piece { part: extract(part, &textured, false), color: None });
     }
-    let is_per_pixel = matches!(surface.shading, Shading::Phong | Shading::Toon) && part.colors.is_empty();
+    let is_per_pixel = matches!(surface.shading, Shading::Phong | Shading::Toon | Shading::GouraudToon)
+        && part.colors.is_empty();
     match by_color(&painted, if is_per_pixel { MOST_SPLIT_COLORS } else { 1 }) {
         Some(groups) => {
             pieces.extend(groups.iter().map(|faces| Piece {

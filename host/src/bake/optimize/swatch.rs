@@ -28,7 +28,7 @@ pub(super) struct Swatches<'a> {
 
 impl<'a> Swatches<'a> {
     pub fn new(image: &'a Image, surface: &Surface, faces: usize) -> Self {
-        let allowance = 4 * image.pixels.len() + 256 * faces;
+        let allowance = 8 * image.pixels.len() + 256 * faces;
         Self { image, wrap: surface.wrap, filter: surface.filter, known: HashMap::default(), allowance }
     }
 
@@ -69,6 +69,40 @@ impl<'a> Swatches<'a> {
         let inside = |uv: Vec2| uv.max(low + slack).min(high - slack);
         let color = |uv| self.color(if self.filter == Filter::Nearest { inside(uv) } else { uv });
         (error <= most).then(|| (uvs.map(color), error))
+    }
+
+    /// The colour of a face whose texels all have it, within `most`. Its neighbours' texels do not count, though the
+    /// filter blends them in along its edges. `None` if it has alpha or crosses the texture's edge.
+    pub fn plain(&mut self, uvs: [Vec2; 3], most: f32) -> Option<Vec3> {
+        let Image { width, height, .. } = *self.image;
+        let (size, middle) = (Vec2::new(width as f32, height as f32), (uvs[0] + uvs[1] + uvs[2]) / 3.0);
+        let corners @ [a, b, c] = uvs.map(|uv| (uv - middle.floor()) * size);
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let is_mirrored = self.wrap != [Wrap::Repeat; 2] && middle.floor() != Vec2::ZERO;
+        if is_mirrored || !(low.cmpge(Vec2::splat(-SLACK)).all() && high.cmple(size + SLACK).all()) {
+            return None;
+        }
+        let (winding, center) = ((b - a).perp_dot(c - a).signum(), ((a + b + c) / 3.0).min(size - 1.0));
+        // A painted edge is often anti-aliased, so the texels that one runs through are left out.
+        let is_inside = |at: Vec2| {
+            (0..3)
+                .map(|i| (corners[i], corners[(i + 1) % 3]))
+                .all(|(from, to)| (to - from).perp_dot(at - from) * winding > 0.75 * from.distance(to))
+        };
+        let (column, row) = (center.x as usize, center.y as usize);
+        let color = Some(self.texel(column, row)).filter(|_| self.pixel(column, row)[3] == 255)?;
+        for row in low.y as usize..(high.y.ceil() as usize).min(height) {
+            for column in low.x as usize..(high.x.ceil() as usize).min(width) {
+                self.allowance = self.allowance.checked_sub(1)?;
+                let differs = (self.texel(column, row) - color).abs().max_element() > most;
+                if (differs || self.pixel(column, row)[3] != 255)
+                    && is_inside(Vec2::new(column as f32, row as f32) + 0.5)
+                {
+                    return None;
+                }
+            }
+        }
+        Some(color)
     }
 
     /// Rows count from the bottom, as v does.

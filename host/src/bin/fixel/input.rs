@@ -13,12 +13,13 @@ use crate::terminal;
 /// The most frames in a turntable.
 pub const MAX_FRAMES: i64 = 100_000;
 
-const SHADINGS: [(&str, Shading); 5] = [
+const SHADINGS: [(&str, Shading); 6] = [
     ("phong", Shading::Phong),
     ("gouraud", Shading::Gouraud),
     ("flat", Shading::Flat),
     ("unlit", Shading::Unlit),
     ("toon", Shading::Toon),
+    ("flat-toon", Shading::FlatToon),
 ];
 
 /// Changes to a scene, or to the one made up for a bare model.

@@ -36,6 +36,7 @@ const VERTEX_STAGE: &[Choice] = &[
     choice!(GOURAUD | HIGHLIGHTS => GOURAUD | POINT_LIGHTS),
     choice!(FLAT | POINT_LIGHTS),
     choice!(FLAT | HIGHLIGHTS => FLAT | POINT_LIGHTS),
+    choice!(FLAT | TOON => FLAT | POINT_LIGHTS),
 ];
 const PIXEL_STAGE: &[Choice] = &[choice!(PER_PIXEL), choice!(PER_PIXEL | FLAT)];
 const FILTERS: &[Choice] = &[choice!(NEAREST), choice!(BILINEAR)];
@@ -82,6 +83,19 @@ const PROGRAMS: &[&[&[Choice]]] = &[
             choice!(WHITE_LIGHT | DITHERED),
             choice!(WHITE_LIGHT | UNDITHERED),
         ],
+    ],
+    &[
+        &[
+            choice!(FLAT | VERTEX_COLORS => FLAT | VERTEX_COLORS | TOON),
+            choice!(FLAT | TOON => FLAT | VERTEX_COLORS | TOON),
+        ],
+        &[choice!(UNTEXTURED)],
+        &[choice!(BRIGHT_LIGHT), choice!(DITHERED | COLORED_LIGHT), choice!(UNDITHERED | COLORED_LIGHT)],
+    ],
+    &[
+        &[choice!(VERTEX_TOON => VERTEX_TOON | TOON | WHITE_LIGHT | COLORED_LIGHT)],
+        GLOSS,
+        &[choice!(UNTEXTURED), choice!(NEAREST), choice!(BILINEAR)],
     ],
     &[VERTEX_STAGE, &[choice!(MIPMAPS | NEAREST | WHITE_LIGHT)]],
     &[
@@ -136,8 +150,9 @@ const PLAIN: Styles = IN_PIECES.with(set_of!(PACKING | TOON));
 /// The frame that can call every pass. Levels light their coarse pieces themselves.
 const WITH_PASSES: Styles = PLAIN.with(passes::STYLES).with(Styles::FULL_LIGHTING);
 /// The styles up to `VERTEX_ALPHA`, and those of passes. The catalog has nothing for any other.
-const KNOWN: Styles =
-    Styles::from_bits(2 * Styles::VERTEX_ALPHA.bits() - 1).with(passes::STYLES).with(Styles::LIVE);
+const KNOWN: Styles = Styles::from_bits(2 * Styles::VERTEX_ALPHA.bits() - 1)
+    .with(passes::STYLES)
+    .with(set_of!(LIVE | VERTEX_TOON));
 
 /// All the pieces of one precision.
 pub fn catalog() -> impl Iterator<Item = Entry> + Clone {

@@ -5,6 +5,7 @@
 //! `frame/choice.rs` picks the stages for an object.
 
 pub(crate) mod any_texture;
+mod faceted;
 mod level;
 mod light;
 mod output;
@@ -14,6 +15,7 @@ mod solid;
 pub(crate) mod toon;
 
 pub(crate) use any_texture::AnyTexture;
+pub(crate) use faceted::draw_faceted;
 pub(crate) use level::{MAX_SIDE, uv_offset};
 pub(crate) use light::{Bright, Colored, Gray, Light, Smooth, Unlit};
 pub(crate) use output::{AlphaTest, Blend, DepthOnly, Opaque, Output};

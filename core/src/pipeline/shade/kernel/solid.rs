@@ -115,9 +115,9 @@ fn color_by_sun<P: Precision>(
     colors: &mut FaceColors,
 ) -> bool {
     let (state, data) = (context.state, context.data);
-    let Some(sun) =
-        context.sun().filter(|_| context.face_shader.is_some() && state.lighting.shininess.is_none())
-    else {
+    let Some(sun) = context.sun().filter(|_| {
+        context.face_shader.is_some() && state.lighting.shininess.is_none() && state.lighting.toon.is_none()
+    }) else {
         return false;
     };
     // Stronger light would show that the stored normals have only 8 bits.

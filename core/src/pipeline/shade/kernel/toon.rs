@@ -6,7 +6,7 @@
 use super::{Light, Sample};
 use crate::Precision;
 use crate::asset::{Face, MeshletData};
-use crate::math::{Ints, dot, each};
+use crate::math::{Ints, dot, each, same};
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::geometry::select::Selection;
 use crate::pipeline::raster::Fragment;
@@ -15,17 +15,18 @@ use crate::pipeline::shade::lighting::{Lighting, Sun, VaryingScale};
 use crate::pixel::Spread;
 use crate::pixel::radiance::Radiance;
 use crate::pixel::tone::LIGHT_BITS;
+use crate::precision::Unit;
 
 /// The entry for the shade. Those below it are for negative cosines, and repeat it.
 const SHADE: usize = 8;
 /// With more steps, the varying could overflow.
-const MOST_STEPS: i32 = 6;
+pub(crate) const MOST_STEPS: i32 = 6;
 
 /// The sun and the number of steps, if this lighting is simple enough.
 #[inline(always)]
 pub(crate) fn toon_sun<'a>(lighting: &'a Lighting<'_>) -> Option<(&'a Sun, i32)> {
     let (sun, steps) = (lighting.sun.as_ref()?, lighting.toon.as_ref()?.count);
-    (steps <= MOST_STEPS && lighting.shininess.is_none()).then_some((sun, steps))
+    (steps <= MOST_STEPS).then_some((sun, steps))
 }
 
 /// Whether the steps' edges stay within a pixel on a meshlet that covers this many `pixels`. An edge moves by about an
@@ -56,10 +57,50 @@ pub(crate) fn pass_cosines<P: Precision>(
     vertices: &mut Vertices<P>,
 ) {
     let Some((sun, steps)) = toon_sun(&context.state.lighting) else { return };
+    let raised = |cosine: i32| P::varying(cosine.wrapping_add(((SHADE as i32 + 1) << 12) - 1) & 0xFFFF);
+    if !context.state.lighting.has_model_axes() {
+        // Neighbours on a flat side have the same normal.
+        let mut last = (Ints::default(), raised(0));
+        for (index, vertex) in vertices.iter_mut().enumerate().take(context.data.normals.len()) {
+            let normal = context.data.normal(index);
+            if !same(&normal, &last.0) {
+                last = (normal, raised(((dot(context.oriented(normal), sun.direction) >> 13) * steps) >> 3));
+            }
+            vertex.varyings[0] = last.1;
+        }
+        return;
+    }
     let direction = sun.for_stored_normals::<P>(context.sign).direction.map(|part| (part * steps) >> 3);
     for (normal, vertex) in context.data.normals.iter().zip(vertices) {
-        let cosine = dot(each!(|i| normal[i].into()), direction) >> 13;
-        vertex.varyings[0] = P::varying(cosine.wrapping_add(((SHADE as i32 + 1) << 12) - 1) & 0xFFFF);
+        vertex.varyings[0] = raised(dot(each!(|i| normal[i].into()), direction) >> 13);
+    }
+}
+
+/// The same, and sets the second varying to how far the vertex lies inside the highlight, plus half the range.
+pub(crate) fn pass_cosines_and_highlights<P: Precision>(
+    context: &MeshletContext<'_, P>,
+    selection: &Selection,
+    vertices: &mut Vertices<P>,
+) {
+    pass_cosines(context, selection, vertices);
+    let (lighting, data, used) = (&context.state.lighting, context.data, selection.used_vertices());
+    let (Some(sun), Some(toon)) = (&lighting.sun, &lighting.toon) else { return };
+    let (wanted, halfway) = lighting.highlighted(data, &context.center(), context.sign);
+    let linear = halfway.and_then(|halfway| halfway.linearized(lighting.grid_step, 0));
+    for (index, vertex) in vertices.iter_mut().enumerate().filter(|(index, _)| used << index >> 31 != 0) {
+        vertex.varyings[1] = P::varying(if wanted == 0 {
+            0x4000
+        } else {
+            let halfway = match &linear {
+                Some(linear) => linear.at(data.offset(index)),
+                None => {
+                    let from_eye =
+                        Unit::of::<P>(lighting.position::<P>(&context.base, data.offset(index))).direction;
+                    Unit::of::<P>(each!(|i| sun.direction[i] - from_eye[i])).direction
+                }
+            };
+            0x8000 + (toon.highlight_margin(context.oriented(data.normal(index)), halfway) >> 16)
+        });
     }
 }
 
@@ -164,5 +205,33 @@ impl Light<'_> for ToonLights {
     #[inline(always)]
     fn apply(&self, texel: Spread, fragment: &Fragment) -> Spread {
         Radiance::NONE.plus(texel, each!(|c| self.lights[step(fragment)][c].into())).displayed(self.aces)
+    }
+}
+
+/// For a highlight too, whose edge is where the second varying passes the middle of its range.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct ToonShiny {
+    highlight: Radiance,
+    matt: ToonLights,
+}
+
+impl Light<'_> for ToonShiny {
+    const VARYINGS: usize = 2;
+    const SCALE: &'static VaryingScale = &VaryingScale::LIGHT;
+    type Uniform = Self;
+
+    #[inline(always)]
+    fn new<P: Precision>(context: &MeshletContext<'_, P>) -> Self {
+        let specular = context.state.lighting.sun.as_ref().map_or([0; 3], |sun| sun.specular);
+        Self { highlight: Radiance::NONE.plus(Spread::WHITE, specular), matt: ToonLights::new(context) }
+    }
+
+    #[inline(always)]
+    fn apply(&self, texel: Spread, fragment: &Fragment) -> Spread {
+        let step = step(fragment);
+        let added =
+            if fragment.varyings[1] >= 0x8000 && step > SHADE { self.highlight } else { Radiance::NONE };
+        added.plus(texel, each!(|c| self.matt.lights[step][c].into())).displayed(self.matt.aces)
     }
 }

@@ -99,6 +99,12 @@ impl Lighting<'_> {
         }
     }
 
+    /// Whether lighting space has the mesh's own axes.
+    #[inline(always)]
+    pub fn has_model_axes(&self) -> bool {
+        self.normal_matrix.is_none()
+    }
+
     /// A unit normal of the mesh, in lighting space.
     #[inline(always)]
     pub fn normal<P: Precision>(&self, normal: Ints) -> Ints {

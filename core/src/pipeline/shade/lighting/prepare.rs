@@ -96,7 +96,7 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
     }
     let (shiny, any_point) = (FULL && material.specular != Color::BLACK, FULL && totals.any_point);
     lighting.shininess = shiny.then(|| material.shininess.to_bits());
-    if FULL && material.shading == Shading::Toon {
+    if FULL && material.shading.has_steps() {
         lighting.toon =
             Some(ToonSteps::new(material, product(&vector_of(&material.toon.shadow), &albedo), shiny));
     }
@@ -153,7 +153,10 @@ pub(crate) fn prepare<'a, P: Precision, const FULL: bool>(
         count += 1;
     }
     lighting.lights = room.get(..count).unwrap_or_default();
-    if let (true, [light]) = (model_axes, lighting.lights) {
+    // Toon shading turns each normal to lighting space first, so its sun need not be in the mesh's axes.
+    if let (true, [light]) =
+        (model_axes || !P::FINE && !any_point && lighting.toon.is_some(), lighting.lights)
+    {
         lighting.sun = sun::<P>(&lighting, light, material.texture.is_some());
     }
     lighting

@@ -47,6 +47,12 @@ impl ToonSteps {
         i32::from(gap <= self.highlight_edge) << 15
     }
 
+    /// How far these unit vectors lie inside the highlight: n·h less that at its edge, with 29 fraction bits.
+    #[inline(always)]
+    pub fn highlight_margin(&self, normal: Ints, halfway: Ints) -> i32 {
+        self.highlight_edge as i32 - super::highlight_gap(normal, halfway).min(1 << 30) as i32
+    }
+
     /// The tint where the most direct light has this rounded cosine.
     #[inline(always)]
     pub fn shadow(&self, channel: usize, cosine: i32) -> i32 {
