@@ -12,7 +12,7 @@ pub enum Form {
     #[default]
     Mesh,
     /// A [`Sprite`] at its origin, with its material's texture, colour and opacity. The x and y of its scale
-    /// are the width and the height. Its mesh must be empty.
+    /// are the width and the height. An object whose mesh is not empty is drawn as that mesh instead.
     Sprite {
         /// The columns and rows of frames in the texture.
         grid: [u8; 2],

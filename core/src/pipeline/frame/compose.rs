@@ -157,7 +157,8 @@ pub(super) fn draw_opaque<P: Precision, const LINKED: u64>(
         pass!(plan, lines, wireframe::draw::<P, LINKED>(plan, buffers, rasterizer));
     }
     for (index, object, own, meshlets) in plan.placed() {
-        if own.area.meets(&rasterizer.target.area) && object.material.has_opaque_faces() {
+        let is_sprite = || linked!(SPRITES) && object.mesh.is_empty();
+        if own.area.meets(&rasterizer.target.area) && object.material.has_opaque_faces() && !is_sprite() {
             draw_faces::<P, LINKED>(plan, (index, meshlets), Pass::Opaque, buffers, rasterizer);
         }
     }

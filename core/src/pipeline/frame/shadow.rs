@@ -14,15 +14,15 @@ use crate::math::wide::mul_wide;
 use crate::math::{Ints, Vec3, each, fraction};
 use crate::pipeline::geometry::cull::Culler;
 use crate::pipeline::geometry::ground::Ground;
+use crate::pipeline::geometry::select::winds;
 use crate::pipeline::geometry::transform::Transform;
 use crate::pipeline::geometry::{CLIPPED, orthographic};
-use crate::pipeline::post::shadow::{Stencil, raise};
+use crate::pipeline::post::shadow::{Stencil, lock, round_down};
 use crate::pipeline::raster::{Rasterizer, Triangle};
 use crate::pipeline::shade::lighting::GroundLight;
-use crate::pipeline::target::Target;
 use crate::pipeline::{Extent, Rect};
 use crate::pixel::Color;
-use crate::scene::{Light, Object, Shading, Shadow, ToneMap, Wireframe};
+use crate::scene::{Light, Object, Shadow, ToneMap, Wireframe};
 use crate::styles::linked;
 use crate::{Fast, Fine, Precision};
 
@@ -110,7 +110,7 @@ impl<'a, P: Precision> Plan<'a, P> {
         let all_cast = solids().all(|material| material.shadow != Shadow::None);
         let mut shared = None;
         for material in solids().filter(|material| all_cast || material.shadow == Shadow::None) {
-            let toon = (material.shading == Shading::Toon).then_some(material.toon);
+            let toon = material.shading.has_steps().then_some(material.toon);
             let (first, light) = *shared.get_or_insert_with(|| (toon, GroundLight::new(self.lights, toon)));
             if self.look.tonemap != ToneMap::None
                 || self.totals.any_point
@@ -161,12 +161,23 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     buffers: &mut ObjectBuffers<P>,
     rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<()> {
-    let stencil = mark::<P, LINKED>(plan, &mut buffers.meshlet, &mut rasterizer.target)?;
-    match plan.shade {
-        Shade::Dim(share) => stencil.dim(share, &mut rasterizer.target),
-        _ if const { P::FINE } => relight::<P, LINKED, { Fine::MAX_LIGHTS }>(plan, buffers, rasterizer),
-        _ => relight::<P, LINKED, { Fast::MAX_LIGHTS }>(plan, buffers, rasterizer),
+    let Some(stencil) = mark::<P, LINKED>(plan, &mut buffers.meshlet, rasterizer) else {
+        if linked!(any FOG | TRANSLUCENT | SPRITES | OUTLINE) && plan.shade == Shade::Relight {
+            round_down::<P>(rasterizer.target.depth);
+        }
+        return None;
+    };
+    if let Shade::Dim(share) = plan.shade {
+        stencil.dim(share, &mut rasterizer.target);
+        return Some(());
     }
+    lock::<P>(rasterizer.target.depth);
+    if const { P::FINE } {
+        relight::<P, LINKED, { Fine::MAX_LIGHTS }>(plan, buffers, rasterizer);
+    } else {
+        relight::<P, LINKED, { Fast::MAX_LIGHTS }>(plan, buffers, rasterizer);
+    }
+    stencil.unlock(&mut rasterizer.target);
     Some(())
 }
 
@@ -175,9 +186,9 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
 fn mark<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
     buffers: &mut MeshletBuffers<P>,
-    target: &mut Target<'_, P>,
+    rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<Stencil> {
-    let area = target.area;
+    let area = rasterizer.target.area;
     let part = Some(plan.bounds.intersection(&area)).filter(|part| !part.is_empty())?;
     let mut shadows = plan.shadows().filter(|(_, own, _)| own.area.meets(&part)).peekable();
     shadows.peek()?;
@@ -186,7 +197,7 @@ fn mark<P: Precision, const LINKED: u64>(
     let mut stencil = Stencil::new::<P>(depth, &area, &part);
     for (index, _, extents) in shadows {
         let Some((placement, heights)) = &plan.flattened::<LINKED>(&ground, index, area) else { continue };
-        let mut caster = Caster { placement, heights, stencil: &mut stencil, target };
+        let mut caster = Caster { placement, heights, stencil: &mut stencil, rasterizer };
         placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
             caster.mark_meshlet(data, extent, buffers);
         });
@@ -194,7 +205,7 @@ fn mark<P: Precision, const LINKED: u64>(
     (!stencil.is_empty()).then_some(stencil)
 }
 
-/// Draws the opaque surfaces again without the sun, so that they show only at the marks.
+/// Draws the opaque surfaces again without the sun. They get half of their depth, and so show only at the marks.
 #[inline(never)]
 fn relight<P: Precision, const LINKED: u64, const LIGHTS: usize>(
     plan: &Plan<'_, P>,
@@ -211,10 +222,12 @@ fn relight<P: Precision, const LINKED: u64, const LIGHTS: usize>(
         count += 1;
     }
     let shade = Shade::Inside(GroundLight::new(plan.lights, None).share());
-    let shaded = Plan { lights: lights.get(..count).unwrap_or_default(), shade, ..*plan };
-    raise::<P>(rasterizer.target.depth, 1);
+    let mut shaded = Plan { lights: lights.get(..count).unwrap_or_default(), shade, ..*plan };
+    shaded.nearest_exponent -= 1;
+    if let Some(parallel) = &mut shaded.view.orthographic {
+        parallel.is_halved = true;
+    }
     compose::draw_opaque::<P, LINKED>(&shaded, buffers, rasterizer);
-    raise::<P>(rasterizer.target.depth, -1);
 }
 
 /// One object's shadow, ready to mark in one band.
@@ -222,7 +235,7 @@ struct Caster<'a, 't, P: Precision> {
     placement: &'a Placement<'a, P>,
     heights: &'a Transform,
     stencil: &'a mut Stencil,
-    target: &'a mut Target<'t, P>,
+    rasterizer: &'a mut Rasterizer<'t, P>,
 }
 
 impl<P: Precision> Caster<'_, '_, P> {
@@ -236,8 +249,13 @@ impl<P: Precision> Caster<'_, '_, P> {
         let (placement, base) = (self.placement, self.heights.base::<P>(&data.meshlet.center)[1]);
         let row = self.heights.rows[1];
         let height = |index: usize| P::transform(base, row, data.offset(index));
-        // As in `Face::mask`.
-        let sunken = (0..data.offsets.len().min(Mesh::MESHLET_VERTICES))
+        let radius = data.meshlet.radius::<P>();
+        let lowest = (0..3).fold(base, |sum, axis| {
+            sum.saturating_sub(mul_wide(row[axis].abs(), data.meshlet.half_length(axis, radius)))
+        });
+        // The vertices that are not above the ground, as in `Face::mask`. Most meshlets have none.
+        let in_doubt = if lowest >> P::MATRIX_BITS > 0 { 0 } else { data.offsets.len() };
+        let sunken = (0..in_doubt.min(Mesh::MESHLET_VERTICES))
             .fold(0, |mask, index| mask | u32::from(height(index) <= 0) << 31 >> index);
         let vertices = buffers.vertices.first_chunk_mut()?;
         let overlap = placement.project(data, extent, vertices, &mut buffers.selection.outcodes);
@@ -248,7 +266,7 @@ impl<P: Precision> Caster<'_, '_, P> {
             let (vertices, selection) = (buffers.vertices.first_chunk()?, &mut buffers.selection);
             selection.pick(data.faces, winding, overlap, &placement.viewport, vertices);
             for &face in selection.ready().iter().filter(|face| face.mask() & sunken == 0) {
-                self.stencil.mark(&Triangle::new(vertices, face), self.target);
+                self.stencil.mark(&Triangle::new(vertices, face), self.rasterizer);
             }
             let (ready, to_clip) = (selection.ready().len(), selection.to_clip().len());
             for number in (if sunken == 0 { ready } else { 0 })..ready + to_clip {
@@ -256,7 +274,7 @@ impl<P: Precision> Caster<'_, '_, P> {
                 let face =
                     *selection.ready().get(number).or_else(|| selection.to_clip().get(number - ready))?;
                 if face.mask() & !sunken != 0 && (number >= ready || face.mask() & sunken != 0) {
-                    self.mark_cut(data, face, face.indices().map(height), winding, buffers);
+                    self.mark_cut(data, face, face.indices().map(height), (winding, number < ready), buffers);
                 }
             }
         }
@@ -270,7 +288,7 @@ impl<P: Precision> Caster<'_, '_, P> {
         data: &MeshletData<'_, P>,
         face: Face,
         heights: Ints,
-        winding: i32,
+        (winding, is_unclipped): (i32, bool),
         MeshletBuffers { vertices, polygon, .. }: &mut MeshletBuffers<P>,
     ) -> Option<()> {
         let Placement { to_clip, viewport, .. } = self.placement;
@@ -279,10 +297,21 @@ impl<P: Precision> Caster<'_, '_, P> {
         let above = part_above(&corners, &heights);
         let (first, rest) = above.split_first()?;
         for pair in rest.array_windows::<2>() {
-            polygon.clip_triangle::<P>([*first, pair[0], pair[1]], to_clip, viewport);
+            let corners = [*first, pair[0], pair[1]];
+            if is_unclipped {
+                let made = vertices.last_chunk_mut::<3>()?;
+                for (vertex, corner) in made.iter_mut().zip(&corners) {
+                    vertex.position = viewport.position_of::<P>(to_clip, corner);
+                }
+                if winds::<P>(made.each_ref(), winding) {
+                    self.stencil.mark(&Triangle::new(vertices.last_chunk()?, CLIPPED), self.rasterizer);
+                }
+                continue;
+            }
+            polygon.clip_triangle::<P>(corners, to_clip, viewport);
             for triangle in 0..polygon.triangles() {
                 if polygon.emit(triangle, face, winding, vertices) {
-                    self.stencil.mark(&Triangle::new(vertices.last_chunk()?, CLIPPED), self.target);
+                    self.stencil.mark(&Triangle::new(vertices.last_chunk()?, CLIPPED), self.rasterizer);
                 }
             }
         }

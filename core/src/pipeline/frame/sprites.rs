@@ -105,7 +105,7 @@ impl<'a, P: Precision> Plan<'a, P> {
     /// Object number `index` on the screen, if it is a sprite that shows.
     #[inline(never)]
     fn place_object(&self, index: usize) -> Option<SpriteSlot<'a>> {
-        let object = self.objects.get(index)?;
+        let object = self.objects.get(index).filter(|object| object.mesh.is_empty())?;
         let (material, Form::Sprite { frame, additive, .. }) = (&object.material, object.material.form)
         else {
             return None;

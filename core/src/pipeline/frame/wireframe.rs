@@ -5,6 +5,7 @@
 
 use super::memory::{MeshletBuffers, ObjectBuffers};
 use super::object::{Pass, Placement, draw_faces};
+use super::shadow::Shade;
 use super::{Plan, level};
 use crate::asset::{Mesh, MeshletData};
 use crate::math::scaled::Matrix;
@@ -42,6 +43,10 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
         shown().filter(|(_, object, ..)| object.material.wireframe == Wireframe::Visible)
     {
         draw_faces::<P, LINKED>(plan, (index, extents), Pass::Depth, buffers, rasterizer);
+    }
+    // No shadow falls on a line.
+    if linked!(SHADOWS) && matches!(plan.shade, Shade::Inside(_)) {
+        return;
     }
     for (index, object, _, extents) in shown() {
         let pixel_depth = PixelDepth::of::<P>(&plan.view);

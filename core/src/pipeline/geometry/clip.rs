@@ -204,6 +204,15 @@ fn project<P: Precision>([x, y, z, ..]: &mut Point, to_clip: &ClipTransform, vie
     [*x, *y, *z] = viewport.project_point::<P>(to_clip, &[clamped(*x), clamped(*y), w]);
 }
 
+impl Viewport {
+    /// Where a point between projected vertices lands.
+    pub fn position_of<P: Precision>(&self, to_clip: &ClipTransform, &[x, y, w]: &Ints) -> P::Position {
+        let mut point = [x, y, w, 0, 0, 0];
+        project::<P>(&mut point, to_clip, self);
+        P::position(point[0], point[1])
+    }
+}
+
 /// How far a point lies inside plane number `plane`: near, far, then the guard band's left, right, top
 /// and bottom. Coordinates lie within ±3 · 2^28, so this fits.
 #[inline(never)]

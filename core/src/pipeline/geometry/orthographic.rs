@@ -31,6 +31,8 @@ pub(crate) struct Orthographic {
     /// The change of depth over a distance as long as a pixel is wide, and over 2% of the view's height.
     pub pixel: i32,
     pub jump: i32,
+    /// Whether vertices get half of their depth.
+    pub is_halved: bool,
 }
 
 impl Orthographic {
@@ -55,6 +57,7 @@ pub(crate) struct LinearDepth {
     /// Shifts that scale w to depth.
     up: u8,
     down: u8,
+    is_halved: bool,
 }
 
 impl LinearDepth {
@@ -63,7 +66,7 @@ impl LinearDepth {
     #[inline(always)]
     pub fn depth(&self, ahead: i32) -> i32 {
         let fall = (ahead as u32).wrapping_shl(self.up.into()).wrapping_shr(self.down.into());
-        (NEAREST - fall.min(NEAREST as u32 - 2) as i32) & !1
+        ((NEAREST - fall.min(NEAREST as u32 - 2) as i32) >> u32::from(self.is_halved)) & !1
     }
 }
 
@@ -104,6 +107,7 @@ pub(crate) fn apply<P: Precision>(
         step_bits,
         pixel: share_of_height(rows),
         jump: share_of_height(Orthographic::JUMP_PARTS),
+        is_halved: false,
     });
 }
 
@@ -126,5 +130,6 @@ fn transform<P: Precision>(
     // A unit of w is two of distance, which has 16 fraction bits.
     let by = transform.exponent + 17 + orthographic.step_bits;
     let guard = orthographic.guard.in_units(transform.exponent);
-    (transform, LinearDepth { guard, up: by.clamp(0, 31) as u8, down: (-by).clamp(0, 31) as u8 })
+    let (up, down) = (by.clamp(0, 31) as u8, (-by).clamp(0, 31) as u8);
+    (transform, LinearDepth { guard, up, down, is_halved: orthographic.is_halved })
 }

@@ -4,17 +4,14 @@
 //! gets the depth [`MARK`]. It then no longer matches, so it is shaded once however many triangles cover it.
 
 use crate::Precision;
-use crate::math::each;
+use crate::math::{each, min_max};
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::ground::GroundDepth;
-use crate::pipeline::raster::{Triangle, depth_bias};
+use crate::pipeline::raster::{Rasterizer, Triangle, depth_bias, find_spans};
 use crate::pipeline::target::Target;
 
 /// The stored depth of a pixel in shadow: between the background's and any surface's.
 const MARK: u32 = 1;
-
-/// The rows whose edges are walked at once.
-const ROWS: usize = 16;
 
 /// The shadows in one band.
 pub(crate) struct Stencil {
@@ -34,10 +31,12 @@ impl Stencil {
         let corner = [band.left, band.top].map(i32::from);
         let origin = ground.at(corner[0], corner[1]).wrapping_add(depth_bias::<P>());
         let limits = [[part.left, part.right], [part.top, part.bottom]];
+        // Four sub-pixels cover the snapping of vertices, and two steps of 16 bits the rounding of depth.
+        let snapping =
+            (ground.dx.abs() >> (P::SUBPIXEL_BITS - 2)) + (ground.dy.abs() >> (P::SUBPIXEL_BITS - 2));
         Self {
             ground: GroundDepth { origin, ..ground },
-            // A quarter of a pixel covers the snapping of vertices, and two steps of 16 bits the rounding of depth.
-            slack: (ground.dx.abs() >> 2) + (ground.dy.abs() >> 2) + if P::FINE { 1 << 12 } else { 2 << 14 },
+            slack: snapping + if P::FINE { 1 << 12 } else { 2 << 14 },
             limits: each!(|axis in 0, 1| limits[axis].map(|limit| i32::from(limit) - corner[axis])),
             marked: [[i32::MAX, 0]; 2],
         }
@@ -45,28 +44,61 @@ impl Stencil {
 
     /// Marks the ground that a flattened triangle covers.
     #[inline(never)]
-    pub fn mark<P: Precision>(&mut self, triangle: &Triangle<'_, P>, target: &mut Target<'_, P>) {
-        let [columns, [top, bottom]] = self.limits;
-        let (rows, mut spans) = (triangle.rows(bottom), [[0; 2]; ROWS]);
-        let (mut row, mut marked) = (rows.start.max(top), self.marked[0]);
-        if row < rows.end {
-            self.marked[1] = [self.marked[1][0].min(row), self.marked[1][1].max(rows.end)];
+    pub fn mark<P: Precision>(
+        &mut self,
+        triangle: &Triangle<'_, P>,
+        Rasterizer { target, buffers }: &mut Rasterizer<'_, P>,
+    ) {
+        let ([a, b, c], [columns, rows]) = (triangle.points(), self.limits);
+        let pixel = |at: i32| (at + (1 << P::SUBPIXEL_BITS) - 1) >> P::SUBPIXEL_BITS;
+        let rows = [pixel(a[1]).max(rows[0]), pixel(c[1]).min(rows[1])];
+        if rows[0] >= rows[1] {
+            return;
         }
-        while row < rows.end {
-            let spans = &mut spans[..((rows.end - row) as usize).min(ROWS)];
-            triangle.walk(row, spans);
-            for span in spans {
-                let [start, end] = [span[0].max(columns[0]), span[1].min(columns[1])];
-                if start < end {
-                    marked = [marked[0].min(start), marked[1].max(end)];
-                    let first = row * target.width;
-                    let depths = target.depth.get_mut((first + start) as usize..(first + end) as usize);
-                    mark_span::<P>(depths.unwrap_or_default(), self.ground.at(start, row), self);
-                }
-                row += 1;
+        let (left, right) = min_max(a[0], b[0], c[0]);
+        let reach = [[pixel(left).max(columns[0]), pixel(right).min(columns[1])], rows];
+        if reach[0][0] >= reach[0][1] {
+            return;
+        }
+        let grown = |own: [i32; 2], [start, end]: [i32; 2]| [own[0].min(start), own[1].max(end)];
+        self.marked = each!(|axis in 0, 1| grown(self.marked[axis], reach[axis]));
+        let mut first = rows[0];
+        while first < rows[1] {
+            let spans = find_spans(triangle, [first, rows[1]], buffers);
+            self.mark_spans::<P>(first, spans, target);
+            first += spans.len().max(1) as i32;
+        }
+    }
+
+    /// `spans` are those of the rows from `first` on.
+    #[inline(never)]
+    fn mark_spans<P: Precision>(&self, first: i32, spans: &[[i32; 2]], target: &mut Target<'_, P>) {
+        let (mut row, mut ground) = (first * target.width, self.ground.at(0, first));
+        for span in spans {
+            let [start, end] = [span[0].max(self.limits[0][0]), span[1].min(self.limits[0][1])];
+            if start < end
+                && let Some(depths) = target.depth.get_mut((row + start) as usize..(row + end) as usize)
+            {
+                self.mark_pixels::<P>(depths, ground.wrapping_add(self.ground.dx.wrapping_mul(start)));
             }
+            (row, ground) = (row + target.width, ground.wrapping_add(self.ground.dy));
         }
-        self.marked[0] = marked;
+    }
+
+    /// `ground` is the ground's depth at the first pixel.
+    #[inline(always)]
+    fn mark_pixels<P: Precision>(&self, depths: &mut [P::Depth], mut ground: i32) {
+        for stored in depths {
+            let own: u32 = (*stored).into();
+            if own > MARK {
+                let own = own << P::DROPPED_DEPTH_BITS;
+                let slack = self.slack as u32 + (own >> 11);
+                if own.wrapping_sub(ground as u32).wrapping_add(slack) <= 2 * slack {
+                    *stored = stored_depth::<P>(MARK);
+                }
+            }
+            ground = ground.wrapping_add(self.ground.dx);
+        }
     }
 
     /// Whether any pixel may have been marked.
@@ -97,6 +129,19 @@ impl Stencil {
         }
     }
 
+    /// Undoes [`lock`], and gives the pixels that were marked the ground's depth back.
+    #[inline(never)]
+    pub fn unlock<P: Precision>(&self, target: &mut Target<'_, P>) {
+        for (depths, row) in target.depth.chunks_mut((target.width as usize).max(1)).zip(0..) {
+            for (column, stored) in depths.iter_mut().enumerate() {
+                match (*stored).into().checked_sub(locked::<P>()) {
+                    Some(half) => *stored = stored_depth::<P>(half << 1),
+                    None => self.restore::<P>(core::slice::from_mut(stored), column as i32, row),
+                }
+            }
+        }
+    }
+
     #[inline(never)]
     fn restore<P: Precision>(&self, depths: &mut [P::Depth], column: i32, row: i32) {
         let mut ground = self.ground.at(column, row);
@@ -107,11 +152,25 @@ impl Stencil {
     }
 }
 
-/// Adds `step` to every depth. While that is 1, a surface that is drawn again shows only at the marks.
+/// Stored depths from this on are locked.
+const fn locked<P: Precision>() -> u32 {
+    1 << (29 - P::DROPPED_DEPTH_BITS)
+}
+
+/// Squeezes every depth but the marks into the upper half of the range. Surfaces that are drawn with half of their
+/// depth then show only at the marks, however they are rounded.
 #[inline(never)]
-pub(crate) fn raise<P: Precision>(depths: &mut [P::Depth], step: i32) {
+pub(crate) fn lock<P: Precision>(depths: &mut [P::Depth]) {
+    for stored in depths.iter_mut().filter(|stored| (**stored).into() != MARK) {
+        *stored = stored_depth::<P>((*stored).into() >> 1 | locked::<P>());
+    }
+}
+
+/// Drops the bit of each depth that [`lock`] loses, so that later passes see the same in a band without shadows.
+#[inline(never)]
+pub(crate) fn round_down<P: Precision>(depths: &mut [P::Depth]) {
     for stored in depths {
-        *stored = stored_depth::<P>((*stored).into().wrapping_add_signed(step));
+        *stored = stored_depth::<P>((*stored).into() & !1);
     }
 }
 
@@ -126,23 +185,6 @@ impl GroundDepth {
 #[inline(always)]
 fn stored_depth<P: Precision>(value: u32) -> P::Depth {
     P::depth(P::scale_depth(P::to_interpolant((value << P::DROPPED_DEPTH_BITS) as i32)))
-}
-
-/// `ground` is the ground's depth at the first pixel.
-#[inline(always)]
-fn mark_span<P: Precision>(depths: &mut [P::Depth], mut ground: i32, stencil: &Stencil) {
-    let (step, slack) = (stencil.ground.dx, stencil.slack as u32);
-    for stored in depths {
-        let own: u32 = (*stored).into();
-        if own > MARK {
-            let own = own << P::DROPPED_DEPTH_BITS;
-            let slack = slack + (own >> 11);
-            if own.wrapping_sub(ground as u32).wrapping_add(slack) <= 2 * slack {
-                *stored = stored_depth::<P>(MARK);
-            }
-        }
-        ground = ground.wrapping_add(step);
-    }
 }
 
 /// The first run of marked pixels `within` these.

@@ -38,6 +38,21 @@ pub(crate) struct RasterBuffers {
     span: span::Buffers,
 }
 
+/// The spans of a triangle's rows from `first` on, as many as `buffers` hold. It must cross all up to `end`.
+#[inline(never)]
+pub(crate) fn find_spans<'b, P: Precision>(
+    triangle: &Triangle<'_, P>,
+    [first, end]: [i32; 2],
+    buffers: &'b mut RasterBuffers,
+) -> &'b [[i32; 2]] {
+    let spans = &mut buffers.span.rows.spans;
+    let count = ((end - first) as usize).min(spans.len());
+    if !buffers.small.walk(triangle, first, &mut spans[..count]) {
+        triangle.walk(first, &mut spans[..count]);
+    }
+    &spans[..count]
+}
+
 /// Added to every vertex's depth, so that no rounding takes one down to the background's 0.
 #[inline(always)]
 pub(crate) fn depth_bias<P: Precision>() -> i32 {

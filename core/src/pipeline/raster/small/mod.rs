@@ -9,6 +9,7 @@ mod curve;
 mod fill;
 mod perspective;
 mod planes;
+mod spans;
 mod trapezoid;
 
 use bytemuck::Zeroable;

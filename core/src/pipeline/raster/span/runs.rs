@@ -44,7 +44,7 @@ impl<P: Precision> Runs<'_, P> {
 /// The rows of one pass.
 #[derive(Zeroable)]
 pub(in crate::pipeline::raster) struct Rows {
-    spans: [Span; ROWS_AT_ONCE],
+    pub spans: [Span; ROWS_AT_ONCE],
     /// The same, cut to the band's columns.
     cropped: [Span; ROWS_AT_ONCE],
     runs: [Run; ROWS_AT_ONCE],
