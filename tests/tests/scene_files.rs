@@ -68,6 +68,7 @@ fn errors_name_the_line_and_the_cause() {
         (r#""camera": {"position": [0, NaN, 1]}"#, "no NaN"),
         (r#""camera": {"position": [0, 0, 0]}"#, "camera.look_at must differ from position"),
         (r#""light": [{"type": "AmbientLight"}, {"type": "PointLight"}]"#, "light[1].position is needed"),
+        (r#""render": {"sky": {"zenith": 200, "horizon": 1}}"#, "sky takes a colour from 0 to 1"),
         ("// the size", "JSON has no comments"),
         (&deep, "nested more than 16 deep"),
     ] {

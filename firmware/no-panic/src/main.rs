@@ -41,6 +41,7 @@ fn draw<P: Precision>() -> Result<(), Error> {
     black_box((renderer.color_len(any()), renderer.depth_len(any()), renderer.styles(&scene)));
 
     let mut frame = renderer.frame(&scene, any::<&mut Scratch<P, &mut [Extent]>>())?;
+    frame.set_sprites(any(), core::iter::from_fn(any))?;
     while let Some(band) = frame.next_band(any(), any())? {
         black_box(band.into_bytes());
     }

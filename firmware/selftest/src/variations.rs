@@ -12,7 +12,7 @@ use crate::frames::{Hash, borrowed};
 /// The pixels in a band, with room for the widest outline.
 const BAND_PIXELS: usize = 2048;
 
-type PackScene<'a> = SceneOf<'a, 8, 4>;
+type PackScene<'a> = SceneOf<'a, 16, 4>;
 
 /// The hash of `count` frames, of which the first is the pack's own picture.
 ///
@@ -37,10 +37,11 @@ pub fn variations<P: Precision>(words: &[u32], count: u32) -> Result<Hash, Error
 }
 
 fn change_looks(scene: &mut PackScene<'_>, random: &mut Random) {
-    use Shading::{Flat, Gouraud, Phong, Toon, Unlit};
+    use Shading::{Flat, FlatToon, Gouraud, GouraudToon, Phong, Toon, Unlit};
 
     let look = &mut scene.look;
     (look.tonemap, look.dither) = (random.pick([ToneMap::None, ToneMap::Aces]), random.one_in(2));
+    look.half_resolution ^= random.one_in(16);
     look.antialias |= random.one_in(16);
     if random.one_in(8) {
         look.outline =
@@ -51,7 +52,7 @@ fn change_looks(scene: &mut PackScene<'_>, random: &mut Random) {
             &mut object.material;
         // Smooth shading needs normals, which the bake leaves out of an unlit or a flat mesh.
         if object.mesh.has_normals() {
-            *shading = random.pick([Unlit, Flat, Gouraud, Gouraud, Phong, Toon]);
+            *shading = random.pick([Unlit, Flat, Gouraud, Gouraud, Phong, Toon, FlatToon, GouraudToon]);
         }
         *filter = random.pick([Filter::Nearest, Filter::Bilinear]);
         *cull = random.pick([Cull::Back, Cull::None]);

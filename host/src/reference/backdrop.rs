@@ -28,8 +28,8 @@ pub(super) fn color(
         let [x, y] = [0, 2].map(|at| (mesh.positions[at + 1] - mesh.positions[at]).normalize());
         let local = DVec3::new(ray.dot(x), ray.dot(y), ray.dot(x.cross(y)));
         let (across, down) = (local.x.atan2(-local.z) / TAU + 0.5, local.y.clamp(-1.0, 1.0).acos() / PI);
-        let column = (across * image.width as f64) as usize % image.width;
-        let row = ((down * image.height as f64) as usize).min(image.height - 1);
+        let column = ((across + 1.0) * image.width as f64 + perturbation.texels.x) as usize % image.width;
+        let row = ((down * image.height as f64 + perturbation.texels.y) as usize).min(image.height - 1);
         let [red, green, blue, _] = image.pixels[row * image.width + column];
         return DVec3::new(red.into(), green.into(), blue.into()) / 255.0;
     }

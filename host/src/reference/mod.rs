@@ -43,8 +43,8 @@ pub struct Perturbation {
     pub pixels: DVec2,
     /// Snaps each vertex in front of the camera to a grid with this many steps to the pixel.
     pub subpixels: Option<f64>,
-    /// Moves each texture lookup along u and v, in texels. For this, a magnified texel counts as at most one
-    /// pixel wide, or eight with the bilinear filter, which hides a shift better.
+    /// Moves each texture lookup along u and v, in texels. For this, a surface's magnified texel counts as at most
+    /// one pixel wide, or eight with the bilinear filter, which hides a shift better.
     pub texels: DVec2,
     /// Is added to the mip level.
     pub mip_level: f64,

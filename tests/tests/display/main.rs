@@ -4,6 +4,7 @@ mod build;
 mod changes;
 mod colors;
 mod cores;
+mod effects;
 mod esp32c6;
 mod fitting;
 mod formats;

@@ -74,6 +74,10 @@ pub fn dither(world: &mut World, _: &mut Noise) {
     world.dither = Some(true);
 }
 
+pub fn half_resolution(world: &mut World, _: &mut Noise) {
+    world.half_resolution = true;
+}
+
 // Lines.
 
 pub fn wireframe(world: &mut World, _: &mut Noise) {
@@ -109,6 +113,12 @@ pub fn lines(world: &mut World, noise: &mut Noise) {
 
 pub fn points(world: &mut World, noise: &mut Noise) {
     scatter(world, noise, 400, 1);
+}
+
+pub fn wide_lines(world: &mut World, noise: &mut Noise) {
+    surfaces(world).for_each(|surface| surface.line_width = noise.pick(&[2, 3, 6]));
+    // Ends that the near plane cuts have the same depth, so either may show where they overlap.
+    parts(world).filter(|part| part.is_lines).for_each(|part| part.colors.clear());
 }
 
 // Textures.
@@ -220,6 +230,10 @@ pub fn phong(world: &mut World, _: &mut Noise) {
 
 pub fn toon(world: &mut World, _: &mut Noise) {
     surfaces(world).for_each(|surface| surface.shading = Shading::Toon);
+}
+
+pub fn flat_toon(world: &mut World, _: &mut Noise) {
+    surfaces(world).for_each(|surface| surface.shading = Shading::FlatToon);
 }
 
 pub fn toon_steps(world: &mut World, noise: &mut Noise) {

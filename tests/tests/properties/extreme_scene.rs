@@ -1,10 +1,11 @@
 //! Random scenes for the core, in which any value may be the most extreme that its type can hold.
 
-use fixel::asset::{Mesh, MeshBuilder, TexelFormat, Texture, Vertex};
+use fixel::asset::{Mesh, MeshBuilder, Shape, TexelFormat, Texture, Vertex};
 use fixel::math::{Angle, Fx, Rotation, Vec3, fx};
 use fixel::pixel::Color;
 use fixel::scene::{
-    Camera, Cull, Filter, Fog, Light, Look, Material, Object, Outline, Scene, Toon, Wireframe, Wrap,
+    Camera, Cull, Filter, Fog, Form, Light, Look, Material, Object, Outline, Scene, Shading, Shadow, Sky,
+    Toon, Wireframe, Wrap,
 };
 use fixel::shader::{Fragment, FragmentShader, Shader};
 use fixel::{Error, Fast, Fine};
@@ -118,13 +119,20 @@ fn material() -> impl Strategy<Value = Material<'static>> {
         weighted(0.15, select(&[Wireframe::All, Wireframe::Visible][..])).prop_map(Option::unwrap_or_default),
         prop_oneof![4 => Just(Fx::ONE), 1 => number(0.0..1.0)],
     );
-    let lighting = (select(&SHADINGS[..]), rare_color(), number(1.0..100.0), rare_color(), toon);
-    (color(), lighting, sampler, faces).prop_map(|(color, lighting, sampler, faces)| {
+    let effects = (
+        weighted(0.5, select(&[Shadow::Open, Shadow::Closed][..])).prop_map(Option::unwrap_or_default),
+        prop_oneof![Just(1), 0..6u8, any::<u8>()],
+    );
+    let shading =
+        prop_oneof![5 => select(&SHADINGS[..]), 2 => select(&[Shading::FlatToon, Shading::GouraudToon][..])];
+    let lighting = (shading, rare_color(), number(1.0..100.0), rare_color(), toon);
+    (color(), lighting, sampler, faces, effects).prop_map(|(color, lighting, sampler, faces, effects)| {
         let mut material = Material::colored(color);
         (material.shading, material.specular, material.shininess, material.emissive, material.toon) =
             lighting;
         (material.filter, material.wrap, material.wrap_v, material.cutout, material.soft_alpha) = sampler;
         (material.cull, material.wireframe, material.opacity) = faces;
+        (material.shadow, material.line_width) = effects;
         material
     })
 }
@@ -143,6 +151,15 @@ fn object() -> impl Strategy<Value = Object<'static>> {
     )
 }
 
+/// A sprite or a panorama.
+fn picture() -> impl Strategy<Value = Object<'static>> {
+    let count = || prop_oneof![0..4u8, any::<u8>()];
+    let sprite = ([count(), count()], count(), any::<bool>())
+        .prop_map(|(grid, frame, additive)| Form::Sprite { grid, frame, additive });
+    (object(), prop_oneof![3 => sprite, 1 => Just(Form::Sky)])
+        .prop_map(|(object, form)| Object { material: Material { form, ..object.material }, ..object })
+}
+
 fn look() -> impl Strategy<Value = Look> {
     let outline = (color(), prop_oneof![Just(1), 0..=Outline::MAX_WIDTH], prop::bool::weighted(0.7))
         .prop_map(|(color, width, creases)| Outline { color, width, creases });
@@ -158,16 +175,26 @@ fn look() -> impl Strategy<Value = Look> {
         weighted(0.4, outline),
         prop::bool::weighted(0.15),
         weighted(0.2, fog),
+        weighted(
+            0.1,
+            any::<[[u8; 3]; 3]>().prop_map(|[zenith, horizon, nadir]| Sky { zenith, horizon, nadir }),
+        ),
+        number(-2.0..0.0),
+        prop::bool::weighted(0.1),
     )
-        .prop_map(|(background, tonemap, dither, outline, antialias, fog)| Look {
-            background,
-            tonemap,
-            dither,
-            outline,
-            antialias,
-            fog,
-            ..Look::DEFAULT
-        })
+        .prop_map(
+            |(background, tonemap, dither, outline, antialias, fog, sky, ground, half_resolution)| Look {
+                background,
+                tonemap,
+                dither,
+                outline,
+                antialias,
+                fog,
+                sky,
+                ground,
+                half_resolution,
+            },
+        )
 }
 
 /// The format and size of a texture. One texel in five is black, which is a hole in a cut-out.
@@ -251,6 +278,10 @@ pub struct ExtremeScene {
     pub vertex_hook: Option<Fx>,
     /// Whether the first object has a fragment shader.
     pub fragment_shader: bool,
+    /// A sprite or a panorama, and whether it wrongly has the mesh too.
+    pub picture: Option<(Object<'static>, bool)>,
+    /// Whether a floor lies in the ground plane.
+    floor: bool,
 }
 
 impl ExtremeScene {
@@ -264,13 +295,15 @@ impl ExtremeScene {
         );
         let scene = (camera(), vec(object(), 1..3), vec(light(), 0..4), look());
         let shaders = (weighted(0.08, number(0.0..1.0)), prop::bool::weighted(0.08));
-        (scene, mesh, prop::option::of(ExtremeTexture::any()), any::<bool>(), shaders).prop_map(
+        let extras = (weighted(0.25, (picture(), prop::bool::weighted(0.1))), prop::bool::weighted(0.4));
+        (scene, mesh, prop::option::of(ExtremeTexture::any()), any::<bool>(), shaders, extras).prop_map(
             |(
                 (camera, objects, lights, look),
                 (vertices, alphas, triangles, doublings),
                 texture,
                 nested,
                 (vertex_hook, fragment_shader),
+                (picture, floor),
             )| Self {
                 camera,
                 objects,
@@ -284,15 +317,17 @@ impl ExtremeScene {
                 nested,
                 vertex_hook,
                 fragment_shader,
+                picture,
+                floor,
             },
         )
     }
 
-    /// Builds the scene, with its mesh and its texture in `storage`.
+    /// Builds the scene, with its meshes and its texture in `storage`.
     pub fn build<'s>(
         &self,
         mode: Mode,
-        [mesh_words, texture_words]: &'s mut [Vec<u32>; 2],
+        [mesh_words, floor_words, texture_words]: &'s mut [Vec<u32>; 3],
     ) -> Result<HeapScene<'s>, Error> {
         let triangles: Vec<_> =
             self.triangles.iter().map(|corners| corners.map(|at| at % self.vertices.len() as u32)).collect();
@@ -307,6 +342,21 @@ impl ExtremeScene {
         for (index, object) in (0u32..).zip(&mut objects) {
             (object.mesh, object.material.texture) = (mesh.doubled(self.doublings), texture);
             object.parent = index.checked_sub(1).filter(|_| self.nested);
+        }
+        if let Some((picture, has_mesh)) = self.picture {
+            let (mesh, material) =
+                (if has_mesh { mesh } else { Mesh::EMPTY }, Material { texture, ..picture.material });
+            objects.push(Object { mesh, material, ..picture });
+        }
+        if self.floor {
+            floor_words.resize(64, 0);
+            let build = mode.pick(Shape::build::<Fast> as fn(_, _, _) -> _, Shape::build::<Fine>);
+            let floor = Object::new(build(Shape::Plane, 1, floor_words)?, Material::default());
+            objects.push(Object {
+                position: Vec3::Y * self.look.ground,
+                scale: Vec3::ONE * fx(16.0),
+                ..floor
+            });
         }
         objects[0].material.shader = mode.pick(
             if mode.wide { self.shader::<fixel::Wide>() } else { self.shader::<Fast>() },

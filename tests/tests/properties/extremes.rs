@@ -5,7 +5,9 @@ use std::cell::Cell;
 use fixel::asset::{MeshBuilder, Vertex};
 use fixel::math::{Angle, Fx, Vec3};
 use fixel::pixel::Color;
-use fixel::scene::{Camera, Filter, Light, Material, Object, Scene, Shading, ToneMap, Wireframe, Wrap};
+use fixel::scene::{
+    Camera, Filter, Form, Light, Material, Object, Scene, Shading, Shadow, ToneMap, Wireframe, Wrap,
+};
 use fixel::{Fast, Fine, Rect};
 use fixel_host::bake::{BakeOptions, Baked, bake};
 use fixel_host::render::scene_of;
@@ -58,6 +60,16 @@ const LOOKS: &[(&str, Removal)] = &[
     ("parents", |s| s.nested = false),
     ("vertex hook", |s| s.vertex_hook = None),
     ("fragment shader", |s| s.fragment_shader = false),
+    ("flat toon shading", |s| unlight(s, Shading::FlatToon)),
+    ("toon shading at vertices", |s| unlight(s, Shading::GouraudToon)),
+    ("wide lines", |s| materials(s).for_each(|m| m.line_width = 1)),
+    ("shadows", |s| materials(s).for_each(|m| m.shadow = Shadow::None)),
+    ("sprites", |s| _ = s.picture.take_if(|(object, _)| object.material.form != Form::Sky)),
+    ("panorama", |s| {
+        _ = s.picture.take_if(|(object, has_mesh)| object.material.form == Form::Sky && !*has_mesh)
+    }),
+    ("sky", |s| s.look.sky = None),
+    ("half resolution", |s| s.look.half_resolution = false),
 ];
 
 /// How many scenes must reach each look, in each precision.

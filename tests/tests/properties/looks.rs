@@ -1,6 +1,6 @@
 //! Every look against the reference, and proof that the comparison would notice if the look were missing.
 
-use fixel::scene::{Filter, Shading, ToneMap, Wireframe, Wrap};
+use fixel::scene::{Filter, Form, Shading, ToneMap, Wireframe, Wrap};
 use fixel_host::world::{Alpha, Light, World};
 use glam::DVec3;
 use proptest::prelude::*;
@@ -9,6 +9,7 @@ use crate::canvas::Mode;
 use crate::edits::*;
 use crate::random_scene::RandomScene;
 use crate::runner::{Noise, check, samples};
+use crate::scenery::*;
 use crate::whole_scenes::Comparison;
 
 macro_rules! looks {
@@ -78,6 +79,15 @@ looks! {
     dither: [dither], 1.0, |w| w.dither = Some(false);
     dithered_textures: [panel_lighting, textures, dither], 1.0, |w| w.dither = Some(false);
     panel_dither: [panel_lighting, dither], 1.0, |w| w.dither = Some(false);
+    flat_toon: [sun, flat_toon, toon_steps], 1.0, |w| surfaces(w).for_each(|s| s.shading = Shading::Flat);
+    wide_lines: [lines, points, wide_lines], 1.0, |w| surfaces(w).for_each(|s| s.line_width = 1);
+    half_resolution: [half_resolution], 1.0, |w| w.half_resolution = false;
+    shadows: [shadows], 2.0, |w| surfaces(w).for_each(|s| s.shadow = false);
+    orthographic_shadows: [shadows, orthographic, point_light], 2.0, |w| surfaces(w).for_each(|s| s.shadow = false);
+    sprites: [sprites], 2.0, |w| w.objects.retain(|object| object.form() == Form::Mesh);
+    additive_sprites_in_fog: [sprites, additive, fog], 3.0, |w| set_additive(w, false);
+    sky: [sky], 1.0, |w| w.sky = None;
+    panorama: [panorama], 1.0, |w| drop(w.objects.pop());
 }
 
 /// Leaves the first object's faces, in the background's colour, as a wireframe with hidden lines draws them.

@@ -22,6 +22,7 @@ mod queries;
 mod random_scene;
 mod random_triangle;
 mod runner;
+mod scenery;
 mod shaders;
 mod shapes;
 mod texturing;

@@ -165,6 +165,7 @@ impl Units {
     pub fn apply(self, mut world: World) -> World {
         let place = |point: &mut DVec3| *point = (*point + self.offset) * self.size;
         place(&mut world.camera.position);
+        world.ground = (world.ground + self.offset.y) * self.size;
         world.camera.near *= self.size;
         world.camera.far *= self.size;
         world.camera.orthographic = world.camera.orthographic.map(|height| height * self.size);
