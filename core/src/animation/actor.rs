@@ -1,12 +1,11 @@
 //! What a program says about one model's pose.
 
-use super::stored::{self, ActorRecord, Attachment, ClipRecord, MAX_NODES, NONE, Rig, take};
+use super::stored::{ActorRecord, Attachment, ClipRecord, MAX_NODES, NONE, Rig, take};
 use super::tracks::Mixer;
 use crate::Error;
 use crate::asset::after;
 use crate::error::{Missing, Value};
 use crate::math::{Fx, Rotation, Vec3};
-use crate::pack::{Pack, Section};
 use crate::scene::Handle;
 
 /// The name of a clip. It serves every model of its pack that has a clip of that name.
@@ -50,6 +49,12 @@ pub struct PartPose {
 impl PartPose {
     /// Changes nothing.
     pub const REST: Self = Self { rotation: Rotation::IDENTITY, position: Vec3::ZERO, scale: Vec3::ONE };
+
+    /// Turns a part that faces `forward` in the rest pose to face `direction` instead, and keeps it upright. Both are in
+    /// the model's axes, at any length. The clip's own turn of the part comes on top.
+    pub fn aim(&mut self, forward: Vec3, direction: Vec3) {
+        self.rotation = Rotation::looking(direction, Vec3::Y) * Rotation::looking(forward, Vec3::Y).inverse();
+    }
 }
 
 /// A clip of the actor's rig, and how far it has played.
@@ -79,7 +84,7 @@ impl Playback<'_> {
 
 /// The pose of one object's model: the clip that it plays, and what the program has done to its parts.
 ///
-/// It comes from [`Pack::actor`], and takes about 750 bytes. Instances of one model each have their own.
+/// It comes from [`Pack::actor`](crate::pack::Pack::actor), and takes about 750 bytes. Instances of one model each have their own.
 #[derive(Clone, Debug)]
 pub struct Actor<'a> {
     /// Multiplies the time that [`Actor::advance`] adds. Below 0 it plays backwards.
@@ -104,55 +109,6 @@ pub struct Actor<'a> {
     attached: heapless::Vec<Attachment, { Actor::MAX_ATTACHED }>,
 }
 
-impl<'a> Pack<'a> {
-    const fn animation(&self) -> stored::Header {
-        stored::header(match self.section(Section::Animation) {
-            Ok(section) => section,
-            Err(_) => &[],
-        })
-    }
-
-    /// The actor for object number `object`. It plays the clip that the scene file names, if any.
-    ///
-    /// # Errors
-    /// The pack kept no parts or clips of that object, or is damaged.
-    pub fn actor(&self, object: usize) -> Result<Actor<'a>, Error> {
-        let section = self.section(Section::Animation)?;
-        let record = stored::actors(section)?.iter().find(|record| record.object as usize == object);
-        Actor::new(section, record.ok_or(Error::NoRig { object })?)
-    }
-
-    /// The actor of each object that has an `animation` in the scene file, or [`Error::Damaged`].
-    pub fn actors(&self) -> impl Iterator<Item = Result<Actor<'a>, Error>> + use<'a> {
-        let section = self.section(Section::Animation).unwrap_or_default();
-        // An actor takes several words, so this bounds the count in a damaged pack.
-        (0..self.actor_count().min(section.len()))
-            .map(move |index| Actor::new(section, stored::actors(section)?.get(index).ok_or(Error::Damaged)?))
-    }
-
-    /// How many objects have an `animation` in the scene file.
-    pub const fn actor_count(&self) -> usize {
-        self.animation().playing as usize
-    }
-
-    /// The length of the longest of those animations, in seconds.
-    pub const fn duration(&self) -> Fx {
-        self.animation().duration
-    }
-
-    /// The time of frame number `frame`, where that many `frames` run evenly through [`Pack::duration`].
-    pub fn frame_time(&self, frame: u32, frames: u32) -> Fx {
-        let ticks = u64::from(self.duration().to_bits().unsigned_abs()) * u64::from(frame);
-        Fx::from_bits(ticks.checked_div(frames.into()).unwrap_or(0) as i32)
-    }
-
-    /// The words that [`pose`](super::pose) needs for all objects that the scene file says will move. If it says so of
-    /// none, for all that have parts or clips.
-    pub const fn pose_words(&self) -> usize {
-        self.animation().pose_words as usize
-    }
-}
-
 impl<'a> Actor<'a> {
     /// The most parts that [`Actor::part`] can change at once.
     pub const MAX_PARTS: usize = 6;
@@ -162,7 +118,7 @@ impl<'a> Actor<'a> {
     pub const MAX_ATTACHED: usize = 4;
 
     #[inline(never)]
-    fn new(section: &'a [u32], record: &'a ActorRecord) -> Result<Self, Error> {
+    pub(super) fn new(section: &'a [u32], record: &'a ActorRecord) -> Result<Self, Error> {
         let (share, fade_rate, hidden, parts, morphs, attached) = Default::default();
         let (speed, object, playing) = (Fx::ONE, record.object, [Playback::REST; 2]);
         let mut actor = Self {

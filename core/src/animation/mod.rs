@@ -27,6 +27,7 @@
 //! [`Scene::posed`]: crate::scene::Scene::posed
 
 mod actor;
+mod pack;
 mod pose;
 mod skeleton;
 mod skin;

@@ -3,11 +3,12 @@
 use super::Actor;
 use super::skeleton::{Frame, Skeleton, change_from_rest};
 use super::skin::skin;
-use super::stored::{Attachment, MATRIX_BITS, MeshRecord, Node, Rig, fingerprint};
+use super::stored::{Attachment, MATRIX_BITS, MeshRecord, Node, POINT_SHIFT, Rig, fingerprint};
 use crate::asset::after;
+use crate::asset::posed::Vertices;
 use crate::error::Buffer;
 use crate::math::scaled::saturating_shift;
-use crate::math::{Fx, Rotation, Vec3};
+use crate::math::{Fx, Ints, Rotation, Vec3};
 use crate::scene::{Light, Object, Scene, SceneOf};
 use crate::{Changes, Error, Plan, Precision, Rect};
 
@@ -139,10 +140,12 @@ fn pose_one<'w>(
     let mesh = objects.get(root).filter(is_model).ok_or(Error::NoRig { object: root })?.mesh;
     let (mesh_words, _) = own_words(actor, objects).ok_or(Error::Damaged)?;
     let mut storage = words.split_off_mut(..mesh_words).ok_or(Error::Damaged)?;
-    let (mut skeleton, vectors) = share_out(&rig, words, mesh.is_fine()).ok_or(Error::Damaged)?;
+    let (mut skeleton, points, normals) = share_out(&rig, words, mesh.is_fine()).ok_or(Error::Damaged)?;
     let exponent = i32::from(mesh.exponent) + rig.header.exponent;
-    skeleton.pose(actor, &rig, exponent).ok_or(Error::Damaged)?;
-    let vertices = skin(&rig, &skeleton, vectors, mesh.is_fine()).ok_or(Error::Damaged)?;
+    let origin = skeleton.pose(actor, &rig, exponent).ok_or(Error::Damaged)?;
+    skin(&rig, &skeleton, points, normals, mesh.is_fine()).ok_or(Error::Damaged)?;
+    let vertices =
+        Vertices::new(points, &origin, rig.header.exponent + POINT_SHIFT as i32, normals, mesh.is_fine());
 
     let mut finder = Finder { root, meshes: rig.meshes };
     for (index, object) in objects.iter_mut().enumerate().skip(root) {
@@ -151,7 +154,7 @@ fn pose_one<'w>(
             return Err(Error::WrongPrecision { object: index });
         }
         let indices = after(actor.section, record.indices as usize);
-        object.mesh = object.mesh.posed((&vertices, rig.header.exponent), indices, &mut storage)?;
+        object.mesh = object.mesh.posed(&vertices, indices, &mut storage)?;
     }
     for (attachment, keeps_size) in actor.attachments() {
         let (index, node) = (attachment.object as usize, attachment.node as usize);
@@ -165,12 +168,11 @@ fn pose_one<'w>(
 }
 
 /// Cuts `scratch` into a skeleton, points and normals.
-#[expect(clippy::type_complexity, reason = "it is taken apart at once")]
 fn share_out<'s>(
     rig: &Rig<'_>,
     mut scratch: &'s mut [u32],
     fine: bool,
-) -> Option<(Skeleton<'s>, (&'s mut [[i32; 3]], &'s mut [u32]))> {
+) -> Option<(Skeleton<'s>, &'s mut [Ints], &'s mut [u32])> {
     fn take<'s, T: bytemuck::Pod>(words: &mut &'s mut [u32], count: usize) -> Option<&'s mut [T]> {
         bytemuck::try_cast_slice_mut(words.split_off_mut(..count.checked_mul(size_of::<T>() / 4)?)?).ok()
     }
@@ -178,7 +180,7 @@ fn share_out<'s>(
     let (nodes, joints) = (take(words, rig.nodes.len())?, take(words, rig.joints.len())?);
     let skeleton = Skeleton { nodes, joints, weights: take(words, rig.weights.len())? };
     let normal_words = (rig.header.normals as usize).checked_mul(1 + usize::from(fine))?;
-    Some((skeleton, (take(words, rig.header.points as usize)?, take(words, normal_words)?)))
+    Some((skeleton, take(words, rig.header.points as usize)?, take(words, normal_words)?))
 }
 
 /// Moves `object` with a part. Its lengths are multiplied by `unit`, and one of the rig's is 2^`exponent` of the model's.

@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::actor::{Actor, PartPose};
-use super::stored::{MATRIX_BITS, MORPH_BITS, NONE, Node, REACH, Rig};
-use super::transform::{Matrix, Transform, short};
+use super::stored::{MATRIX_BITS, MORPH_BITS, NONE, Node, POINT_SHIFT, REACH, Rig};
+use super::transform::{Matrix, Transform, rounded, short};
 use crate::math::scaled::saturating_shift;
 use crate::math::wide::mul_wide;
 use crate::math::{Ints, Rotation, Vec3, each};
@@ -21,20 +21,25 @@ pub(super) struct Frame {
 
 pub(super) const FRAME_WORDS: usize = size_of::<Frame>() / 4;
 
+/// In steps of a point. Half of the way between two joints then fits 32 bits while it is blended.
+const FURTHEST_JOINT: i32 = (REACH >> POINT_SHIFT) - 1;
+
 /// A posed rig.
 pub(super) struct Skeleton<'a> {
     pub nodes: &'a mut [Frame],
+    /// Their offsets are in steps of a point, from the origin that [`Skeleton::pose`] returns.
     pub joints: &'a mut [Frame],
     /// Of the morph targets, each in 16 bits.
     pub weights: &'a mut [Ints],
 }
 
 impl Skeleton<'_> {
-    /// Poses all that moves a vertex or carries an object. `None` if the rig is damaged.
+    /// Poses all that moves a vertex or carries an object, and returns a place near the model, in steps of a point.
+    /// `None` if the rig is damaged.
     ///
     /// One of the rig's units is 2^`exponent` of the model's.
     #[inline(never)]
-    pub fn pose(&mut self, actor: &Actor<'_>, rig: &Rig<'_>, exponent: i32) -> Option<()> {
+    pub fn pose(&mut self, actor: &Actor<'_>, rig: &Rig<'_>, exponent: i32) -> Option<Ints> {
         let mixer = &mut actor.mixer()?;
         for (channel, (weights, rest)) in self.weights.iter_mut().zip(rig.weights).enumerate() {
             *weights = mixer.vector(channel, rest).map(short);
@@ -65,12 +70,16 @@ impl Skeleton<'_> {
             }
         }
         // Later nodes hold what the last frame left, which must not show.
-        let nodes = self.nodes.get(..used)?;
+        let (nodes, mut origin) = (self.nodes.get(..used)?, None);
         for (frame, joint) in self.joints.iter_mut().zip(rig.joints) {
             let node = nodes.get(usize::from(joint.node))?;
             *frame = Frame { transform: node.transform.after(&Transform::from_stored(joint)), ..*node };
+            // Counted from the first joint, points stay short however far the model has walked.
+            let steps = each!(|i| rounded(frame.transform.offset[i], POINT_SHIFT));
+            let origin = origin.get_or_insert(steps);
+            frame.transform.offset = each!(|i| (steps[i] - origin[i]).clamp(-FURTHEST_JOINT, FURTHEST_JOINT));
         }
-        Some(())
+        origin
     }
 }
 

@@ -1,118 +1,129 @@
 //! Moves a rig's points and normals with its morph targets and joints.
 
-use super::skeleton::{Frame, Skeleton};
-use super::stored::{Group, MATRIX_BITS, MORPH_BITS, POINT_SHIFT, Rig, Vector, WEIGHT_BITS, take, take_one};
+use super::skeleton::Skeleton;
+use super::stored::{Group, MATRIX_BITS, MORPH_BITS, Rig, Vector, WEIGHT_BITS, take, take_one};
 use super::transform::{Matrix, Transform, rounded, short};
-use crate::Fast;
-use crate::asset::posed::{HIDDEN, Vertices};
-use crate::math::wide::mul_short;
+use crate::asset::posed::HIDDEN;
+use crate::math::curves::inverse_root_table;
+use crate::math::wide::few_leading_zeros;
 use crate::math::{Ints, dot, each};
-use crate::precision::Unit;
 
-/// Fills `points` and `normals`, in the form of [`Vertices`]. `None` if the rig is damaged.
+/// Fills `points` and `normals`, for [`Vertices`](crate::asset::posed::Vertices). `None` if the rig is damaged.
 #[inline(never)]
-pub(super) fn skin<'a>(
+pub(super) fn skin(
     rig: &Rig<'_>,
     skeleton: &Skeleton<'_>,
-    (points, normals): (&'a mut [Ints], &'a mut [u32]),
+    mut points: &mut [Ints],
+    mut normals: &mut [u32],
     fine: bool,
-) -> Option<Vertices<'a>> {
+) -> Option<()> {
     let (mut words, weights) = (rig.groups, skeleton.weights.as_flattened());
-    let (mut later_points, mut later_normals) = (&mut *points, &mut *normals);
     let nodes = skeleton.nodes.get(..rig.header.used_nodes.into())?;
     while let Some(group) = take_one::<Group>(&mut words) {
-        let influences: &[u32] = take(&mut words, group.influences.into())?;
-        let strongest = skeleton.joints.get(usize::from(*influences.first()? as u16))?;
-        let blended;
-        let transform = if influences.len() == 1 {
-            &strongest.transform
-        } else {
-            blended = blend(skeleton.joints, influences)?;
-            &blended
-        };
-        let points = later_points.split_off_mut(..group.points.into())?;
-        move_points(transform, &mut words, weights, points)?;
+        let (first, others) = take::<u32>(&mut words, group.influences.into())?.split_first()?;
+        let strongest = skeleton.joints.get(usize::from(*first as u16))?;
+        let (mut transform, mut blended) = (&strongest.transform, None);
+        if !others.is_empty() {
+            let blended = blended.insert(*transform);
+            for influence in others {
+                blend(
+                    blended,
+                    &skeleton.joints.get(usize::from(*influence as u16))?.transform,
+                    influence >> 16,
+                );
+            }
+            transform = blended;
+        }
+        let own = points.split_off_mut(..group.points.into())?;
+        each_vector(group, &mut words, weights, own, |stored, point| move_point(transform, stored, point))?;
         if strongest.hidden | nodes.get(usize::from(group.node))?.hidden != 0 {
-            points.fill([HIDDEN; 3]);
+            own.fill([HIDDEN; 3]);
         }
-        if group.normals > 0 {
-            let normals = later_normals.split_off_mut(..usize::from(group.normals) << usize::from(fine))?;
-            turn_normals(&transform.linear.cofactors(), &mut words, weights, normals, fine)?;
+        if group.normals == 0 {
+            continue;
+        }
+        let matrix = &transform.linear.cofactors();
+        if fine {
+            let own = bytemuck::try_cast_slice_mut(normals.split_off_mut(..2 * usize::from(group.normals))?);
+            each_vector(group, &mut words, weights, own.ok()?, |stored, to| turn_fine(matrix, stored, to))?;
+        } else {
+            let own = bytemuck::must_cast_slice_mut(normals.split_off_mut(..group.normals.into())?);
+            each_vector(group, &mut words, weights, own, |stored, to| turn_fast(matrix, stored, to))?;
         }
     }
-    (later_points.is_empty() && later_normals.is_empty()).then(|| Vertices::new(points, normals, fine))
+    (points.is_empty() && normals.is_empty()).then_some(())
 }
 
-/// The weighted sum of some joints' transforms.
+/// Takes each entry of `transform` a `share` of the way to that of `joint`.
 #[inline(never)]
-fn blend(joints: &[Frame], influences: &[u32]) -> Option<Transform> {
-    let (mut rows, mut offset) = ([[1 << (WEIGHT_BITS - 1); 3]; 3], [0i32; 3]);
-    for &influence in influences {
-        let joint = &joints.get(usize::from(influence as u16))?.transform;
-        let weight = (influence << 1 >> 17) as i32;
-        each!(|i| {
-            each!(|j| rows[i][j] = joint.linear.0[i][j].wrapping_mul(weight).wrapping_add(rows[i][j]));
-            offset[i] = offset[i].wrapping_add(mul_short(joint.offset[i] << (16 - WEIGHT_BITS), weight));
-        });
+fn blend(transform: &mut Transform, joint: &Transform, share: u32) {
+    let entries: &mut [i32; 12] = bytemuck::must_cast_mut(transform);
+    for (entry, other) in entries.iter_mut().zip(bytemuck::must_cast_ref::<_, [i32; 12]>(joint)) {
+        *entry += (other - *entry).wrapping_mul(share as i32) >> WEIGHT_BITS;
     }
-    // Sound weights add up to 1, and then the last shifts drop nothing.
-    let rows = each!(|i| each!(|j| rows[i][j] << (16 - WEIGHT_BITS) >> 16));
-    Some(Transform { linear: Matrix(rows), offset: each!(|i| offset[i] << 3 >> 3) })
 }
 
-/// Takes a vector and its deltas off the front of `words`, and morphs it.
+/// Takes one of a group's vectors off the front of `words` for each of `slots`, morphs it, and has it written there.
 #[inline(always)]
-fn morphed(words: &mut &[u32], weights: &[i32]) -> Option<Ints> {
-    let &Vector { value, tag } = take_one(words)?;
-    let value = each!(|i| value[i].into());
-    if tag == 0 { Some(value) } else { with_deltas(value, take(words, tag.into())?, weights) }
+fn each_vector<T>(
+    group: &Group,
+    words: &mut &[u32],
+    weights: &[i32],
+    slots: &mut [T],
+    write: impl Fn(&[i16; 3], &mut T),
+) -> Option<()> {
+    if group.morphs == 0 {
+        take::<Vector>(words, slots.len())?.iter().zip(slots).for_each(|(own, slot)| write(&own.value, slot));
+        return Some(());
+    }
+    for slot in slots {
+        let own: &Vector = take_one(words)?;
+        match own.tag {
+            0 => write(&own.value, slot),
+            deltas => write(&morphed(own, take(words, deltas.into())?, weights)?, slot),
+        }
+    }
+    Some(())
 }
 
 #[inline(never)]
-fn with_deltas(value: Ints, deltas: &[Vector], weights: &[i32]) -> Option<Ints> {
-    let mut sum = each!(|i| value[i] << MORPH_BITS);
+fn morphed(vector: &Vector, deltas: &[Vector], weights: &[i32]) -> Option<[i16; 3]> {
+    let mut sum = each!(|i| i32::from(vector.value[i]) << MORPH_BITS);
     for delta in deltas {
         let weight = *weights.get(usize::from(delta.tag))?;
         if weight != 0 {
             sum = each!(|i| sum[i].wrapping_add(i32::from(delta.value[i]) * weight));
         }
     }
-    Some(each!(|i| short(rounded(sum[i], MORPH_BITS))))
+    Some(each!(|i| short(rounded(sum[i], MORPH_BITS)) as i16))
+}
+
+// Most groups have only one or two vectors. A call for each is quicker than a loop that must first be set up.
+#[inline(never)]
+fn move_point(Transform { linear, offset }: &Transform, stored: &[i16; 3], point: &mut Ints) {
+    let stored = each!(|i| stored[i].into());
+    each!(|i| point[i] = offset[i] + (dot(linear.0[i], stored) >> MATRIX_BITS));
 }
 
 #[inline(never)]
-fn move_points(
-    transform: &Transform,
-    words: &mut &[u32],
-    weights: &[i32],
-    points: &mut [Ints],
-) -> Option<()> {
-    let Transform { linear, offset } = transform;
-    for point in points {
-        let stored = morphed(words, weights)?;
-        *point = each!(|i| offset[i] + (dot(linear.0[i], stored) >> (MATRIX_BITS - POINT_SHIFT)));
-    }
-    Some(())
+fn turn_fast(matrix: &Matrix, stored: &[i16; 3], normal: &mut [i8; 4]) {
+    let turned = turn(matrix, stored, 127);
+    each!(|i| normal[i] = rounded(turned[i], 23) as i8);
 }
 
 #[inline(never)]
-fn turn_normals(
-    matrix: &Matrix,
-    words: &mut &[u32],
-    weights: &[i32],
-    normals: &mut [u32],
-    fine: bool,
-) -> Option<()> {
-    let mut slots = normals.iter_mut();
-    while let Some(slot) = slots.next() {
-        let stored = morphed(words, weights)?;
-        let [x, y, z] = Unit::of::<Fast>(each!(|i| dot(matrix.0[i], stored))).direction;
-        if fine {
-            (*slot, *slots.next()?) = ((y as u32) << 16 | u32::from(x as u16), z as u32);
-        } else {
-            let byte = |part: i32| rounded(part * 127, MATRIX_BITS) as u8;
-            *slot = u32::from_le_bytes([byte(x), byte(y), byte(z), 0]);
-        }
-    }
-    Some(())
+fn turn_fine(matrix: &Matrix, stored: &[i16; 3], normal: &mut [i16; 4]) {
+    let turned = turn(matrix, stored, 128);
+    each!(|i| normal[i] = rounded(turned[i], 16) as i16);
+}
+
+/// `matrix · stored` at this `length`, with 23 fraction bits.
+#[inline(always)]
+fn turn(matrix: &Matrix, stored: &[i16; 3], length: u32) -> Ints {
+    let stored = each!(|i| stored[i].into());
+    let turned = each!(|i| dot(matrix.0[i], stored) >> (MATRIX_BITS + 1));
+    let square = dot(turned, turned) as u32 | 1;
+    let doublings = few_leading_zeros(square) / 2;
+    let factor = (inverse_root_table(square << (2 * doublings)) * length) >> 8 << doublings;
+    each!(|i| turned[i].wrapping_mul(factor as i32))
 }

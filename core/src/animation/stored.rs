@@ -17,8 +17,8 @@ pub const MAX_NODES: usize = 1024;
 pub const MATRIX_BITS: u32 = 14;
 /// Of a morph target's weight.
 pub const MORPH_BITS: u32 = 12;
-/// Of a joint's weight.
-pub const WEIGHT_BITS: u32 = 15;
+/// Of a joint's share in a blend.
+pub const WEIGHT_BITS: u32 = 10;
 /// A step of a stored point is 2^this of the rig's units.
 pub const POINT_SHIFT: u32 = 6;
 /// Joints stay within ±this of the rig's origin.
@@ -175,7 +175,8 @@ pub struct Key {
 pub struct MeshRecord {
     /// Its [`fingerprint`].
     pub fingerprint: u32,
-    /// The first word of its list of each vertex's point and normal. Those are half words, or words in `Fine`.
+    /// The first word of its list of each vertex's point. That of their normals follows, if the mesh has any. An entry
+    /// is half a word, or a word in `Fine`.
     pub indices: u32,
 }
 
@@ -186,8 +187,11 @@ pub struct MeshRecord {
 pub struct Group {
     /// The node that shows its mesh.
     pub node: u16,
-    /// Each is a word: a joint in the low half, and its weight in the high half. The strongest comes first.
-    pub influences: u16,
+    /// Each is a word, from the strongest down. The low half is a joint. The high half is its weight, as a share of its
+    /// own and all earlier ones.
+    pub influences: u8,
+    /// 1 if any of its vectors has deltas.
+    pub morphs: u8,
     /// How many.
     pub points: u16,
     /// How many.

@@ -1,10 +1,8 @@
 //! Reads the values of a clip at one time.
 
-use core::num::NonZero;
-
 use super::stored::{ClipRecord, Key, Track, take, take_one};
 use crate::math::curves::inverse_root_table;
-use crate::math::wide::mul_fraction;
+use crate::math::wide::{divide, mul_fraction};
 use crate::math::{Fx, Ints, Quat, each, fraction};
 
 /// Walks one clip's tracks. It must be asked for channels in rising order, and for none to be skipped.
@@ -42,8 +40,9 @@ impl<'a> Cursor<'a> {
         let from = rest.first()?;
         let to = keys.get(keys.element_offset(from)? + 1).unwrap_or(from);
         let elapsed = self.time.saturating_sub(u32::from(from.time) << 16);
-        let length = NonZero::new(u32::from(to.time.saturating_sub(from.time))).filter(|_| track.steps == 0);
-        let share = length.map_or(0, |length| (elapsed / length).min(0xFFFF));
+        let length = u32::from(to.time.saturating_sub(from.time));
+        let holds = length == 0 || track.steps != 0;
+        let share = if holds { 0 } else { divide(elapsed.min((length << 16) - 1), length).0 };
         Some(Span { keys: [from, to], share, shift: track.shift.into() })
     }
 

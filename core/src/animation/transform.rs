@@ -76,16 +76,35 @@ impl Matrix {
         each!(|row| term(row, 0).wrapping_add(term(row, 1)).wrapping_add(term(row, 2)))
     }
 
-    /// The matrix for normals, at a size that gives its largest entry 15 bits.
+    /// The matrix for normals. It is right but for a factor, and keeps its precision however small this one is.
     #[inline(never)]
     pub fn cofactors(&self) -> Self {
-        let [a, b, c] = self.0;
-        let mut rows = [cross(b, c), cross(c, a), cross(a, b)];
-        let sizes = rows.as_flattened().iter().fold(1, |sizes, &entry| sizes | magnitude(entry));
-        let spare = leading_zeros(sizes) - 1;
-        rows.as_flattened_mut().iter_mut().for_each(|entry| *entry = entry.wrapping_shl(spare) >> 16);
-        Self(rows)
+        let enlarged;
+        let mut rows = &self.0;
+        if size(&rows[0]) < 1 << (MATRIX_BITS - 2) {
+            enlarged = self.enlarged();
+            rows = &enlarged.0;
+        }
+        Self(each!(|row| {
+            let products = cross(rows[(row + 1) % 3], rows[(row + 2) % 3]);
+            each!(|column| products[column] >> MATRIX_BITS)
+        }))
     }
+
+    /// Doubled until its largest entry is at least 1/2.
+    #[cold]
+    #[inline(never)]
+    fn enlarged(&self) -> Self {
+        let largest = self.0.iter().fold(1, |all, row| all | size(row));
+        let doublings = leading_zeros(largest).saturating_sub(32 - MATRIX_BITS);
+        Self(self.0.map(|row| row.map(|entry| entry << doublings)))
+    }
+}
+
+/// A number with as many bits as the largest entry of `row`.
+#[inline(always)]
+fn size(row: &Ints) -> u32 {
+    magnitude(row[0]) | magnitude(row[1]) | magnitude(row[2])
 }
 
 impl Transform {

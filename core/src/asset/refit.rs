@@ -2,7 +2,8 @@
 
 use super::Meshlet;
 use crate::Precision;
-use crate::math::wide::divide;
+use crate::math::curves::inverse_root_table;
+use crate::math::wide::{divide, leading_zeros};
 use crate::math::{Ints, dot, each};
 
 impl Meshlet {
@@ -15,10 +16,30 @@ impl Meshlet {
         // In the radius's own units, rounded up.
         let shift = Self::radius_shift::<P>();
         let short = each!(|i| (reach[i] + (1 << shift) - 1) >> shift);
-        self.radius = (dot(short, short) as u32).isqrt() as u16 + 1;
+        self.radius = root_above(dot(short, short) as u32) as u16;
         let unit = (self.radius::<P>() as u32 >> 5) + 1;
         let sides = each!(|i| divide((reach[i] as u32).saturating_sub(1), unit).0 as u16);
         self.sides = sides[0] | sides[1] << 5 | sides[2] << 10;
         self.cone_sine = u8::MAX;
+    }
+}
+
+/// Above the square root, by at most 3 and a thousandth of it. It takes no division.
+#[inline(always)]
+fn root_above(square: u32) -> u32 {
+    let doublings = leading_zeros(square | 1) / 2;
+    let scaled = (square | 1) << (2 * doublings);
+    // The table and the dropped bits each lose at most 4.
+    (((((scaled >> 16) * inverse_root_table(scaled)) >> 15) + 8) >> doublings) + 1
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_radius_is_never_too_short() {
+        for root in 0..=u32::from(u16::MAX) {
+            let [least, most] = [root * root, root * root + 2 * root].map(super::root_above);
+            assert!(least > root && most > root && most <= root + 3 + root / 1000, "{root}: {least}, {most}");
+        }
     }
 }

@@ -49,6 +49,7 @@ impl Assets {
                 .entry(Arc::as_ptr(&object.model))
                 .or_insert_with(|| vec![Needs::default(); object.surfaces.len()]);
             let rig = super::animation::kept_rig(object);
+            parts.iter_mut().for_each(|needs| needs.is_posed |= rig.is_some() && object.motion.moves());
             for ((needs, surface), part) in parts.iter_mut().zip(&object.surfaces).zip(&object.model.parts) {
                 // Without normals, the core lights each face as it is posed.
                 let is_flat = object.motion.moves() && rig.is_some_and(|rig| rig.is_flat(part));

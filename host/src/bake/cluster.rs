@@ -29,6 +29,7 @@ struct Grower<'a> {
     candidates: Vec<u32>,
     patch: Patch,
     most_radius: f32,
+    facing_weight: f32,
 }
 
 const TAKEN: u32 = u32::MAX;
@@ -44,12 +45,13 @@ struct Patch {
 
 /// The triangles in their new order, and where each meshlet starts. `places` gives each vertex the
 /// first one at its position, so that patches grow across seams. No triangle joins a patch from further than
-/// `most_radius`.
+/// `most_radius`. A mesh that `is_posed` has no normal cones, so the way that its triangles face does not count.
 pub(super) fn cluster(
     vertices: &[Vertex],
     places: &[u32],
     triangles: &[[u32; 3]],
     most_radius: f32,
+    is_posed: bool,
 ) -> (Vec<[u32; 3]>, Vec<u32>) {
     let point = |index: u32| {
         Vec3A::from(vertices[index as usize].position.to_bits().map(|bits| bits as f32 / 65536.0))
@@ -74,6 +76,7 @@ pub(super) fn cluster(
         candidates: Vec::new(),
         patch: Patch::default(),
         most_radius,
+        facing_weight: if is_posed { 0.0 } else { FACING_WEIGHT },
     };
     let (mut ordered, mut breaks, mut unvisited) = (Vec::with_capacity(triangles.len()), Vec::new(), 0);
     let mut longest_side = 0f32;
@@ -142,7 +145,7 @@ impl Grower<'_> {
             let face = &self.faces[triangle as usize];
             // A triangle that is the last at a corner would be left as an island.
             let cost = if self.open_around(triangle).contains(&1) { 0.1 } else { (new * new) as f32 };
-            let turn = 1.0 + FACING_WEIGHT * (1.0 - face.normal.dot(axis));
+            let turn = 1.0 + self.facing_weight * (1.0 - face.normal.dot(axis));
             let square = face.center.distance_squared(center);
             let score = square * cost * turn * turn;
             if score < best.0 && new <= room && square <= self.most_radius * self.most_radius {

@@ -28,6 +28,8 @@ pub(super) struct Needs {
     pub alphas: bool,
     /// The pack keeps its model's rig.
     pub bindings: bool,
+    /// The scene says that its model will leave the rest pose.
+    pub is_posed: bool,
 }
 
 /// Where a model's positions were rounded to.
@@ -227,7 +229,7 @@ pub(super) fn source<P: Precision>(
         triangles.as_flattened_mut().iter_mut().for_each(|index| *index = welded[*index as usize]);
     }
     let (mut triangles, mut breaks) =
-        cluster(&vertices, &places, &triangles, (meshlet_radius * factor) as f32);
+        cluster(&vertices, &places, &triangles, (meshlet_radius * factor) as f32, needs.is_posed);
     if !needs.keeps_order {
         super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);
     }

@@ -88,13 +88,16 @@ const MAX_ANCESTORS: usize = 15;
 /// Framing looks at a clip at this many times.
 const SWEPT_POSES: u32 = 24;
 
+/// A model, and its hidden and its separate nodes.
+type CutKey = (*const Model, [Vec<usize>; 2]);
+
 /// Places a scene's objects one by one, with their names, parents, parts and clips.
 #[derive(Default)]
 pub(super) struct Stage {
     objects: Vec<Object>,
     by_name: HashMap<String, usize>,
-    /// By the model, which each keeps alive, and its hidden and separate nodes. Objects that share it share the result.
-    cuts: HashMap<(*const Model, [Vec<usize>; 2]), (Arc<Model>, Cut)>,
+    /// Objects that cut a model alike share the result. Each entry keeps its model alive.
+    cuts: HashMap<CutKey, (Arc<Model>, Cut)>,
     /// The objects for separate parts, which come after all others. With each: whether its parent is among these.
     pieces: Vec<(Object, bool)>,
 }

@@ -93,7 +93,7 @@ impl Name {
             Vec::from_iter(names.clone().take(MOST_LISTED).map(|name| format!("{name:?}"))).join(", ");
         Err(match names.count() {
             0 => format!("names {kind} {self}, but the model has no {kind}s"),
-            ..=MOST_LISTED => format!("names no {kind} of the model: {self} is not among {listed}"),
+            1..=MOST_LISTED => format!("names no {kind} of the model: {self} is not among {listed}"),
             count => format!(
                 "names no {kind} of the model: {self} is not among {listed} and {} more",
                 count - MOST_LISTED

@@ -114,7 +114,11 @@ pub(super) fn gather(
     let (mut words, mut counts, mut starts) = (Vec::new(), [0; 2], Vec::new());
     for ((node, influences), members) in &groups {
         let [points, normals] = members.each_ref().map(|members| members.len() as u16);
-        append(&mut words, &[Group { node: *node, influences: influences.len() as u16, points, normals }]);
+        let morphs = members.iter().flat_map(HashMap::keys).any(|vectors| vectors.len() > 1).into();
+        append(
+            &mut words,
+            &[Group { node: *node, influences: influences.len() as u8, morphs, points, normals }],
+        );
         words.extend(influences);
         starts.push(counts);
         for (members, count) in members.iter().zip(&mut counts) {
@@ -130,15 +134,15 @@ pub(super) fn gather(
     Groups { words, counts, indices: places.into_iter().map(index).collect() }
 }
 
-/// The words of a vertex's joints, whose weights add up to exactly 1.
+/// The words of a vertex's joints. The core blends them in one after another, so each has its share of the weight so far.
 fn influences(vertex: &Unposed<'_>, numbers: &Numbers) -> Vec<u32> {
-    let total: f32 = vertex.influences().iter().map(|&(_, weight)| weight).sum();
+    let mut total = 0.0;
     let stored = |&(joint, weight): &(usize, f32)| {
-        (u32::from(numbers.joints[&joint]), (weight / total * (1 << WEIGHT_BITS) as f32).round() as u32)
+        total += weight;
+        let share = (weight / total * (1 << WEIGHT_BITS) as f32).round() as u32;
+        (share > 0).then(|| u32::from(numbers.joints[&joint]) | share << 16)
     };
-    let mut all = Vec::from_iter(vertex.influences().iter().map(stored).filter(|&(_, weight)| weight > 0));
-    all[0].1 = (1 << WEIGHT_BITS) - all[1..].iter().map(|&(_, weight)| weight).sum::<u32>();
-    all.into_iter().map(|(joint, weight)| joint | weight << 16).collect()
+    vertex.influences().iter().filter_map(stored).collect()
 }
 
 /// `vector` and those of its `deltas` that round to something, all times `factor`.

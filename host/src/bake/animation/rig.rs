@@ -77,10 +77,11 @@ pub(super) fn encode(
     for part in &encoded.parts {
         let (mesh, own) =
             (Mesh::new(&assets.words[part.start..])?, indices.split_off(..part.bound_vertices.len()));
-        let own = own.unwrap_or_default().as_flattened();
+        let list = |kind: usize| own.unwrap_or_default().iter().map(move |pair| pair[kind]);
+        let own = Vec::from_iter(list(0).chain(list(1).filter(|_| mesh.has_normals())));
         (mesh_words, is_fine) = (mesh_words + mesh.posed_words(), mesh.is_fine());
         let indices = match is_fine {
-            true => append(words, own),
+            true => append(words, &own),
             false => {
                 let halves =
                     own.iter().map(|&index| narrow(index as usize, "vertices to move in `fast` precision"));
