@@ -47,6 +47,23 @@ fn a_stored_pack_with_face_normals_draws_its_scene() {
     assert!(Difference::between(&picture, &expected).unwrap().share_over(9) < 0.002);
 }
 
+#[test]
+fn a_stored_pack_plays_its_clips() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/stored/v2");
+    let mut world =
+        World::load(&folder.join("pup.json"), &mut Importer::default(), LoadOptions::default()).unwrap();
+    let baked = Baked::from_bytes(&fs::read(folder.join("pup.fxl")).unwrap()).unwrap();
+    let (pack, mut player) = (baked.pack(), Player::new(&baked, RenderOptions::default()).unwrap());
+    for (clip, name) in ["Walk", "Run", "Wag"].into_iter().enumerate() {
+        player.actors[0].play(pack.find_clip(name).unwrap()).unwrap();
+        (player.start, world.objects[0].motion.animation) = (0.8, Some(clip));
+        let picture = to_rgb(pack.format(), world.width, world.height, player.draw(0, 1).unwrap());
+        let expected = reference::render_from(&world, 0.8, 0, 1, None);
+        let share = Difference::between(&picture, &expected).unwrap().share_over(9);
+        assert!(share < 0.003, "{name}: {share}");
+    }
+}
+
 /// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
 #[test]
 fn stored_packs_name_all_the_code_that_they_need() {
@@ -65,7 +82,8 @@ fn stored_packs_name_all_the_code_that_they_need() {
         "v1/phong",
         "v1/textured",
         "v1/face-normals",
-        "v2/fast"
+        "v2/fast",
+        "v2/pup"
     );
 }
 

@@ -1,5 +1,6 @@
 //! The `fixel` command, run as a user runs it.
 
+mod animation;
 mod compare;
 mod describe;
 mod packs;

@@ -1,5 +1,6 @@
 //! The way from a model to a panel: formats, partial frames, embedded-graphics, build scripts and boards.
 
+mod actors;
 mod build;
 mod changes;
 mod colors;

@@ -5,6 +5,7 @@
 //! each bound prints its worst case.
 
 mod alpha;
+mod animation;
 mod canvas;
 mod compare;
 mod defaults;
@@ -19,6 +20,7 @@ mod loading;
 mod looks;
 mod math;
 mod queries;
+mod random_rig;
 mod random_scene;
 mod random_triangle;
 mod runner;

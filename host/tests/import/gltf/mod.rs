@@ -7,6 +7,7 @@ mod features;
 mod files;
 mod materials;
 mod nodes;
+mod rigs;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
