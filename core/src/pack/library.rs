@@ -36,6 +36,7 @@ pub(crate) struct Library<'a> {
 
 impl<'a> Library<'a> {
     /// A damaged section counts as none, so that it has no models.
+    #[inline(never)]
     pub const fn of(pack: &Pack<'a>) -> Self {
         if let Ok([slots, extents, meshlets, rest @ ..]) = pack.section(Section::Library)
             && let Some((records, models)) = rest.split_at_checked(*slots as usize)

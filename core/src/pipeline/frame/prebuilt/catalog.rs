@@ -14,7 +14,7 @@ pub struct Entry {
     /// That constructor's parameter.
     pub linked: u64,
     /// A scene that has all of these styles needs it.
-    needs: Styles,
+    pub needs: Styles,
 }
 
 /// The styles that call for something, and the styles that it is compiled for.
@@ -45,7 +45,7 @@ const TOON: &[Choice] = &[choice!(), choice!(TOON => TOON | EMISSION)];
 /// What `AnyTexture` draws. `CLAMP` leads there, and links nothing else.
 const ANY_TEXTURE: &[Choice] = &[
     choice!(DIRECT | CLAMP),
-    choice!(DIRECT | MIPMAPS => DIRECT | CLAMP),
+    choice!(DIRECT | MIPMAPS),
     choice!(INDEXED),
     choice!(RGBA),
     choice!(DIRECT | CUTOUT),
@@ -145,8 +145,8 @@ const BATCH: [Styles; 5] = [
     set_of!(TRANSLUCENT | FOG),
 ];
 
-/// Every frame has these, as they take only a few instructions.
-const PLAIN: Styles = IN_PIECES.with(set_of!(PACKING | TOON));
+/// Every frame has packing, as it takes only a few instructions.
+const PLAIN: Styles = IN_PIECES.with(Styles::PACKING);
 /// The frame that can call every pass. Levels light their coarse pieces themselves.
 const WITH_PASSES: Styles = PLAIN.with(passes::STYLES).with(Styles::FULL_LIGHTING);
 /// The styles up to `VERTEX_ALPHA`, and those of passes. The catalog has nothing for any other.
@@ -154,10 +154,10 @@ const KNOWN: Styles = Styles::from_bits(2 * Styles::VERTEX_ALPHA.bits() - 1)
     .with(passes::STYLES)
     .with(set_of!(LIVE | VERTEX_TOON));
 
-/// All the pieces of one precision.
-pub fn catalog() -> impl Iterator<Item = Entry> + Clone {
+/// All the pieces of one precision. `Fine` draws everything with the batch shader.
+pub fn catalog(is_fine: bool) -> impl Iterator<Item = Entry> + Clone {
     let entry = |name, (needs, linked): Choice| Entry { name, linked: linked.bits(), needs };
-    let programs = PROGRAMS.iter().flat_map(|lists| {
+    let programs = if is_fine { &[] } else { PROGRAMS }.iter().flat_map(|lists| {
         (0..lists.iter().map(|list| list.len()).product()).map(|mut number: usize| {
             lists.iter().fold(choice!(), |(needs, linked), list| {
                 let choice = list[number % list.len()];
@@ -172,7 +172,7 @@ pub fn catalog() -> impl Iterator<Item = Entry> + Clone {
             let linked = if walks == Walks::Meshlets { WITH_PASSES | live } else { needs };
             [entry("frame", (needs | live, WITH_PASSES | live)), entry(name, (needs | live, linked))]
         });
-        passes.chain([entry("frame", (live, PLAIN | live))])
+        passes.chain([live, live | Styles::TOON].map(|needs| entry("frame", (needs, PLAIN | needs))))
     });
     frames_and_passes
         .chain(programs.map(move |choice| entry("program", choice)))
@@ -186,8 +186,9 @@ fn packer(format: Format) -> Entry {
 }
 
 /// The pieces that draw scenes with these styles in `format`, each once. `None` if pieces cannot draw them.
-pub fn entries_for(styles: Styles, format: Format) -> Option<impl Iterator<Item = Entry>> {
-    let needed = catalog().filter(move |entry| styles.contains(entry.needs)).enumerate();
+pub fn entries_for(styles: Styles, format: Format, is_fine: bool) -> Option<impl Iterator<Item = Entry>> {
+    let styles = styles | Styles::TRUE_COLOR.when(is_fine);
+    let needed = catalog(is_fine).filter(move |entry| styles.contains(entry.needs)).enumerate();
     let others = needed.clone();
     let is_covered = move |&(at, entry): &(usize, Entry)| {
         others.clone().any(|(other_at, other)| {

@@ -55,6 +55,11 @@ impl<P: Precision> Piece<P> {
         let format = Format::ALL[FORMAT as usize];
         Self(Kind::Packer(format, format.packer()))
     }
+
+    /// Whether it has the program for an object with these styles.
+    pub fn draws(&self, used: Styles) -> bool {
+        matches!(self.0, Kind::Program(choose) if choose(used).is_some())
+    }
 }
 
 /// `pass!(plan, name, function(arguments))` calls the function. If the code is in pieces it calls the piece of that

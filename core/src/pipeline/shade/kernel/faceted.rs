@@ -11,7 +11,6 @@ use crate::pipeline::shade::lighting::HighlightCones;
 use crate::pixel::Spread;
 
 /// Draws the faces whose corners have one colour as solid ones, and the others with the light `L`.
-#[inline(always)]
 pub(crate) fn draw_faceted<'a, P: Precision, L: Light<'a>, O: Output>(
     context: &MeshletContext<'a, P>,
     vertices: &mut Vertices<P>,

@@ -87,8 +87,7 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     }
 }
 
-/// Draws faces with the kernel that has these stages.
-#[inline(always)]
+/// Draws faces with the kernel that has these stages. It is not forced inline, so that the C library's pieces share it.
 pub(crate) fn draw<'a, P: Precision, S: Sample<'a>, L: Light<'a>, O: Output>(
     context: &MeshletContext<'a, P>,
     vertices: &mut Vertices<P>,
@@ -107,7 +106,6 @@ pub(crate) fn draw<'a, P: Precision, S: Sample<'a>, L: Light<'a>, O: Output>(
 }
 
 /// Draws a texture under light that has highlights. Most faces have none, and take a cheaper kernel.
-#[inline(always)]
 pub(crate) fn draw_with_highlights<'a, P: Precision, S: Sample<'a>, O: Output>(
     context: &MeshletContext<'a, P>,
     vertices: &mut Vertices<P>,
