@@ -22,27 +22,32 @@ pub fn source(pack: &Pack<'_>) -> String {
     ];
     let mut source = String::new();
     for (kind, module, summary, rust_type, constructor) in modules {
-        let (mut identifiers, numbers): (Vec<_>, Vec<_>) =
-            pack.names(kind).map(|(name, number)| (identifier(name), number)).unzip();
-        let mut last_numbers = foldhash::HashMap::from_iter(identifiers.iter().map(|own| (own.clone(), 0)));
-        for identifier in &mut identifiers {
-            // The first keeps its identifier, and others that come out the same get numbers that no name has.
-            let mut number = last_numbers[identifier] + 1;
-            while number > 1 && last_numbers.contains_key(&format!("{identifier}_{number}")) {
-                number += 1;
-            }
-            last_numbers.insert(identifier.clone(), number);
-            if number > 1 {
-                *identifier = format!("{identifier}_{number}");
-            }
-        }
         _ = writeln!(source, "/// {summary}\n#[allow(missing_docs, unused_parens)]\npub mod {module} {{");
-        for (identifier, number) in identifiers.iter().zip(numbers) {
+        for (identifier, number) in constants(pack, kind) {
             _ = writeln!(source, "    pub const {identifier}: {rust_type} = {constructor}({number});");
         }
         source.push_str("}\n");
     }
     source
+}
+
+/// An identifier of its own for each name of this kind, and the number that it stands for.
+pub(crate) fn constants(pack: &Pack<'_>, kind: Named) -> impl Iterator<Item = (String, u32)> {
+    let (mut identifiers, numbers): (Vec<_>, Vec<_>) =
+        pack.names(kind).map(|(name, number)| (identifier(name), number)).unzip();
+    let mut last_numbers = foldhash::HashMap::from_iter(identifiers.iter().map(|own| (own.clone(), 0)));
+    for identifier in &mut identifiers {
+        // The first keeps its identifier, and others that come out the same get numbers that no name has.
+        let mut number = last_numbers[identifier] + 1;
+        while number > 1 && last_numbers.contains_key(&format!("{identifier}_{number}")) {
+            number += 1;
+        }
+        last_numbers.insert(identifier.clone(), number);
+        if number > 1 {
+            *identifier = format!("{identifier}_{number}");
+        }
+    }
+    identifiers.into_iter().zip(numbers)
 }
 
 /// `name` in capitals, with `_` between its words: `mixamorig:LeftArm` is `MIXAMORIG_LEFT_ARM`.

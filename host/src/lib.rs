@@ -25,6 +25,7 @@
 
 pub mod bake;
 pub mod build;
+pub mod c_source;
 pub mod chip;
 pub mod compare;
 pub mod constants;

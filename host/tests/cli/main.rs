@@ -1,6 +1,7 @@
 //! The `fixel` command, run as a user runs it.
 
 mod animation;
+mod c_source;
 mod compare;
 mod describe;
 mod packs;
