@@ -36,7 +36,8 @@ pub fn clips<P: Precision>(pack: &Pack<'static>, renderer: &Renderer<P>) -> Resu
         let (objects, actors) = match &mut lasting {
             Some(lasting) => lasting,
             none => {
-                let objects = ram.list(scene.objects.len(), scene.objects.iter().copied().map(Ok::<_, Error>))?;
+                let objects =
+                    ram.list(scene.objects.len(), scene.objects.iter().copied().map(Ok::<_, Error>))?;
                 none.insert((objects, ram.list(pack.actor_count(), pack.actors())?))
             }
         };

@@ -19,6 +19,7 @@ extern "C" fn reset() -> ! {
 }
 
 fn draw<P: Precision>(pack: &Pack<'static>) -> Result<(), Error> {
-    let renderer = Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
+    let renderer =
+        Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
     if pack.actor_count() > 0 { clips(pack, &renderer) } else { turntable(pack, &renderer) }
 }

@@ -1,0 +1,4 @@
+dependencies:
+  # This example lies in the component.
+  fixel:
+    path: ../../..

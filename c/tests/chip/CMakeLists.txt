@@ -1,0 +1,15 @@
+# Programs for tools/meter, linked against the CMake package. BAKED is the folder of kit.c and model.c.
+cmake_minimum_required(VERSION 3.16)
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+project(chip C)
+find_package(fixel 0.1 REQUIRED)
+
+add_compile_options(-std=c99 -O2 -Wall -Wextra -Wpedantic -Werror -ffunction-sections -fdata-sections)
+add_link_options(-nostartfiles -T${CMAKE_CURRENT_SOURCE_DIR}/meter.ld LINKER:--fatal-warnings)
+include_directories(${BAKED})
+link_libraries(fixel::fixel)
+add_executable(turntable start.c turntable.c ${BAKED}/model.c)
+add_executable(api start.c ../api.c ${BAKED}/kit.c)
+target_compile_definitions(api PRIVATE AS_ONE_FRAME)
