@@ -8,7 +8,7 @@
 //! | triangles, lines or points from an iterator or a file | [`Stream`] |
 //!
 //! Each gives a [`Mesh`](crate::asset::Mesh) that a lasting scene keeps. They need [`Styles::LIVE`](crate::Styles::LIVE).
-//! `docs/live-data.md` is the manual.
+//! `docs/live.md` is the manual.
 
 pub use crate::asset::live::{
     Attributes, ColorRamp, ColorScale, HeightField, LiveMesh, LiveVertex, PointCloud,

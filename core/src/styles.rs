@@ -114,6 +114,8 @@ styles! {
     VERTEX_TOON = 51,
     /// Live and streamed meshes.
     LIVE = 55,
+    /// Height fields whose cells have one colour each.
+    FACETS = 56,
 }
 
 /// `set_of!(A | B)` has those styles, as a constant.

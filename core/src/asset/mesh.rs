@@ -39,7 +39,7 @@ pub(super) struct Header {
     pub reach_bits: u8,
     /// Fraction bits of a texture coordinate.
     pub uv_bits: u8,
-    /// Not 0 if its vertices are not stored; see `asset::live`.
+    /// Not 0 if its vertices are not stored: its `Kind` in `asset::live`.
     pub live: u8,
     pub exponent: i32,
     pub meshlets: u32,
@@ -137,6 +137,12 @@ impl Face {
         usize::from(self.0) >> (5 * corner) & 31
     }
 
+    /// Whether its three vertices are one.
+    #[inline(always)]
+    pub fn is_point(self) -> bool {
+        usize::from(self.0) == self.index(0) * 0x421
+    }
+
     /// A bit for each of its vertices, from the highest bit down.
     #[inline(always)]
     pub fn mask(self) -> u32 {
@@ -152,7 +158,7 @@ pub(crate) struct MeshArrays<'a, P: Precision> {
     normals: &'a [[P::Normal; 3]],
     uvs: &'a [[P::Uv; 2]],
     colors: &'a [[u8; 3]],
-    faces: &'a [Face],
+    pub faces: &'a [Face],
     face_normals: &'a [[i8; 3]],
     alphas: &'a [u8],
 }
@@ -407,6 +413,15 @@ impl<'a> Mesh<'a> {
 
     pub(crate) fn has_uvs(&self) -> bool {
         self.header.has(Header::UVS)
+    }
+
+    /// Whether it is a height field whose cells have one colour and one normal each.
+    pub(crate) fn is_faceted(&self) -> bool {
+        self.header.live == super::live::Kind::Faceted as u8
+    }
+
+    pub(super) fn live_kind(&self) -> u8 {
+        self.header.live
     }
 
     /// Whether it is live or streamed, and so stores no vertices.

@@ -8,7 +8,7 @@ use crate::math::{Ints, dot, each};
 
 impl Meshlet {
     /// Fits its centre, sphere and box to these corners on the grid, and drops its cone of normals. No side of the
-    /// box may be longer than `2^(P::OFFSET_BITS + 1)`.
+    /// box may be much longer than `2^(P::OFFSET_BITS + 1)`.
     #[inline(never)]
     pub(crate) fn fit_box<P: Precision>(&mut self, [low, high]: &[Ints; 2]) {
         self.center = each!(|i| (low[i] + high[i]) >> 1);

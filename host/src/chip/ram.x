@@ -25,7 +25,6 @@ SECTIONS {
     *(.text.*fixel*pipeline*geometry*project* .text.*fixel*pipeline*geometry*select* .text.*fixel*pipeline*vertex*)
     *(.text.*fixel*pipeline*shade*vertices* .text.*fixel*pipeline*shade*kernel*)
     *(.text.*fixel*pipeline*raster*small*)
-    *(.text.*fixel*LiveData*copy* .text.*fixel*LiveData*fetch* .text.*fixel*packed_normal*)
     *(.text.*fixel*pipeline*shade*lighting*)
     /* For each meshlet. A kernel's entry is a closure, which Rust names after FnOnce. */
     *(.text.*fixel*draw_meshlet* .text.*fixel*next_in* .text.*fixel*Placement*project* .text.*fixel*transform*base*)

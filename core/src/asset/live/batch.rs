@@ -18,12 +18,10 @@ impl<P: Precision> Batch<P> {
         Self { offsets: bytemuck::zeroed(), normals: bytemuck::zeroed(), colors: bytemuck::zeroed() }
     }
 
-    /// Sets a vertex's normal from one in 127ths.
+    /// A normal in 127ths, as it is kept here.
     #[inline(always)]
-    pub fn set_normal(&mut self, vertex: usize, normal: [i8; 3]) {
-        let factor = if P::FINE { 129 } else { 1 };
-        self.normals[vertex % Mesh::MESHLET_VERTICES] =
-            each!(|i| Stored::wrapped(i32::from(normal[i]) * factor));
+    pub fn normal(packed: [i8; 3]) -> [P::Normal; 3] {
+        each!(|i| Stored::wrapped(i32::from(packed[i]) * if P::FINE { 129 } else { 1 }))
     }
 
     /// Its first `count` vertices as a meshlet of `mesh`.
@@ -70,11 +68,22 @@ impl Primitive {
             }
             faces
         }
-        let (all, count): (&[Face], _) = match self {
-            Self::Point => (&const { table::<32>([0, 0]) }, vertices),
-            Self::Line => (&const { table::<16>([1, 1]) }, vertices / 2),
-            Self::Triangle => (&const { table::<10>([1, 2]) }, usize::from(vertices as u8 / 3)),
+        let all: &[Face] = match self {
+            Self::Point => &const { table::<32>([0, 0]) },
+            Self::Line => &const { table::<16>([1, 1]) },
+            Self::Triangle => &const { table::<10>([1, 2]) },
         };
-        all.get(..count).unwrap_or(all)
+        all.get(..self.count(vertices)).unwrap_or(all)
+    }
+
+    /// How many of these have `vertices`, which are at most a meshlet's.
+    #[inline(always)]
+    pub fn count(self, vertices: usize) -> usize {
+        match self {
+            Self::Point => vertices,
+            Self::Line => vertices / 2,
+            // A third, without the division that some CPUs lack.
+            Self::Triangle => (vertices % 64 * 43) >> 7,
+        }
     }
 }

@@ -1,19 +1,19 @@
 //! A surface over a grid of values.
 
 use super::mesh::packed_normal;
-use super::storage::{PackedVertex, Topology};
+use super::storage::{PackedVertex, Topology, VertexSlot, span};
 use super::{Attributes, ColorScale, Kind, LiveData, Outline};
 use crate::asset::Mesh;
 use crate::error::Value;
 use crate::math::wide::{leading_zeros, mul_wide};
-use crate::math::{Bounds, Fx, each};
+use crate::math::{Bounds, Fx, Ints, each};
 use crate::pixel::Color;
 use crate::scene::{Cull, Material, Object, Shading};
 use crate::{Error, Precision};
 
-/// The most cells of a meshlet, across and down. Nearly square meshlets share the fewest vertices, and meet the
+/// The most cells of a meshlet, across and down. Rows mostly lie level on the screen, where wide meshlets meet the
 /// fewest bands.
-const TILE: [u32; 2] = [5, 4];
+const TILE: [u32; 2] = [7, 3];
 
 /// A surface whose heights and colours show a grid of values, such as a thermal camera's. Each value takes about 21
 /// bytes.
@@ -38,7 +38,8 @@ const TILE: [u32; 2] = [5, 4];
 pub struct HeightField<'a> {
     data: LiveData<'a>,
     columns: usize,
-    /// The box's height, in steps of its grid.
+    /// The box's floor and its height, in steps of its grid.
+    floor: i32,
     height: u32,
     /// A normal is these times the fall across two columns, 1, and the fall across two rows.
     normal_factors: [i32; 3],
@@ -66,7 +67,7 @@ impl<'a> HeightField<'a> {
         1 + Self::outline(columns, rows).meshlets as usize
     }
 
-    /// A flat, white field on the floor of `space`.
+    /// A smooth surface. At first it is white, and lies on the floor of `space`.
     ///
     /// # Errors
     /// A side has under 2 values, there are more than 65,536 in all, `space` is empty, or `storage` is too small.
@@ -76,31 +77,53 @@ impl<'a> HeightField<'a> {
         space: Bounds,
         storage: &'a mut [u32],
     ) -> Result<Self, Error> {
+        Self::build::<P>(Kind::Indexed, [columns, rows], space, storage)
+    }
+
+    /// A surface whose cells each have one colour, the mean of their corners', and are lit as one. It is quicker to
+    /// draw, and needs [`Styles::FACETS`](crate::Styles::FACETS).
+    ///
+    /// # Errors
+    /// As for [`HeightField::new`].
+    pub fn faceted<P: Precision>(
+        columns: u16,
+        rows: u16,
+        space: Bounds,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
+        Self::build::<P>(Kind::Faceted, [columns, rows], space, storage)
+    }
+
+    fn build<P: Precision>(
+        kind: Kind,
+        [columns, rows]: [u16; 2],
+        space: Bounds,
+        storage: &'a mut [u32],
+    ) -> Result<Self, Error> {
         if columns < 2 || rows < 2 {
             return Err(Error::OutOfRange(Value::LiveCount));
         }
         let cells = [columns, rows].map(|count| u32::from(count) - 1);
         let mut topology = |topology: &mut Topology<'_>| push_tiles(cells, topology);
-        let mesh = Self::outline(columns, rows).build::<P>(space, Attributes::ALL, storage, &mut topology)?;
+        let outline = Outline { kind, ..Self::outline(columns, rows) };
+        let mesh = outline.build::<P>(space, Attributes::ALL, storage, &mut topology)?;
         let data = LiveData::of(&mesh).ok_or(Error::Damaged)?;
-        let [width, height, depth] = data.grid.steps(space.max).map(|steps| steps as u32);
+        let [low, high] = data.grid.ends();
+        let [width, height, depth] = each!(|i| high[i].abs_diff(low[i]));
         let along =
-            |place: u32, length: u32, cells: u32| ((place * length + cells / 2) / cells.max(1)) as u16;
-        data.update(|| {
+            |place: u32, length: u32, cells: u32| ((place * length + cells / 2) / cells.max(1)) as i32;
+        let write = || {
             for (row, slots) in (0..).zip(data.vertices.chunks(usize::from(columns))) {
                 for (column, slot) in (0..).zip(slots) {
                     let steps = [along(column, width, cells[0]), 0, along(row, depth, cells[1])];
+                    let steps = each!(|i| (low[i] + steps[i]) as i16);
                     slot.set(PackedVertex { steps, color: [255; 3], normal: [0, 127, 0] });
                 }
             }
-            0
-        });
-        Ok(Self {
-            data,
-            columns: columns.into(),
-            height,
-            normal_factors: normal_factors([width, depth], cells),
-        })
+        };
+        data.update(write, corners_of_tile);
+        let normal_factors = normal_factors([width, depth], cells);
+        Ok(Self { data, columns: columns.into(), floor: low[1], height, normal_factors })
     }
 
     /// For an object with a material of your own.
@@ -139,46 +162,97 @@ impl<'a> HeightField<'a> {
     /// `sample` gives a share of the box's height, and a colour.
     #[inline(always)]
     fn write(&mut self, mut sample: impl FnMut(usize, usize) -> (u32, [u8; 3])) {
-        self.data.update(|| {
+        let write = || {
             for (row, slots) in self.data.vertices.chunks(self.columns.max(1)).enumerate() {
                 for (column, slot) in slots.iter().enumerate() {
                     let ((share, color), [x, _, z]) = (sample(column, row), slot.steps());
-                    let y =
+                    let rise =
                         (share * self.height + (1 << (ColorScale::SHARE_BITS - 1))) >> ColorScale::SHARE_BITS;
-                    slot.set(PackedVertex { steps: [x as u16, y as u16, z as u16], color, normal: [0; 3] });
+                    let steps = [x as i16, (self.floor + rise as i32) as i16, z as i16];
+                    slot.set(PackedVertex { steps, color, normal: [0; 3] });
                 }
             }
-            self.set_normals();
-            0
-        });
+            if self.data.kind == Kind::Faceted { self.set_cells() } else { self.set_normals() }
+        };
+        self.data.update(write, corners_of_tile);
     }
 
-    /// Each normal comes from the slope between the vertex's neighbours.
+    /// Gives each cell's first corner the cell's own colour and normal. No later cell has that corner.
     #[inline(never)]
-    fn set_normals(&self) {
+    fn set_cells(&self) {
+        let [x, y, z] = self.normal_factors;
         let rows = self.data.vertices.chunks(self.columns.max(1));
-        let (mut above, mut later) = (None, rows.clone().skip(1));
-        for row in rows {
-            let below = later.next();
-            for (column, slot) in row.iter().enumerate() {
-                let vertex = slot.get();
-                let falls = [
-                    [row.get(column.wrapping_sub(1)), row.get(column + 1)],
-                    [above, below].map(|row| row?.get(column)),
-                ];
-                // At an edge one neighbour is missing, and the fall across one cell counts twice.
-                let [across, down] = each!(|i in 0, 1| match falls[i] {
-                    [Some(before), Some(after)] => before.steps()[1] - after.steps()[1],
-                    [Some(before), None] => 2 * (before.steps()[1] - i32::from(vertex.steps[1])),
-                    [None, Some(after)] => 2 * (i32::from(vertex.steps[1]) - after.steps()[1]),
-                    [None, None] => 0,
-                });
-                let [x, y, z] = self.normal_factors;
-                slot.set(PackedVertex { normal: packed_normal([across * x, y, down * z]), ..vertex });
+        for (upper, lower) in rows.clone().zip(rows.skip(1)) {
+            let mut last: Option<(&VertexSlot, Side)> = None;
+            for (slot, below) in upper.iter().zip(lower) {
+                let right = Side::of(slot, below);
+                if let Some((corner, left)) = last.replace((slot, right)) {
+                    let normal =
+                        packed_normal([(left.heights - right.heights) * x, y, (left.fall + right.fall) * z]);
+                    // Four levels and what rounds their mean fit in ten bits.
+                    let sums = left.colors + right.colors + 0x20_0802;
+                    corner.set(PackedVertex {
+                        color: each!(|c| (sums >> (10 * c + 2)) as u8),
+                        normal,
+                        ..corner.get()
+                    });
+                }
             }
-            above = Some(row);
         }
     }
+
+    /// Each normal comes from the slope between the vertex's neighbours. At an edge the vertex stands in for the one
+    /// that is missing, and the fall across one cell counts twice.
+    #[inline(never)]
+    fn set_normals(&self) {
+        let [x, y, z] = self.normal_factors;
+        let mut rows = self.data.vertices.chunks(self.columns.max(1)).peekable();
+        let mut last = None;
+        while let Some(row @ [first, ..]) = rows.next() {
+            let next = rows.peek().copied();
+            let z = if last.is_some() && next.is_some() { z } else { 2 * z };
+            let (above, below) = (last.unwrap_or(row), next.unwrap_or(row));
+            let (mut left, mut own, mut weight) = (first.step(1), first.step(1), 2 * x);
+            for (column, (slot, (above, below))) in row.iter().zip(above.iter().zip(below)).enumerate() {
+                let (right, factor) =
+                    row.get(column + 1).map_or((own, 2 * x), |right| (right.step(1), weight));
+                slot.set_normal(packed_normal([
+                    (left - right) * factor,
+                    y,
+                    (above.step(1) - below.step(1)) * z,
+                ]));
+                (left, own, weight) = (own, right, x);
+            }
+            last = Some(row);
+        }
+    }
+}
+
+/// The two corners at a cell's left or right side.
+#[derive(Clone, Copy)]
+struct Side {
+    /// The sum of their heights, and how much lower the second is.
+    heights: i32,
+    fall: i32,
+    /// The sum of their colours, with ten bits for each channel.
+    colors: u32,
+}
+
+impl Side {
+    #[inline(always)]
+    fn of(first: &VertexSlot, second: &VertexSlot) -> Self {
+        let spread = |[red, green, blue]: [u32; 3]| red | green << 10 | blue << 20;
+        let colors = spread(first.color()) + spread(second.color());
+        Self { heights: first.step(1) + second.step(1), fall: first.step(1) - second.step(1), colors }
+    }
+}
+
+/// The box around a meshlet, whose first and last vertices lie at opposite corners.
+fn corners_of_tile(data: &LiveData<'_>, number: usize, count: usize) -> Option<[Ints; 2]> {
+    let mut slots = data.slots(number, count);
+    let [low, high] = span(slots.clone().map(|slot| slot.step(1)));
+    let (first, last) = (slots.next()?.steps(), slots.next_back()?.steps());
+    Some([[first[0], low, first[2]], [last[0], high, last[2]]])
 }
 
 /// For a field with these `lengths` in steps, and this many `cells`, along x and z. The first and the last are below
@@ -209,7 +283,7 @@ fn push_tiles(cells: [u32; 2], topology: &mut Topology<'_>) {
                 let _ = numbers.push(row * (cells[0] + 1) + column);
                 if row < bottom && column < right {
                     let _ =
-                        triangles.extend_from_slice(&[[own, below, own + 1], [own + 1, below, below + 1]]);
+                        triangles.extend_from_slice(&[[own, below, below + 1], [own, below + 1, own + 1]]);
                 }
             }
             topology.push(&numbers, &triangles, 0);

@@ -1,6 +1,6 @@
 //! A mesh whose vertices the program rewrites.
 
-use super::storage::PackedVertex;
+use super::storage::{PackedVertex, corners_of};
 use super::{Attributes, Kind, LiveData, LiveVertex, Outline};
 use crate::asset::mesh_builder::round_off;
 use crate::asset::{Mesh, MeshBuilder};
@@ -98,7 +98,7 @@ impl<'a> LiveMesh<'a> {
     /// Call it between frames. A frame that was planned before it ends with [`Error::MeshChanged`].
     pub fn update(&mut self, mut change: impl FnMut(usize, &mut LiveVertex)) {
         let LiveData { grid, vertices, .. } = self.data;
-        self.data.update(|| {
+        let write = || {
             for (index, slot) in vertices.iter().enumerate() {
                 let last = slot.get();
                 let normal =
@@ -108,7 +108,7 @@ impl<'a> LiveMesh<'a> {
                 change(index, &mut vertex);
                 let steps = grid.steps(vertex.position);
                 slot.set(PackedVertex {
-                    steps: each!(|i| steps[i] as u16),
+                    steps: each!(|i| steps[i] as i16),
                     color: vertex.color,
                     normal: if vertex.normal == normal {
                         last.normal
@@ -117,8 +117,8 @@ impl<'a> LiveMesh<'a> {
                     },
                 });
             }
-            0
-        });
+        };
+        self.data.update(write, |data, number, count| corners_of(data.slots(number, count)));
     }
 }
 

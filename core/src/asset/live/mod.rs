@@ -18,7 +18,7 @@ pub use mesh::LiveMesh;
 pub(crate) use mesh::packed_normal;
 pub use point_cloud::PointCloud;
 pub use ramp::{ColorRamp, ColorScale};
-pub(crate) use storage::{Kind, LiveData, Outline};
+pub(crate) use storage::{GROUP, Kind, LiveData, Outline, PackedVertex, VertexSlot};
 
 use crate::math::Vec3;
 

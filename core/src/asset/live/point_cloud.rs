@@ -1,17 +1,17 @@
 //! Points that the program replaces between frames.
 
-use super::storage::PackedVertex;
+use super::storage::{GROUP, PackedVertex, corners_of};
 use super::{Attributes, Kind, LiveData, Outline};
 use crate::asset::Mesh;
-use crate::error::Buffer;
+use crate::error::{Buffer, Value};
 use crate::math::{Bounds, Vec3, each};
 use crate::pixel::Color;
 use crate::scene::{Material, Object, Wireframe};
 use crate::{Error, Precision};
 
-/// Coloured points, up to a number that is set once. Each takes about 14 bytes.
+/// Coloured points, up to a number that is set once. Each takes about 13 bytes.
 ///
-/// Points are culled in groups of 32, so it is quickest if neighbours follow each other, as in a lidar's scan.
+/// Points are culled in groups of 128, so it is quickest if neighbours follow each other, as in a lidar's scan.
 ///
 /// ```
 /// use fixel::live::{ColorRamp, PointCloud};
@@ -30,7 +30,6 @@ use crate::{Error, Precision};
 /// ```
 pub struct PointCloud<'a> {
     data: LiveData<'a>,
-    len: usize,
 }
 
 impl<'a> PointCloud<'a> {
@@ -39,7 +38,7 @@ impl<'a> PointCloud<'a> {
 
     const fn outline(capacity: usize) -> Outline {
         let vertices = if capacity > Self::MAX_POINTS { u32::MAX } else { capacity as u32 };
-        let meshlets = vertices.div_ceil(Mesh::MESHLET_VERTICES as u32);
+        let meshlets = vertices.div_ceil(GROUP as u32);
         Outline { kind: Kind::Points, meshlets, triangles: 0, vertices, has_uvs: false }
     }
 
@@ -60,7 +59,7 @@ impl<'a> PointCloud<'a> {
     /// `range` is empty, `capacity` is above [`PointCloud::MAX_POINTS`], or `storage` is too small.
     pub fn new<P: Precision>(capacity: usize, range: Bounds, storage: &'a mut [u32]) -> Result<Self, Error> {
         let mesh = Self::outline(capacity).build::<P>(range, Attributes::COLORS, storage, &mut |_| ())?;
-        let mut cloud = Self { data: LiveData::of(&mesh).ok_or(Error::Damaged)?, len: 0 };
+        let mut cloud = Self { data: LiveData::of(&mesh).ok_or(Error::Damaged)? };
         cloud.set([])?;
         Ok(cloud)
     }
@@ -77,12 +76,12 @@ impl<'a> PointCloud<'a> {
 
     /// The number of points that it shows.
     pub fn len(&self) -> usize {
-        self.len
+        self.data.point_count()
     }
 
     /// Whether it shows none.
     pub fn is_empty(&self) -> bool {
-        self.len == 0
+        self.len() == 0
     }
 
     /// Replaces all points. Call it between frames, as for [`LiveMesh::update`](super::LiveMesh::update).
@@ -90,8 +89,7 @@ impl<'a> PointCloud<'a> {
     /// # Errors
     /// There are more points than its capacity. It then shows those that fit.
     pub fn set(&mut self, points: impl IntoIterator<Item = (Vec3, [u8; 3])>) -> Result<(), Error> {
-        self.len = 0;
-        self.overwrite(0, points)
+        self.write(0, 0, points.into_iter())
     }
 
     /// Replaces the points from number `first` on, and keeps the others: for a scan that comes in parts. Points past
@@ -105,24 +103,36 @@ impl<'a> PointCloud<'a> {
         first: usize,
         points: impl IntoIterator<Item = (Vec3, [u8; 3])>,
     ) -> Result<(), Error> {
-        let LiveData { grid, vertices, .. } = self.data;
-        let slots = vertices.get(first..).filter(|_| first <= self.len);
-        let slots = slots.ok_or(Error::OutOfRange(crate::error::Value::VertexIndex))?;
-        let mut points = points.into_iter();
-        self.data.update(|| {
-            let mut end = first;
-            for (slot, (position, color)) in slots.iter().zip(&mut points) {
-                let steps = grid.steps(position);
-                slot.set(PackedVertex { steps: each!(|i| steps[i] as u16), color, normal: [0; 3] });
-                end += 1;
-            }
-            self.len = self.len.max(end);
-            self.len
-        });
-        if self.len < vertices.len() || points.next().is_none() {
-            return Ok(());
+        if first > self.len() {
+            return Err(Error::OutOfRange(Value::VertexIndex));
         }
-        let needed = points.size_hint().0.saturating_add(vertices.len() + 1);
-        Err(Error::TooSmall { buffer: Buffer::Points, needed })
+        self.write(first, self.len(), points.into_iter())
+    }
+
+    /// Puts `points` from number `first` on, and leaves at least `kept` points in the cloud.
+    #[inline]
+    fn write(
+        &mut self,
+        first: usize,
+        kept: usize,
+        mut points: impl Iterator<Item = (Vec3, [u8; 3])>,
+    ) -> Result<(), Error> {
+        let (grid, capacity) = (*self.data.grid, self.data.vertices.len());
+        let mut slots = self.data.vertices.get(first..).unwrap_or_default().iter();
+        let mut overflows = false;
+        let write = || {
+            for (position, color) in &mut points {
+                let Some(slot) = slots.next() else {
+                    overflows = true;
+                    break;
+                };
+                let steps = grid.steps(position);
+                slot.set(PackedVertex { steps: each!(|i| steps[i] as i16), color, normal: [0; 3] });
+            }
+            self.data.set_point_count(kept.max(capacity - slots.len()));
+        };
+        self.data.update(write, |data, number, _| corners_of(data.points(number).iter()));
+        let needed = points.size_hint().0.saturating_add(capacity + 1);
+        if overflows { Err(Error::TooSmall { buffer: Buffer::Points, needed }) } else { Ok(()) }
     }
 }

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //! fixed    header, meshlets, faces, 32 vertex numbers for each meshlet, texture coordinates, Layout
-//! atomic   revision, each meshlet's bounds, vertices
+//! atomic   revision, number of points, each meshlet's bounds, vertices
 //! ```
 //!
 //! The revision is odd during an update. A reader copies a meshlet, and uses the copy only if the revision is still the
@@ -17,20 +17,21 @@ use core::sync::atomic::{AtomicU32, fence};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Attributes, Batch, LiveGrid, Primitive};
+use super::{Attributes, LiveGrid};
 use crate::asset::mesh::Header;
-use crate::asset::{Face, Mesh, Meshlet, MeshletData};
+use crate::asset::{Face, Mesh, Meshlet};
 use crate::error::{Buffer, Value};
 use crate::math::{Bounds, Ints, each};
-use crate::precision::Stored;
 use crate::{Error, Precision};
 
 /// What a mesh without stored vertices is made of.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
     /// Faces that share vertices.
-    Indexed,
-    /// One point for each vertex, in order.
+    Indexed = 1,
+    /// The same, but a face has the colour and the normal of its first vertex.
+    Faceted,
+    /// One point for each vertex, in order, and [`GROUP`] to a meshlet.
     Points,
     /// Nothing but one meshlet's box.
     Streamed,
@@ -41,30 +42,35 @@ pub(crate) enum Kind {
 #[repr(C)]
 struct Layout {
     grid: LiveGrid,
-    kind: u32,
     vertices: u32,
     /// Where the atomic words are, with the low half first.
     address: [u32; 2],
 }
 
+/// The points of a cloud that are culled as one.
+pub(crate) const GROUP: usize = 128;
+
+/// The steps by which bounds pass their vertices, which covers a `RoughProjection`.
+const SLACK: i32 = 2;
+
 const LAYOUT_WORDS: usize = size_of::<Layout>() / 4;
 const MESHLET_WORDS: usize = size_of::<Meshlet>() / 4;
 
 /// For each vertex of a meshlet, its number in the mesh.
-pub(super) type Numbers = [u16; Mesh::MESHLET_VERTICES];
+pub(crate) type Numbers = [u16; Mesh::MESHLET_VERTICES];
 
 /// A position in steps of the [`LiveGrid`], a colour, and a normal in 127ths.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(4))]
-pub(super) struct PackedVertex {
-    pub steps: [u16; 3],
+pub(crate) struct PackedVertex {
+    pub steps: [i16; 3],
     pub color: [u8; 3],
     pub normal: [i8; 3],
 }
 
 /// Where a [`PackedVertex`] is kept.
 #[repr(transparent)]
-pub(super) struct VertexSlot([AtomicU32; 3]);
+pub(crate) struct VertexSlot([AtomicU32; 3]);
 
 impl VertexSlot {
     #[inline(always)]
@@ -82,7 +88,34 @@ impl VertexSlot {
     #[inline(always)]
     pub fn steps(&self) -> Ints {
         let [first, second] = each!(|i in 0, 1| self.0[i].load(Relaxed));
-        [(first & 0xFFFF) as i32, (first >> 16) as i32, (second & 0xFFFF) as i32]
+        [(first as i16).into(), first as i32 >> 16, (second as i16).into()]
+    }
+
+    /// One of those coordinates.
+    #[inline(always)]
+    pub fn step(&self, axis: usize) -> i32 {
+        i32::from((self.0[axis / 2].load(Relaxed) >> (axis % 2 * 16)) as i16)
+    }
+
+    /// The levels of its colour.
+    #[inline(always)]
+    pub fn color(&self) -> [u32; 3] {
+        let [second, third] = each!(|i in 1, 2| self.0[i].load(Relaxed));
+        [second >> 16 & 255, second >> 24, third & 255]
+    }
+
+    /// Its normal alone.
+    #[inline(always)]
+    pub fn normal(&self) -> [i8; 3] {
+        let third = self.0[2].load(Relaxed);
+        each!(|i| (third >> (8 + 8 * i)) as i8)
+    }
+
+    /// Sets its normal alone.
+    #[inline(always)]
+    pub fn set_normal(&self, [x, y, z]: [i8; 3]) {
+        let blue = self.0[2].load(Relaxed) as u8;
+        self.0[2].store(u32::from_le_bytes([blue, x as u8, y as u8, z as u8]), Relaxed);
     }
 }
 
@@ -128,14 +161,22 @@ impl Outline {
         [
             meshlets * MESHLET_WORDS,
             (self.triangles as usize).div_ceil(2),
-            if matches!(self.kind, Kind::Indexed) { meshlets * size_of::<Numbers>() / 4 } else { 0 },
+            if matches!(self.kind, Kind::Indexed | Kind::Faceted) {
+                meshlets * size_of::<Numbers>() / 4
+            } else {
+                0
+            },
             if self.has_uvs { vertices } else { 0 },
-            if matches!(self.kind, Kind::Streamed) { 0 } else { 1 + meshlets * MESHLET_WORDS + 3 * vertices },
+            if matches!(self.kind, Kind::Streamed) { 0 } else { 2 + meshlets * MESHLET_WORDS + 3 * vertices },
         ]
     }
 
     const fn is_in_range(&self) -> bool {
-        let most = if matches!(self.kind, Kind::Indexed) { Self::MAX_INDEXED } else { Self::MAX_COUNT };
+        let most = if matches!(self.kind, Kind::Indexed | Kind::Faceted) {
+            Self::MAX_INDEXED
+        } else {
+            Self::MAX_COUNT
+        };
         self.vertices <= most && self.meshlets <= Self::MAX_COUNT && self.triangles <= Self::MAX_COUNT
     }
 
@@ -175,23 +216,17 @@ impl Outline {
                 | flag(Header::UVS, self.has_uvs),
             reach_bits: grid.reach_bits::<P>(),
             uv_bits: 16,
-            live: 1,
+            live: self.kind as u8,
             exponent: grid.exponent(),
             meshlets: self.meshlets,
             triangles: self.triangles,
             ..Header::zeroed()
         };
-        let layout = Layout {
-            grid,
-            kind: self.kind as u32,
-            vertices: self.vertices,
-            address: bytemuck::must_cast(address),
-        };
+        let layout = Layout { grid, vertices: self.vertices, address: bytemuck::must_cast(address) };
         let mut whole = Meshlet::zeroed();
-        // A stream counts its offsets from the centre, which must therefore lie on a whole step.
-        let [_, high] = grid.corners::<P>();
-        let middle = grid.on_mesh::<P>(grid.middle());
-        whole.fit_box::<P>(&[each!(|i| 2 * middle[i] - high[i]), high]);
+        // Offsets count from the range's centre, so that must be each meshlet's.
+        let [_, high] = grid.ends();
+        whole.fit_box::<P>(&[-1, 1].map(|sign| grid.on_mesh::<P>(high.map(|steps| sign * (steps + SLACK)))));
 
         let mut rest = &mut *fixed;
         let mut take = |words: usize| rest.split_off_mut(..words).unwrap_or_default();
@@ -216,7 +251,7 @@ fn cast_mut<T: Pod>(words: &mut [u32]) -> &mut [T] {
 impl Mesh<'_> {
     #[inline(always)]
     pub(crate) fn is_streamed(&self) -> bool {
-        self.is_live() && LiveData::of(self).is_some_and(|live| live.kind == Kind::Streamed)
+        self.live_kind() == Kind::Streamed as u8
     }
 
     /// A number that changes with each update of a live mesh.
@@ -232,12 +267,13 @@ pub(crate) struct LiveData<'a> {
     pub mesh: Mesh<'a>,
     pub grid: &'a LiveGrid,
     pub kind: Kind,
-    revision: &'a [AtomicU32],
+    /// The revision and a cloud's number of points, unless it is streamed.
+    state: Option<&'a [AtomicU32; 2]>,
     bounds: &'a [[AtomicU32; MESHLET_WORDS]],
-    pub(super) vertices: &'a [VertexSlot],
+    pub vertices: &'a [VertexSlot],
     /// Empty for points.
-    numbers: &'a [Numbers],
-    uvs: &'a [[i16; 2]],
+    pub numbers: &'a [Numbers],
+    pub uvs: &'a [[i16; 2]],
 }
 
 impl<'a> LiveData<'a> {
@@ -248,7 +284,8 @@ impl<'a> LiveData<'a> {
             mesh.words().split_last_chunk::<LAYOUT_WORDS>().filter(|_| mesh.is_live())?;
         let layout: &Layout = bytemuck::must_cast_ref(layout);
         let outline = Outline {
-            kind: *[Kind::Indexed, Kind::Points, Kind::Streamed].get(layout.kind as usize)?,
+            kind: *[Kind::Indexed, Kind::Faceted, Kind::Points, Kind::Streamed]
+                .get(usize::from(mesh.live_kind()) - 1)?,
             meshlets: mesh.meshlet_count() as u32,
             triangles: 0,
             vertices: layout.vertices,
@@ -263,8 +300,8 @@ impl<'a> LiveData<'a> {
         let mut atomics: &[AtomicU32] =
             unsafe { core::slice::from_raw_parts(core::ptr::with_exposed_provenance(address), atomics) };
         let mut take = |words: usize| atomics.split_off(..words).unwrap_or_default();
-        let (revision, bounds) = (take(1), take(bounds));
-        let count = if revision.is_empty() { 0 } else { outline.meshlets as usize };
+        let (state, bounds) = (take(2).first_chunk(), take(bounds));
+        let count = if state.is_none() { 0 } else { outline.meshlets as usize };
         // SAFETY: `parts` counted the words of that many bounds and vertices, and both are arrays of atomic words.
         let (bounds, vertices) = unsafe {
             (
@@ -276,7 +313,7 @@ impl<'a> LiveData<'a> {
             mesh: *mesh,
             grid: &layout.grid,
             kind: outline.kind,
-            revision,
+            state,
             bounds,
             vertices,
             numbers,
@@ -287,7 +324,7 @@ impl<'a> LiveData<'a> {
     /// It changes with each update, and is odd during one.
     #[inline(always)]
     pub fn revision(&self) -> u32 {
-        self.revision.first().map_or(0, |revision| revision.load(Acquire))
+        self.state.map_or(0, |[revision, _]| revision.load(Acquire))
     }
 
     /// Whether all that was read so far is from this revision.
@@ -297,135 +334,88 @@ impl<'a> LiveData<'a> {
         self.revision() == revision
     }
 
-    /// Lets `write` change the vertices, and then fits each meshlet's bounds to them. `write` returns the number of
-    /// points, if it is a cloud. Only the holder of the mesh's one handle calls this.
+    /// Lets `write` change the vertices, and then fits each meshlet to the corners that `measure` finds for its number
+    /// and its count of vertices. Only the holder of the mesh's one handle calls this.
     #[inline(always)]
-    pub(super) fn update(&self, write: impl FnOnce() -> usize) {
-        let Some(revision) = self.revision.first() else { return };
+    pub(super) fn update(&self, write: impl FnOnce(), measure: fn(&Self, usize, usize) -> Option<[Ints; 2]>) {
+        let Some([revision, _]) = self.state else { return };
         let during = revision.load(Relaxed) | 1;
         revision.store(during, Relaxed);
         fence(Release);
-        self.refit(write());
+        write();
+        self.refit(measure);
         revision.store(during.wrapping_add(1), Release);
     }
 
     #[inline(never)]
-    fn refit(&self, mut points: usize) {
-        for (number, (stored, words)) in self.mesh.meshlets().iter().zip(self.bounds).enumerate() {
-            let mut meshlet = *stored;
-            if self.kind == Kind::Points {
-                let count = points.min(Mesh::MESHLET_VERTICES);
-                (meshlet.counts, points) = ((count | count << 6) as u16, points - count);
-            }
-            let (mut low, mut high) = ([i32::MAX; 3], [0; 3]);
-            self.for_each_vertex(
-                number,
-                meshlet.vertices(),
-                #[inline(always)]
-                |_, slot| {
-                    let steps = slot.steps();
-                    (low, high) = (each!(|i| low[i].min(steps[i])), each!(|i| high[i].max(steps[i])));
-                },
-            );
-            if meshlet.vertices() > 0 {
-                (if self.mesh.is_fine() { Self::fit::<crate::Fine> } else { Self::fit::<crate::Fast> })(
-                    self,
-                    &mut meshlet,
-                    [low, high],
-                );
-            }
+    fn refit(&self, measure: fn(&Self, usize, usize) -> Option<[Ints; 2]>) {
+        let fit = if self.mesh.is_fine() { Self::fit::<crate::Fine> } else { Self::fit::<crate::Fast> };
+        for (number, (&(mut meshlet), words)) in self.mesh.meshlets().iter().zip(self.bounds).enumerate() {
+            let corners = measure(self, number, meshlet.vertices());
+            // Culling asks only whether there is anything to draw.
+            meshlet.counts = corners.is_some().into();
+            fit(self, &mut meshlet, corners.unwrap_or_default());
             let bits: [u32; MESHLET_WORDS] = bytemuck::must_cast(meshlet);
             words.iter().zip(bits).for_each(|(word, bits)| word.store(bits, Relaxed));
         }
     }
 
     fn fit<P: Precision>(&self, meshlet: &mut Meshlet, corners: [Ints; 2]) {
-        meshlet.fit_box::<P>(&corners.map(|steps| self.grid.on_mesh::<P>(steps)));
+        meshlet.fit_box::<P>(
+            &each!(|end in 0, 1| self.grid.on_mesh::<P>(each!(|i| corners[end][i] + [-SLACK, SLACK][end]))),
+        );
     }
 
-    /// Visits the first `count` vertices of meshlet number `number`, with their places in it.
+    /// The first `count` vertices of an indexed mesh's meshlet number `number`.
     #[inline(always)]
-    fn for_each_vertex(&self, number: usize, count: usize, mut visit: impl FnMut(usize, &VertexSlot)) {
-        if let Some(numbers) = self.numbers.get(number) {
-            for (place, &number) in numbers.iter().enumerate().take(count) {
-                if let Some(slot) = self.vertices.get(usize::from(number)) {
-                    visit(place, slot);
-                }
-            }
-        } else {
-            let slots =
-                self.vertices.get(number.saturating_mul(Mesh::MESHLET_VERTICES)..).unwrap_or_default();
-            let slots = slots.iter().take(count.min(Mesh::MESHLET_VERTICES));
-            slots.enumerate().for_each(|(place, slot)| visit(place, slot));
-        }
+    pub fn slots(
+        &self,
+        number: usize,
+        count: usize,
+    ) -> impl DoubleEndedIterator<Item = &'a VertexSlot> + Clone + use<'a> {
+        let (numbers, vertices) = (self.numbers.get(number).and_then(|all| all.get(..count)), self.vertices);
+        numbers.unwrap_or_default().iter().filter_map(move |&number| vertices.get(usize::from(number)))
+    }
+
+    /// The number of a cloud's points.
+    pub fn point_count(&self) -> usize {
+        self.state.map_or(0, |[_, count]| count.load(Relaxed) as usize)
+    }
+
+    pub(super) fn set_point_count(&self, count: usize) {
+        self.state.inspect(|[_, word]| word.store(count as u32, Relaxed));
+    }
+
+    /// The points of a cloud's meshlet number `number`.
+    pub fn points(&self, number: usize) -> &'a [VertexSlot] {
+        let first = number.saturating_mul(GROUP);
+        self.vertices.get(first..self.point_count().min(first.saturating_add(GROUP))).unwrap_or_default()
     }
 
     /// The place of `stored` among the mesh's meshlets.
     #[inline(always)]
-    fn number_of(&self, stored: &Meshlet) -> usize {
+    pub fn number_of(&self, stored: &Meshlet) -> usize {
         core::ptr::from_ref(stored).addr().wrapping_sub(self.mesh.meshlets().as_ptr().addr())
             / size_of::<Meshlet>()
     }
 
-    /// One of the mesh's meshlets, with the bounds and the counts of the last update.
+    /// One of the mesh's meshlets, with the bounds of the last update. It counts no vertices if it has nothing to draw.
     #[inline(never)]
     pub fn bounds(&self, stored: &Meshlet) -> Option<Meshlet> {
         let words = self.bounds.get(self.number_of(stored))?;
         Some(bytemuck::must_cast(each!(|i in 0, 1, 2, 3, 4, 5| words[i].load(Relaxed))))
     }
+}
 
-    /// Calls `read` with a copy of one meshlet, unless the mesh has changed since `revision`.
-    #[inline(never)]
-    pub fn fetch<P: Precision>(
-        &self,
-        stored: &MeshletData<'_, P>,
-        revision: u32,
-        read: &mut dyn FnMut(&MeshletData<'_, P>),
-    ) {
-        let Some(meshlet) = self.bounds(stored.meshlet) else { return };
-        let (number, count, mut batch) = (self.number_of(stored.meshlet), meshlet.vertices(), Batch::new());
-        self.copy(number, &meshlet, &mut batch);
-        if !self.is_still(revision) {
-            return;
-        }
-        let faces = if self.kind == Kind::Points { Primitive::Point.faces(count) } else { stored.faces };
-        let data = batch.data(&self.mesh, &meshlet, count, faces);
-        match self.numbers.get(number).filter(|_| !self.uvs.is_empty()) {
-            Some(numbers) => self.add_uvs(numbers, &data, read),
-            None => read(&data),
-        }
-    }
+/// The least and the most of `values`.
+#[inline(always)]
+pub(super) fn span(values: impl Iterator<Item = i32>) -> [i32; 2] {
+    values.fold([i32::MAX, i32::MIN], |[low, high], value| [low.min(value), high.max(value)])
+}
 
-    #[inline(never)]
-    fn copy<P: Precision>(&self, number: usize, meshlet: &Meshlet, batch: &mut Batch<P>) {
-        let (grid, corner) = (self.grid, self.grid.on_mesh::<P>([0; 3]));
-        let corner = each!(|i| corner[i].wrapping_sub(meshlet.center[i]));
-        self.for_each_vertex(
-            number,
-            meshlet.vertices(),
-            #[inline(always)]
-            |place, slot| {
-                let (vertex, place) = (slot.get(), place % Mesh::MESHLET_VERTICES);
-                batch.offsets[place] = each!(|i| Stored::wrapped(
-                    corner[i].wrapping_add(grid.lengthened::<P>(vertex.steps[i].into()))
-                ));
-                batch.colors[place] = vertex.color;
-                batch.set_normal(place, vertex.normal);
-            },
-        );
-    }
-
-    /// A function of its own, so that a mesh without texture coordinates spares their stack.
-    #[inline(never)]
-    fn add_uvs<P: Precision>(
-        &self,
-        numbers: &Numbers,
-        data: &MeshletData<'_, P>,
-        read: &mut dyn FnMut(&MeshletData<'_, P>),
-    ) {
-        let uvs = numbers.map(|number| {
-            self.uvs.get(usize::from(number)).unwrap_or(&[0; 2]).map(|part| Stored::wrapped(part.into()))
-        });
-        read(&MeshletData { uvs: uvs.get(..data.offsets.len()).unwrap_or_default(), ..*data });
-    }
+/// The corners of the box around `slots`, if there are any. An axis at a time fits a small CPU's registers.
+#[inline(always)]
+pub(super) fn corners_of<'a>(slots: impl Iterator<Item = &'a VertexSlot> + Clone) -> Option<[Ints; 2]> {
+    let spans = each!(|axis| span(slots.clone().map(|slot| slot.step(axis))));
+    (spans[0][0] <= spans[0][1]).then(|| each!(|end in 0, 1| each!(|axis| spans[axis][end])))
 }

@@ -27,7 +27,7 @@ impl Progress {
     /// Goes to the file's start, past any byte order mark.
     pub fn start<S: Source>(blocks: &mut Blocks<'_, S>) -> Result<Self, Error<S::Error>> {
         blocks.rewind();
-        let low_byte = match blocks.array(&mut [0; 2])? {
+        let low_byte = match blocks.array()? {
             Some([0xFF, 0xFE]) => Some(false),
             Some([0xFE, 0xFF]) => Some(true),
             Some([0xEF, 0xBB]) => blocks.byte().map(|_| None)?,
@@ -79,11 +79,10 @@ impl Progress {
             }
             let line = self.word_line;
             match self.word() {
-                word if self.name_line == Some(line) => {
-                    if follows_facet && word == b"normal" {
-                        (self.name_line, self.is_open) = (None, true);
-                    }
+                b"normal" if follows_facet && self.name_line == Some(line) => {
+                    (self.name_line, self.is_open) = (None, true);
                 }
+                _ if self.name_line == Some(line) => {}
                 b"vertex" => {
                     let mut corner = [N::default(); 3];
                     for coordinate in &mut corner {
@@ -154,11 +153,11 @@ impl Progress {
     #[inline(always)]
     fn character<S: Source>(&self, blocks: &mut Blocks<'_, S>) -> Result<Option<u8>, Error<S::Error>> {
         let Some(is_second) = self.low_byte else { return blocks.byte() };
-        let ascii =
-            |&[first, second]: &[u8; 2]| match if is_second { [first, second] } else { [second, first] } {
-                [0, low] => low,
-                _ => u8::MAX,
-            };
-        Ok(blocks.array(&mut [0; 2])?.map(ascii))
+        let ascii = |[first, second]: [u8; 2]| match if is_second { [first, second] } else { [second, first] }
+        {
+            [0, low] => low,
+            _ => u8::MAX,
+        };
+        Ok(blocks.array()?.map(ascii))
     }
 }

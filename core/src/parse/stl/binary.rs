@@ -1,12 +1,44 @@
 //! Binary STL: 80 bytes of free text, the number of facets, and 50 bytes for each.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{Blocks, Coordinate, Error, Facet, Fault, SNIFFED, Single, Source};
 use crate::math::scaled::Vector;
 use crate::math::{dot, each};
 use crate::precision::direction_of;
 
-/// A normal and three corners as floats, and two spare bytes.
-type Record = [u8; 50];
+const HEADER_BYTES: usize = 84;
+
+/// A facet as it is stored. A float is two halves, the low one first, as it is not aligned to a whole word. It may be
+/// NaN or infinite.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Record {
+    normal: [[u16; 2]; 3],
+    corners: [[[u16; 2]; 3]; 3],
+    attribute: u16,
+}
+
+impl Record {
+    pub fn of(facet: Facet<Single>) -> Self {
+        let corners = bytemuck::must_cast(facet.corners.map(|corner| corner.map(Single::to_bits)));
+        Self { normal: [[0; 2]; 3], corners, attribute: facet.attribute }
+    }
+
+    /// One of its coordinates, whether or not that is finite.
+    #[inline(always)]
+    pub fn unchecked(&self, corner: usize, axis: usize) -> Single {
+        Single(joined(self.corners[corner][axis]))
+    }
+
+    /// `None` if a coordinate is out of range.
+    pub fn facet<N: Coordinate>(&self) -> Option<Facet<N>> {
+        let corners = each!(|corner| each!(|axis| N::from_single(Single::from_bits(joined(
+            self.corners[corner][axis]
+        ))?)?));
+        Some(Facet { corners, attribute: self.attribute })
+    }
+}
 
 /// Whether the file's start has a zero byte. The count has one below 16 million facets, and spare bytes mostly are.
 pub(super) fn has_zero<S: Source>(blocks: &mut Blocks<'_, S>) -> Result<bool, Error<S::Error>> {
@@ -27,17 +59,14 @@ pub(super) struct Progress {
     claimed: u32,
     read: u32,
     has_ended: bool,
-    spare: Spare,
+    /// For a record that spans blocks, or is not aligned.
+    spare: Record,
 }
-
-/// For a record that spans blocks. Its floats are aligned as those in a block are.
-#[repr(align(2))]
-struct Spare(Record);
 
 impl Progress {
     pub fn start<S: Source>(blocks: &mut Blocks<'_, S>) -> Result<Self, Error<S::Error>> {
         blocks.rewind();
-        let Some(&[header @ .., a, b, c, d]) = blocks.array(&mut [0; 84])? else {
+        let Some([header @ .., a, b, c, d]) = blocks.array::<HEADER_BYTES>()? else {
             return Err(Error::Damaged { offset: blocks.offset(), line: None, fault: Fault::CutHeader });
         };
         Ok(Self {
@@ -45,68 +74,77 @@ impl Progress {
             claimed: u32::from_le_bytes([a, b, c, d]),
             read: 0,
             has_ended: false,
-            spare: Spare([0; 50]),
+            spare: Record::default(),
         })
     }
 
+    /// The next facets: up to `most`, and none after the last.
     #[inline(always)]
+    pub fn records<'s, S: Source>(
+        &'s mut self,
+        blocks: &'s mut Blocks<'_, S>,
+        most: usize,
+    ) -> Result<&'s [Record], Error<S::Error>> {
+        // A writer that streams leaves the count at 0, and one that appends forgets to raise it. Other programs put
+        // padding or notes after the last facet. So each record past the count is looked at.
+        let due = if self.claimed == 0 { u32::MAX } else { self.claimed.saturating_sub(self.read) };
+        if due == 0 && self.has_ended {
+            return Ok(&[]);
+        }
+        let records = match blocks.whole_records(most.min(due.max(1) as usize)) {
+            0 if blocks.gather(bytemuck::bytes_of_mut(&mut self.spare))? => {
+                core::slice::from_ref(&self.spare)
+            }
+            0 if self.read < self.claimed => {
+                let fault = Fault::MissingFacets { claimed: self.claimed, held: self.read };
+                return Err(Error::Damaged { offset: blocks.offset(), line: None, fault });
+            }
+            count => blocks.take_records(count),
+        };
+        if due == 0 && !records.iter().all(looks_like_facet) {
+            self.has_ended = true;
+            return Ok(&[]);
+        }
+        self.read = self.read.saturating_add(records.len() as u32);
+        Ok(records)
+    }
+
+    /// The error for a bad coordinate in a facet that has just been read, with `later` others after it.
+    #[cold]
+    pub fn bad_corner<E>(&self, later: usize) -> Error<E> {
+        let facet = self.read.saturating_sub(later as u32);
+        let offset = HEADER_BYTES as u64 + u64::from(facet.saturating_sub(1)) * size_of::<Record>() as u64;
+        Error::Damaged { offset, line: None, fault: Fault::BadCorner { facet } }
+    }
+
     pub fn facet<N: Coordinate, S: Source>(
         &mut self,
         blocks: &mut Blocks<'_, S>,
     ) -> Result<Option<Facet<N>>, Error<S::Error>> {
-        let Self { claimed, read, .. } = *self;
-        let Some(record) = blocks.array(&mut self.spare.0)? else {
-            let fault = Fault::MissingFacets { claimed, held: read };
-            return if read < claimed {
-                Err(Error::Damaged { offset: blocks.offset(), line: None, fault })
-            } else {
-                Ok(None)
-            };
-        };
-        // A writer that streams leaves the count at 0, and one that appends forgets to raise it. Other programs put
-        // padding or notes after the last facet.
-        if read >= claimed && claimed > 0 && (self.has_ended || !looks_like_facet(record)) {
-            self.has_ended = true;
-            return Ok(None);
-        }
-        self.read = read.saturating_add(1);
-        if let Some(facet) = decode(record) {
-            return Ok(Some(facet));
-        }
-        let offset = blocks.offset().wrapping_sub(size_of::<Record>() as u64);
-        Err(Error::Damaged { offset, line: None, fault: Fault::BadCorner { facet: self.read } })
+        let facet = self.records(blocks, 1)?.first().map(Record::facet);
+        facet.map(|facet| facet.ok_or_else(|| self.bad_corner(0))).transpose()
     }
 }
 
-/// `None` if a coordinate is out of range.
+/// A float's bits.
 #[inline(always)]
-fn decode<N: Coordinate>(record: &Record) -> Option<Facet<N>> {
-    // A CPU that cannot read unaligned words reads halves twice as fast as bytes.
-    let copy: [u16; 25];
-    let halves = match bytemuck::try_cast_ref(record) {
-        Ok(halves) => halves,
-        Err(_) => {
-            copy = bytemuck::must_cast(*record);
-            &copy
-        }
-    };
-    let float = |number: usize| u32::from(halves[2 * number]) | u32::from(halves[2 * number + 1]) << 16;
-    let corners =
-        each!(|corner| each!(|axis| N::from_single(Single::from_bits(float(3 + 3 * corner + axis))?)?));
-    Some(Facet { corners, attribute: halves[24] })
+fn joined([low, high]: [u16; 2]) -> u32 {
+    u32::from(low) | u32::from(high) << 16
 }
 
 /// Whether its numbers are finite, and its normal is zero, of unit length or perpendicular to its triangle.
 #[inline(never)]
 fn looks_like_facet(record: &Record) -> bool {
-    let is_text = record.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
-    let floats = record.as_chunks().0;
-    let vector = |number: usize| {
-        let parts = each!(|axis| Single::from_bits(u32::from_le_bytes(*floats.get(3 * number + axis)?))?);
+    let is_text =
+        bytemuck::bytes_of(record).iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let vector = |floats: [[u16; 2]; 3]| {
+        let parts = each!(|axis| Single::from_bits(joined(floats[axis]))?);
         let exponent = Single::exponent_for(&parts);
         Some(Vector::new(parts.map(|part| part.in_units(exponent)), exponent))
     };
-    let (false, [Some(normal), Some(a), Some(b), Some(c)]) = (is_text, [0, 1, 2, 3].map(vector)) else {
+    let (false, Some(normal), [Some(a), Some(b), Some(c)]) =
+        (is_text, vector(record.normal), record.corners.map(vector))
+    else {
         return false;
     };
     const ONE: i32 = 1 << 28;

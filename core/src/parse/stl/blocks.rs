@@ -3,6 +3,7 @@
 use core::convert::Infallible;
 
 use super::Error;
+use super::binary::Record;
 use crate::error::Buffer;
 
 /// A file that can be read from any place: a slice of bytes, or a closure with the signature of [`Source::read_at`].
@@ -90,21 +91,34 @@ impl<'a, S: Source> Blocks<'a, S> {
         Ok(self.block.get(self.taken - 1).copied())
     }
 
-    /// The next `N` bytes, or `None` if the file has fewer. They are put together in `spare` if they span blocks.
-    #[inline(always)]
-    pub fn array<'s, const N: usize>(
-        &'s mut self,
-        spare: &'s mut [u8; N],
-    ) -> Result<Option<&'s [u8; N]>, Error<S::Error>> {
-        if self.rest().len() < N {
-            return Ok(self.gather(spare)?.then_some(spare));
-        }
-        self.taken += N;
-        Ok(self.block.get(self.taken - N..).and_then(<[u8]>::first_chunk))
+    /// The next `N` bytes, or `None` if the file has fewer.
+    pub fn array<const N: usize>(&mut self) -> Result<Option<[u8; N]>, Error<S::Error>> {
+        let mut bytes = [0; N];
+        Ok(self.gather(&mut bytes)?.then_some(bytes))
     }
 
+    /// How many records, up to `most`, can be read where they lie in the block.
+    #[inline(always)]
+    pub fn whole_records(&self, most: usize) -> usize {
+        const SIZE: usize = size_of::<Record>();
+        let is_aligned = self.rest().as_ptr().addr().is_multiple_of(align_of::<Record>());
+        // Up to 40 records, this product divides exactly. Some CPUs have no division.
+        let count = (self.rest().len().min(most.min(40) * SIZE) * 0x1_0000usize.div_ceil(SIZE)) >> 16;
+        if is_aligned { count } else { 0 }
+    }
+
+    /// For a `count` that [`Blocks::whole_records`] gave.
+    #[inline(always)]
+    pub fn take_records(&mut self, count: usize) -> &[Record] {
+        let (start, len) = (self.taken, count % 64 * size_of::<Record>());
+        self.taken += len;
+        let bytes = self.block.get(start..).and_then(|rest| rest.get(..len));
+        bytemuck::try_cast_slice(bytes.unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// Fills `wanted` with the next bytes. False if the file has fewer.
     #[inline(never)]
-    fn gather(&mut self, mut wanted: &mut [u8]) -> Result<bool, Error<S::Error>> {
+    pub fn gather(&mut self, mut wanted: &mut [u8]) -> Result<bool, Error<S::Error>> {
         while !wanted.is_empty() {
             if self.rest().is_empty() && !self.refill()? {
                 return Ok(false);

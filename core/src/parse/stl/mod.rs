@@ -10,6 +10,7 @@ mod error;
 mod model;
 mod single;
 
+use binary::Record;
 use blocks::Blocks;
 pub use blocks::Source;
 pub use error::{Error, Fault};
@@ -86,11 +87,32 @@ impl<'a, S: Source> Reader<'a, S> {
     ///
     /// # Errors
     /// A read fails, or the file is cut or damaged. To go on after that, [`Reader::rewind`].
-    #[inline(always)]
     pub fn facet<N: Coordinate>(&mut self) -> Result<Option<Facet<N>>, Error<S::Error>> {
         match &mut self.format {
             Format::Binary(progress) => progress.facet(&mut self.blocks),
             Format::Ascii(progress) => progress.facet(&mut self.blocks),
+        }
+    }
+
+    /// Calls `take` with the next facets: up to `most`, and none after the last. It returns the place of the first that
+    /// is not finite, if it looks. On a small CPU this is much quicker than [`Reader::facet`].
+    #[inline(always)]
+    fn next_run(
+        &mut self,
+        most: usize,
+        take: impl FnOnce(&[Record]) -> Option<usize>,
+    ) -> Result<usize, Error<S::Error>> {
+        match &mut self.format {
+            Format::Binary(progress) => {
+                let records = progress.records(&mut self.blocks, most)?;
+                let count = records.len();
+                take(records).map_or(Ok(count), |bad| Err(progress.bad_corner(count - bad - 1)))
+            }
+            Format::Ascii(progress) => {
+                let record = progress.facet(&mut self.blocks)?.map(Record::of);
+                take(record.as_slice());
+                Ok(record.as_slice().len())
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! An STL file, framed and drawn straight from its source.
 
+use super::binary::Record;
 use super::{Error, Fault, Reader, Single, Source};
 use crate::Precision;
 use crate::live::Stream;
@@ -10,7 +11,7 @@ use crate::math::{Bounds, Ints, Vec3, each};
 /// A file that is read once to find its size, and then once for each band that shows it.
 ///
 /// Whatever the file's units and origin, it is moved to the origin, and scaled by a power of two until its longest side
-/// is between 1 and 2.
+/// is between 1/4 and 1/2. A part that lies over 16,000 times its size from the file's origin may come out smaller.
 ///
 /// ```
 /// use fixel::live::{Attributes, StreamStorage};
@@ -45,40 +46,63 @@ pub struct Model<'a, S> {
 }
 
 /// From a file's coordinates to a model's.
-#[derive(Clone, Copy)]
+#[repr(C)]
 struct Fit {
-    /// The file's box, in units of 2^`exponent`, in which every coordinate has at most 30 bits.
-    low: Ints,
-    sides: [u32; 3],
-    exponent: i32,
-    /// The leading zeros of the longest side.
-    zeros: u32,
-    /// Half of the model's sides, as the bits of an `Fx`.
+    /// For each of a float's exponents, the shift that gives the bits of an `Fx`. A table needs no branches.
+    shifts: [u8; 256],
+    /// As the bits of an `Fx`: the centre of the file's box, and half of its sides.
+    center: Ints,
     halves: Ints,
+    /// Its sides, in the file's units.
+    size: Vec3,
 }
 
 impl Fit {
-    /// A model's longest side has this many bits, of which 16 are a fraction.
-    const SIDE_BITS: u32 = 17;
+    /// A model's longest side has this many bits as an `Fx`. So has a stream's grid, which then need not round.
+    const SIDE_BITS: i32 = 15;
 
     fn new(corners: [[Single; 3]; 2]) -> Self {
-        let exponent = Single::exponent_for(corners.as_flattened());
-        let [low, high] = corners.map(|corner| corner.map(|part| part.in_units(exponent)));
-        let sides = each!(|i| high[i].abs_diff(low[i]));
-        let zeros = leading_zeros(sides[0] | sides[1] | sides[2] | 1);
-        let halves = sides.map(|side| (side << zeros >> (33 - Self::SIDE_BITS)) as i32);
-        Self { low, sides, exponent, zeros, halves }
+        let in_units = |exponent: i32| corners.map(|corner| corner.map(|part| part.in_units(exponent)));
+        let finest = Single::exponent_for(corners.as_flattened());
+        let [low, high] = in_units(finest);
+        let sides = each!(|i| high[i].saturating_sub(low[i]));
+        let side_bits = 32 - leading_zeros((sides[0] | sides[1] | sides[2]) as u32) as i32;
+        let exponent = finest + (side_bits - Self::SIDE_BITS).max(0);
+        let [low, high] = in_units(exponent);
+        let center = each!(|i| low[i].midpoint(high[i]));
+        let halves = each!(|i| (high[i] - center[i]).max(center[i] - low[i]));
+        let shifts = core::array::from_fn(|stored| Single::shift_for(stored as i32, exponent));
+        Self { shifts, center, halves, size: Vector::new(sides, finest).to_vec3() }
     }
 
-    /// A file that has changed since it was measured stays inside its box.
-    #[inline(always)]
-    fn position(&self, corner: [Single; 3]) -> Vec3 {
-        Vec3::from_bits(each!(|i| {
-            let from_low =
-                (corner[i].in_units(self.exponent).wrapping_sub(self.low[i]) as u32).min(self.sides[i]);
-            (from_low.wrapping_shl(self.zeros) >> (32 - Self::SIDE_BITS)) as i32 - self.halves[i]
-        }))
+    /// Converts one coordinate of each corner. An axis at a time fits a small CPU's registers.
+    ///
+    /// If the file has changed since it was measured they may leave its box, to which the stream then clamps them.
+    #[inline(never)]
+    fn convert<const AXIS: usize>(&self, records: &[Record], triangles: &mut [[Ints; 3]]) {
+        for (record, triangle) in records.iter().zip(triangles) {
+            each!(|corner| {
+                let single = record.unchecked(corner, AXIS);
+                let shift = self.shifts[single.stored_exponent() as usize % 256];
+                triangle[corner][AXIS] = single.shifted(shift).wrapping_sub(self.center[AXIS]);
+            });
+        }
     }
+}
+
+/// Widens the least and the most [`Single::rank`] along an axis. False if a coordinate is not finite.
+#[inline(never)]
+fn widen<const AXIS: usize>(span: &mut [i32; 2], records: &[Record]) -> bool {
+    let [mut low, mut high] = *span;
+    for record in records {
+        each!(|corner| {
+            let rank = record.unchecked(corner, AXIS).rank();
+            (low, high) = (low.min(rank), high.max(rank));
+        });
+    }
+    *span = [low, high];
+    // A NaN or an infinity lies beyond every other float.
+    span.iter().all(|&rank| Single::from_bits(Single::from_rank(rank).to_bits()).is_some())
 }
 
 impl<'a, S: Source> Model<'a, S> {
@@ -88,14 +112,18 @@ impl<'a, S: Source> Model<'a, S> {
     /// A read fails, or the file is cut, damaged or empty.
     pub fn open(source: S, block: &'a mut [u8]) -> Result<Self, Error<S::Error>> {
         let mut reader = Reader::new(source, block)?;
-        let (mut low, mut high, mut triangles) = ([i32::MAX; 3], [i32::MIN; 3], 0u32);
-        while let Some(facet) = reader.facet::<Single>()? {
-            each!(|axis| {
-                let ranks = each!(|corner| facet.corners[corner][axis].rank());
-                low[axis] = low[axis].min(ranks[0]).min(ranks[1]).min(ranks[2]);
-                high[axis] = high[axis].max(ranks[0]).max(ranks[1]).max(ranks[2]);
-            });
-            triangles = triangles.saturating_add(1);
+        let (mut spans, mut triangles) = ([[i32::MAX, i32::MIN]; 3], 0u32);
+        let mut measure = |records: &[Record]| {
+            let [x, y, z] = &mut spans;
+            let is_finite = widen::<0>(x, records) && widen::<1>(y, records) && widen::<2>(z, records);
+            if is_finite {
+                None
+            } else {
+                records.iter().position(|record| record.facet::<Single>().is_none())
+            }
+        };
+        while let count @ 1.. = reader.next_run(usize::MAX, &mut measure)? {
+            triangles = triangles.saturating_add(count as u32);
         }
         if triangles == 0 {
             return Err(Error::Damaged {
@@ -104,7 +132,11 @@ impl<'a, S: Source> Model<'a, S> {
                 fault: Fault::NoFacets,
             });
         }
-        Ok(Self { reader, triangles, fit: Fit::new([low, high].map(|corner| corner.map(Single::from_rank))) })
+        Ok(Self {
+            reader,
+            triangles,
+            fit: Fit::new([0, 1].map(|end| spans.map(|span| Single::from_rank(span[end])))),
+        })
     }
 
     /// The number of its triangles.
@@ -120,18 +152,24 @@ impl<'a, S: Source> Model<'a, S> {
 
     /// The sides of its box in the file's units, which are mostly millimetres. They saturate.
     pub fn size(&self) -> Vec3 {
-        Vector::new(self.fit.sides.map(|side| side as i32), self.fit.exponent).to_vec3()
+        self.fit.size
     }
 
     /// Reads the file again, and gives each triangle to `stream`.
     ///
     /// # Errors
     /// A read fails, or the file has been cut or damaged since it was opened.
+    #[inline(never)]
     pub fn draw<P: Precision>(&mut self, stream: &mut Stream<'_, P>) -> Result<(), Error<S::Error>> {
-        self.reader.rewind()?;
-        while let Some(facet) = self.reader.facet::<Single>()? {
-            stream.triangle(each!(|corner| self.fit.position(facet.corners[corner])));
-        }
-        Ok(())
+        let (bounds, Self { reader, fit, .. }) = (self.bounds(), self);
+        reader.rewind()?;
+        stream.plain_triangles(bounds, |triangles| {
+            reader.next_run(triangles.len(), |records| {
+                fit.convert::<0>(records, triangles);
+                fit.convert::<1>(records, triangles);
+                fit.convert::<2>(records, triangles);
+                None
+            })
+        })
     }
 }

@@ -11,7 +11,7 @@ pub trait Coordinate: Number {
 
 /// The bits of a finite `f32`. It holds any file's coordinates, and links no float code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Single(u32);
+pub struct Single(pub(super) u32);
 
 impl Single {
     /// With 30 bits, a float's mantissa counts in 2^(its stored exponent + this).
@@ -40,7 +40,7 @@ impl Single {
     }
 
     #[inline(always)]
-    fn stored_exponent(self) -> i32 {
+    pub(super) fn stored_exponent(self) -> i32 {
         (self.0 << 1 >> 24) as i32
     }
 
@@ -50,12 +50,24 @@ impl Single {
         all.iter().fold(32, |most, single| most.max(single.stored_exponent())) + Self::EXPONENT_OFFSET
     }
 
-    /// In units of 2^`exponent`, rounded towards zero. One that needs over 30 bits gets a value that has 30.
+    /// How far a mantissa with this `stored` exponent is shifted right to count in 2^`exponent`.
     #[inline(always)]
+    pub(super) fn shift_for(stored: i32, exponent: i32) -> u8 {
+        (exponent - Self::EXPONENT_OFFSET - stored).clamp(0, 30) as u8 + 1
+    }
+
+    /// In units of 2^`exponent`, less than one off. One that needs over 30 bits gets a value that has 30.
     pub(super) fn in_units(self, exponent: i32) -> i32 {
-        let dropped = (exponent - Self::EXPONENT_OFFSET - self.stored_exponent()).clamp(0, 31);
-        let (size, sign) = (((self.0 << 8 | 1 << 31) >> 2 >> dropped) as i32, self.0 as i32 >> 31);
-        (size ^ sign) - sign
+        self.shifted(Self::shift_for(self.stored_exponent(), exponent))
+    }
+
+    /// Its sign and its mantissa, shifted by what [`Single::shift_for`] gives.
+    #[inline(always)]
+    pub(super) fn shifted(self, shift: u8) -> i32 {
+        // With 31 bits, the longest shift leaves none. So 0 and -0 meet.
+        let mantissa = (self.0 << 8 | 1 << 31) >> 1;
+        let (size, sign) = (mantissa.wrapping_shr(shift.into()) as i32, self.0 as i32 >> 31);
+        (size ^ sign).wrapping_sub(sign)
     }
 }
 

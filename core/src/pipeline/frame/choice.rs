@@ -18,7 +18,7 @@ use crate::pipeline::shade::kernel::{
 };
 use crate::pipeline::shade::lighting::{Lighting, PrepareLighting, VaryingScale, prepare};
 use crate::pipeline::shade::vertices::{self, VertexShader};
-use crate::pipeline::shade::{DrawFaces, FaceShader};
+use crate::pipeline::shade::{DrawFaces, FaceShader, facets};
 use crate::scene::Object;
 use crate::styles::{linked, set_of};
 use crate::{Precision, Styles};
@@ -130,9 +130,28 @@ impl<P: Precision> Program<P> {
         let used = if matches!(pass, Pass::Opaque) { used.without(Styles::TRANSLUCENT) } else { used };
         if const { is_in_pieces(LINKED) } {
             plan.program_from_pieces(used)
+        } else if linked!(FACETS) && used.contains(Styles::FACETS) {
+            Self::cells::<LINKED>(used)
         } else {
             Self::choose::<LINKED>(used)
         }
+    }
+
+    /// The program for flat faces, but with each cell's own normal and colour.
+    #[inline(never)]
+    fn cells<const LINKED: u64>(used: Styles) -> Option<Self> {
+        let program = Self::choose::<LINKED>(used)?;
+        let face_shader = match linked!(any POINT_LIGHTS | HIGHLIGHTS | TOON) {
+            true if used.intersects(Styles::FULL_LIGHTING) => facets::light_face::<P, true>,
+            _ => facets::light_face::<P, false>,
+        };
+        let is_solid = !P::FINE && !needs_batch(used) && !used.contains(Styles::TRANSLUCENT);
+        let draw = choose!(used;
+            (UNTEXTURED | DITHERED) => Some(facets::draw::<P, Opaque<true>> as DrawFaces<P>),
+            (UNTEXTURED | UNDITHERED) => Some(facets::draw::<P, Opaque<false>> as DrawFaces<P>),
+        );
+        let draw = draw.filter(|_| is_solid).unwrap_or(program.draw);
+        Some(Self { vertex_shader: None, face_shader: Some(face_shader), draw, ..program })
     }
 
     pub(super) fn choose<const LINKED: u64>(used: Styles) -> Option<Self> {

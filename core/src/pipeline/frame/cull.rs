@@ -107,9 +107,9 @@ impl<P: Precision> Plan<'_, P> {
         let has_code = |pass| Program::<P>::of::<LINKED>(self, object, pass).is_some();
         let material = &object.material;
         let drawn_anyway = || {
-            !missing
-                .intersects(set_of!(LIVE | LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS))
-                && !missing.intersects(set_of!(SHADOWS | SPRITES | PANORAMA))
+            !missing.intersects(set_of!(
+                LIVE | FACETS | LINES | SHADERS | TRANSLUCENT | SOFT_ALPHA | LEVELS | FACE_COLORS
+            )) && !missing.intersects(set_of!(SHADOWS | SPRITES | PANORAMA))
                 && (!material.has_opaque_faces() || has_code(Pass::Opaque))
                 && (!material.is_translucent() || has_code(Pass::Blend { backs: false, fog: None }))
         };
@@ -209,7 +209,7 @@ impl<P: Precision> Plan<'_, P> {
                 continue;
             } else if self.fits_near() && front < back / 4 {
                 // Its box is too deep to go by. Nearer than the last limit, its own grid has no detail left.
-                let found = source.inspect::<LINKED, _>(&arrays.slice(range), |data| {
+                let found = source.least::<LINKED>(&arrays.slice(range), |data| {
                     nearest::least_w(data, &to_clip, &self.view, self.size, least_w)
                 });
                 (front, extent.unclipped) =

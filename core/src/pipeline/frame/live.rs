@@ -8,11 +8,8 @@ use core::cell::{Cell, RefCell};
 
 use super::{Band, Frame, Plan, Workspace, shaders};
 use crate::asset::MeshletData;
-use crate::asset::live::LiveData;
 use crate::pipeline::Rect;
-use crate::pipeline::geometry::project::Viewport;
-use crate::pipeline::geometry::transform::ClipTransform;
-use crate::pipeline::vertex::{Feed, Stream, VertexSource};
+use crate::pipeline::vertex::{Feed, Stream, StreamFrame, VertexSource};
 use crate::scene::Object;
 use crate::styles::linked;
 use crate::{Error, Precision};
@@ -118,10 +115,12 @@ pub(super) fn revisions(objects: &[Object<'_>]) -> Result<u32, Error> {
     })
 }
 
+type Fill<'a, P> = &'a mut dyn FnMut(&mut Stream<'_, P>);
+
 /// Calls the program for each streamed object of one band.
 struct Feeder<'a, P: Precision> {
     objects: &'a [Object<'a>],
-    fill: RefCell<&'a mut dyn FnMut(&mut Stream<'_, P>)>,
+    fill: RefCell<Fill<'a, P>>,
     result: Cell<Result<(), Error>>,
 }
 
@@ -130,19 +129,10 @@ struct Feeder<'a, P: Precision> {
 unsafe impl<P: Precision> Sync for Feeder<'_, P> {}
 
 impl<P: Precision> Feed<P> for Feeder<'_, P> {
-    fn feed(
-        &self,
-        object: &Object<'_>,
-        band: (&ClipTransform, &Viewport),
-        draw: &mut dyn FnMut(&MeshletData<'_, P>),
-    ) {
+    fn feed(&self, object: &Object<'_>, frame: StreamFrame<'_>, draw: &mut dyn FnMut(&MeshletData<'_, P>)) {
         let index = self.objects.iter().position(|other| core::ptr::addr_eq(other, object));
-        let (Some(index), Some(live), [meshlet], Ok(mut fill)) =
-            (index, LiveData::of(&object.mesh), object.mesh.meshlets(), self.fill.try_borrow_mut())
-        else {
-            return;
-        };
-        let mut stream = Stream::new((index, object), (live.grid, meshlet), band, draw);
+        let (Some(index), Ok(mut fill)) = (index, self.fill.try_borrow_mut()) else { return };
+        let mut stream = Stream::new((index, object), frame, draw);
         fill(&mut stream);
         self.result.set(self.result.get().and(stream.finish()));
     }

@@ -17,6 +17,7 @@ mod memory;
 mod object;
 mod order;
 mod plan;
+mod points;
 pub mod prebuilt;
 #[cfg(feature = "multicore")]
 pub(crate) mod queue;

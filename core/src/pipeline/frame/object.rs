@@ -55,7 +55,7 @@ pub(super) struct Placement<'a, P: Precision> {
     pub viewport: Viewport,
     pub pose: Pose,
     source: VertexSource<'a, P>,
-    area: Rect,
+    pub area: Rect,
 }
 
 impl<'a, P: Precision> Placement<'a, P> {
@@ -103,11 +103,15 @@ impl<'a, P: Precision> Placement<'a, P> {
         extents: &[Extent],
         mut draw: impl FnMut(&MeshletData<'_, P>, &Extent),
     ) {
+        if linked!(LIVE) && self.object.mesh.is_live() {
+            let band = (&self.area, &self.to_clip, &self.viewport);
+            self.source.fetch_live((self.object, extents), band, &mut draw);
+            return;
+        }
         let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
-        let band = (&self.to_clip, &self.viewport);
         let mut meshlets = arrays.ranges().zip(extents);
         while let Some((range, extent)) = next_in(&mut meshlets, self.area) {
-            self.source.fetch::<LINKED>(self.object, band, &arrays.slice(range), |data| draw(data, extent));
+            self.source.fetch::<LINKED>(self.object, &arrays.slice(range), |data| draw(data, extent));
         }
     }
 

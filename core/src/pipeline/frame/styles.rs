@@ -55,7 +55,10 @@ impl Styles {
     pub(super) fn of_faces(object: &Object<'_>, totals: &LightTotals, look: &Look, format: Format) -> Self {
         let (material, mesh) = (&object.material, &object.mesh);
         let lit = material.shading != Shading::Unlit;
+        let is_faceted = mesh.is_faceted();
         let shading = match material.shading {
+            Shading::Toon if is_faceted => set_of!(FLAT | TOON),
+            Shading::Phong | Shading::Gouraud if is_faceted => Self::FLAT,
             Shading::Phong => Self::PER_PIXEL,
             Shading::GouraudToon if takes_cosines(object, totals, format) => set_of!(VERTEX_TOON | TOON),
             Shading::Toon | Shading::GouraudToon => set_of!(PER_PIXEL | TOON),
@@ -89,7 +92,7 @@ impl Styles {
             | lighting.when(lit)
             | range
             | Self::of_texture(material)
-            | Self::VERTEX_COLORS.when(mesh.has_colors())
+            | if is_faceted { Self::FACETS } else { Self::VERTEX_COLORS.when(mesh.has_colors()) }
             | Self::VERTEX_ALPHA.when(material.soft_alpha && mesh.has_alphas())
             | translucency.when(material.is_translucent())
             | Self::TRUE_COLOR.when(format.is_deep())

@@ -6,15 +6,18 @@
 use super::memory::{MeshletBuffers, ObjectBuffers};
 use super::object::{Pass, Placement, draw_faces};
 use super::shadow::Shade;
+use super::points::{self, Scatter};
 use super::{Plan, level};
 use crate::asset::{Mesh, MeshletData};
 use crate::math::scaled::Matrix;
 use crate::math::{Ints, each};
+use crate::pipeline::Extent;
 use crate::pipeline::geometry::orthographic::Orthographic;
 use crate::pipeline::geometry::project::CLIP;
-use crate::pipeline::geometry::select::winds;
+use crate::pipeline::geometry::select::{Overlap, winds};
 use crate::pipeline::geometry::transform::ClipTransform;
 use crate::pipeline::geometry::view::{PixelDepth, View};
+use crate::pipeline::raster::point::Plotter;
 use crate::pipeline::raster::{Rasterizer, line};
 use crate::pipeline::target::Target;
 use crate::precision::Divisor;
@@ -61,13 +64,26 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
             width: object.material.line_pixels(),
             culls: object.material.wireframe == Wireframe::Visible && object.material.cull == Cull::Back,
         };
-        let mut draw = |placement: &Placement<'_, P>, data: &MeshletData<'_, P>| {
-            edges.draw_meshlet(placement, data, &mut buffers.meshlet, &mut rasterizer.target);
-        };
+        let (buffers, target) = (&mut buffers.meshlet, &mut rasterizer.target);
         if linked!(LEVELS) && object.mesh.is_level() {
-            level::for_each_meshlet::<P, LINKED>(plan, index, area, &mut draw);
+            level::for_each_meshlet::<P, LINKED>(plan, index, area, &mut |placement, data| {
+                edges.draw_meshlet(placement, (data, &Extent::EMPTY), buffers, target);
+            });
         } else if let Some(placement) = &Placement::new::<LINKED>(plan, index, area) {
-            placement.for_each_meshlet::<LINKED>(extents, |data, _| draw(placement, data));
+            if linked!(LIVE)
+                && object.mesh.is_live()
+                && edges.draw_cloud(placement, extents, target).is_some()
+            {
+                continue;
+            }
+            placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
+                if !(linked!(LIVE)
+                    && object.mesh.is_streamed()
+                    && edges.draw_points(placement, data, target).is_some())
+                {
+                    edges.draw_meshlet(placement, (data, extent), buffers, target);
+                }
+            });
         }
     }
 }
@@ -112,26 +128,74 @@ impl Edges {
         )
     }
 
+    /// What is added to a depth before its test.
+    #[inline(always)]
+    fn bias<P: Precision>(&self, depth: i32) -> i32 {
+        let pixel = self.pixel_depth.at::<P>(depth);
+        BIAS_PIXELS * pixel + self.extra_bias * (pixel >> 4)
+    }
+
+    /// `None` unless its points are single pixels on a panel, and the material does not tint vertex colours.
+    #[inline(never)]
+    fn plotter<'t, P: Precision>(
+        &self,
+        mesh: &Mesh<'_>,
+        target: &'t mut Target<'_, P>,
+    ) -> Option<Plotter<'t, P>> {
+        let is_untinted = !mesh.has_colors() || self.color.iter().all(|&level| level == 255);
+        (!P::FINE && !target.rgb888 && self.width == 1 && is_untinted)
+            .then(|| Plotter::new(target, |depth| self.bias::<P>(depth)))
+    }
+
+    /// The short cut for a point cloud. `None` if it does not apply.
+    #[inline(never)]
+    fn draw_cloud<P: Precision>(
+        &self,
+        placement: &Placement<'_, P>,
+        extents: &[Extent],
+        target: &mut Target<'_, P>,
+    ) -> Option<()> {
+        Scatter::new(placement, self.plotter(&placement.object.mesh, target)?)?.draw_cloud(placement, extents)
+    }
+
+    /// The short cut for a stream's batch of points. `None` if it does not apply.
+    #[inline(never)]
+    fn draw_points<P: Precision>(
+        &self,
+        placement: &Placement<'_, P>,
+        data: &MeshletData<'_, P>,
+        target: &mut Target<'_, P>,
+    ) -> Option<()> {
+        let plotter = self
+            .plotter(&placement.object.mesh, target)
+            .filter(|_| data.faces.len() == data.offsets.len())?;
+        Scatter::new(placement, plotter).map(|mut scatter| scatter.draw_batch(data, &self.color))
+    }
+
     #[inline(never)]
     fn draw_meshlet<P: Precision>(
         &self,
-        Placement { to_clip, viewport, .. }: &Placement<'_, P>,
-        data: &MeshletData<'_, P>,
+        placement @ Placement { to_clip, viewport, .. }: &Placement<'_, P>,
+        (data, extent): (&MeshletData<'_, P>, &Extent),
         buffers: &mut MeshletBuffers<P>,
         target: &mut Target<'_, P>,
     ) -> Option<()> {
-        let outcodes = &mut buffers.selection.outcodes;
-        let (base, vertices) =
-            (to_clip.transform.base::<P>(&data.meshlet.center), buffers.vertices.first_chunk_mut()?);
-        viewport.project::<P>(to_clip, &base, data.offsets, vertices, Some(outcodes));
-        let bias = |depth: i32| {
-            let pixel = self.pixel_depth.at::<P>(depth);
-            BIAS_PIXELS * pixel + self.extra_bias * (pixel >> 4)
-        };
+        let (outcodes, vertices) = (&mut buffers.selection.outcodes, buffers.vertices.first_chunk_mut()?);
+        if placement.project(data, extent, vertices, outcodes) != Overlap::Anywhere {
+            *outcodes = [0; _];
+        }
+        let mut faces = data.faces;
+        if faces.first()?.is_point()
+            && let Some(plotter) = &mut self.plotter(&placement.object.mesh, target)
+        {
+            faces = points::draw_projected(faces, (vertices, outcodes), (data.colors, &self.color), plotter);
+            faces.first()?;
+        }
+        let (base, bias) = (to_clip.transform.base::<P>(&data.meshlet.center), |depth| self.bias::<P>(depth));
         let reach = (self.width + 1) << (P::SUBPIXEL_BITS - 1);
         // For each vertex, a bit for each later one that it has been joined to.
         let mut joined = [0u32; Mesh::MESHLET_VERTICES];
-        for face in data.faces {
+        for face in faces {
             let indices @ [a, b, c] = each!(|i| face.index(i));
             let needs_clipping = (outcodes[a] | outcodes[b] | outcodes[c]) & CLIP != 0;
             if a == b && b == c && !needs_clipping {

@@ -15,6 +15,7 @@ pub(crate) mod oriented_box;
 pub(crate) mod orthographic;
 pub(crate) mod pose;
 pub(crate) mod project;
+pub(crate) mod rough;
 pub(crate) mod rows;
 pub(crate) mod select;
 pub(crate) mod transform;

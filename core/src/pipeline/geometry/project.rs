@@ -46,7 +46,7 @@ impl Viewport {
 
     /// The x, y and depth of a point in the guard band, between near and far, under perspective.
     #[inline(always)]
-    fn divide<P: Precision>(&self, point: [i32; 2], w: Divisor<P>) -> Ints {
+    pub(super) fn divide<P: Precision>(&self, point: [i32; 2], w: Divisor<P>) -> Ints {
         let dropped = 28 - if P::FINE { self.guard_bits } else { 14 };
         let [x, y] = each!(|axis in 0, 1| self.center[axis] + ((w.ratio(point[axis]) + (1 << (dropped - 1))) >> dropped));
         [x, y, depth(w, (self.depth_shift - w.headroom as i32).clamp(0, 31) as u32)]

@@ -8,12 +8,21 @@ use crate::math::{Ints, dot, each};
 /// The planes through the eye and a band's top and bottom edges, for points near one centre.
 #[derive(Clone, Copy)]
 pub(crate) struct RowPlanes {
-    /// A point is beyond a plane if its offset times the normal is below the limit.
-    normals: [Ints; 2],
-    limits: [i32; 2],
+    /// The top and the bottom.
+    pub planes: [RowPlane; 2],
+}
+
+/// A point is beyond it if its offset times the normal is below the limit.
+#[derive(Clone, Copy)]
+pub(crate) struct RowPlane {
+    normal: Ints,
+    limit: i32,
 }
 
 impl RowPlanes {
+    /// Nothing lies beyond these.
+    pub const NONE: Self = Self { planes: [RowPlane { normal: [0; 3], limit: 0 }; 2] };
+
     /// For offsets from `center` that lie within ±2^14 and count `step` of the grid's steps. The planes stand `margin`
     /// pixels outside the band.
     #[inline(never)]
@@ -42,16 +51,47 @@ impl RowPlanes {
             let dropped = 50u32.saturating_sub(largest.leading_zeros());
             // Each of three factors has lost up to 1.
             let limit = (-(terms[3] >> dropped) - (4 << 14)).clamp(-1 << 30, 1 << 30);
-            (each!(|i| (terms[i] >> dropped) as i32), limit as i32)
+            RowPlane { normal: each!(|i| (terms[i] >> dropped) as i32), limit: limit as i32 }
         });
-        Self { normals: planes.map(|plane| plane.0), limits: planes.map(|plane| plane.1) }
+        Self { planes }
     }
 
-    /// Whether all of these offsets lie above the band, or all below it.
+    /// Whether `offset` lies above or below the band.
     #[inline(always)]
-    pub fn miss<const COUNT: usize>(&self, offsets: &[Ints; COUNT]) -> bool {
-        let are_beyond =
-            |side: usize| offsets.iter().all(|&offset| dot(offset, self.normals[side]) < self.limits[side]);
-        are_beyond(0) || are_beyond(1)
+    pub fn miss(&self, offset: Ints) -> bool {
+        self.planes.iter().any(|plane| !plane.holds(offset))
+    }
+
+    /// A bit for each of the first `count` primitives, from the lowest up, that is not wholly above or below the band.
+    /// Each has `CORNERS` of the `offsets`.
+    #[inline(always)]
+    pub fn meeting<const CORNERS: usize>(&self, offsets: &[Ints; 32], count: usize) -> u32 {
+        let primitives = offsets.as_chunks::<CORNERS>().0.get(..count).unwrap_or_default();
+        match self.planes[0].reached(primitives) {
+            0 => 0,
+            below_top => below_top & self.planes[1].reached(primitives),
+        }
+    }
+}
+
+impl RowPlane {
+    /// Whether `offset` lies on the band's side. Out of range, it gets either answer.
+    #[inline(always)]
+    pub fn holds(&self, offset: Ints) -> bool {
+        dot(offset, self.normal) >= self.limit
+    }
+
+    /// A bit for each primitive that has a corner on the band's side.
+    #[inline(never)]
+    fn reached<const CORNERS: usize>(&self, primitives: &[[Ints; CORNERS]]) -> u32 {
+        // A loop that ends by its bit is not unrolled, for which the compiler would divide.
+        let (mut bits, mut bit, mut rest) = (0, 1u32, primitives);
+        while let (true, [corners, later @ ..]) = (bit != 0, rest) {
+            if corners.iter().any(|&offset| self.holds(offset)) {
+                bits |= bit;
+            }
+            (bit, rest) = (bit << 1, later);
+        }
+        bits
     }
 }

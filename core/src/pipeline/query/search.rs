@@ -10,6 +10,7 @@ use crate::asset::{Face, Mesh, MeshletData, widen};
 use crate::math::scaled::{Matrix, saturating_shift, shift};
 use crate::math::wide::dot_high;
 use crate::math::{Ints, dot, each};
+use crate::pipeline::vertex::read_live;
 use crate::{Fast, Fine, Precision};
 
 /// A ray, as one grid sees it.
@@ -109,7 +110,7 @@ impl<'a> Search<'a> {
                 .bounds(range.meshlet)
                 .is_some_and(|bounds| self.sieve.meets(&bounds, bounds.radius::<P>()))
             {
-                live.fetch(&arrays.slice(range), live.revision(), &mut |data| self.meshlet(data));
+                read_live(mesh, live.revision(), &arrays.slice(range), &mut |data| self.meshlet(data));
             }
         }
     }

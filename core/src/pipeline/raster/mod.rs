@@ -12,6 +12,7 @@
 
 pub(crate) mod line;
 pub(crate) mod occlusion;
+pub(crate) mod point;
 mod shader;
 pub(crate) mod small;
 pub(crate) mod span;

@@ -7,6 +7,7 @@
 //! - `batch` draws everything else. It shades many pixels at a time, which a desktop vectorises.
 
 pub(crate) mod batch;
+pub(crate) mod facets;
 mod filter;
 pub(crate) mod fog;
 pub(crate) mod kernel;

@@ -54,7 +54,7 @@ impl<'a, P: Precision> MeshletContext<'a, P> {
     /// The light at `offset` from the meshlet's centre. With `FULL` off, it is only the diffuse light of
     /// directional lights, in the first `CHANNELS`.
     #[inline(always)]
-    fn light<const CHANNELS: usize, const FULL: bool>(
+    pub(super) fn light<const CHANNELS: usize, const FULL: bool>(
         &self,
         normal: Ints,
         offset: Ints,
@@ -95,7 +95,12 @@ impl<'a, P: Precision> MeshletContext<'a, P> {
 
     /// Writes light into a vertex's varyings. With no texture to multiply, one sum holds both kinds.
     #[inline(always)]
-    fn store<const CHANNELS: usize>(&self, sums: &LightSums<1>, index: usize, vertices: &mut Vertices<P>) {
+    pub(super) fn store<const CHANNELS: usize>(
+        &self,
+        sums: &LightSums<1>,
+        index: usize,
+        vertices: &mut Vertices<P>,
+    ) {
         let (mut diffuse, added) = (pick(&sums.diffuse, 0), pick(&sums.added, 0));
         let (bias, varyings) = (&self.state.lighting.scale.bias, &mut vertices[index % 32].varyings);
         if CHANNELS == 1 {
@@ -144,6 +149,16 @@ pub(crate) fn light_vertices<P: Precision, const CHANNELS: usize, const FULL: bo
 ) {
     let (lighting, data) = (&context.state.lighting, context.data);
     let Some(sun) = context.sun() else {
+        if CHANNELS == 3
+            && !P::FINE
+            && let Some(sun) = &lighting.sun
+            && lighting.shininess.is_none()
+            && lighting.emissive == [0; 3]
+            && context.state.material.texture.is_none()
+        {
+            let attributes = (data.normals, data.colors);
+            return sun.light_colored_vertices::<P>(attributes, context.sign, &lighting.scale.bias, vertices);
+        }
         // Few vertices have a highlight, and the others take the shorter equation.
         let used = selection.used_vertices();
         let shiny = FULL && lighting.shininess.is_some();

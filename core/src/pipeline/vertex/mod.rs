@@ -4,17 +4,22 @@
 //! projected, in a buffer on the stack, so the rest of the pipeline need not know.
 
 mod displace;
+mod live;
 mod stream;
 
 pub(crate) use displace::{CoarseGrid, Displaced};
-pub(crate) use stream::Feed;
+pub(crate) use live::LiveReader;
+pub(crate) use stream::{Feed, StreamFrame};
 pub use stream::{Stream, StreamStorage};
 
+use super::Rect;
+use super::geometry::cull::Extent;
 use super::geometry::pose::Pose;
 use super::geometry::project::Viewport;
+use super::geometry::rows::RowPlanes;
 use super::geometry::transform::ClipTransform;
 use crate::Precision;
-use crate::asset::live::LiveData;
+use crate::asset::live::{Kind, LiveData};
 use crate::asset::{Mesh, Meshlet, MeshletData};
 use crate::scene::Object;
 use crate::styles::linked;
@@ -59,31 +64,29 @@ impl<P: Precision> VertexSource<'_, P> {
         bounds.is_some_and(|meshlet| meshlet.vertices() == 0)
     }
 
-    /// What `look` finds in a meshlet's vertices, if they are known before a band is drawn.
+    /// The least that `measure` finds in a meshlet's vertices, if they are known before a band is drawn.
     #[inline(always)]
-    pub fn inspect<const LINKED: u64, T>(
+    pub fn least<const LINKED: u64>(
         &self,
         stored: &MeshletData<'_, P>,
-        look: impl Fn(&MeshletData<'_, P>) -> T,
-    ) -> Option<T> {
+        measure: impl Fn(&MeshletData<'_, P>) -> i32,
+    ) -> Option<i32> {
         match *self {
-            Self::Stored => Some(look(stored)),
-            Self::Live(mesh, revision) if linked!(LIVE) => {
-                let mut found = None;
-                LiveData::of(mesh)?.fetch(stored, revision?, &mut |data| found = Some(look(data)));
-                found
+            Self::Stored => Some(measure(stored)),
+            Self::Live(mesh, Some(revision)) if linked!(LIVE) => {
+                let mut least = i32::MAX;
+                read_live(mesh, revision, stored, &mut |data| least = least.min(measure(data)));
+                Some(least)
             }
             _ => None,
         }
     }
 
-    /// Calls `draw` with the vertices of one of `object`'s meshlets. A stream calls it many times, with those that may
-    /// meet the `band`.
+    /// Calls `draw` with the vertices of one of `object`'s meshlets, unless its mesh is live or streamed.
     #[inline(always)]
     pub fn fetch<const LINKED: u64>(
         &self,
         object: &Object<'_>,
-        band: (&ClipTransform, &Viewport),
         stored: &MeshletData<'_, P>,
         mut draw: impl FnMut(&MeshletData<'_, P>),
     ) {
@@ -91,27 +94,58 @@ impl<P: Precision> VertexSource<'_, P> {
             Self::Moved(grid, move_vertices) if linked!(SHADERS) => {
                 move_vertices(object, grid, stored, &mut draw)
             }
-            Self::Live(..) | Self::Streamed(_) if linked!(LIVE) => {
-                self.fetch_live(object, band, stored, &mut draw)
-            }
             _ => draw(stored),
         }
     }
 
+    /// For a live or a streamed mesh: calls `draw` with the vertices that may meet a band, a meshlet's worth at a time.
     #[inline(never)]
-    fn fetch_live(
+    pub fn fetch_live(
         &self,
-        object: &Object<'_>,
-        band: (&ClipTransform, &Viewport),
-        stored: &MeshletData<'_, P>,
-        draw: &mut dyn FnMut(&MeshletData<'_, P>),
-    ) {
+        (object, extents): (&Object<'_>, &[Extent]),
+        (area, to_clip, viewport): (&Rect, &ClipTransform, &Viewport),
+        draw: &mut dyn FnMut(&MeshletData<'_, P>, &Extent),
+    ) -> Option<()> {
+        let live = LiveData::of(&object.mesh)?;
+        // Two more pixels cover rounding.
+        let margin = object.material.line_pixels() / 2 + 2;
+        let planes = || {
+            let scale = (&live.grid.on_mesh::<P>([0; 3]), live.grid.lengthened::<P>(1));
+            RowPlanes::new::<P>(to_clip, viewport, scale, margin)
+        };
         match *self {
-            Self::Live(mesh, Some(revision)) if let Some(live) = LiveData::of(mesh) => {
-                live.fetch(stored, revision, draw)
+            Self::Live(_, Some(revision)) => {
+                let mut reader = LiveReader::new(live, revision);
+                if live.kind == Kind::Points {
+                    reader.planes = planes();
+                }
+                reader.read_all(extents, area, draw);
             }
-            Self::Streamed(Some(feed)) => feed.feed(object, band, draw),
+            Self::Streamed(Some(feed)) if extents.iter().any(|extent| extent.area.meets(area)) => {
+                let (meshlet, extent) = (object.mesh.meshlets().first()?, extents.first()?);
+                feed.feed(object, (live.grid, meshlet, extent, planes()), &mut |data| draw(data, extent));
+            }
             _ => {}
         }
+        Some(())
+    }
+}
+
+/// Calls `read` with the vertices of one meshlet of a live `mesh`, unless that is no longer at this `revision`.
+#[inline(never)]
+pub(crate) fn read_live<P: Precision>(
+    mesh: &Mesh<'_>,
+    revision: u32,
+    stored: &MeshletData<'_, P>,
+    read: &mut dyn FnMut(&MeshletData<'_, P>),
+) {
+    if let Some(live) =
+        LiveData::of(mesh).filter(|live| live.kind != Kind::Streamed && revision.is_multiple_of(2))
+    {
+        LiveReader::new(live, revision).read(
+            live.number_of(stored.meshlet),
+            (stored.meshlet, stored.faces),
+            read,
+        );
     }
 }

@@ -3,21 +3,17 @@
 use crate::asset::live::{Attributes, Batch, Kind, LiveGrid, LiveVertex, Outline, Primitive, packed_normal};
 use crate::asset::{Mesh, Meshlet, MeshletData};
 use crate::math::{Bounds, Ints, each};
-use crate::pipeline::geometry::project::Viewport;
+use crate::pipeline::Extent;
 use crate::pipeline::geometry::rows::RowPlanes;
-use crate::pipeline::geometry::transform::ClipTransform;
-use crate::precision::Stored;
-use crate::scene::{Object, Wireframe};
+use crate::scene::{Cull, Object, Shading, Wireframe};
 use crate::{Error, Precision};
+
+/// A streamed mesh's grid, its one meshlet and that one's extent, and the band that it is drawn into.
+pub(crate) type StreamFrame<'a> = (&'a LiveGrid, &'a Meshlet, &'a Extent, RowPlanes);
 
 /// Hands a streamed object's vertices to the last argument, a meshlet's worth at a time.
 pub(crate) trait Feed<P: Precision>: Sync {
-    fn feed(
-        &self,
-        object: &Object<'_>,
-        band: (&ClipTransform, &Viewport),
-        draw: &mut dyn FnMut(&MeshletData<'_, P>),
-    );
+    fn feed(&self, object: &Object<'_>, frame: StreamFrame<'_>, draw: &mut dyn FnMut(&MeshletData<'_, P>));
 }
 
 const OUTLINE: Outline =
@@ -72,52 +68,65 @@ impl StreamStorage {
 /// assert!(lit > 500);
 /// # Ok::<(), Error>(())
 /// ```
+#[repr(C)]
 pub struct Stream<'a, P: Precision> {
-    grid: LiveGrid,
-    /// The range's centre, in the grid's steps from its low corner.
-    middle: Ints,
-    planes: RowPlanes,
-    /// The vertices in the batch, and those that were offered for it. The latter end a batch, so that the order of
-    /// drawing is the same in every band.
+    /// The vertices that are waiting, and those in the batch.
+    waiting: usize,
     kept: usize,
-    offered: usize,
     primitive: Primitive,
     has_normals: bool,
     has_colors: bool,
+    /// Whether a batch's faces may be drawn out of order: fronts before backs, or clipped ones last. Batches must then
+    /// end at the same faces in every band, or equal depths would show differently.
+    reorders: bool,
     /// Whether it was given a line or a point that its material cannot draw.
     needs_wireframe: bool,
+    /// Whether the bits of the waiting positions are steps of the grid already. Only those that are kept are then clamped.
+    are_steps: bool,
+    planes: RowPlanes,
     index: usize,
+    grid: &'a LiveGrid,
     object: &'a Object<'a>,
     meshlet: &'a Meshlet,
     draw: &'a mut dyn FnMut(&MeshletData<'_, P>),
+    /// Vertices wait here, so that short loops can round them and drop those that miss the band.
+    positions: [Ints; Mesh::MESHLET_VERTICES],
+    colors: [[u8; 3]; Mesh::MESHLET_VERTICES],
+    normals: [[i8; 3]; Mesh::MESHLET_VERTICES],
     batch: Batch<P>,
 }
 
 impl<'a, P: Precision> Stream<'a, P> {
-    /// For object number `index`, whose mesh has this `grid` and this one `meshlet`.
+    /// For object number `index`.
     #[inline(always)]
     pub(crate) fn new(
         (index, object): (usize, &'a Object<'a>),
-        (grid, meshlet): (&LiveGrid, &'a Meshlet),
-        (to_clip, viewport): (&ClipTransform, &Viewport),
+        (grid, meshlet, extent, planes): StreamFrame<'a>,
         draw: &'a mut dyn FnMut(&MeshletData<'_, P>),
     ) -> Self {
-        // Two pixels cover rounding, and a line that lies aside.
-        let planes = RowPlanes::new::<P>(to_clip, viewport, (&meshlet.center, grid.lengthened::<P>(1)), 2);
+        let material = &object.material;
+        let keeps_order = extent.unclipped
+            && material.cull == Cull::Back
+            && material.texture.is_none()
+            && material.shading != Shading::Toon;
         Self {
-            grid: *grid,
-            middle: grid.middle(),
-            planes,
+            waiting: 0,
             kept: 0,
-            offered: 0,
             primitive: Primitive::Triangle,
             has_normals: object.mesh.has_normals(),
             has_colors: object.mesh.has_colors(),
+            reorders: material.wireframe != Wireframe::All && !keeps_order,
             needs_wireframe: false,
+            are_steps: false,
+            planes,
             index,
+            grid,
             object,
             meshlet,
             draw,
+            positions: [[0; 3]; _],
+            colors: [[0; 3]; _],
+            normals: [[0; 3]; _],
             batch: Batch::new(),
         }
     }
@@ -131,21 +140,25 @@ impl<'a, P: Precision> Stream<'a, P> {
     /// [`LiveVertex`].
     #[inline]
     pub fn triangle(&mut self, corners: [impl Into<LiveVertex>; 3]) {
-        let [a, b, c] = corners;
-        self.add(Primitive::Triangle, [a.into(), b.into(), c.into()]);
+        let ([a, b, c], place) = (corners, self.reserve(Primitive::Triangle, 3));
+        self.put(place, a.into());
+        self.put(place + 1, b.into());
+        self.put(place + 2, c.into());
     }
 
     /// Draws a line. The object's material must be a [`Wireframe`].
     #[inline]
     pub fn line(&mut self, ends: [impl Into<LiveVertex>; 2]) {
-        let [from, to] = ends;
-        self.add(Primitive::Line, [from.into(), to.into()]);
+        let ([from, to], place) = (ends, self.reserve(Primitive::Line, 2));
+        self.put(place, from.into());
+        self.put(place + 1, to.into());
     }
 
     /// Draws a point. The object's material must be a [`Wireframe`].
     #[inline]
     pub fn point(&mut self, point: impl Into<LiveVertex>) {
-        self.add(Primitive::Point, [point.into()]);
+        let place = self.reserve(Primitive::Point, 1);
+        self.put(place, point.into());
     }
 
     /// Draws each as [`Stream::triangle`] does.
@@ -163,48 +176,132 @@ impl<'a, P: Precision> Stream<'a, P> {
         points.into_iter().for_each(|point| self.point(point));
     }
 
+    /// Draws white triangles with no normals, which should lie in `bounds`. `write` gets room for the bits of at least
+    /// one's positions, and says how many it has written. None ends it.
     #[inline(always)]
-    fn add<const COUNT: usize>(&mut self, primitive: Primitive, vertices: [LiveVertex; COUNT]) {
-        if self.primitive != primitive || self.offered > Mesh::MESHLET_VERTICES - COUNT {
-            self.start_batch(primitive);
-        }
-        self.offered += COUNT;
-        let mut offsets = [[0; 3]; COUNT];
-        for (offset, vertex) in offsets.iter_mut().zip(&vertices) {
-            let steps = self.grid.steps(vertex.position);
-            *offset = each!(|i| steps[i] - self.middle[i]);
-        }
-        if self.planes.miss(&offsets) {
-            return;
-        }
-        for (offset, vertex) in offsets.iter().zip(&vertices) {
-            let place = self.kept % Mesh::MESHLET_VERTICES;
-            self.batch.offsets[place] = each!(|i| Stored::wrapped(self.grid.lengthened::<P>(offset[i])));
-            if self.has_colors {
-                self.batch.colors[place] = vertex.color;
+    pub(crate) fn plain_triangles<E>(
+        &mut self,
+        bounds: Bounds,
+        mut write: impl FnMut(&mut [[Ints; 3]]) -> Result<usize, E>,
+    ) -> Result<(), E> {
+        self.sift(Primitive::Triangle);
+        (self.colors, self.normals) = ([[255; 3]; _], [[0; 3]; _]);
+        self.are_steps = [bounds.min, bounds.max].iter().all(|&end| self.grid.steps(end) == end.to_bits());
+        let result = loop {
+            self.waiting = self.reserve(Primitive::Triangle, 3);
+            let room = self.positions.as_chunks_mut().0.get_mut(Primitive::Triangle.count(self.waiting)..);
+            match write(room.unwrap_or_default()) {
+                Ok(count @ 1..) => self.waiting += 3 * count,
+                end => break end.map(drop),
             }
-            if self.has_normals {
-                self.batch.set_normal(place, packed_normal(vertex.normal.to_bits()));
-            }
-            self.kept += 1;
+        };
+        self.sift(Primitive::Triangle);
+        self.are_steps = false;
+        result
+    }
+
+    /// Makes room for a `primitive` with this many `vertices`, and returns the place of its first.
+    #[inline(always)]
+    fn reserve(&mut self, primitive: Primitive, vertices: usize) -> usize {
+        if self.primitive != primitive || self.waiting > Mesh::MESHLET_VERTICES - vertices {
+            self.sift(primitive);
+        }
+        let place = self.waiting.min(Mesh::MESHLET_VERTICES - vertices);
+        self.waiting = place + vertices;
+        place
+    }
+
+    #[inline(always)]
+    fn put(&mut self, place: usize, vertex: LiveVertex) {
+        // Part by part, as a copy of the whole would call `memmove`.
+        each!(|i| self.positions[place][i] = vertex.position.to_bits()[i]);
+        if self.has_colors {
+            self.colors[place] = vertex.color;
+        }
+        if self.has_normals {
+            self.normals[place] = packed_normal(vertex.normal.to_bits());
         }
     }
 
-    /// Draws the batch, and starts one for `next`.
+    /// Moves what is waiting and may meet the band to the batch, and gets ready for `next`.
     #[inline(never)]
-    fn start_batch(&mut self, next: Primitive) {
-        if self.kept > 0 {
-            let faces = self.primitive.faces(self.kept);
-            (self.draw)(&self.batch.data(&self.object.mesh, self.meshlet, self.kept, faces));
+    fn sift(&mut self, next: Primitive) {
+        let waiting = core::mem::take(&mut self.waiting).min(Mesh::MESHLET_VERTICES);
+        if !self.are_steps {
+            self.grid.round_all(&mut self.positions[..waiting]);
+        }
+        let count = self.primitive.count(waiting);
+        match self.primitive {
+            Primitive::Point => self.keep_meeting::<1>(count),
+            Primitive::Line => self.keep_meeting::<2>(count),
+            Primitive::Triangle => self.keep_meeting::<3>(count),
+        }
+        if self.reorders || next != self.primitive {
+            self.draw_batch();
         }
         self.needs_wireframe |=
             next != Primitive::Triangle && self.object.material.wireframe == Wireframe::None;
-        (self.primitive, self.kept, self.offered) = (next, 0, 0);
+        self.primitive = next;
+    }
+
+    /// Adds those of the `count` waiting primitives that may meet the band to the batch.
+    #[inline(never)]
+    fn keep_meeting<const CORNERS: usize>(&mut self, count: usize) {
+        let (mut meeting, mut first) = (self.planes.meeting::<CORNERS>(&self.positions, count), 0);
+        while meeting != 0 {
+            if meeting & 1 != 0 {
+                if self.kept > Mesh::MESHLET_VERTICES - CORNERS {
+                    self.draw_batch();
+                }
+                self.keep::<CORNERS>(first);
+            }
+            (meeting, first) = (meeting >> 1, first + CORNERS);
+        }
+    }
+
+    /// Adds the primitive whose waiting vertices start at `first`. The batch has room for it.
+    #[inline(always)]
+    fn keep<const CORNERS: usize>(&mut self, first: usize) {
+        let last = Mesh::MESHLET_VERTICES - CORNERS;
+        let (from, to) = (first.min(last), self.kept.min(last));
+        self.kept = to + CORNERS;
+        for corner in 0..CORNERS {
+            let (position, offset) = (&self.positions[from + corner], &mut self.batch.offsets[to + corner]);
+            if self.are_steps {
+                self.grid.clamp_to_offset::<P>(position, offset);
+            } else {
+                *offset = self.grid.offset::<P>(*position);
+            }
+        }
+        if self.has_colors {
+            for corner in 0..CORNERS {
+                each!(|c| self.batch.colors[to + corner][c] = self.colors[from + corner][c]);
+            }
+        }
+        if self.has_normals {
+            for corner in 0..CORNERS {
+                self.batch.normals[to + corner] = Batch::<P>::normal(self.normals[from + corner]);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn draw_batch(&mut self) {
+        let count = core::mem::take(&mut self.kept);
+        if count > 0 {
+            (self.draw)(&self.batch.data(
+                &self.object.mesh,
+                self.meshlet,
+                count,
+                self.primitive.faces(count),
+            ));
+        }
     }
 
     /// Draws what is left.
     pub(crate) fn finish(&mut self) -> Result<(), Error> {
-        self.start_batch(Primitive::Triangle);
+        self.sift(self.primitive);
+        self.draw_batch();
         if self.needs_wireframe { Err(Error::NotWireframe { object: self.index }) } else { Ok(()) }
     }
 }

@@ -246,7 +246,7 @@ impl<'a> Light<'a> for Smooth {
         } else {
             fragment.varyings[2] >> 11
         };
-        if THUMB1 {
+        if THUMB1 && dithers {
             return Some((both >> 11 << 11 | both >> 26 << 5 | blue) as u16);
         }
         let both = both & 0xFC00_F800;

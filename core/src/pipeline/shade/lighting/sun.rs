@@ -79,6 +79,30 @@ impl Sun {
         );
     }
 
+    /// The same in three channels, times the vertices' `colors`. Each varying's `bias` is left as it is.
+    #[inline(never)]
+    pub fn light_colored_vertices<P: Precision>(
+        &self,
+        (normals, colors): (&[[P::Normal; 3]], &[[u8; 3]]),
+        sign: i32,
+        bias: &Ints,
+        vertices: &mut Vertices<P>,
+    ) {
+        // The light is multiplied by 257 / 256 here, and each colour then counts in 256ths.
+        let raised = |light: i32| (light + (light >> 8)) as u32;
+        let direction = self.for_stored_normals::<P>(sign).direction;
+        let channels =
+            each!(|c| [raised(self.ambient[c] - (bias[c] << 15)), raised(self.diffuse[c]), bias[c] as u32]);
+        for ((normal, color), vertex) in normals.iter().zip(colors).zip(vertices) {
+            let cosine = (dot(each!(|i| normal[i].into()), direction) >> 13).clamp(0, 0x7FFF) as u32;
+            each!(|c| {
+                let [ambient, diffuse, bias] = channels[c];
+                let light = (ambient + diffuse * cosine) >> 15;
+                vertex.varyings[c] = P::varying((((light * u32::from(color[c])) >> 8) + bias) as i32);
+            });
+        }
+    }
+
     /// Adds the highlight at a vertex to three of its varyings, from `first` on.
     #[inline(always)]
     pub fn add_highlight<P: Precision>(

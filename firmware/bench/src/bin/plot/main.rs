@@ -12,7 +12,7 @@ use fixel::{Fast, Memory};
 use fixel_bench::meter;
 use waves::{COLUMNS, RENDERER, ROWS};
 
-const BAND_ROWS: u16 = 35;
+const BAND_ROWS: u16 = 40;
 
 type PlotMemory = Memory<
     Fast,
@@ -31,7 +31,7 @@ fn main() -> ! {
 }
 
 fn plot(memory: &mut PlotMemory, storage: &mut [u32]) -> Result<(), fixel::Error> {
-    let mut surface = HeightField::new::<Fast>(COLUMNS, ROWS, waves::SPACE, storage)?;
+    let mut surface = waves::surface(storage)?;
     let mut scene = waves::scene(&surface);
     for number in 0..meter::argument(0) {
         meter::start();

@@ -14,14 +14,18 @@ pub const LIMITS: [Fx; 2] = [fx(-2.0), fx(2.0)];
 pub const RAMP: ColorRamp<'static> = ColorRamp::THERMAL;
 
 const STYLES: Styles = Styles::LIVE
-    .with(Styles::GOURAUD)
+    .with(Styles::FACETS)
+    .with(Styles::FLAT)
     .with(Styles::UNTEXTURED)
-    .with(Styles::VERTEX_COLORS)
     .with(Styles::COLORED_LIGHT)
     .with(Styles::UNDITHERED);
 pub const RENDERER: Renderer<Fast> = Renderer::with_styles::<{ STYLES.bits() }>(320, 240, Format::Rgb565);
 
 pub type Plot<'a> = Scene<[Object<'a>; 1], [Light; 2]>;
+
+pub fn surface(storage: &mut [u32]) -> Result<HeightField<'_>, fixel::Error> {
+    HeightField::faceted::<Fast>(COLUMNS, ROWS, SPACE, storage)
+}
 
 pub fn scene<'a>(surface: &HeightField<'a>) -> Plot<'a> {
     let lights = [
@@ -53,5 +57,5 @@ pub fn values(frame: u32) -> impl Fn(usize, usize) -> Fx {
 pub fn update(surface: &mut HeightField<'_>, scene: &mut Plot<'_>, frame: u32) {
     surface.update(&RAMP.over(LIMITS[0], LIMITS[1]), values(frame));
     let sway = Angle::of_turn(frame % 16, 16).sin_cos().1 * 8;
-    scene.camera.orbit(Vec3::of(0.0, 0.5, 0.25), fx(12.75), Angle::from_degrees(sway), Angle::degrees(58.0));
+    scene.camera.orbit(Vec3::of(0.0, 0.5, 0.25), fx(13.4), Angle::from_degrees(sway), Angle::degrees(58.0));
 }

@@ -19,7 +19,7 @@ pub fn scene(mesh: Mesh<'_>, turn: Angle) -> Scene<[Object<'_>; 1], [Light; 2]> 
     let mut camera = Camera { rotation, fov: Angle::degrees(30.0), ..Camera::DEFAULT };
     camera.fit(mesh.bounds(), RENDERER.size());
     // A margin keeps the part off the picture's edges.
-    camera.position = camera.position * fx(1.05);
+    camera.position = camera.position * fx(1.02);
     let lights = [
         Light::Ambient { color: Color::gray(fx(0.25)) },
         Light::Directional { direction: rotation * Vec3::of(1.0, -1.5, -2.0), color: Color::gray(fx(0.75)) },
