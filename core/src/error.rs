@@ -37,6 +37,11 @@ pub enum Error {
     },
     /// A live mesh was updated after the frame was planned.
     MeshChanged,
+    /// An object has a vertex hook, but its mesh is live or streamed. The program moves those vertices itself.
+    HookOnLiveMesh {
+        /// Its index.
+        object: usize,
+    },
     /// An object is streamed, but the band was drawn without a function that fills it.
     NoStream {
         /// Its index.
@@ -123,7 +128,7 @@ pub enum Value {
     TextureSize,
     /// The box that a live or a streamed mesh stays in.
     LiveRange,
-    /// The number of a live mesh's vertices, or of a height field's columns or rows.
+    /// The number of vertices in a live mesh or in one that keeps their indices, or of a height field's columns or rows.
     LiveCount,
     /// A triangle's vertex index.
     VertexIndex,
@@ -177,7 +182,7 @@ impl Display for Error {
                 }
                 Value::LiveRange => "the box of a live or streamed mesh is empty",
                 Value::LiveCount => {
-                    "a live mesh has at most 65536 vertices, a cloud 4194304 points, and a height field at least 2x2"
+                    "a live or indexed mesh has at most 65536 vertices, a cloud 4194304 points, and a height field at least 2x2"
                 }
                 Value::VertexIndex => "a triangle names a vertex that does not exist",
                 Value::TextureCoordinate => "texture coordinates must lie within ±4096",
@@ -194,6 +199,9 @@ impl Display for Error {
                 write!(f, "object {object} needs a parent that comes before it, and at most 16 ancestors")
             }
             Self::MeshChanged => f.write_str("a live mesh was updated in the middle of a frame"),
+            Self::HookOnLiveMesh { object } => {
+                write!(f, "object {object} is live or streamed, so it cannot have a vertex hook")
+            }
             Self::NoStream { object } => {
                 write!(f, "object {object} is streamed, so draw with `next_band_with` or `draw_with`")
             }

@@ -181,7 +181,7 @@ pub(crate) struct MeshletData<'a, P: Precision> {
 #[derive(Clone, Copy)]
 pub(crate) struct MeshletRange<'a> {
     pub meshlet: &'a Meshlet,
-    first_vertex: usize,
+    pub first_vertex: usize,
     pub first_face: usize,
 }
 
@@ -217,15 +217,16 @@ impl Header {
     pub const COLORS: u8 = 8;
     pub const FACE_NORMALS: u8 = 16;
     pub const ALPHAS: u8 = 32;
+    pub const INDICES: u8 = 64;
     /// It has no arrays, and the tables of a [`Level`] follow.
     pub const LEVEL: u8 = 128;
     /// The number of arrays.
-    pub const SECTIONS: usize = 8;
+    pub const SECTIONS: usize = 9;
     /// No array has this many entries, so that their sizes cannot overflow.
     const TOO_MANY: u32 = 1 << 27;
 
     /// The bytes in array number `section`, which is padded to whole words. The arrays hold
-    /// meshlets, offsets, normals, texture coordinates, colours, faces, the faces' normals and alphas.
+    /// meshlets, offsets, normals, texture coordinates, colours, faces, the faces' normals, alphas and vertex indices.
     #[inline(never)]
     pub const fn size(&self, section: usize) -> usize {
         const fn sizes<P: Precision>() -> [u8; Header::SECTIONS] {
@@ -239,6 +240,7 @@ impl Header {
                 size_of::<Face>() as u8,
                 3,
                 1,
+                2,
             ]
         }
         let sizes = &const { [sizes::<Fast>(), sizes::<Fine>()] }[(self.flags & Self::FINE) as usize];
@@ -250,6 +252,7 @@ impl Header {
             5 => (self.triangles, 0),
             6 => (self.triangles, Self::FACE_NORMALS),
             7 => (self.vertices, Self::ALPHAS),
+            8 => (self.vertices, Self::INDICES),
             _ => (self.vertices, 0),
         };
         let count = if count < Self::TOO_MANY { count } else { Self::TOO_MANY };
@@ -409,6 +412,15 @@ impl<'a> Mesh<'a> {
     /// Whether its vertices have alpha, for [`Material::soft_alpha`](crate::scene::Material::soft_alpha).
     pub fn has_alphas(&self) -> bool {
         self.header.has(Header::ALPHAS)
+    }
+
+    /// For each vertex of each meshlet, its index in its builder's list. Empty if it has not kept them.
+    pub(crate) fn indices(&self) -> &'a [u16] {
+        if !self.header.has(Header::INDICES) {
+            return &[];
+        }
+        let start = Header::WORDS + self.header.start(Header::SECTIONS - 1);
+        bytemuck::must_cast_slice(self.words.get(start..).unwrap_or_default())
     }
 
     pub(crate) fn has_uvs(&self) -> bool {

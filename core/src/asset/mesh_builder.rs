@@ -79,6 +79,7 @@ pub struct MeshBuilder<'a> {
     grid: Option<Grid>,
     uv_bits: u8,
     face_normals: bool,
+    indices: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,6 +115,7 @@ impl<'a> MeshBuilder<'a> {
             grid: None,
             uv_bits: 16,
             face_normals: false,
+            indices: false,
         }
     }
 
@@ -157,6 +159,13 @@ impl<'a> MeshBuilder<'a> {
         Self { face_normals, ..self }
     }
 
+    /// Keeps each vertex's index in the list, for a vertex hook's [`Point::index`](crate::shader::Point::index). That takes
+    /// about 3 bytes a vertex, and the list may have up to 65,536.
+    #[must_use]
+    pub fn with_indices(self, indices: bool) -> Self {
+        Self { indices, ..self }
+    }
+
     /// The grid that this mesh needs.
     ///
     /// # Errors
@@ -175,6 +184,10 @@ impl<'a> MeshBuilder<'a> {
         let step_bits = grid.step_bits::<P>();
         header.flags |= if P::FINE { Header::FINE } else { 0 };
         header.flags |= if self.face_normals && !P::FINE { Header::FACE_NORMALS } else { 0 };
+        header.flags |= if self.indices { Header::INDICES } else { 0 };
+        if self.indices && self.vertex_list().len() > 1 << u16::BITS {
+            return Err(Error::OutOfRange(Value::LiveCount));
+        }
         header.uv_bits = if P::FINE { self.uv_bits } else { 16 };
         header.reach_bits = (bits_to_hold(grid.reach) - step_bits) as u8;
         header.exponent = step_bits - 16;
@@ -337,7 +350,7 @@ impl MeshletDraft {
 
     /// Appends this meshlet.
     fn write<P: Precision>(&self, step_bits: i32, arrays: &mut [Array<'_>; Header::SECTIONS]) {
-        let [meshlets, offsets, normals, uvs, colors, triangles, face_normals, alphas] = arrays;
+        let [meshlets, offsets, normals, uvs, colors, triangles, face_normals, alphas, indices] = arrays;
         let on_grid = |vertex: &Vertex| vertex.position.to_bits().map(|bits| round_off(bits, step_bits));
         let center = bounds(self.vertices.iter().map(on_grid)).map(|(low, high)| (low + high) >> 1);
         let offset_of = |vertex: &Vertex| {
@@ -362,6 +375,7 @@ impl MeshletDraft {
             colors.push(vertex.color);
             alphas.push(alpha);
         }
+        self.indices().iter().for_each(|&index| indices.push(index as u16));
         self.triangles.iter().for_each(|&triangle| triangles.push(Face::new(triangle.map(usize::from))));
 
         let corner = |index: u8| self.vertices.get(usize::from(index)).map_or([0; 3], offset_of);

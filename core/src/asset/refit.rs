@@ -17,10 +17,16 @@ impl Meshlet {
         let shift = Self::radius_shift::<P>();
         let short = each!(|i| (reach[i] + (1 << shift) - 1) >> shift);
         self.radius = root_above(dot(short, short) as u32) as u16;
-        let unit = (self.radius::<P>() as u32 >> 5) + 1;
-        let sides = each!(|i| divide((reach[i] as u32).saturating_sub(1), unit).0 as u16);
-        self.sides = sides[0] | sides[1] << 5 | sides[2] << 10;
+        self.fit_sides::<P>(&reach);
         self.cone_sine = u8::MAX;
+    }
+
+    /// Fits its box to half sides of at least `reach`, or of its radius if that is less.
+    #[inline(never)]
+    pub(crate) fn fit_sides<P: Precision>(&mut self, reach: &Ints) {
+        let unit = (self.radius::<P>() as u32 >> 5) + 1;
+        let sides = each!(|i| divide((reach[i] as u32).saturating_sub(1).min(32 * unit - 1), unit).0 as u16);
+        self.sides = sides[0] | sides[1] << 5 | sides[2] << 10;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Objects and their materials.
 
-use super::shader::Shader;
+use super::shader::{Shader, ShaderData};
 use super::{Cull, Filter, Form, Shading, Shadow, Wireframe, Wrap};
 use crate::asset::{Mesh, Texture};
 use crate::math::{Fx, Rotation, Vec3, fx};
@@ -92,6 +92,8 @@ pub struct Material<'a> {
     pub toon: Toon,
     /// Your own code. A wireframe ignores it.
     pub shader: Option<Shader>,
+    /// What that code can read.
+    pub shader_data: ShaderData<'a>,
 }
 
 /// How [`Shading::Toon`] divides light.
@@ -134,6 +136,7 @@ impl<'a> Material<'a> {
             soft_alpha: false,
             toon: Toon::DEFAULT,
             shader: None,
+            shader_data: ShaderData::NONE,
         }
     }
 

@@ -195,6 +195,7 @@ impl Placement {
                     soft_alpha: surface.alpha == Alpha::Blend,
                     cull: surface.cull,
                     shader: None,
+                    shader_data: fixel::shader::ShaderData::NONE,
                     opacity: fx(surface.opacity),
                     cutout: cutout.unwrap_or_default(),
                     toon: scene::Toon { steps: surface.toon_steps, shadow: color(surface.toon_shadow) },

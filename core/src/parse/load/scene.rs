@@ -209,6 +209,7 @@ pub(super) fn object<'a, Path>(
         soft_alpha: alpha == Some(Alpha::Blend),
         wrap_v,
         shader: None,
+        shader_data: default.shader_data,
         toon: Toon { steps, shadow: at.color("toon", Some(shadow), Color::BLACK)? },
         color: at.color("color", color, default.color)?,
         texture: image,

@@ -160,8 +160,9 @@ impl<'a, const OBJECTS: usize, const LIGHTS: usize> Changes<'a, OBJECTS, LIGHTS>
             let carried = parent.is_some_and(|parent| parent.changed);
             if let Some(last) = self.objects.get_mut(index) {
                 now.changed = carried || last.object != *object;
-                // Nothing tells what a stream will hold.
-                let has_new_vertices = last.revision != now.revision || object.mesh.is_streamed();
+                // Nothing tells what a stream will hold, or whether a shader's live values have been set.
+                let is_unknown = object.mesh.is_streamed() || !object.material.shader_data.live().is_empty();
+                let has_new_vertices = last.revision != now.revision || is_unknown;
                 if now.changed || has_new_vertices || last.layers != layers {
                     changed = changed.union(&last.area).union(&area);
                 }

@@ -13,6 +13,7 @@ use crate::pipeline::geometry::pose::Pose;
 use crate::pipeline::geometry::transform::{ClipTransform, Transform};
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::geometry::{nearest, orthographic};
+use crate::pipeline::vertex::VertexSource;
 use crate::pipeline::{Extent, Rect};
 use crate::scene::{Cull, Object, Wireframe, extent_count};
 use crate::styles::{linked, set_of};
@@ -159,6 +160,12 @@ impl<P: Precision> Plan<'_, P> {
                 && material.active_shader().is_some_and(|shader| shader.route::<P>().is_none())
         {
             return Err(Error::WrongPrecision { object: index });
+        }
+        if linked!(LIVE | SHADERS)
+            && mesh.is_live()
+            && matches!(shaders::vertex_source::<P>(object), VertexSource::Moved(..))
+        {
+            return Err(Error::HookOnLiveMesh { object: index });
         }
         self.cull_mesh::<LINKED>(object, pose, own, meshlets);
         Ok(())

@@ -111,7 +111,8 @@ impl<'a, P: Precision> Placement<'a, P> {
         let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
         let mut meshlets = arrays.ranges().zip(extents);
         while let Some((range, extent)) = next_in(&mut meshlets, self.area) {
-            self.source.fetch::<LINKED>(self.object, &arrays.slice(range), |data| draw(data, extent));
+            let stored = (&arrays.slice(range), range.first_vertex);
+            self.source.fetch::<LINKED>(self.object, stored, |data| draw(data, extent));
         }
     }
 

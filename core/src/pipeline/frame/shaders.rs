@@ -3,7 +3,8 @@
 //! All of this is reached only through the shader's own [`Route`], so no other program links it.
 
 use core::any::Any;
-use core::marker::PhantomData;
+
+use bytemuck::Pod;
 
 use super::choice::Program;
 use crate::Precision;
@@ -15,7 +16,7 @@ use crate::pipeline::shade::lighting::{Environment, LightTotals, prepare};
 use crate::pipeline::shade::vertices::{pass_face_normal, pass_normals};
 use crate::pipeline::vertex::{CoarseGrid, Displaced, MoveVertices, VertexSource};
 use crate::pixel::Color;
-use crate::scene::shader::Shader;
+use crate::scene::shader::{LiveValue, Shader};
 use crate::scene::{Material, Object, Shading};
 
 /// Moves a mesh's vertices as it is drawn.
@@ -33,20 +34,56 @@ pub struct Point<'a, P: Precision> {
     pub normal: Vec3,
     /// The shader's [`params`](Shader::params).
     pub params: [Fx; 4],
-    uv: [i32; 2],
-    object: &'a Object<'a>,
-    precision: PhantomData<P>,
+    /// Its place in its meshlet.
+    vertex: usize,
+    around: &'a Surroundings<'a, P>,
 }
 
-impl<P: Precision> Point<'_, P> {
+/// What the vertices of one meshlet share.
+struct Surroundings<'a, P: Precision> {
+    object: &'a Object<'a>,
+    stored: &'a MeshletData<'a, P>,
+    indices: &'a [u16],
+    sampler: custom::VertexSampler<'a>,
+}
+
+impl<'a, P: Precision> Point<'a, P> {
+    /// Its index in the list that its mesh was built from. `None` unless that was built
+    /// [`with_indices`](crate::asset::MeshBuilder::with_indices).
+    #[inline(always)]
+    pub fn index(&self) -> Option<usize> {
+        self.around.indices.get(self.vertex).map(|&index| index.into())
+    }
+
+    /// The material's [`ShaderData::of`](crate::shader::ShaderData::of), as the type that it was given in.
+    #[inline(always)]
+    pub fn data<T: Pod>(&self) -> &'a [T] {
+        self.around.object.material.shader_data.fixed()
+    }
+
+    /// The material's [`ShaderData::Live`](crate::shader::ShaderData::Live), or an empty slice.
+    #[inline(always)]
+    pub fn values(&self) -> &'a [LiveValue] {
+        self.around.object.material.shader_data.live()
+    }
+
     /// Its texture coordinates.
+    #[inline(always)]
     pub fn uv(&self) -> [Fx; 2] {
-        custom::coordinates(&self.object.mesh, self.uv)
+        let Surroundings { object, stored, .. } = self.around;
+        let (base, shift) = stored.meshlet.uv_base_and_shift();
+        let offset = stored.uvs.get(self.vertex).map_or([0; 2], |uv| uv.map(Into::<i32>::into));
+        custom::coordinates(
+            &object.mesh,
+            each!(|axis in 0, 1| base[axis].wrapping_add(offset[axis] << shift)),
+        )
     }
 
     /// The material's texture at `uv`, or white if it has none.
+    #[inline(always)]
     pub fn sample(&self, uv: [Fx; 2]) -> Color {
-        custom::sample::<P>(&self.object.material, &self.object.mesh, uv)
+        let Surroundings { object, sampler, .. } = self.around;
+        sampler.at::<P>(&object.material, &object.mesh, uv)
     }
 }
 
@@ -109,11 +146,12 @@ pub(super) fn program<P: Precision>(object: &Object<'_>) -> Option<Program<P>> {
 
 /// Where an object's vertices come from.
 #[inline(never)]
-pub(super) fn vertex_source<P: Precision>(object: &Object<'_>) -> VertexSource<'static, P> {
+pub(super) fn vertex_source<'a, P: Precision>(object: &Object<'a>) -> VertexSource<'a, P> {
     let moved = |shader: &Shader| {
         Some(VertexSource::Moved(
-            CoarseGrid::new::<P>(&object.mesh, shader.reach),
+            CoarseGrid::new::<P>(&object.mesh, shader.reach, shader.axes),
             shader.route()?.move_vertices?,
+            object.mesh.indices(),
         ))
     };
     object.material.active_shader().and_then(moved).unwrap_or(VertexSource::Stored)
@@ -123,15 +161,15 @@ pub(super) fn vertex_source<P: Precision>(object: &Object<'_>) -> VertexSource<'
 fn move_vertices<P: Precision, H: VertexHook>(
     object: &Object<'_>,
     grid: &CoarseGrid,
-    stored: &MeshletData<'_, P>,
+    (stored, indices): (&MeshletData<'_, P>, &[u16]),
     draw: &mut dyn FnMut(&MeshletData<'_, P>),
 ) {
     let params = object.material.shader.map_or([Fx::ZERO; 4], |shader| shader.params);
-    let (base, shift) = stored.meshlet.uv_base_and_shift();
-    let moved = Displaced::new(stored, grid, |vertex, [position, normal]| {
-        let offset = stored.uvs.get(vertex).map_or([0; 2], |uv| uv.map(Into::into));
-        let uv = each!(|axis in 0, 1| base[axis].wrapping_add(offset[axis] << shift));
-        let mut point = Point { position, normal, params, uv, object, precision: PhantomData };
+    let sampler = custom::VertexSampler::of(&object.material, &object.mesh);
+    let (around, mut moved) =
+        (&Surroundings { object, stored, indices, sampler }, Displaced::new(stored, grid));
+    moved.fill(stored, grid, |vertex, [position, normal]| {
+        let mut point = Point { position, normal, params, vertex, around };
         H::vertex::<P>(&mut point);
         [point.position, point.normal]
     });

@@ -5,8 +5,8 @@
 
 use super::memory::{MeshletBuffers, ObjectBuffers};
 use super::object::{Pass, Placement, draw_faces};
-use super::shadow::Shade;
 use super::points::{self, Scatter};
+use super::shadow::Shade;
 use super::{Plan, level};
 use crate::asset::{Mesh, MeshletData};
 use crate::math::scaled::Matrix;

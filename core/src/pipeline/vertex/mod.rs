@@ -24,15 +24,15 @@ use crate::asset::{Mesh, Meshlet, MeshletData};
 use crate::scene::Object;
 use crate::styles::linked;
 
-/// Makes a meshlet's vertices from the stored ones, and hands them to the last argument.
+/// Makes a meshlet's vertices from the stored ones and their indices, and hands them to the last argument.
 pub(crate) type MoveVertices<P> =
-    fn(&Object<'_>, &CoarseGrid, &MeshletData<'_, P>, &mut dyn FnMut(&MeshletData<'_, P>));
+    fn(&Object<'_>, &CoarseGrid, (&MeshletData<'_, P>, &[u16]), &mut dyn FnMut(&MeshletData<'_, P>));
 
 /// The source of one object's vertices.
 pub(crate) enum VertexSource<'a, P: Precision> {
     Stored,
-    /// A function moves them. A coarser grid gives them the range for that.
-    Moved(CoarseGrid, MoveVertices<P>),
+    /// A function moves them. A coarser grid gives them the range for that. It has the mesh's vertex indices, if any.
+    Moved(CoarseGrid, MoveVertices<P>, &'a [u16]),
     /// The program rewrites them. The frame was planned with this revision; `None` if that is gone.
     Live(&'a Mesh<'a>, Option<u32>),
     /// The program hands them over in each band.
@@ -43,7 +43,7 @@ impl<P: Precision> VertexSource<'_, P> {
     /// Converts the stored mesh's pose to the grid that this source's vertices are on.
     #[inline(always)]
     pub fn adjust(&self, pose: &mut Pose) {
-        if let Self::Moved(grid, _) = self {
+        if let Self::Moved(grid, ..) = self {
             grid.adjust(pose);
         }
     }
@@ -52,7 +52,7 @@ impl<P: Precision> VertexSource<'_, P> {
     #[inline(always)]
     pub fn bounds<const LINKED: u64>(&self, stored: &Meshlet) -> Option<Meshlet> {
         match self {
-            Self::Moved(grid, _) if linked!(SHADERS) => Some(grid.bounds::<P>(stored)),
+            Self::Moved(grid, ..) if linked!(SHADERS) => Some(grid.bounds::<P>(stored)),
             Self::Live(mesh, _) if linked!(LIVE) => LiveData::of(mesh)?.bounds(stored),
             _ => None,
         }
@@ -87,13 +87,16 @@ impl<P: Precision> VertexSource<'_, P> {
     pub fn fetch<const LINKED: u64>(
         &self,
         object: &Object<'_>,
-        stored: &MeshletData<'_, P>,
+        (stored, first_vertex): (&MeshletData<'_, P>, usize),
         mut draw: impl FnMut(&MeshletData<'_, P>),
     ) {
         match self {
-            Self::Moved(grid, move_vertices) if linked!(SHADERS) => {
-                move_vertices(object, grid, stored, &mut draw)
-            }
+            Self::Moved(grid, move_vertices, indices) if linked!(SHADERS) => move_vertices(
+                object,
+                grid,
+                (stored, indices.get(first_vertex..).unwrap_or_default()),
+                &mut draw,
+            ),
             _ => draw(stored),
         }
     }

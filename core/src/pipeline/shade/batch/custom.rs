@@ -2,6 +2,8 @@
 
 use core::marker::PhantomData;
 
+use bytemuck::Pod;
+
 use super::sample::Sampler;
 use super::{BATCH, Batch, Setup, Shaded, Stages, attribute, texels};
 use crate::Precision;
@@ -14,6 +16,7 @@ use crate::pipeline::shade::filter::ONE;
 use crate::pipeline::shade::lighting::{Vectors, pick, tinted};
 use crate::pixel::Color;
 use crate::pixel::tone::LIGHT_BITS;
+use crate::scene::shader::LiveValue;
 use crate::scene::{Material, Wrap};
 
 /// From 12 fraction bits to those of an [`Fx`].
@@ -39,6 +42,18 @@ impl<P: Precision> Fragment<'_, P> {
     #[inline(always)]
     pub fn params(&self) -> [Fx; 4] {
         self.setup.state.material.shader.as_ref().map_or([Fx::ZERO; 4], |shader| shader.params)
+    }
+
+    /// The material's [`ShaderData::of`](crate::shader::ShaderData::of), as the type that it was given in.
+    #[inline(always)]
+    pub fn data<T: Pod>(&self) -> &[T] {
+        self.setup.state.material.shader_data.fixed()
+    }
+
+    /// The material's [`ShaderData::Live`](crate::shader::ShaderData::Live), or an empty slice.
+    #[inline(always)]
+    pub fn values(&self) -> &[LiveValue] {
+        self.setup.state.material.shader_data.live()
     }
 
     /// Its column and row in the picture.
@@ -153,14 +168,19 @@ fn stored(material: &Material<'_>, mesh: &Mesh<'_>, uv: [Fx; 2]) -> [i32; 2] {
     each!(|axis in 0, 1| saturating_shift(uv[axis].to_bits() & kept[axis], mesh.uv_bits() as i32 - 16))
 }
 
-/// The material's texture at `uv`.
-pub(crate) fn sample<P: Precision>(material: &Material<'_>, mesh: &Mesh<'_>, uv: [Fx; 2]) -> Color {
-    read::<P>(
-        Sampler::of(material, mesh, Styles::CUTOUT).as_ref(),
-        Styles::CUTOUT,
-        stored(material, mesh, uv),
-        0,
-    )
+/// A material's texture, ready to be read at many vertices.
+pub(crate) struct VertexSampler<'a>(Option<Sampler<'a>>);
+
+impl<'a> VertexSampler<'a> {
+    #[inline(always)]
+    pub fn of(material: &Material<'a>, mesh: &Mesh<'_>) -> Self {
+        Self(Sampler::of(material, mesh, Styles::CUTOUT))
+    }
+
+    #[inline(never)]
+    pub fn at<P: Precision>(&self, material: &Material<'_>, mesh: &Mesh<'_>, uv: [Fx; 2]) -> Color {
+        read::<P>(self.0.as_ref(), Styles::CUTOUT, stored(material, mesh, uv), 0)
+    }
 }
 
 #[inline(always)]
