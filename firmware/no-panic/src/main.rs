@@ -8,6 +8,7 @@
 mod cores;
 mod display;
 mod game;
+mod live;
 
 use core::hint::black_box;
 
@@ -98,4 +99,5 @@ extern "C" fn _start() {
     black_box((display::send::<Rgb888>(), display::send::<Rgb565>(), display::send::<BinaryColor>()));
     animate();
     game::run();
+    live::run();
 }
