@@ -16,6 +16,7 @@ mod extreme_scene;
 mod extremes;
 mod geometry;
 mod lighting;
+mod live;
 mod loading;
 mod looks;
 mod math;
