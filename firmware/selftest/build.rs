@@ -2,6 +2,8 @@
 
 #[path = "src/frames.rs"]
 mod frames;
+#[path = "src/poses.rs"]
+mod poses;
 #[path = "src/variations.rs"]
 mod variations;
 
@@ -58,6 +60,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             })?);
         }
         cases.push(case("plane", Shading::Flat, precision, Format::Gray4, |_, _| {})?);
+        cases.push(posed_case(precision, format)?);
         fs::write(out.join(program), format!("[{}]", cases.join(",\n")))?;
     }
     fs::write(out.join("looks.rs"), format!("[{}]", varied_cases()?.join(",\n")))?;
@@ -94,6 +97,16 @@ fn varied_cases() -> Result<Vec<String>, Box<dyn Error>> {
         }
     }
     Ok(cases)
+}
+
+/// The source of the `Case` that poses the rigged fixture.
+fn posed_case(precision: Precision, format: Format) -> Result<String, Box<dyn Error>> {
+    let path = Path::new(FIXTURES).join("pup.json");
+    let world = World { precision, ..World::load(&path, &mut Importer::default(), LoadOptions::default())? };
+    let baked = bake(&world, &BakeOptions { format, max_triangles: Some(160), ..BakeOptions::default() })?;
+    let words = baked.pack().words();
+    let hash = poses::poses(words).ok_or("the host cannot pose the pup")?;
+    Ok(format!("Case {{ name: \"poses {precision:?}\", run: || poses(&{words:?}), expected: {hash:?} }}"))
 }
 
 /// The source of one `Case`. Toon shading gets an outline.

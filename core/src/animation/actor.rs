@@ -225,12 +225,12 @@ impl<'a> Actor<'a> {
     }
 
     /// The names of the model's clips.
-    pub fn clips(&self) -> impl Iterator<Item = Clip> + use<'a> {
+    pub fn clips(&self) -> impl Iterator<Item = Clip> + Clone + use<'a> {
         self.rig().map_or(&[][..], |rig| rig.clips).iter().map(|clip| Clip(clip.name as u16))
     }
 
     /// The names of the model's parts. Each comes after its parent.
-    pub fn parts(&self) -> impl Iterator<Item = Part> + use<'a> {
+    pub fn parts(&self) -> impl Iterator<Item = Part> + Clone + use<'a> {
         self.rig().map_or(&[][..], |rig| rig.nodes).iter().map(|node| Part(node.name))
     }
 

@@ -9,6 +9,7 @@ mod cores;
 mod display;
 mod game;
 mod live;
+mod motion;
 
 use core::hint::black_box;
 
@@ -100,4 +101,5 @@ extern "C" fn _start() {
     animate();
     game::run();
     live::run();
+    motion::run();
 }

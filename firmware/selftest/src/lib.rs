@@ -7,6 +7,7 @@
 #![no_std]
 
 mod frames;
+mod poses;
 mod variations;
 
 #[cfg(target_arch = "arm")]
@@ -17,6 +18,7 @@ use fixel::scene::SceneOf;
 use fixel::{Precision, Renderer};
 use frames::{FRAMES, borrowed};
 pub use frames::{Hash, parsed};
+pub use poses::poses;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 pub use variations::variations;

@@ -8,6 +8,7 @@ use fixel::scene::{Cull, Filter, Fog, Light, Material, Outline, SceneOf, Shading
 use fixel::{Error, Extent, Precision, Renderer, Scratch};
 
 use crate::frames::{Hash, borrowed};
+use crate::poses::pose_at_random;
 
 /// The pixels in a band, with room for the widest outline.
 const BAND_PIXELS: usize = 2048;
@@ -22,10 +23,12 @@ pub fn variations<P: Precision>(words: &[u32], count: u32) -> Result<Hash, Error
     let pack = Pack::new(words)?;
     let renderer = Renderer::<P>::new(pack.width(), pack.height(), pack.format());
     let (mut hash, mut random) = (Hash::EMPTY, Random(words.len() as u32));
+    let mut poses = [0; 4096];
     for frame in 0..count {
         let mut scene = PackScene::from_pack(&pack)?;
         pack.turn(&mut scene.objects, Angle::of_turn(frame, count));
         if frame > 0 {
+            pose_at_random(&pack, &mut scene.objects, &mut poses, &mut random)?;
             change_looks(&mut scene, &mut random);
             (0..frame % 4).for_each(|_| make_a_value_extreme(&mut scene, &mut random));
         }
@@ -100,16 +103,16 @@ fn make_a_value_extreme(scene: &mut PackScene<'_>, random: &mut Random) {
 }
 
 /// A small generator that gives the same numbers on every CPU.
-struct Random(u32);
+pub struct Random(pub u32);
 
 impl Random {
-    fn next(&mut self) -> u32 {
+    pub fn next(&mut self) -> u32 {
         self.0 = self.0.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
         let mixed = (self.0 ^ self.0 >> 15).wrapping_mul(277_803_737);
         mixed ^ mixed >> 16
     }
 
-    fn one_in(&mut self, count: u32) -> bool {
+    pub fn one_in(&mut self, count: u32) -> bool {
         self.next().is_multiple_of(count)
     }
 
@@ -118,12 +121,12 @@ impl Random {
     }
 
     /// Of any bit length, or at an end of the range.
-    fn number(&mut self) -> Fx {
+    pub fn number(&mut self) -> Fx {
         let any = Fx::from_bits(self.next() as i32 >> (self.next() % 32));
         self.pick([any, any, any, any, Fx::MIN, Fx::MAX])
     }
 
-    fn vector(&mut self) -> Vec3 {
+    pub fn vector(&mut self) -> Vec3 {
         Vec3::new(self.number(), self.number(), self.number())
     }
 

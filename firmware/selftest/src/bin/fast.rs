@@ -3,7 +3,7 @@
 #![no_main]
 
 use fixel::Fast;
-use fixel_selftest::{Case, Hash, baked, entry, run};
+use fixel_selftest::{Case, Hash, baked, entry, poses, run};
 
 static CASES: &[Case] = &include!(concat!(env!("OUT_DIR"), "/fast.rs"));
 
