@@ -6,6 +6,7 @@ pub(super) enum Cause {
     Picture,
     Bands,
     Objects,
+    Posing,
     Triangles,
     Pixels,
     Lines,
@@ -36,6 +37,7 @@ impl Cause {
             }
             Self::Bands => ["work that each band repeats", "allow more RAM, for taller bands"],
             Self::Objects => ["setting up objects", "merge the objects that never move into one model"],
+            Self::Posing => ["posing", r#"simplify what moves, or set "shading": "flat" for it"#],
             Self::Triangles => ["triangles", "simplify with `--max-triangles N` or `.max_triangles(n)`"],
             Self::Pixels => ["filling pixels", "show it smaller, or use flat shading if it is smooth"],
             Self::Lines => ["lines", "draw fewer edges"],

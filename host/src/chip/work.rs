@@ -159,6 +159,7 @@ fn of_picture(pack: &Pack<'_>, Setting { look, rows, general, .. }: &Setting) ->
         ("band", bands, Cause::Bands),
         ("object", objects, Cause::Objects),
         ("object in a band", objects * bands, Cause::Bands),
+        ("pose word", pack.pose_words() as f64 * when(pack.actor_count() > 0), Cause::Posing),
         ("meshlet", meshlets, Cause::Triangles),
         ("meshlet in a band", meshlets * bands, Cause::Bands),
     ];

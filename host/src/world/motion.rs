@@ -134,6 +134,12 @@ impl Stage {
                 })
                 .1
         });
+        if motion.moves() && cut.is_some_and(|cut| cut.body.bounds()[0] == cut.body.bounds()[1]) {
+            return Err((
+                if entry.hide.is_some() { "hide" } else { "separate" },
+                "leaves nothing to pose".into(),
+            ));
+        }
         let mut object =
             Object { name, parent, motion, ..place(cut.map_or(&model, |cut| &cut.body).clone()) };
         if let Some(parent) = parent {

@@ -285,6 +285,7 @@ fn a_wrong_name_is_refused_with_the_right_ones() {
         (json!([{"parent": "a"}, {"name": "a"}]), "of an earlier object"),
         (json!([{"name": "a"}, {"shape": "cube", "parent": "a/Horn"}]), r#""Horn" is not among"#),
         (json!([{"animation": 0, "clip_error": 0.5}]), "must be from 0 to 0.1"),
+        (json!([{"animation": 0, "hide": ["Hips"]}]), "leaves nothing to pose"),
         (json!([{"animation": 0, "merge": true}]), "leaves no parts"),
         (json!([{"animation": 0, "separate": ["Ball"]}]), "cannot be combined"),
     ] {
