@@ -20,10 +20,16 @@ fn main() {
     };
     let bake = Bake::new("../../fixtures/models/teapot.obj", [240, 240], Format::Rgb565)
         .input_from_env("FIXEL_SCENE")
+        .any_animation()
         .flash(flash - CODE)
         .chip(chip)
         .ram(ram)
         .color_buffers(color_buffers);
+    println!("cargo::rerun-if-env-changed=FIXEL_CLIP");
+    let bake = match env::var("FIXEL_CLIP") {
+        Ok(clip) if !clip.is_empty() => bake.animation(&clip),
+        _ => bake,
+    };
     // In taller bands, one core would wait long for the other's last.
     if cfg!(feature = "two-cores") { bake.rows(16) } else { bake }.save("model");
 

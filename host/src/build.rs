@@ -33,6 +33,7 @@ pub struct Bake {
     motion: MotionOptions,
     options: BakeOptions,
     as_written: bool,
+    plays_any_clip: bool,
     budget: Budget,
 }
 
@@ -63,6 +64,7 @@ impl Bake {
             motion: MotionOptions::default(),
             options: BakeOptions { format, ..BakeOptions::default() },
             as_written: false,
+            plays_any_clip: false,
             budget: Budget::default(),
         }
     }
@@ -99,6 +101,11 @@ impl Bake {
     pub fn animation(mut self, clip: &str) -> Self {
         self.motion.animation = Some(clip.into());
         self
+    }
+
+    /// Makes a bare model play its first clip, if it has one and [`animation`](Bake::animation) names none.
+    pub fn any_animation(self) -> Self {
+        Self { plays_any_clip: true, ..self }
     }
 
     /// The clips of a bare model to keep, in place of all. Here and below, `*` in a name matches any text.
@@ -250,6 +257,23 @@ impl Bake {
         Outcome { baked, layout, estimate, warnings, files: others.chain([input.clone()]).collect() }
     }
 
+    fn world(&self, input: &Path, importer: &mut Importer) -> Result<World> {
+        let world = World::load_moving(input, importer, self.load, &self.motion)?;
+        let mut clips = world
+            .objects
+            .first()
+            .and_then(|object| object.model.rig.as_ref())
+            .into_iter()
+            .flat_map(|rig| &rig.clips);
+        match clips.position(|clip| clip.fault.is_none()) {
+            Some(clip) if self.plays_any_clip && self.motion.animation.is_none() && !is_scene(input) => {
+                let motion = MotionOptions { animation: Some(clip.to_string()), ..self.motion.clone() };
+                World::load_moving(input, importer, self.load, &motion)
+            }
+            _ => Ok(world),
+        }
+    }
+
     fn compile(&self, input: &Path, importer: &mut Importer) -> Result<Compiled> {
         // Only `Bake::pack` leaves the size out.
         if self.load.size.is_some() {
@@ -258,7 +282,7 @@ impl Bake {
                 bare_model: !is_scene(input),
                 as_written: self.as_written,
             };
-            return compile(&World::load_moving(input, importer, self.load, &self.motion)?, &options);
+            return compile(&self.world(input, importer)?, &options);
         }
         let BakeOptions { max_triangles, max_texture_side, palette, .. } = self.options;
         let LoadOptions { shading, outline, up, .. } = self.load;

@@ -80,8 +80,11 @@ pub fn start(
     {
         use hal::multicore::{Multicore, Stack};
 
-        /// Drawing takes about 4 KB, and making the scene takes up to three copies of it.
-        static STACK: Stack<{ (8192 + 3 * size_of::<crate::model::Scene>()) / 4 }> = Stack::new();
+        /// Making the scene and its actors takes up to three copies of them, and posing takes another.
+        const COPIED: usize =
+            size_of::<(crate::model::Scene, [fixel::animation::Actor<'_>; crate::ACTORS])>();
+        /// Drawing takes about 4 KB, and up to 9 KB for a level.
+        static STACK: Stack<{ (10 * 1024 + 4 * COPIED) / 4 }> = Stack::new();
         let mut fifo = sio.fifo;
         let mut cores = Multicore::new(&mut chip.PSM, &mut chip.PPB, &mut fifo);
         cores.cores()[1].spawn(STACK.take().unwrap(), second_core).unwrap();
