@@ -103,6 +103,29 @@ fn faces_with_a_real_texture_keep_it() {
 }
 
 #[test]
+fn a_painted_models_base_colour_needs_no_texture() {
+    // A sheet of 24x24 cells that runs from the atlas's plain column into its noise.
+    let mut obj = String::from("mtllib kit.mtl\nusemtl kit\n");
+    for (column, row) in (0..25 * 25).map(|at| (f64::from(at % 25) / 24.0, f64::from(at / 25) / 24.0)) {
+        writeln!(obj, "v {column} {row} 0\nvt {} {}", 0.52 + 0.35 * column, 0.1 + 0.8 * row).unwrap();
+    }
+    for a in (0..24 * 24).map(|cell| 1 + cell + cell / 24) {
+        let [b, c, d] = [a + 1, a + 26, a + 25];
+        writeln!(obj, "f {a}/{a} {b}/{b} {c}/{c} {d}/{d}").unwrap();
+    }
+    let with_filter = |filter| {
+        let render = format!(r#"{{"filter": "{filter}", "cull": "none"}}"#);
+        optimized(
+            "scene.json",
+            &obj,
+            &format!(r#"{{"object": [{{"path": "kit.obj"}}], "render": {render}}}"#),
+        )
+    };
+    assert_eq!(textured(&with_filter("bilinear")), [true, false]);
+    assert_eq!(textured(&with_filter("nearest")), [true]);
+}
+
+#[test]
 fn hidden_backs_are_culled_and_visible_ones_stay() {
     let facts = |obj: String| {
         let baked = optimized("kit.obj", &obj, "");

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use fixel::scene::Shading;
+use fixel::scene::{Filter, Shading};
 use foldhash::HashMap;
 use glam::{DVec3, Vec3};
 
+use super::base_color;
 use super::swatch::Swatches;
 use crate::model::{Model, Part};
 use crate::topology::area_normal;
@@ -26,7 +27,7 @@ const LEAST_SHARE: f64 = 0.9;
 const MOST_SPLIT_COLORS: usize = 16;
 
 /// A face, and the colours of its corners from 0 to 1.
-type Painted = ([u32; 3], [Vec3; 3]);
+pub(super) type Painted = ([u32; 3], [Vec3; 3]);
 
 /// What a part becomes.
 struct Piece {
@@ -109,12 +110,24 @@ fn pieces(part: &Part, surface: &Surface, direct_light: f32) -> Option<Vec<Piece
             .or_else(|| Some([is_fine.then(|| swatches.plain(uvs, MOST_ERROR)).flatten()? / 255.0; 3]))
         {
             Some(colors) => painted.push((*triangle, colors)),
-            None if area(triangle) > spare_area => return None,
             None => {
                 spare_area -= area(triangle);
                 textured.push((*triangle, [Vec3::ONE; 3]));
             }
         }
+    }
+    if spare_area < 0.0 {
+        // The nearest texel costs no more than a colour does, and mipmaps blur marks into the faces around them.
+        let is_worthwhile = surface.filter == Filter::Bilinear && !surface.mipmaps;
+        let (color, taken) = is_worthwhile.then(|| base_color::find(part, &painted))??;
+        let faces = |wanted| {
+            painted.iter().zip(&taken).filter(move |(_, taken)| **taken == wanted).map(|face| *face.0)
+        };
+        textured.extend(faces(false));
+        return Some(vec![
+            Piece { part: extract(part, &textured, false), color: None },
+            Piece { part: extract(part, &Vec::from_iter(faces(true)), false), color: Some(color.as_dvec3()) },
+        ]);
     }
     let mut pieces = Vec::new();
     if !textured.is_empty() {

@@ -3,6 +3,7 @@
 //! Objects keep their numbers, and so do their parts. Parts that a pass adds come after the others.
 
 mod backfaces;
+mod base_color;
 mod colors;
 mod shading;
 mod swatch;
