@@ -94,14 +94,13 @@ impl<'a, P: Precision> Target<'a, P> {
         }
         let first = usize::from(part.top - self.area.top) * stride + usize::from(part.left - self.area.left);
         let (width, rows) = (usize::from(part.width()), usize::from(part.height()));
-        // Clearing row by row pays only if it skips enough of each.
-        let (len, pieces) =
-            if stride - width < 96 { ((rows - 1) * stride + width, 1) } else { (width, rows) };
-        for start in (0..pieces).map(|piece| first + piece * stride) {
-            fill(
-                bytemuck::must_cast_slice_mut(self.depth.get_mut(start..start + len).unwrap_or_default()),
-                0,
-            );
+        let Some(depths) = self.depth.get_mut(first..first + (rows - 1) * stride + width) else { return };
+        let (halves, per_depth) = (bytemuck::must_cast_slice_mut(depths), size_of::<P::Depth>() / 2);
+        // Leaving out the rest of each row pays only if that is long enough.
+        if stride - width < 64 || stride % 2 == 1 {
+            fill(halves, 0);
+        } else {
+            clear_rows(halves, width * per_depth, stride * per_depth);
         }
     }
 
@@ -162,17 +161,62 @@ fn fill(slice: &mut [u16], value: u16) {
     }
     let (head, words, tail) = bytemuck::pod_align_to_mut::<u16, u32>(slice);
     head.first_mut().into_iter().chain(tail.first_mut()).for_each(|pixel| *pixel = value);
-    let word = u32::from(value) * 0x1_0001;
-    let four = each!(|_i in 0, 1, 2, 3| if THUMB1 { hint::barrier(word) } else { word });
+    let four = four_words(value);
     let (blocks, rest) = words.as_chunks_mut::<64>();
-    let mut at = blocks.as_mut_ptr().cast::<u32>();
-    for _ in 0..blocks.len() {
-        // SAFETY: sixteen times four words are a block.
-        each!(|_i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| at = unsafe { store_four(at, four) });
-    }
+    blocks.iter_mut().for_each(|block| fill_block(block, four));
     let (fours, rest) = rest.as_chunks_mut::<4>();
     hint::for_each_mut(fours, |place| *place = four);
-    hint::for_each_mut(rest, |place| *place = word);
+    hint::for_each_mut(rest, |place| *place = four[0]);
+}
+
+/// Zeroes at least the first `width` of every `stride` entries, which is even and at least 64 more. The last row has only `width`.
+#[inline(never)]
+fn clear_rows(entries: &mut [u16], width: usize, stride: usize) {
+    let last = entries.len().saturating_sub(width);
+    fill(entries.get_mut(last..).unwrap_or_default(), 0);
+    // A row may start in the middle of a word. The word before it is then the last of the row above.
+    let (head, words, _) = bytemuck::pod_align_to_mut::<u16, u32>(entries);
+    head.first_mut().into_iter().for_each(|entry| *entry = 0);
+    let (mut column, end, stride) = (0, width.div_ceil(2), stride / 2);
+    if !head.is_empty() {
+        clear_column::<1>(words, stride.wrapping_sub(1), stride);
+    }
+    while column < end {
+        column += match column + 24 < end {
+            true => clear_column::<32>(words, column, stride),
+            false => clear_column::<8>(words, column, stride),
+        };
+    }
+}
+
+/// Zeroes `N` words from `first` on, in each whole row of `stride`. Returns `N`.
+#[inline(always)]
+fn clear_column<const N: usize>(words: &mut [u32], first: usize, stride: usize) -> usize {
+    let four = four_words(0);
+    for row in words.chunks_exact_mut(stride.max(1)) {
+        let Some(block) = row.get_mut(first..).and_then(<[u32]>::first_chunk_mut::<N>) else { break };
+        fill_block(block, four);
+        hint::keep_rolled();
+    }
+    N
+}
+
+/// Four words full of `value`. Cortex-M0 needs a register for each.
+#[inline(always)]
+fn four_words(value: u16) -> [u32; 4] {
+    let word = u32::from(value) * 0x1_0001;
+    each!(|_i in 0, 1, 2, 3| if THUMB1 { hint::barrier(word) } else { word })
+}
+
+/// Fills up to 64 words, with no loop.
+#[inline(always)]
+fn fill_block<const N: usize>(block: &mut [u32; N], four: [u32; 4]) {
+    let at = &mut block.as_mut_ptr();
+    each!(|i in 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15| if i < N / 4 {
+        // SAFETY: these four words are in the block.
+        *at = unsafe { store_four(*at, four) };
+    });
+    block[N / 4 * 4..].fill(four[0]);
 }
 
 /// Fills `pixels` with a `pattern` that repeats.
@@ -212,4 +256,25 @@ unsafe fn store_four(mut at: *mut u32, words: [u32; 4]) -> *mut u32 {
         });
     }
     at
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clearing_rows_reaches_every_entry_at_any_alignment() {
+        for (start, width, rows) in
+            (0..2).flat_map(|a| (1..140).flat_map(move |b| (1..4).map(move |c| (a, b, c))))
+        {
+            let (stride, mut words) = ((width + 65) & !1, [u32::MAX; 320]);
+            let entries: &mut [u16] = bytemuck::must_cast_slice_mut(&mut words);
+            let entries = &mut entries[start..][..(rows - 1) * stride + width];
+            clear_rows(entries, width, stride);
+            assert!(
+                entries.chunks(stride).all(|row| row[..width].iter().all(|&entry| entry == 0)),
+                "{start} {width} {rows}"
+            );
+        }
+    }
 }

@@ -27,7 +27,7 @@ SECTIONS {
     *(.text.*fixel*pipeline*raster*small*)
     *(.text.*fixel*pipeline*shade*lighting*)
     /* For each meshlet. A kernel's entry is a closure, which Rust names after FnOnce. */
-    *(.text.*fixel*draw_meshlet* .text.*fixel*next_in* .text.*fixel*Placement*project* .text.*fixel*transform*base*)
+    *(.text.*fixel*draw_meshlet* .text.*fixel*next_in* .text.*fixel*advance_to* .text.*fixel*Placement*project* .text.*fixel*transform*base*)
     *(.text.*core*ops*function*FnOnce*call_once* .text.*u32_div_rem*)
     /* For each pixel of large triangles and of bands. */
     *(.text.*fixel*pipeline*raster*)

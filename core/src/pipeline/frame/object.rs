@@ -1,5 +1,7 @@
 //! Draws one object into one band, meshlet by meshlet.
 
+use core::slice;
+
 use super::choice::Program;
 use super::memory::{MeshletBuffers, ObjectBuffers};
 use super::prebuilt::pass;
@@ -109,8 +111,11 @@ impl<'a, P: Precision> Placement<'a, P> {
             return;
         }
         let Some(arrays) = self.object.mesh.arrays::<P>() else { return };
-        let mut meshlets = arrays.ranges().zip(extents);
-        while let Some((range, extent)) = next_in(&mut meshlets, self.area) {
+        debug_assert!(extents.len() == self.object.mesh.meshlet_count());
+        let (mut later, mut cursor) = (extents.iter(), arrays.cursor());
+        while let Some(extent) = next_in(&mut later, &self.area)
+            && let Some(range) = cursor.advance_to(later.len())
+        {
             let stored = (&arrays.slice(range), range.first_vertex);
             self.source.fetch::<LINKED>(self.object, stored, |data| draw(data, extent));
         }
@@ -148,14 +153,15 @@ impl<'a, P: Precision> Placement<'a, P> {
 
 /// The next meshlet that meets `area`. Most do not, and a function of its own keeps that search in registers.
 #[inline(never)]
-fn next_in<'e, T>(
-    meshlets: &mut (impl Iterator<Item = (T, &'e Extent)> + Clone),
-    area: Rect,
-) -> Option<(T, &'e Extent)> {
-    let mut rest = meshlets.clone();
-    let found = rest.find(|(_, extent)| extent.area.meets(&area));
-    *meshlets = rest;
-    found
+fn next_in<'e>(extents: &mut slice::Iter<'e, Extent>, &area: &Rect) -> Option<&'e Extent> {
+    let mut rest = extents.clone();
+    loop {
+        let extent = rest.next()?;
+        if extent.area.meets(&area) {
+            *extents = rest;
+            return Some(extent);
+        }
+    }
 }
 
 /// Draws the faces of object number `index`, whose meshlets have `extents`. `None` if it draws nothing.

@@ -1,4 +1,4 @@
-//! Projects a meshlet's vertices into a band.
+//! Places a meshlet's vertices: in a band, and on their texture.
 
 use super::transform::ClipTransform;
 use super::view::View;
@@ -179,6 +179,20 @@ impl Viewport {
             },
         );
     }
+}
+
+/// Sets each vertex's texture coordinates to `base + (stored << shift)`.
+#[inline(always)]
+pub(crate) fn expand_uvs<P: Precision>(
+    stored: &[[P::Uv; 2]],
+    base: [i32; 2],
+    shift: u32,
+    vertices: &mut Vertices<P>,
+) {
+    let base = each!(|i in 0, 1| hint::opaque(base[i]));
+    hint::zip_each(stored, vertices, |uv, vertex| {
+        vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift));
+    });
 }
 
 /// A vertex's depth under perspective.

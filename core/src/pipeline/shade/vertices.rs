@@ -6,6 +6,7 @@ use crate::Precision;
 use crate::asset::{Face, MeshletData, face_normal, widen};
 use crate::math::wide::{THUMB1, mul_fraction};
 use crate::math::{Ints, each};
+use crate::pipeline::geometry::project::expand_uvs;
 use crate::pipeline::geometry::select::Selection;
 use crate::pipeline::geometry::{ScreenVertex, Vertices};
 use crate::precision::Unit;
@@ -128,15 +129,14 @@ pub(crate) fn set_uvs<P: Precision>(
 ) {
     let (base, shift) = data.meshlet.uv_base_and_shift();
     let base = each!(|i in 0, 1| base[i].wrapping_add(state.uv_offset[i]));
-    for (uv, vertex) in data.uvs.iter().zip(&mut *vertices) {
-        vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift));
-    }
-    if data.uvs.is_empty() {
-        vertices.iter_mut().for_each(|vertex| vertex.uv = base);
+    match data.uvs {
+        [] => vertices.iter_mut().for_each(|vertex| vertex.uv = base),
+        stored => expand_uvs(stored, base, shift, vertices),
     }
 }
 
 /// Sets every vertex's alpha, if the mesh has any.
+#[inline(never)]
 pub(crate) fn set_alphas<P: Precision>(data: &MeshletData<'_, P>, vertices: &mut Vertices<P>) {
     vertices.iter_mut().zip(data.alphas).for_each(|(vertex, &alpha)| vertex.color[3] = alpha);
 }

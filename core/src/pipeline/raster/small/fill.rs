@@ -37,10 +37,12 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
     let across = (!S::UV && (S::UNIFORM || !THUMB1)).then(|| planes.across.reloaded(layout::<P, S>()));
     loop {
         let trapezoid = trapezoid(next);
+        // A solid colour leaves a register for where to stop.
+        let stop = (S::UNIFORM && !THUMB1).then(|| hint::reload(&trapezoid.stop));
         while {
             fill_row(shader, coverage, trapezoid, (planes, curve), across, row);
             row = hint::opaque(row + 1);
-            row != hint::reload(&trapezoid.stop)
+            row != stop.unwrap_or_else(|| hint::reload(&trapezoid.stop))
         } {}
         if row == hint::reload(&coverage.rows[1]) {
             return;
@@ -81,7 +83,9 @@ fn fill_row<P: Precision, S: PixelShader>(
     }
     let layout = layout::<P, S>();
     let across = across.or_else(|| (!S::CROWDED && !THUMB1).then(|| planes.across.reloaded(layout)));
-    let words = if THUMB1 && !S::UNIFORM {
+    let index = || hint::barrier((start - end) * STEP as i32) as isize;
+    let early_index = (S::UNIFORM && !THUMB1).then(index);
+    let words = if THUMB1 {
         // A word at a time, as there are too few registers for more.
         let add = |word: u32, step: &u32, count: i32| {
             hint::barrier(word.wrapping_add(hint::reload(step).wrapping_mul(count as u32)))
@@ -110,7 +114,7 @@ fn fill_row<P: Precision, S: PixelShader>(
         true => coverage.dither.thresholds(coverage.anchor[0] + start, coverage.anchor[1] + row),
         false => 0,
     };
-    let index = hint::barrier((start - end) * STEP as i32) as isize;
+    let index = early_index.unwrap_or_else(index);
     let mut stride = hint::reload(&coverage.size[0]);
     let early = THUMB1.then(|| hint::barrier(row * stride + end));
     let (mut depths, mut colors) = (hint::reload(&coverage.depths), hint::reload(&coverage.colors));
@@ -221,7 +225,12 @@ impl<P: Precision> Pixels<P> {
         // SAFETY: the caller guarantees that the pixel lies in both buffers.
         unsafe {
             let stored = self.depths.byte_offset(self.index * (size_of::<P::Depth>() as isize / STEP));
-            if passes::<P>(depth, *stored) {
+            // Left at the top of its word, the depth takes no second register. That keeps a solid colour in one.
+            let shows = match THUMB1 && S::UNIFORM && size_of::<P::Depth>() == 2 {
+                true => hint::opaque(u32::from(*stored.cast::<u16>()) << 16) <= self.words.0[DEPTH],
+                false => passes::<P>(depth, *stored),
+            };
+            if shows {
                 hint::keep_branch();
                 if S::DEPTH_WRITE == DepthWrite::Always {
                     *stored = P::depth(depth);

@@ -2,7 +2,7 @@
 
 use super::{Kernel, Light, Output, Sample, Untextured, tolerance};
 use crate::asset::{Face, Mesh};
-use crate::math::{Ints, dot, each};
+use crate::math::{Ints, each};
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::raster::{Fragment, Rasterizer};
 use crate::pipeline::shade::MeshletContext;
@@ -77,7 +77,8 @@ pub(crate) fn draw_solid<P: Precision, O: Output>(
     faces: &[Face],
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
-    let mut colors = [Spread(0); _];
+    // Zeros would be written by a slower library call.
+    let mut colors = [Spread::WHITE; _];
     if !color_by_sun(context, faces, &mut colors) {
         for (&face, color) in faces.iter().zip(&mut colors) {
             context.shade_face(face, vertices);
@@ -125,14 +126,13 @@ fn color_by_sun<P: Precision>(
     if !is_soft || data.face_normals.len() != data.faces.len() {
         return false;
     }
-    let (sun, mut wanted) = (sun.for_stored_normals::<Fast>(context.sign), faces.iter().zip(colors));
-    let (mut next, aces) = (wanted.next(), state.aces);
-    for (stored, normal) in data.faces.iter().zip(data.face_normals) {
-        let Some((face, color)) = &mut next else { break };
-        if *face == stored {
-            **color = displayed(sun.at_cosine(dot(each!(|i| normal[i].into()), sun.direction)), aces);
-            next = wanted.next();
-        }
+    let sun = sun.for_stored_normals::<Fast>(context.sign);
+    // Most light needs neither a tone map nor clamping.
+    let fits = |c: usize| (sun.ambient[c] >> 15) + sun.diffuse[c].max(0) < SOLID_SCALE.gain[c] + 4;
+    if !state.aces && fits(0) && fits(1) && fits(2) {
+        sun.light_faces(data, faces, colors, |light| Spread::from_channels(each!(|c| light[c] as u32 >> 2)));
+    } else {
+        sun.light_faces(data, faces, colors, |light| displayed(light, state.aces));
     }
     true
 }

@@ -4,6 +4,7 @@
 
 use super::{ToonSteps, highlight_gap};
 use crate::Precision;
+use crate::asset::{Face, MeshletData};
 use crate::math::curves::power;
 use crate::math::wide::THUMB1;
 use crate::math::{Ints, dot, each, hint};
@@ -101,6 +102,33 @@ impl Sun {
                 vertex.varyings[c] = P::varying((((light * u32::from(color[c])) >> 8) + bias) as i32);
             });
         }
+    }
+
+    /// Sets the colour of each of `faces` to what `display` makes of the light on its stored normal. They are some of
+    /// the meshlet's, in their order.
+    #[inline(always)]
+    pub fn light_faces<P: Precision, C>(
+        &self,
+        data: &MeshletData<'_, P>,
+        faces: &[Face],
+        colors: &mut [C],
+        display: impl Fn(Ints) -> C,
+    ) {
+        let mut later = data.faces.iter();
+        hint::zip_each(
+            faces,
+            colors,
+            #[inline(always)]
+            |face, color| {
+                while later.next().is_some_and(|stored| stored != face) {
+                    hint::keep_rolled();
+                }
+                let number = hint::opaque(data.faces.len() - later.len()).wrapping_sub(1);
+                if let Some(normal) = data.face_normals.get(number) {
+                    *color = display(self.at(hint::reload_each(normal).map(Into::into), None));
+                }
+            },
+        );
     }
 
     /// Adds the highlight at a vertex to three of its varyings, from `first` on.
