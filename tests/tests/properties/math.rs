@@ -261,7 +261,9 @@ fn units_convert_there_and_back() {
     let bound = Bound::new("units, in steps of Fx", 0.501);
     check(2_000, (point(1e6), -20..10, point(30_000.0)), |(origin, doublings, packed)| {
         let (units, factor) = (Units { origin: origin.into(), doublings }, 2f64.powi(doublings));
-        let (offset, in_file) = (packed / factor, origin + packed / factor);
+        let in_file = origin + packed / factor;
+        // Far from the origin, that sum rounds by thousandths of a step. The point to expect is the rounded one.
+        let (offset, packed) = (in_file - origin, (in_file - origin) * factor);
         let point = units.point(in_file.x, in_file.y, in_file.z);
         [
             floats(point) - packed,
