@@ -3,6 +3,7 @@
 //! They carry the work that is done once per object. Every operation leaves the largest entry
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
+use super::curves::inverse_root_newton;
 use super::wide::{leading_zeros, mul_wide, shared_dot};
 use super::{Ints, Vec3, each, magnitude};
 use crate::Fine;
@@ -237,8 +238,10 @@ pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
     }
     // The square has 28 fraction bits and lies in 1/4..4; its inverse root has 29.
     let square = (entries.iter().map(|&entry| mul_wide(entry, entry)).sum::<i64>() >> 32) as i32;
-    let mut inverse = if square < 1 << 28 { 700 << 20 } else { 350 << 20 };
-    for _ in 0..6 {
+    let is_short = u32::from(square < 1 << 28);
+    let mut inverse = (inverse_root_newton((square.min((1 << 30) - 1) as u32) << (2 + 2 * is_short))
+        << (13 + is_short)) as i32;
+    for _ in 0..2 {
         let product = mul_wide((mul_wide(square, inverse) >> 28) as i32, inverse);
         inverse += (mul_wide(inverse, (((1 << 58) - product) >> 29) as i32) >> 30) as i32;
     }

@@ -65,15 +65,18 @@ pub(crate) fn shared_dot(a: &Ints, b: &Ints) -> i64 {
     if THUMB1 { shared(a, b) } else { dot_wide(*a, *b) }
 }
 
-/// The dot product over 2^32, within 6, for components within ±2^30. It leaves out the products of the low halves,
-/// which makes it three times as quick as [`shared_dot`] on a Cortex-M0.
+/// The product over 2^32, within 2, for factors within ±2^30. It leaves out the product of the low halves, which makes it
+/// three times as quick as [`mul_wide`] on a Cortex-M0.
+#[inline(always)]
+pub(crate) fn mul_high(a: i32, b: i32) -> i32 {
+    let (a_high, a_low, b_high, b_low) = (a >> 16, a & 0xFFFF, b >> 16, b & 0xFFFF);
+    a_high * b_high + ((a_high * b_low).wrapping_add(a_low * b_high) >> 16)
+}
+
+/// The dot product by [`mul_high`].
 #[inline(never)]
 pub(crate) fn dot_high(a: &Ints, b: &Ints) -> i32 {
-    let term = |i: usize| {
-        let (a_high, a_low, b_high, b_low) = (a[i] >> 16, a[i] & 0xFFFF, b[i] >> 16, b[i] & 0xFFFF);
-        a_high * b_high + ((a_high * b_low).wrapping_add(a_low * b_high) >> 16)
-    };
-    term(0) + term(1) + term(2)
+    mul_high(a[0], b[0]) + mul_high(a[1], b[1]) + mul_high(a[2], b[2])
 }
 
 /// `dividend / divisor`, saturating. A divisor below 1 counts as 1. It is slow on any microcontroller.

@@ -6,7 +6,7 @@ use super::sieve::{Pieces, REACH, Ruler, Sieve, dropped_bits};
 use crate::asset::Mesh;
 use crate::asset::level::{Level, REACH_BITS};
 use crate::math::scaled::{Affine, Matrix, Vector, saturating_shift, shift};
-use crate::math::wide::{dot_high, mul_wide};
+use crate::math::wide::{dot_high, mul_high, mul_wide};
 use crate::math::{Ints, Vec3, each};
 use crate::scene::Cull;
 
@@ -121,9 +121,15 @@ fn level_bits() -> i32 {
     dropped_bits(REACH_BITS.into())
 }
 
-/// As [`Matrix::times`] to about 25 bits, in half of the time on a Cortex-M0.
+/// As [`Matrix::times`] to about 25 bits, in half of the time on a Cortex-M0. It passes over the zeros of `b`, of which a
+/// piece that stands square has six.
 #[inline(never)]
 fn product(a: &Matrix, b: &Matrix) -> Matrix {
-    let columns = each!(|j| each!(|i| b.rows[i][j]));
-    Matrix::new(&each!(|i| each!(|j| dot_high(&a.rows[i], &columns[j]))), a.exponent + b.exponent + 32)
+    let mut rows = [[0; 3]; 3];
+    for (k, factors) in b.rows.iter().enumerate() {
+        for (j, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 0) {
+            each!(|i| rows[i][j] += mul_high(a.rows[i][k], factor));
+        }
+    }
+    Matrix::new(&rows, a.exponent + b.exponent + 32)
 }

@@ -92,12 +92,15 @@ impl<'a> Search<'a> {
 
     #[inline(never)]
     fn stored_mesh<P: Precision>(&mut self, mesh: &Mesh<'_>) {
-        let Some(arrays) = mesh.arrays::<P>() else { return };
-        let (mut rest, mut cursor) = (mesh.meshlets(), arrays.cursor());
-        while self.sieve.next_inside::<P>(&mut rest).is_some() {
-            if let Some(range) = cursor.advance_to(rest.len()) {
-                self.meshlet(&arrays.slice(range));
-            }
+        let mut rest = self.sieve.skip_outside::<P>(mesh.meshlets());
+        // Most meshes have no meshlet near the ray.
+        let Some(arrays) = rest.first().and_then(|_| mesh.arrays::<P>()) else { return };
+        let mut cursor = arrays.cursor();
+        while let [_, later @ ..] = rest
+            && let Some(range) = cursor.advance_to(later.len())
+        {
+            self.meshlet(&arrays.slice(range));
+            rest = self.sieve.skip_outside::<P>(later);
         }
     }
 

@@ -31,6 +31,8 @@ struct Axis {
     /// The box's ends, with room for [`ERROR`].
     low: i32,
     high: i32,
+    /// At least the length of the row, and at most 16% more.
+    length: i32,
 }
 
 /// For a grid that reaches 2^`reach_bits`. Entries have 30 bits, a vertex can have one more than the reach, and there
@@ -39,18 +41,18 @@ pub(super) fn dropped_bits(reach_bits: i32) -> i32 {
     (reach_bits + 4).max(ROW_SHIFT)
 }
 
+/// At least the length of a vector with no negative part, and at most 16% more.
+#[inline(always)]
+fn length_above([x, y, z]: Ints) -> i32 {
+    (x + y + z + x.max(y).max(z)) >> 1
+}
+
 impl Axis {
     /// Where a box starts, unless it misses the range.
     #[inline(always)]
     fn start(&self, center: Ints, half: Ints) -> Option<i32> {
         let (middle, spread) = (dot(self.row, center), dot(self.sizes, half));
         (middle + spread >= self.low && middle - spread <= self.high).then_some(middle - spread)
-    }
-
-    /// At least the length of the row, and at most 16% more.
-    fn length(&self) -> i32 {
-        let [x, y, z] = self.sizes;
-        (x + y + z + x.max(y).max(z)) >> 1
     }
 }
 
@@ -61,7 +63,8 @@ impl Sieve {
         let axes = each!(|axis| {
             let row = each!(|i| (linear.rows[axis][i] + (1 << (ROW_SHIFT - 1))) >> ROW_SHIFT);
             let [low, high] = ranges[axis];
-            Axis { row, sizes: each!(|i| row[i].abs() + 1), low: low - ERROR, high: high + ERROR }
+            let sizes = each!(|i| row[i].abs() + 1);
+            Axis { row, sizes, low: low - ERROR, high: high + ERROR, length: length_above(sizes) }
         });
         Self { axes, shift: (dropped - ROW_SHIFT) as u32 & 31 }
     }
@@ -73,25 +76,31 @@ impl Sieve {
 
     /// About the most units in a step of a level's grid.
     pub fn step(&self) -> i32 {
-        self.axes.iter().fold(0, |most, axis| most.max(axis.length()))
+        self.axes.iter().fold(0, |most, axis| most.max(axis.length))
     }
 
-    /// Takes meshlets off the front of `meshlets`, up to the first that may meet the box.
+    /// `meshlets`, from the first that may meet the box.
     #[inline(always)]
-    pub fn next_inside<'a, P: Precision>(&self, meshlets: &mut &'a [Meshlet]) -> Option<&'a Meshlet> {
-        let Axis { row, low, high, .. } = self.axes[0];
-        let slab = Slab {
-            row,
-            low,
-            width: high.wrapping_sub(low),
-            length: self.axes[0].length(),
-            shift: self.shift,
-        };
+    pub fn skip_outside<'a, P: Precision>(&self, meshlets: &'a [Meshlet]) -> &'a [Meshlet] {
+        // The pieces of levels need no shift, and the loop is a quarter quicker without.
+        if self.shift == 0 { self.skip::<P, false>(meshlets) } else { self.skip::<P, true>(meshlets) }
+    }
+
+    /// Most meshlets are told by their sphere on the first axis alone.
+    #[inline(never)]
+    fn skip<'a, P: Precision, const SHIFTS: bool>(&self, meshlets: &'a [Meshlet]) -> &'a [Meshlet] {
+        let (&Axis { row, low, high, length, .. }, shift) =
+            (&self.axes[0], if SHIFTS { self.shift & 31 } else { 0 });
+        let (mut rest, width) = (meshlets.iter(), high.wrapping_sub(low) as u32);
         loop {
-            let meshlet;
-            (meshlet, *meshlets) = slab.skip_outside::<P>(meshlets).split_first()?;
-            if self.meets(meshlet, meshlet.radius::<P>()) {
-                return Some(meshlet);
+            let from = rest.as_slice();
+            let Some(meshlet) = rest.next() else { return from };
+            let spread = (meshlet.radius::<P>() >> shift) * length;
+            let end = dot(row, each!(|i| meshlet.center[i] >> shift)) - low + spread;
+            if end as u32 <= width.wrapping_add(2 * spread as u32)
+                && self.meets(meshlet, meshlet.radius::<P>())
+            {
+                return from;
             }
         }
     }
@@ -101,7 +110,7 @@ impl Sieve {
     pub fn meets(&self, meshlet: &Meshlet, radius: i32) -> bool {
         let center = each!(|i| meshlet.center[i] >> self.shift);
         let half = each!(|i| ((radius >> self.shift >> 5) + 1) * meshlet.half_side(i));
-        self.axes.iter().rev().all(|axis| axis.start(center, half).is_some())
+        [1, 0, 2].iter().all(|&axis| self.axes[axis].start(center, half).is_some())
     }
 
     /// Where a branch's box starts on the last axis, or `i32::MAX` if it lies outside.
@@ -111,32 +120,6 @@ impl Sieve {
         let half = each!(|i| bounds.half_length(i, bounds.radius::<Fast>()));
         let start = |axis: usize| self.axes[axis].start(bounds.center, half);
         start(0).and_then(|_| start(1)).and_then(|_| start(2)).unwrap_or(i32::MAX)
-    }
-}
-
-/// A sieve's first axis. Most meshlets are told by their sphere on that alone.
-struct Slab {
-    row: Ints,
-    low: i32,
-    width: i32,
-    length: i32,
-    shift: u32,
-}
-
-impl Slab {
-    /// It is a function of its own, so that its few values stay in registers.
-    #[inline(never)]
-    fn skip_outside<'a, P: Precision>(&self, mut meshlets: &'a [Meshlet]) -> &'a [Meshlet] {
-        let shift = self.shift & 31;
-        while let [meshlet, rest @ ..] = meshlets {
-            let middle = dot(self.row, each!(|i| meshlet.center[i] >> shift)) - self.low;
-            let spread = (meshlet.radius::<P>() >> shift) * self.length;
-            if middle + spread >= 0 && middle - spread <= self.width {
-                break;
-            }
-            meshlets = rest;
-        }
-        meshlets
     }
 }
 

@@ -9,12 +9,13 @@
 //! | 1 | what a level ray meets first, in any direction |
 //! | 2 | the ground's height |
 //! | 3 | what overlaps a box of one unit on the ground |
+//! | 4 | as 1, within 10 units |
 #![no_std]
 #![no_main]
 
 use core::hint::black_box;
 
-use fixel::math::{Angle, Bounds, Fx, Rotation, Vec3, fx};
+use fixel::math::{Angle, Bounds, Fx, Rotation, Vec3};
 use fixel::pack::Pack;
 use fixel::scene::Ray;
 use fixel::{Error, Fast, Renderer};
@@ -35,14 +36,16 @@ fn ask(pack: &Pack<'static>) -> Result<(), Error> {
         let place = Vec3 { y: scene.camera.position.y, ..all.min + all.size().times(Vec3::new(u, u, v)) };
         let heading = Rotation::about_y(Angle::from_bits(turn)) * Vec3::Z;
         let ground = Vec3 { y: scene.ground_height(place).unwrap_or(all.min.y), ..place };
-        let near_ground = Bounds::around(ground, Vec3::ONE * fx(0.5));
+        let near_ground = Bounds::around(ground, pack.units().offset(0.5, 0.5, 0.5));
         let (pixel, place, heading, near_ground) = black_box((pixel, place, heading, near_ground));
+        let short = black_box(pack.units().length(10.0));
         meter::start();
         let is_found = match kind {
             0 => black_box(renderer.pick(&scene, pixel)).is_some(),
             1 => black_box(scene.raycast(Ray::new(place, heading))).is_some(),
             2 => black_box(scene.ground_height(place)).is_some(),
-            _ => scene.overlapping(near_ground).count() > 0,
+            3 => scene.overlapping(near_ground).count() > 0,
+            _ => black_box(scene.raycast(Ray::new(place, heading).within(short))).is_some(),
         };
         meter::emit(&[is_found.into()]);
         meter::finish_frame();
