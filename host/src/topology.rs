@@ -3,13 +3,18 @@
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use hashbrown::HashTable;
 
 /// A triangle's normal, with a length of twice its area.
 #[inline]
 pub fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
     (b - a).cross(c - a)
+}
+
+/// The length of a matrix's longest column.
+pub fn longest_axis(matrix: DMat3) -> f64 {
+    matrix.x_axis.length().max(matrix.y_axis.length()).max(matrix.z_axis.length())
 }
 
 /// For each position, the index of the first one that equals it.

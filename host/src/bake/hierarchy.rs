@@ -1,10 +1,10 @@
 //! Puts objects into the space of their parents.
 
-use fixel::math::{Rotation, Vec3, fx};
+use fixel::math::{Vec3, fx};
 use fixel::scene::Object;
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::placement::vector;
+use super::placement::{axis_bits, vector};
 use crate::world::World;
 use crate::{Error, Result};
 
@@ -18,6 +18,11 @@ pub(super) fn to_parent(object: &Object<'_>) -> DAffine3 {
         object.rotation.to_axis_bits().map(|axis| axis.map(|entry| f64::from(entry) / f64::from(1 << 30)));
     let linear = DMat3::from_cols_array_2d(&axes) * DMat3::from_diagonal(exact(object.scale));
     DAffine3::from_mat3_translation(linear, exact(object.position) - linear * exact(object.pivot))
+}
+
+/// The index of an object, and then those of its ancestors.
+pub(super) fn lineage(placed: &[Object<'_>], index: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(index), |&at| Some(placed[at].parent? as usize))
 }
 
 /// Gives each of `placed` the parent that its object has in `world`, and leaves it where it is.
@@ -36,10 +41,7 @@ pub(super) fn adopt(world: &World, placed: &mut [Object<'_>]) -> Result<()> {
         }
         child.scale = vector(lengths * exact(child.scale).signum());
         // The axes have 14 more bits than the scale, and make up for its rounding.
-        let axes = (linear * DMat3::from_diagonal(exact(child.scale).recip())).to_cols_array_2d();
-        child.rotation = Rotation::from_axis_bits(
-            axes.map(|axis| axis.map(|entry| (entry * f64::from(1 << 30)).round() as i32)),
-        );
+        child.rotation = axis_bits(linear * DMat3::from_diagonal(exact(child.scale).recip()));
         (child.position, child.parent) = (vector(position), Some(parent.object as u32));
     }
     Ok(())

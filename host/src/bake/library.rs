@@ -2,6 +2,7 @@
 
 use fixel::scene::{Camera, Object, Scene};
 
+use super::hierarchy::lineage;
 use crate::world::World;
 
 /// A slot that no record has.
@@ -19,8 +20,7 @@ pub(super) fn section(world: &World, placed: &mut [Object<'_>]) -> Vec<u32> {
     let is_listed = |index: usize| world.objects.get(index).is_some_and(|object| object.in_library);
     let mut slots = Vec::new();
     for index in 0..placed.len() {
-        let lineage = std::iter::successors(Some(index), |&at| Some(placed[at].parent? as usize));
-        let listed = Vec::from_iter(lineage.filter(|&at| is_listed(at)));
+        let listed = Vec::from_iter(lineage(placed, index).filter(|&at| is_listed(at)));
         for &ancestor in listed.iter().filter(|&&at| world.objects[at].name.is_some()) {
             families[ancestor].push(index as u32);
         }

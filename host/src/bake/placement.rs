@@ -10,6 +10,7 @@ use glam::{DMat3, DVec3};
 
 use super::assets::{Assets, wraps_of};
 use crate::Result;
+use crate::model::Aabb;
 use crate::world::{Alpha, Camera, Fog, Light, Object, World};
 
 /// The largest coordinate that the bake uses, a little inside the range of `Fx`.
@@ -38,7 +39,7 @@ fn rotation(axes: DMat3) -> (Rotation, f64) {
 }
 
 /// For entries within ±2.
-fn axis_bits(axes: DMat3) -> Rotation {
+pub(super) fn axis_bits(axes: DMat3) -> Rotation {
     let bits = |entry: f64| (entry * f64::from(1 << 30)).round() as i32;
     Rotation::from_axis_bits(axes.to_cols_array_2d().map(|axis| axis.map(bits)))
 }
@@ -54,13 +55,13 @@ struct Located {
 
 impl Located {
     fn of(object: &Object, [low, high]: [DVec3; 2], eye: DVec3) -> Self {
-        let (to_world, middle) = (object.to_world(0.0), (low + high) / 2.0);
-        let center = to_world.transform_point3(middle);
-        let radius = (to_world.matrix3.abs() * ((high - low) / 2.0)).length();
+        let bounds = Aabb { low, high };
+        let (center, radius) = bounds.moved_sphere(&object.to_world(0.0));
         // A model in map coordinates lies so far from its pivot that the first frame of a turntable
         // swings it out of sight. It turns about its centre instead, and keeps its detail.
         let remote = center.distance(object.position) > 256.0 * (radius + center.distance(eye));
-        let (pivot, position) = if remote { (middle, center) } else { (object.pivot, object.position) };
+        let (pivot, position) =
+            if remote { (bounds.center(), center) } else { (object.pivot, object.position) };
         Self { center, radius, pivot, position }
     }
 }

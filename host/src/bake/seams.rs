@@ -60,8 +60,7 @@ impl Points {
 }
 
 fn size(object: &Object) -> f64 {
-    let [low, high] = object.model.bounds();
-    (object.to_world(0.0).matrix3.abs() * (high - low)).max_element()
+    (object.to_world(0.0).matrix3.abs() * object.model.aabb().size()).max_element()
 }
 
 /// `world`, with no cracks between its objects. The lattice has `2^bits` steps across the largest of those that touch.

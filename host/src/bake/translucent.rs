@@ -11,7 +11,7 @@ use fixel::scene::{Filter, Wireframe};
 use foldhash::HashMap;
 use glam::{DVec3, Vec2};
 
-use crate::model::{Image, Model, Part, TexelSet};
+use crate::model::{Aabb, Image, Model, Part, TexelSet};
 use crate::topology::{DisjointSets, first_at_each_position};
 use crate::world::{Alpha, Object, Surface, World};
 
@@ -150,9 +150,7 @@ fn merge(pieces: &mut [(DVec3, Triangles)], most: usize) -> Vec<Triangles> {
         let each = pieces.iter_mut().map(|(_, piece)| std::mem::take(piece));
         return if count <= most { each.collect() } else { vec![each.flatten().collect()] };
     }
-    let centers = || pieces.iter().map(|&(center, _)| center);
-    let size = centers().fold(DVec3::NEG_INFINITY, DVec3::max) - centers().fold(DVec3::INFINITY, DVec3::min);
-    let axis = size.max_position();
+    let axis = Aabb::around(pieces.iter().map(|&(center, _)| center)).size().max_position();
     pieces.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
     let (low, high) = pieces.split_at_mut(count / 2);
     [low, high].into_iter().flat_map(|half| merge(half, most / 2)).collect()

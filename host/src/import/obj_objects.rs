@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use glam::{DAffine3, DVec3};
 
 use super::soup::{NONE, Soup};
-use crate::model::{Binding, Joint, Node, Rig};
+use crate::model::{Aabb, Binding, Joint, Node, Rig};
 
 /// Which object each face and line belongs to.
 #[derive(Default)]
@@ -45,11 +45,11 @@ impl Objects<'_> {
         }
         let Soup { positions, colors, bindings, groups, .. } = soup;
         bindings.resize(positions.len(), NONE);
-        let mut boxes = vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; self.names.len()];
+        let mut boxes = vec![Aabb::EMPTY; self.names.len()];
         let mut copies = HashMap::default();
         let mut claim = |index: &mut u32, object: u32| {
-            let (at, [low, high]) = (*index as usize, &mut boxes[object as usize]);
-            (*low, *high) = (low.min(positions[at]), high.max(positions[at]));
+            let (at, bounds) = (*index as usize, &mut boxes[object as usize]);
+            *bounds = bounds.union(Aabb::around([positions[at]]));
             if bindings[at] == NONE {
                 bindings[at] = object;
             } else if bindings[at] != object {
@@ -75,8 +75,8 @@ impl Objects<'_> {
             }
         }
         let mut rig = Rig::default();
-        for (node, (name, [low, high])) in self.names.iter().zip(boxes).enumerate() {
-            let translation = if low.is_finite() { low.midpoint(high) } else { DVec3::ZERO };
+        for (node, (name, bounds)) in self.names.iter().zip(boxes).enumerate() {
+            let translation = if bounds.low.is_finite() { bounds.center() } else { DVec3::ZERO };
             rig.nodes.push(Node { translation, ..Node::new(String::from_utf8_lossy(name), None) });
             rig.joints.push(Joint {
                 node,

@@ -1,5 +1,6 @@
 //! Models and images as imported: unquantised, and in the file's own units.
 
+mod aabb;
 mod image;
 mod material;
 mod rig;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
 
+pub(crate) use self::aabb::Aabb;
 pub use self::image::Image;
 pub use self::material::{AlphaMode, Lighting, Material};
 pub(crate) use self::rig::make_unique;
@@ -41,7 +43,12 @@ impl Model {
 
     /// The lowest and the highest corner of the box around the model.
     pub fn bounds(&self) -> [DVec3; 2] {
-        bounds(self.positions())
+        let Aabb { low, high } = self.aabb();
+        [low, high]
+    }
+
+    pub(crate) fn aabb(&self) -> Aabb {
+        Aabb::around(self.positions())
     }
 
     /// The area of all triangles.
@@ -141,15 +148,4 @@ pub struct Part {
     /// Where a level's file places it. Only a scene's loader sees this: see [`Copies`](crate::world::Copies).
     #[doc(hidden)]
     pub placements: Option<Arc<[DAffine3]>>,
-}
-
-impl Part {
-    pub(crate) fn bounds(&self) -> [DVec3; 2] {
-        bounds(self.positions.iter().copied())
-    }
-}
-
-fn bounds(positions: impl Iterator<Item = DVec3>) -> [DVec3; 2] {
-    let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    positions.fold(empty, |[min, max], position| [min.min(position), max.max(position)])
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use glam::Vec2;
 
 use super::exact_palette;
-use crate::model::{Image, Part, within_tile};
+use crate::model::{Aabb, Image, Part, within_tile};
 use crate::topology::area_normal;
 
 /// More colours than this make a picture, which can be averaged.
@@ -42,7 +42,7 @@ pub(crate) fn split_swatches(part: &Part, image: &Image, wrap: [Wrap; 2]) -> Opt
     let mut colors: Vec<_> =
         part.triangles.iter().map_while(|triangle| reader.color(uvs(triangle))).map(Some).collect();
     if colors.len() < part.triangles.len() {
-        let [low, high] = part.bounds();
+        let Aabb { low, high } = Aabb::of(part);
         let size = low.distance(high);
         let is_stretched = |triangle: &&[u32; 3]| {
             let ([a, b, c], [p, q, r]) = (uvs(triangle), corners(triangle));

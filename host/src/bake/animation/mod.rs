@@ -19,7 +19,7 @@ pub(super) use groups::BoundVertex;
 use names::Names;
 
 use super::assets::Assets;
-use super::hierarchy::to_parent;
+use super::hierarchy::{lineage, to_parent};
 use super::placement::vector;
 use crate::model::{Model, Rig};
 use crate::world::{Object, Parent, World};
@@ -162,8 +162,7 @@ fn animation(
 
 /// How long a unit of an object's model space is in the world, on average.
 fn world_scale(placed: &[scene::Object<'_>], index: usize) -> f64 {
-    let chain = std::iter::successors(Some(&placed[index]), |object| Some(&placed[object.parent? as usize]));
-    chain.map(|object| to_parent(object).matrix3.determinant().abs().cbrt()).product()
+    lineage(placed, index).map(|at| to_parent(&placed[at]).matrix3.determinant().abs().cbrt()).product()
 }
 
 /// What the objects that share a model ask of its rig.

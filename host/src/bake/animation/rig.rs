@@ -21,7 +21,8 @@ use super::keys::Target;
 use super::names::Names;
 use super::{Wishes, append, narrow, short};
 use crate::bake::assets::Assets;
-use crate::model::{Model, Property, Rig};
+use crate::model::{Aabb, Model, Property, Rig};
+use crate::topology::longest_axis;
 use crate::{Error, Result};
 
 /// The most morph targets in a model.
@@ -131,14 +132,9 @@ pub(super) fn encode(
     Ok(EncodedRig { start, nodes, mesh_words, scratch_words: header.scratch_words(is_fine) })
 }
 
-/// The length of a matrix's longest column.
-fn longest_axis(matrix: DMat3) -> f64 {
-    matrix.x_axis.length().max(matrix.y_axis.length()).max(matrix.z_axis.length())
-}
-
 /// The box around the vertices of a skin or a rigid mesh, however they morph, in the mesh's own space.
 struct Space {
-    bounds: [DVec3; 2],
+    bounds: Aabb,
     /// The most that any of its joints ever scales it.
     scale: f64,
 }
@@ -209,11 +205,11 @@ impl Sizes {
             deltas().for_each(|(target, delta)| {
                 self.morphs[target] = self.morphs[target].max(scale * delta.length())
             });
-            let space =
-                self.spaces.entry(joint.skin).or_insert(Space { bounds: [vertex.position; 2], scale });
-            let [low, high] = space.bounds;
+            let space = self.spaces.entry(joint.skin).or_insert(Space { bounds: Aabb::EMPTY, scale });
             *space = Space {
-                bounds: [low.min(vertex.position - spread), high.max(vertex.position + spread)],
+                bounds: space
+                    .bounds
+                    .union(Aabb::around([vertex.position - spread, vertex.position + spread])),
                 scale: space.scale.max(scale),
             };
         }
@@ -221,7 +217,7 @@ impl Sizes {
 
     /// The shortest unit in which points fit 15 bits, and joints half of their reach.
     fn least_unit(&self, rig: &Rig, root_offset: f64) -> f64 {
-        let radius = |Space { bounds: [low, high], scale }: &Space| (high - low).max_element() / 2.0 * scale;
+        let radius = |Space { bounds, scale }: &Space| bounds.size().max_element() / 2.0 * scale;
         let radius = self.spaces.values().map(radius).fold(0.0, f64::max);
         let tops =
             (0..rig.nodes.len()).filter(|&node| rig.nodes[node].parent.is_none() && self.levers[node] > 0.0);
@@ -285,8 +281,8 @@ impl<'a> Layout<'a> {
 
     /// The centre and the step of the grid that the points of `joint` are stored on, in their mesh's own space.
     fn grid(&self, joint: usize) -> (DVec3, f64) {
-        let Space { bounds: [low, high], scale } = self.sizes.spaces[&self.rig.joints[joint].skin];
-        (low.midpoint(high), self.unit * f64::from(1 << POINT_SHIFT) / scale)
+        let Space { bounds, scale } = self.sizes.spaces[&self.rig.joints[joint].skin];
+        (bounds.center(), self.unit * f64::from(1 << POINT_SHIFT) / scale)
     }
 
     fn lengths(&self, vector: DVec3) -> [i32; 3] {

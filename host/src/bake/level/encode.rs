@@ -12,6 +12,7 @@ use super::tree::{Aabb, Tree};
 use crate::Result;
 use crate::bake::meshes::{Needs, Source, source};
 use crate::bake::placement::{rounded, vector};
+use crate::topology::longest_axis;
 
 /// A shape's meshes have its point `p` at `(p - origin) · factor`.
 type Frame = (DVec3, f64);
@@ -40,11 +41,12 @@ pub(in crate::bake) fn encode<P: Precision>(
         let bounds = Aabb::of(&chain[0].smooth);
         let size = bounds.size().max_element().max(1e-100);
         let frame = (rounded(bounds.center(), size), 2f64.powi(13 - size.log2().ceil() as i32));
-        let most_stretch = placements.iter().map(|placement| stretch(placement.matrix3)).fold(0.0, f64::max);
+        let most_stretch =
+            placements.iter().map(|placement| longest_axis(placement.matrix3)).fold(0.0, f64::max);
         let detail = writer.details.len() as u32;
         writer.add_chain::<P>(chain, needs, frame, most_stretch * factor / level.tolerance)?;
         for placement in placements.iter() {
-            let share = stretch(placement.matrix3) / most_stretch;
+            let share = longest_axis(placement.matrix3) / most_stretch;
             let placed = to_grid * DAffine3 { matrix3: without_noise(placement.matrix3), ..*placement };
             let position = vector(placed.transform_point3(frame.0)).to_bits();
             let axes = writer.add_axes(placed.matrix3 / frame.1, share);
@@ -141,14 +143,9 @@ fn paints(lod: &Lod, mesh: &Source) -> Vec<[[u8; 3]; 2]> {
     mesh.triangles.iter().map(bytes).collect()
 }
 
-/// The length of the longest axis.
-fn stretch(axes: DMat3) -> f64 {
-    axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length())
-}
-
 /// A quarter turn that a file gives as a quaternion is off in its last digits. Neighbours need it exact.
 fn without_noise(axes: DMat3) -> DMat3 {
-    let step = 2f64.powi(stretch(axes).log2().round() as i32 - 10);
+    let step = 2f64.powi(longest_axis(axes).log2().round() as i32 - 10);
     let round = DMat3::from_cols_array(&axes.to_cols_array().map(|entry| (entry / step).round() * step));
     if axes.abs_diff_eq(round, step / 512.0) { round } else { axes }
 }

@@ -1,68 +1,6 @@
 //! A balanced tree of boxes.
 
-use glam::{DAffine3, DVec3};
-
-use crate::model::Part;
-
-/// A box along the axes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Aabb {
-    pub low: DVec3,
-    pub high: DVec3,
-}
-
-impl Aabb {
-    pub const EMPTY: Self = Self { low: DVec3::INFINITY, high: DVec3::NEG_INFINITY };
-
-    pub fn of(part: &Part) -> Self {
-        Self::around(part.positions.iter().copied())
-    }
-
-    pub fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points.into_iter().map(|point| Self { low: point, high: point }).fold(Self::EMPTY, Self::union)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        Self { low: self.low.max(other.low), high: self.high.min(other.high) }
-    }
-
-    pub fn grown(self, by: f64) -> Self {
-        Self { low: self.low - by, high: self.high + by }
-    }
-
-    /// The box around this one, once `transform` has moved it.
-    pub fn moved(self, transform: &DAffine3) -> Self {
-        let (center, half) =
-            (transform.transform_point3(self.center()), transform.matrix3.abs() * self.size() / 2.0);
-        Self { low: center - half, high: center + half }
-    }
-
-    pub fn center(self) -> DVec3 {
-        self.low.midpoint(self.high)
-    }
-
-    pub fn size(self) -> DVec3 {
-        self.high - self.low
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.low.cmpgt(self.high).any()
-    }
-
-    pub fn holds(self, point: DVec3) -> bool {
-        self.low.cmple(point).all() && point.cmple(self.high).all()
-    }
-
-    /// Half of it.
-    fn area(self) -> f64 {
-        let size = self.size();
-        size.x * size.y + size.y * size.z + size.z * size.x
-    }
-}
+pub(super) use crate::model::Aabb;
 
 /// Items in the order of the leaves, and the nodes depth first. A node's first half has half of its items, rounded
 /// down, so the tree needs no links.

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 
 use super::base_color;
 use super::swatch::Swatches;
-use crate::model::{Model, Part};
+use crate::model::{Aabb, Model, Part};
 use crate::topology::area_normal;
 use crate::world::{Light, Object, Surface, World};
 
@@ -97,7 +97,7 @@ fn pieces(part: &Part, surface: &Surface, direct_light: f32) -> Option<Vec<Piece
     let area = |triangle: &[u32; 3]| area_normal(triangle.map(|at| part.positions[at as usize])).length();
     let mut spare_area = (1.0 - LEAST_SHARE) * part.triangles.iter().map(area).sum::<f64>();
     let vertex_light = if surface.shading == Shading::Gouraud { direct_light } else { 0.0 };
-    let [low, high] = part.bounds();
+    let Aabb { low, high } = Aabb::of(part);
     let most_texel_area = (low.distance(high) / LEAST_TEXELS_ACROSS).powi(2);
     let (mut painted, mut textured) = (Vec::new(), Vec::new());
     for triangle in &part.triangles {

@@ -149,9 +149,7 @@ fn will_do(per_vertex: Shading, setting: &World, object: &Object, number: usize)
 
 /// A camera at the same place, which sees the same highlights, turned and zoomed so that the object fills its view.
 fn zoomed_in(camera: &Camera, object: &Object, turn: f64) -> Camera {
-    let ([low, high], to_world) = (object.model.bounds(), object.to_world(turn));
-    let center = to_world.transform_point3(low.midpoint(high));
-    let radius = (to_world.matrix3.abs() * ((high - low) / 2.0)).length();
+    let (center, radius) = object.model.aabb().moved_sphere(&object.to_world(turn));
     let offset = center - camera.position;
     if camera.orthographic.is_some() {
         let position = center - offset.project_onto(camera.forward);
