@@ -1,9 +1,9 @@
 //! What a program says about one model's pose.
 
-use super::stored::{ActorRecord, Attachment, ClipRecord, MAX_NODES, NONE, Rig, take};
+use super::stored::{ActorRecord, Attachment, ClipRecord, MAX_NODES, NONE, Rig};
 use super::tracks::Mixer;
 use crate::Error;
-use crate::asset::after;
+use crate::asset::{after, take};
 use crate::error::{Missing, Value};
 use crate::math::{Fx, Rotation, Vec3};
 use crate::scene::Handle;

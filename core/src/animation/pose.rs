@@ -4,8 +4,8 @@ use super::Actor;
 use super::skeleton::{Frame, Skeleton, change_from_rest};
 use super::skin::skin;
 use super::stored::{Attachment, MATRIX_BITS, MeshRecord, Node, POINT_SHIFT, Rig, fingerprint};
-use crate::asset::after;
 use crate::asset::posed::Vertices;
+use crate::asset::{after, take_mut};
 use crate::error::Buffer;
 use crate::math::scaled::saturating_shift;
 use crate::math::{Fx, Ints, Rotation, Vec3};
@@ -173,14 +173,11 @@ fn share_out<'s>(
     mut scratch: &'s mut [u32],
     fine: bool,
 ) -> Option<(Skeleton<'s>, &'s mut [Ints], &'s mut [u32])> {
-    fn take<'s, T: bytemuck::Pod>(words: &mut &'s mut [u32], count: usize) -> Option<&'s mut [T]> {
-        bytemuck::try_cast_slice_mut(words.split_off_mut(..count.checked_mul(size_of::<T>() / 4)?)?).ok()
-    }
     let words = &mut scratch;
-    let (nodes, joints) = (take(words, rig.nodes.len())?, take(words, rig.joints.len())?);
-    let skeleton = Skeleton { nodes, joints, weights: take(words, rig.weights.len())? };
+    let (nodes, joints) = (take_mut(words, rig.nodes.len())?, take_mut(words, rig.joints.len())?);
+    let skeleton = Skeleton { nodes, joints, weights: take_mut(words, rig.weights.len())? };
     let normal_words = (rig.header.normals as usize).checked_mul(1 + usize::from(fine))?;
-    Some((skeleton, take(words, rig.header.points as usize)?, take(words, normal_words)?))
+    Some((skeleton, take_mut(words, rig.header.points as usize)?, take_mut(words, normal_words)?))
 }
 
 /// Moves `object` with a part. Its lengths are multiplied by `unit`, and one of the rig's is 2^`exponent` of the model's.

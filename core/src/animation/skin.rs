@@ -1,9 +1,10 @@
 //! Moves a rig's points and normals with its morph targets and joints.
 
 use super::skeleton::Skeleton;
-use super::stored::{Group, MATRIX_BITS, MORPH_BITS, Rig, Vector, WEIGHT_BITS, take, take_one};
+use super::stored::{Group, MATRIX_BITS, MORPH_BITS, Rig, Vector, WEIGHT_BITS};
 use super::transform::{Matrix, Transform, rounded, short};
 use crate::asset::posed::HIDDEN;
+use crate::asset::{take, take_one};
 use crate::math::curves::inverse_root_table;
 use crate::math::wide::few_leading_zeros;
 use crate::math::{Ints, dot, each};

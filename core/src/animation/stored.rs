@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Error;
-use crate::asset::{Mesh, after};
+use crate::asset::{Mesh, after, take, take_one};
 use crate::math::{Fx, Quat, Vec3};
 
 /// Stands for no node, name or clip.
@@ -222,18 +222,6 @@ impl RigHeader {
         let vectors = (self.points as usize).saturating_mul(3).saturating_add(normals);
         vectors.saturating_add(frames + 3 * usize::from(self.weight_triples))
     }
-}
-
-/// Takes `count` records off the front of `words`. A record's size is a whole number of words.
-#[inline(always)]
-pub(super) fn take<'a, T: Pod>(words: &mut &'a [u32], count: usize) -> Option<&'a [T]> {
-    bytemuck::try_cast_slice(words.split_off(..count.checked_mul(size_of::<T>() / 4)?)?).ok()
-}
-
-/// The same for one record.
-#[inline(always)]
-pub(super) fn take_one<'a, T: Pod>(words: &mut &'a [u32]) -> Option<&'a T> {
-    take(words, 1)?.first()
 }
 
 /// The header of a `section`. It is all zeros if there is none.

@@ -1,6 +1,7 @@
 //! Reads the values of a clip at one time.
 
-use super::stored::{ClipRecord, Key, Track, take, take_one};
+use super::stored::{ClipRecord, Key, Track};
+use crate::asset::{take, take_one};
 use crate::math::curves::inverse_root_table;
 use crate::math::wide::{divide, mul_fraction};
 use crate::math::{Fx, Ints, Quat, each, fraction};

@@ -4,8 +4,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::after;
 use super::mesh::{Header, Mesh, Meshlet};
+use super::{after, take, take_one};
 use crate::Precision;
 use crate::math::scaled::{Affine, Matrix, Vector};
 use crate::math::wide::mul_wide;
@@ -168,17 +168,14 @@ impl<'a> Level<'a> {
     /// For `words` that have passed [`checked_len`].
     #[inline(never)]
     pub(super) fn of(words: &'a [u32]) -> Option<Self> {
-        fn table<'a, T: Pod>(rest: &mut &'a [u32], count: u32) -> Option<&'a [T]> {
-            bytemuck::try_cast_slice(rest.split_off(..count as usize * words_of::<T>())?).ok()
-        }
         let rest = &mut after(words, Header::WORDS);
-        let counts = table::<Counts>(rest, 1)?.first()?;
+        let counts = take_one::<Counts>(rest)?;
         Some(Self {
             words,
-            nodes: table(rest, 2 * counts.pieces - 1)?,
-            pieces: table(rest, counts.pieces)?,
-            axes: table(rest, counts.axes)?,
-            details: table(rest, counts.details)?,
+            nodes: take(rest, 2 * counts.pieces as usize - 1)?,
+            pieces: take(rest, counts.pieces as usize)?,
+            axes: take(rest, counts.axes as usize)?,
+            details: take(rest, counts.details as usize)?,
             triangles: counts.triangles,
         })
     }

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, AddAssign, Neg, Sub};
 
-use super::wide::mul_wide;
+use super::wide::{mul_30, mul_wide};
 use super::{Fx, fraction};
 
 /// An angle in 2^32 steps to the turn. Its arithmetic wraps round, so it can grow for ever.
@@ -128,9 +128,8 @@ fn sine(turn: u32) -> i32 {
 /// `x` times a polynomial in x², for an `x` from 0 to 1 with 30 fraction bits.
 #[inline(always)]
 fn odd_series(terms: &[i32], x: i32) -> i32 {
-    let times = |a, b| (mul_wide(a, b) >> 30) as i32;
-    let square = times(x, x);
-    times(terms.iter().fold(0, |sum, term| times(sum, square) + term), x)
+    let square = mul_30(x, x);
+    mul_30(terms.iter().fold(0, |sum, term| mul_30(sum, square) + term), x)
 }
 
 impl Add for Angle {

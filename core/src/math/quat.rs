@@ -106,15 +106,7 @@ impl Mul for Quat {
 impl From<Quat> for Rotation {
     #[inline(never)]
     fn from(quat: Quat) -> Self {
-        let [w, x, y, z] = quat.widened();
-        // Products have 28 fraction bits. They wrap only far from unit length.
-        let twice = |a: i32, b: i32| a.wrapping_add(b) << 3;
-        let diagonal = |a: i32, b: i32| (1i32 << 30).wrapping_sub(twice(a * a, b * b));
-        Self::from_axis_bits([
-            [diagonal(y, z), twice(x * y, w * z), twice(x * z, -w * y)],
-            [twice(x * y, -w * z), diagonal(x, z), twice(y * z, w * x)],
-            [twice(x * z, w * y), twice(y * z, -w * x), diagonal(x, y)],
-        ])
+        Self::from_unit_quaternion(quat.widened(), |a, b| (a * b) << 2)
     }
 }
 

@@ -3,7 +3,7 @@
 use core::ops::Mul;
 
 use super::scaled::{Matrix, Vector, unit_length};
-use super::wide::{mul_wide, saturate, shared_dot};
+use super::wide::{mul_30, mul_wide, saturate, shared_dot};
 use super::{Angle, Fx, Ints, Vec3, each, same};
 
 const ONE: i32 = 1 << 30;
@@ -62,7 +62,7 @@ impl Rotation {
     pub fn from_axis_angle(axis: Vec3, angle: Angle) -> Self {
         let Some(axis) = Vector::from(&axis).direction() else { return Self::IDENTITY };
         let (sin, cos) = Angle::from_bits(angle.to_bits() / 2).sin_cos_bits();
-        let [x, y, z] = axis.map(|entry| product(entry, sin));
+        let [x, y, z] = axis.map(|entry| mul_30(entry, sin));
         Self::from_quaternion_bits([cos, x, y, z])
     }
 
@@ -78,8 +78,14 @@ impl Rotation {
             return Self::IDENTITY;
         }
         let [[w, ..], [x, y, z]] = parts;
-        let twice = |a, b, c, d| (product(a, b) + product(c, d)) * 2;
-        let diagonal = |a, b| (ONE / 2 - product(a, a) - product(b, b)) * 2;
+        Self::from_unit_quaternion([w, x, y, z], mul_30)
+    }
+
+    /// `product` multiplies two parts, and gives 30 fraction bits. Sums wrap only far from unit length.
+    #[inline(always)]
+    pub(super) fn from_unit_quaternion([w, x, y, z]: [i32; 4], product: impl Fn(i32, i32) -> i32) -> Self {
+        let twice = |a, b, c, d| product(a, b).wrapping_add(product(c, d)) << 1;
+        let diagonal = |a, b| ONE.wrapping_sub(twice(a, a, b, b));
         Self {
             axes: [
                 [diagonal(y, z), twice(x, y, w, z), twice(x, z, -w, y)],
@@ -166,10 +172,6 @@ impl Rotation {
             saturate(shared_dot(&each!(|j| self.axes[j][i]), vector).wrapping_add(1 << 29) >> 30)
         })
     }
-}
-
-fn product(a: i32, b: i32) -> i32 {
-    (mul_wide(a, b) >> 30) as i32
 }
 
 impl Mul for Rotation {

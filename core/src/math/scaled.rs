@@ -4,7 +4,7 @@
 //! between 2^29 and 2^30 in size, so none can overflow, and about 28 bits hold at any scale.
 
 use super::curves::inverse_root_newton;
-use super::wide::{leading_zeros, mul_wide, shared_dot};
+use super::wide::{leading_zeros, mul_30, mul_wide, shared_dot};
 use super::{Ints, Vec3, each, magnitude};
 use crate::Fine;
 use crate::precision::{Divisor, direction_of};
@@ -87,7 +87,7 @@ fn dots(rows: &[Ints; 3], entries: &Ints) -> Ints {
 /// `a · b / 2^30`, entry by entry.
 #[inline(never)]
 fn products(a: &Ints, b: &Ints) -> Ints {
-    each!(|i| (mul_wide(a[i], b[i]) >> 30) as i32)
+    each!(|i| mul_30(a[i], b[i]))
 }
 
 impl Length {
@@ -104,7 +104,7 @@ impl Length {
     #[inline(never)]
     pub fn product(a: i32, b: i32, exponent: i32) -> Self {
         let [a, b] = [Self::new(a, exponent), Self::new(b, 0)];
-        Self::new((mul_wide(a.entry, b.entry) >> 30) as i32, a.exponent + b.exponent + 30)
+        Self::new(mul_30(a.entry, b.entry), a.exponent + b.exponent + 30)
     }
 
     /// In units of `2^exponent`, and clamped to 1..=2^30.
@@ -243,7 +243,7 @@ pub(crate) fn unit_length(rows: &mut [Ints]) -> bool {
         << (13 + is_short)) as i32;
     for _ in 0..2 {
         let product = mul_wide((mul_wide(square, inverse) >> 28) as i32, inverse);
-        inverse += (mul_wide(inverse, (((1 << 58) - product) >> 29) as i32) >> 30) as i32;
+        inverse += mul_30(inverse, (((1 << 58) - product) >> 29) as i32);
     }
     for entry in entries {
         *entry = ((mul_wide(*entry, inverse) >> 29) as i32).clamp(-(1 << 30), 1 << 30);

@@ -17,6 +17,12 @@ pub(crate) fn mul_wide(a: i32, b: i32) -> i64 {
     if THUMB1 { thumb1::mul_wide(a, b) } else { i64::from(a) * i64::from(b) }
 }
 
+/// `a · b / 2^30`, rounded down: the product where `b` has 30 fraction bits.
+#[inline(always)]
+pub(crate) fn mul_30(a: i32, b: i32) -> i32 {
+    (mul_wide(a, b) >> 30) as i32
+}
+
 /// `a · fraction / 65,536`, rounded down, for a `fraction` below 65,536.
 #[inline(always)]
 pub(crate) fn mul_fraction(a: i32, fraction: u32) -> i32 {

@@ -1,7 +1,7 @@
 //! Where a ray crosses a triangle, as seen along the ray.
 
 use crate::math::curves::reciprocal_newton;
-use crate::math::wide::{leading_zeros, mul_wide};
+use crate::math::wide::{leading_zeros, mul_30, mul_wide};
 use crate::math::{Ints, each, magnitude, min_max};
 
 /// A triangle's corners, with the ray as the origin. Coordinates lie within ±2^30.
@@ -66,7 +66,7 @@ pub(super) fn interpolate(values: &Ints, weights: &[i64; 3]) -> i32 {
     let inverse = reciprocal_newton(total << zeros) as i32;
     let rises = [1, 2].map(|i| {
         let share = mul_wide((shares[i] << zeros >> 1) as i32, inverse) >> 31;
-        (mul_wide(share as i32, values[i] - values[0]) >> 30) as i32
+        mul_30(share as i32, values[i] - values[0])
     });
     values[0] + rises[0] + rises[1]
 }

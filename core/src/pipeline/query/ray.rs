@@ -2,7 +2,7 @@
 
 use crate::math::curves::inverse_root_table;
 use crate::math::scaled::{Matrix, Vector};
-use crate::math::wide::{dot_high, mul_fraction, mul_wide, saturate};
+use crate::math::wide::{dot_high, mul_30, mul_fraction, mul_wide, saturate};
 use crate::math::{Fx, Ints, Vec3, each};
 
 /// A straight line from a point, for [`Scene::raycast`](crate::scene::Scene::raycast).
@@ -88,8 +88,7 @@ impl Ray {
         let inverse = (inverse_root_table((square << (2 + 2 * is_short)).max(1 << 30)).saturating_sub(4))
             >> (1 - is_short);
         let right @ [right_x, _, right_z] = each!(|i| mul_fraction(level[i], inverse) * 2);
-        let product = |a, b| (mul_wide(a, b) >> 30) as i32;
-        let up = [-product(right_z, y), product(right_z, x) - product(right_x, z), product(right_x, y)];
+        let up = [-mul_30(right_z, y), mul_30(right_z, x) - mul_30(right_x, z), mul_30(right_x, y)];
         Matrix { rows: [right, up, ahead], exponent: -30 }
     }
 }
