@@ -37,7 +37,7 @@ typedef uint64_t fixel_word;
 #define FIXEL_SCENE_HEAD_BYTES 1280
 
 // The bytes of an object, besides its pointers.
-#define FIXEL_OBJECT_BYTES 192
+#define FIXEL_OBJECT_BYTES 216
 
 // The pointers in an object.
 #define FIXEL_OBJECT_POINTERS 12
@@ -322,7 +322,7 @@ typedef struct fixel_bounds {
 // The pose of one object's model: the clip that it plays, and what the program has done to its parts. Declare one,
 // and fill it with `fixel_get_actor`. It may be copied.
 typedef struct fixel_actor {
-  uint64_t opaque[108];
+  uint64_t opaque[120];
 } fixel_actor;
 
 // A point of a cloud.

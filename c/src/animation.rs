@@ -16,7 +16,7 @@ use crate::status::status_of;
 /// and fill it with `fixel_get_actor`. It may be copied.
 #[repr(C)]
 pub struct fixel_actor {
-    opaque: [u64; 108],
+    opaque: [u64; 120],
 }
 
 /// What lies in a `fixel_actor`.

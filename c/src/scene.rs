@@ -113,7 +113,7 @@ pub(crate) const NO_OBJECT: Object<'static> = Object::new(Mesh::EMPTY, Material:
 /// A scene's own bytes, besides its workspace and its lists.
 pub const FIXEL_SCENE_HEAD_BYTES: usize = 1280;
 /// The bytes of an object, besides its pointers.
-pub const FIXEL_OBJECT_BYTES: usize = 192;
+pub const FIXEL_OBJECT_BYTES: usize = 216;
 /// The pointers in an object.
 pub const FIXEL_OBJECT_POINTERS: usize = 12;
 /// The bytes of a light.
