@@ -104,11 +104,11 @@ impl VertexSlot {
         [second >> 16 & 255, second >> 24, third & 255]
     }
 
-    /// Its normal alone.
+    /// Its normal and its colour.
     #[inline(always)]
-    pub fn normal(&self) -> [i8; 3] {
-        let third = self.0[2].load(Relaxed);
-        each!(|i| (third >> (8 + 8 * i)) as i8)
+    pub fn shading(&self) -> ([i8; 3], [u8; 3]) {
+        let [second, third] = each!(|i in 1, 2| self.0[i].load(Relaxed));
+        (each!(|i| (third >> (8 + 8 * i)) as i8), [(second >> 16) as u8, (second >> 24) as u8, third as u8])
     }
 
     /// Sets its normal alone.

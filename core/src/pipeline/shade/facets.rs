@@ -65,7 +65,7 @@ fn color_by_sun<P: Precision>(
         if cell != last.0 {
             let (normal, albedo) = (data.normals.get(cell)?, data.colors.get(cell)?);
             let light = sun.at_cosine(dot(each!(|i| normal[i].into()), sun.direction));
-            let light = each!(|c| (light[c] * i32::from(albedo[c]) + light[c] / 2) >> 8);
+            let light = each!(|c| (light[c] * (2 * i32::from(albedo[c]) + 1)) >> 9);
             last = (cell, Radiance::of_channels(light, 7).displayed(context.state.aces));
         }
         *color = last.1;

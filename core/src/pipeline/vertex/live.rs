@@ -60,17 +60,14 @@ impl<'a, P: Precision> LiveReader<'a, P> {
         }
     }
 
-    /// One array at a time, as that fits a small CPU's registers.
+    /// In two loops, as each then fits a small CPU's registers.
     #[inline(always)]
     fn copy(&mut self, number: usize, count: usize) {
         let (live, Batch { offsets, normals, colors }) = (&self.live, &mut self.batch);
         let numbers = live.numbers.get(number).and_then(|all| all.get(..count)).unwrap_or_default();
-        gather(numbers, live.vertices, offsets, |slot| live.grid.offset::<P>(slot.steps()));
-        if live.mesh.has_normals() {
-            gather(numbers, live.vertices, normals, |slot| Batch::<P>::normal(slot.normal()));
-        }
-        if live.mesh.has_colors() {
-            gather(numbers, live.vertices, colors, |slot| slot.color().map(|level| level as u8));
+        gather_offsets::<P>(numbers, live, offsets);
+        if live.mesh.has_normals() || live.mesh.has_colors() {
+            gather_shading::<P>(numbers, live.vertices, normals, colors);
         }
     }
 
@@ -114,11 +111,26 @@ impl<'a, P: Precision> LiveReader<'a, P> {
     }
 }
 
-/// Sets each of `parts` from the vertex that has the next of `numbers`.
+/// Sets `offsets` from the vertices that have these `numbers`.
 #[inline(never)]
-fn gather<T>(numbers: &[u16], vertices: &[VertexSlot], parts: &mut [T], part: impl Fn(&VertexSlot) -> T) {
-    for (&number, place) in numbers.iter().zip(parts) {
+fn gather_offsets<P: Precision>(numbers: &[u16], live: &LiveData<'_>, offsets: &mut [[P::Offset; 3]]) {
+    for (&number, offset) in numbers.iter().zip(offsets) {
+        let Some(slot) = live.vertices.get(usize::from(number)) else { return };
+        *offset = live.grid.offset::<P>(slot.steps());
+    }
+}
+
+/// The same for normals and colours.
+#[inline(never)]
+fn gather_shading<P: Precision>(
+    numbers: &[u16],
+    vertices: &[VertexSlot],
+    normals: &mut [[P::Normal; 3]; Mesh::MESHLET_VERTICES],
+    colors: &mut [[u8; 3]; Mesh::MESHLET_VERTICES],
+) {
+    for (&number, (normal, color)) in numbers.iter().zip(normals.iter_mut().zip(colors)) {
         let Some(slot) = vertices.get(usize::from(number)) else { return };
-        *place = part(slot);
+        let (own_normal, own_color) = slot.shading();
+        (*normal, *color) = (Batch::<P>::normal(own_normal), own_color);
     }
 }
