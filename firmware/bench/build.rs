@@ -27,7 +27,7 @@ fn main() {
     #[cfg(feature = "app")]
     lay_out_app(&pack);
     #[cfg(feature = "app")]
-    fixel_host::build::run_from_ram("plot", 9_000);
+    fixel_host::build::run_from_ram("plot", 18_500);
 }
 
 fn variable(name: &str) -> Option<String> {

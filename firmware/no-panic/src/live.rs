@@ -51,7 +51,7 @@ fn stream<P: Precision>() -> Result<(), stl::Error<()>> {
 
 fn read() -> Result<(), stl::Error<()>> {
     let mut reader = Reader::new(card, any())?;
-    black_box((reader.facet::<Fx>()?, reader.rewind()));
+    black_box((reader.facet::<Fx>()?, reader.rewind().ok()));
     black_box(Reader::new(any::<&[u8]>(), any()).ok());
     Ok(())
 }

@@ -8,15 +8,22 @@ const THUNK_BYTES: usize = 1024;
 
 /// The script for the pack that `include_pack!(mod name)` includes.
 pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
-    script(name, layout.code_bytes, layout.pack_in_ram, layout.has_large_triangles)
+    script(name, "", layout.code_bytes, layout.pack_in_ram, layout.has_large_triangles)
 }
 
 /// The script for a program without a pack.
 pub(crate) fn code_fragment(name: &str, code_bytes: usize) -> Result<String> {
-    script(name, code_bytes, false, false)
+    script(name, include_str!("live.x"), code_bytes, false, false)
 }
 
-fn script(name: &str, code_bytes: usize, pack_in_ram: bool, has_large_triangles: bool) -> Result<String> {
+/// `first` lists the sections that go to RAM before the usual ones.
+fn script(
+    name: &str,
+    first: &str,
+    code_bytes: usize,
+    pack_in_ram: bool,
+    has_large_triangles: bool,
+) -> Result<String> {
     if !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
         return Err(Error::new(format_args!(
             "a pack's name must be ASCII letters, digits and _, not {name:?}"
@@ -30,6 +37,7 @@ fn script(name: &str, code_bytes: usize, pack_in_ram: bool, has_large_triangles:
     let pack = format!("*(.rodata.*{}{name}{}{words}*)", name.len(), words.len());
     let spans = "*(.text.*fixel*pipeline*raster*span* .text.*fixel*pipeline*raster*triangle* .text.*fixel*pipeline*post*)";
     Ok(include_str!("ram.x")
+        .replace("@FIRST@", first)
         .replace("@SPANS@", if has_large_triangles { spans } else { "" })
         .replace("@NAME@", name)
         .replace("@CODE_BYTES@", &(code_bytes.saturating_sub(THUNK_BYTES) & !7).to_string())

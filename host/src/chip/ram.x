@@ -16,6 +16,7 @@ MEMORY {
 SECTIONS {
   /* The most valuable first. Tables and small helpers lead, as a call between RAM and flash takes a detour. */
   CLASS(fixel_@NAME@) {
+    @FIRST@
     *(.rodata.*fixel*pixel* .rodata.*fixel*math* .rodata.*fixel*pipeline*)
     *(.text.__aeabi_lmul .text.__aeabi_mem*4 .text.__aeabi_memcpy .text.*compiler_builtins*mem*memcpy*)
     *(.text.*fixel*math*wide* .text.*fixel*math*curves* .text.*fixel*precision*)

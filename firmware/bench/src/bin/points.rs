@@ -1,7 +1,8 @@
 //! A lidar's scan of a round room, at 320x240.
 //!
-//! The meter's arguments are the number of frames, the number of points, and how they are drawn: 0 in a `PointCloud`
-//! that is set in every frame, and 1 through a `Stream`. A fourth that is not 0 shuffles them. Bands have 80 rows.
+//! The meter's arguments are the number of frames, the number of points, and how they are drawn: 0 in a `PointCloud`,
+//! 1 in one that is also set in every frame, and 2 through a `Stream`. A fourth that is not 0 shuffles them. Bands have
+//! 80 rows.
 #![no_std]
 #![no_main]
 
@@ -35,7 +36,7 @@ fn measured(number: u32, count: u32) -> (Vec3, [u8; 3]) {
 }
 
 fn show() -> Result<(), Error> {
-    let [frames, count, is_streamed, is_shuffled] = [0, 1, 2, 3].map(meter::argument);
+    let [frames, count, way, is_shuffled] = [0, 1, 2, 3].map(meter::argument);
     let (capacity, stride) = (count as usize, if is_shuffled == 0 { 1 } else { 7919 });
     // SAFETY: this is the only `Ram`, and the buffers are integers.
     let (mut ram, color, depth, words);
@@ -51,13 +52,13 @@ fn show() -> Result<(), Error> {
         ram.list(PointCloud::extent_count(capacity) + 1, core::iter::repeat(Ok::<_, Error>(Extent::EMPTY)))?;
     let (mut scratch, mut storage) = (Scratch::with_extents(extents), StreamStorage::new());
     let mut cloud = PointCloud::new::<Fast>(capacity, ROOM, words)?;
-    let mesh =
-        if is_streamed == 0 { cloud.mesh() } else { storage.mesh::<Fast>(ROOM, Attributes::COLORS)? };
+    let mesh = if way < 2 { cloud.mesh() } else { storage.mesh::<Fast>(ROOM, Attributes::COLORS)? };
     let mut scene = Scene::new(Camera::DEFAULT, [Object { mesh, ..cloud.object() }], [] as [Light; 0]);
 
+    cloud.set(scan.iter().copied())?;
     for number in 0..frames {
         meter::start();
-        if is_streamed == 0 {
+        if way == 1 {
             cloud.set(scan.iter().copied())?;
         }
         scene.camera.orbit(Vec3::Y, fx(12.0), Angle::of_turn(number, frames), Angle::degrees(35.0));
