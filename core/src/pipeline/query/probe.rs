@@ -127,9 +127,10 @@ fn level_bits() -> i32 {
 fn product(a: &Matrix, b: &Matrix) -> Matrix {
     let mut rows = [[0; 3]; 3];
     for (k, factors) in b.rows.iter().enumerate() {
-        for (j, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 0) {
-            each!(|i| rows[i][j] += mul_high(a.rows[i][k], factor));
-        }
+        let column = each!(|i| a.rows[i][k]);
+        each!(|j| if factors[j] != 0 {
+            each!(|i| rows[i][j] += mul_high(column[i], factors[j]));
+        });
     }
     Matrix::new(&rows, a.exponent + b.exponent + 32)
 }

@@ -110,7 +110,9 @@ impl Sieve {
     pub fn meets(&self, meshlet: &Meshlet, radius: i32) -> bool {
         let center = each!(|i| meshlet.center[i] >> self.shift);
         let half = each!(|i| ((radius >> self.shift >> 5) + 1) * meshlet.half_side(i));
-        [1, 0, 2].iter().all(|&axis| self.axes[axis].start(center, half).is_some())
+        // Its sphere has mostly passed the first axis already.
+        let [first, second, third] = &self.axes;
+        [second, first, third].iter().all(|axis| axis.start(center, half).is_some())
     }
 
     /// Where a branch's box starts on the last axis, or `i32::MAX` if it lies outside.
