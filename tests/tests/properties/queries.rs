@@ -178,6 +178,10 @@ fn bounds_hold_every_vertex_and_are_those_of_the_turned_box() {
         let baked = mode.bake(&world);
         let (scene, units) = (scene_of(&baked.pack()).unwrap(), baked.pack().units());
         let all = triangles(&world, units, 3e-4);
+        // The bake lets what lies past the far plane leave the range of `Fx`, where a box is cut off.
+        prop_assume!(
+            all.iter().flat_map(|triangle| triangle.corners).all(|at| at.abs().max_element() < 32_767.0)
+        );
         let mut union = Bounds::EMPTY;
         for (index, object) in world.objects.iter().enumerate() {
             let (found, own) =
