@@ -1,14 +1,15 @@
 //! Faces that have one colour all over: flat shading, or unlit, with no texture or vertex colours.
 
 use super::{Kernel, Light, Output, Sample, Untextured, tolerance};
-use crate::asset::{Face, Mesh};
-use crate::math::{Ints, each};
+use crate::asset::{Face, Mesh, MeshletData, face_normal};
+use crate::math::{Ints, dot, each};
 use crate::pipeline::geometry::Vertices;
 use crate::pipeline::raster::{Fragment, Rasterizer};
 use crate::pipeline::shade::MeshletContext;
 use crate::pipeline::shade::lighting::VaryingScale;
 use crate::pixel::radiance::Radiance;
 use crate::pixel::{Spread, dither};
+use crate::precision::Unit;
 use crate::{Fast, Precision};
 
 /// Each channel of RGB565 with 7 fraction bits, which leaves room for light up to 8.
@@ -107,8 +108,14 @@ fn displayed(light: Ints, aces: bool) -> Spread {
     Radiance::of_channels(light, 7).displayed(aces)
 }
 
-/// The short cut for a mesh that stores its faces' normals, under the sun's diffuse light alone. False if it does not
-/// apply. `faces` are some of the meshlet's, in their order.
+/// The cosine between a face's normal and `direction`, with 28 fraction bits.
+#[inline(never)]
+fn cosine_to<P: Precision>(direction: &Ints, data: &MeshletData<'_, P>, face: Face) -> i32 {
+    dot(Unit::of::<P>(face_normal::<P>(each!(|i| data.offset(face.index(i))))).direction, *direction)
+}
+
+/// The short cut for the sun's diffuse light alone. False if it does not apply. `faces` are some of the meshlet's, in
+/// their order.
 #[inline(never)]
 fn color_by_sun<P: Precision>(
     context: &MeshletContext<'_, P>,
@@ -121,6 +128,13 @@ fn color_by_sun<P: Precision>(
     }) else {
         return false;
     };
+    if data.face_normals.is_empty() {
+        let direction = each!(|i| sun.direction[i] * context.sign);
+        for (&face, color) in faces.iter().zip(colors) {
+            *color = displayed(sun.at_cosine(cosine_to(&direction, data, face)), state.aces);
+        }
+        return true;
+    }
     // Stronger light would show that the stored normals have only 8 bits.
     let is_soft = (0..3).all(|c| sun.diffuse[c] <= SOLID_SCALE.gain[c] * 5 / 4);
     if !is_soft || data.face_normals.len() != data.faces.len() {

@@ -1,6 +1,6 @@
 //! The meter's input, an STL file of any size, framed and flat-shaded in under 128,000 bytes of RAM.
 //!
-//! The file is copied four sectors at a time, as from a card. Finding its size counts towards the first frame.
+//! The file is copied 16 sectors at a time, as from a card. Finding its size counts towards the first frame.
 //! The meter's first argument is the number of frames.
 #![no_std]
 #![no_main]
@@ -42,7 +42,7 @@ fn copy_words(from: &[[u32; 16]], to: &mut [[u32; 16]]) {
 
 /// Aligned, so that it is copied by words.
 #[repr(align(4))]
-struct Block([u8; 2048]);
+struct Block([u8; 8192]);
 
 #[unsafe(no_mangle)]
 extern "C" fn reset() -> ! {
