@@ -68,7 +68,7 @@ pub fn run<D: DrawTarget<Color = Rgb565>>(
     ];
     let mut scene = Scene::new(Camera::DEFAULT, [surface.object(), Object::new(axes, pen)], lights);
     (scene.look.tonemap, scene.camera.fov) = (ToneMap::None, Angle::degrees(25.0));
-    scene.camera.orbit(Vec3::of(4.0, 0.7, 3.2), fx(21.0), Angle::degrees(25.0), Angle::degrees(30.0));
+    scene.camera.orbit(Vec3::of(3.4, 0.6, 3.4), fx(21.5), Angle::degrees(25.0), Angle::degrees(30.0));
 
     let (mut memory, font) = (Bands::new(), MonoTextStyle::new(&FONT_6X10, Rgb565::WHITE));
     let scale = ColorRamp::THERMAL.over(fx(20.0), fx(40.0));
