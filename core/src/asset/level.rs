@@ -33,7 +33,7 @@ pub struct Counts {
 pub struct Node {
     /// Within ±2^[`REACH_BITS`].
     pub center: [i16; 3],
-    /// Of a sphere around all that the branch holds.
+    /// Of a sphere around all that the branch holds. A multiple of 32, so that the sides are whole steps.
     pub radius: u16,
     /// From the lowest bit, 5 for each axis: half of its box is at most this plus 1, in 32nds of the radius.
     pub sides: u32,
@@ -180,17 +180,23 @@ impl<'a> Level<'a> {
         })
     }
 
+    pub fn piece_count(&self) -> usize {
+        self.pieces.len()
+    }
+
     pub fn root(&self) -> Branch {
         Branch { node: 0, first: 0, count: self.pieces.len() as u32 }
     }
 
-    /// A branch's box and sphere. They are on the level's grid, which in [`Fine`](crate::Fine) has
+    /// A branch's box. It is on the level's grid, which in [`Fine`](crate::Fine) has
     /// [`Meshlet::radius_shift`] more bits.
     #[inline(always)]
     pub fn bounds<P: Precision>(&self, branch: Branch) -> Meshlet {
         let Node { center, radius, sides } =
             self.nodes.get(branch.node as usize).copied().unwrap_or(Node::zeroed());
         let center = each!(|i| i32::from(center[i]) << Meshlet::radius_shift::<P>());
+        // A meshlet's box counts as 32 steps larger, for rounding. A node has none, and in a large level a step is long.
+        let radius = if P::FINE { radius } else { radius.saturating_sub(32) };
         Meshlet { center, radius, sides: sides as u16, cone_sine: u8::MAX, ..Meshlet::zeroed() }
     }
 

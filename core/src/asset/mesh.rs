@@ -367,6 +367,11 @@ impl<'a> Mesh<'a> {
         self.header.has(Header::LEVEL)
     }
 
+    /// The number of pieces in a level, and 0 for any other mesh.
+    pub fn piece_count(&self) -> usize {
+        self.level().map_or(0, |level| level.piece_count())
+    }
+
     pub(crate) fn level(&self) -> Option<Level<'a>> {
         self.is_level().then(|| Level::of(self.words))?
     }

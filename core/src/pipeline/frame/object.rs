@@ -289,7 +289,7 @@ impl<P: Precision> Faces<'_, P> {
             }
             draw(&context, vertices, selection.ready(), rasterizer);
             if !selection.to_clip().is_empty() {
-                self.draw_clipped(&context, winding, buffers, rasterizer);
+                self.draw_clipped::<LINKED>(&context, winding, buffers, rasterizer);
             }
         }
         Some(())
@@ -311,7 +311,7 @@ impl<P: Precision> Faces<'_, P> {
 
     /// Clips the selected faces that need it, and draws what is left with the `winding`.
     #[inline(never)]
-    fn draw_clipped(
+    fn draw_clipped<const LINKED: u64>(
         &self,
         context: &MeshletContext<'_, P>,
         winding: i32,
@@ -324,7 +324,9 @@ impl<P: Precision> Faces<'_, P> {
             polygon.clip_face(context.data, face, &self.placement.to_clip, &self.placement.viewport);
             context.shade_face(face, vertices.first_chunk_mut()?);
             for triangle in 0..polygon.triangles() {
-                if polygon.emit(triangle, face, winding, vertices) {
+                // The camera stands in the middle of a level, where each band has many faces to clip.
+                let misses = linked!(LEVELS) && polygon.misses::<P>(triangle, &self.placement.viewport);
+                if !misses && polygon.emit(triangle, face, winding, vertices) {
                     (self.program.draw)(&shaded, vertices.last_chunk_mut()?, &[CLIPPED], rasterizer);
                 }
             }

@@ -157,6 +157,20 @@ impl Polygon {
         self.len.saturating_sub(2)
     }
 
+    /// A point of one triangle of the fan.
+    #[inline(always)]
+    fn corner(&self, triangle: usize, corner: usize) -> &Point {
+        let at = self.apex + if corner == 0 { 0 } else { triangle + corner };
+        self.point(if at < self.len { at } else { at - self.len })
+    }
+
+    /// Whether one triangle of the fan lies beyond a side of the band.
+    #[inline(never)]
+    pub fn misses<P: Precision>(&self, triangle: usize, viewport: &Viewport) -> bool {
+        let points = (0..3).map(|corner| self.corner(triangle, corner));
+        points.fold(u8::MAX, |all, &[x, y, ..]| all & viewport.outcode::<P>(x, y)) != 0
+    }
+
     /// Makes one triangle of the fan the [`CLIPPED`](super::CLIPPED) one, with values interpolated from `face`'s
     /// vertices. False if it lacks the `winding`, and so is not to be drawn.
     #[inline(never)]
@@ -169,9 +183,8 @@ impl Polygon {
     ) -> bool {
         let Some((sources, made)) = buffer.split_last_chunk_mut::<3>() else { return false };
         let sources = face.indices().map(|index| &sources[index]);
-        for (vertex, step) in made.iter_mut().zip([0, triangle + 1, triangle + 2]) {
-            let at = self.apex + step;
-            set_vertex(vertex, self.point(if at < self.len { at } else { at - self.len }), &sources);
+        for (corner, vertex) in made.iter_mut().enumerate() {
+            set_vertex(vertex, self.corner(triangle, corner), &sources);
         }
         winds::<P>(made.each_ref(), winding)
     }

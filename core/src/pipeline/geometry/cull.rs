@@ -166,6 +166,12 @@ impl<'a> Culler<'a> {
         ahead.max((aside.min(1 << 21) << 9) as i32)
     }
 
+    /// Whether most of a meshlet's faces point away from the eye, as far as that is known.
+    #[inline(always)]
+    pub fn is_turned_away(&self, meshlet: &Meshlet) -> bool {
+        self.in_model.is_some_and(|(origin, _)| dot(origin, each!(|i| meshlet.cone_axis[i].into())) > 0)
+    }
+
     /// The most that a step on the grid moves x or y in clip space.
     pub fn sideways_stretch(&self) -> i32 {
         self.stretch[0].max(self.stretch[1])

@@ -68,7 +68,7 @@ impl Viewport {
     /// The sides of the band that a projected point lies beyond. They stand half a pixel out from
     /// the outer pixel centres, so that no rounding brings a rejected triangle back in.
     #[inline(always)]
-    fn outcode<P: Precision>(&self, x: i32, y: i32) -> u8 {
+    pub(super) fn outcode<P: Precision>(&self, x: i32, y: i32) -> u8 {
         let start = -(1 << (P::SUBPIXEL_BITS - 1));
         let margins = [x - start, self.ends[0] - x, y - start, self.ends[1] - y];
         let bits = each!(|side in 0, 1, 2, 3| margins[side] as u32 >> 31 << side);

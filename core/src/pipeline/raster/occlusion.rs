@@ -16,15 +16,21 @@ pub(crate) fn is_hidden<P: Precision>(target: &Target<'_, P>, area: &Rect, depth
     let most = P::depth(P::scale_depth(P::to_interpolant(depth + (depth >> 6) + 3 * depth_bias::<P>())));
     let (part, stride) = (area.intersection(&target.area), target.width as usize);
     let (top, left) = (part.top - target.area.top, part.left - target.area.left);
-    let (mut start, width) = (usize::from(top) * stride + usize::from(left), usize::from(part.width()));
-    // From the top down: that is where the sky shows, and the first such pixel ends the search.
-    for _ in 0..part.height() {
+    let (first, width) = (usize::from(top) * stride + usize::from(left), usize::from(part.width()));
+    let shows = |row: usize| {
+        let start = first + row * stride;
         let (fours, rest) = target.depth.get(start..start + width).unwrap_or_default().as_chunks::<4>();
-        let shows = |&[a, b, c, d]: &[P::Depth; 4]| a <= most || b <= most || c <= most || d <= most;
-        if rest.iter().any(|&stored| stored <= most) || fours.iter().any(shows) {
-            return false;
+        let any_shows = |&[a, b, c, d]: &[P::Depth; 4]| a <= most || b <= most || c <= most || d <= most;
+        rest.iter().any(|&stored| stored <= most) || fours.iter().any(any_shows)
+    };
+    // The first pixel that shows ends the search. A gap is mostly several rows high, so rows far apart come first.
+    for &(mut row) in &[0, 4, 2, 6, 1, 5, 3, 7] {
+        while row < usize::from(part.height()) {
+            if shows(row) {
+                return false;
+            }
+            row += 8;
         }
-        start += stride;
     }
     true
 }

@@ -134,7 +134,8 @@ fn paints(lod: &Lod, mesh: &Source) -> Vec<[[u8; 3]; 2]> {
     let key = |triangle: &[u32; 3]| triangle.map(|at| mesh.vertices[at as usize].position.to_bits());
     let by_corners: HashMap<_, _> = lod.painted.triangles.iter().map(key).zip(&lod.paints).collect();
     let bytes = |triangle| {
-        let [color, normal] = by_corners[&key(triangle)].map(|vector| vector.to_array());
+        let paint = by_corners[&key(triangle)];
+        let [color, normal] = [paint.color, paint.normal].map(|vector| vector.to_array());
         [
             color.map(|level| (level * 255.0).round() as u8),
             normal.map(|part| (part * 127.0).round() as i8 as u8),
@@ -154,7 +155,7 @@ fn node(bounds: Aabb) -> Node {
     let limit = f64::from((1 << level::REACH_BITS) - 1);
     let center = bounds.center().round().clamp(DVec3::splat(-limit), DVec3::splat(limit));
     let half = (bounds.high - center).max(center - bounds.low);
-    let radius = half.length().ceil().clamp(1.0, 2.0 * limit);
+    let radius = (half.length() / 32.0).ceil().clamp(1.0, (limit / 16.0).floor()) * 32.0;
     let [x, y, z] = (half * 32.0 / radius).ceil().to_array().map(|side| (side as u32).clamp(1, 32) - 1);
     Node {
         center: center.to_array().map(|part| part as i16),

@@ -113,10 +113,12 @@ impl<P: Precision, const LINKED: u64> Painter<'_, '_, P, LINKED> {
     ) -> Option<()> {
         let Self { plan, pass, buffers: ObjectBuffers { meshlet, lights }, rasterizer, .. } = self;
         let (arrays, mut extent) = (object.mesh.arrays::<P>()?, Extent::EMPTY);
-        let mut ranges = arrays.ranges();
-        let mut next = |target: &Target<'_, P>, extent: &mut Extent| {
-            ranges.find(|range| {
-                frustum.meets::<P>(range.meshlet)
+        // The meshlets that face the eye come first, as they tend to hide the others.
+        let (mut ranges, mut turned_away) = (arrays.ranges(), false);
+        let mut next = |target: &Target<'_, P>, extent: &mut Extent| loop {
+            let found = ranges.find(|range| {
+                culler.is_turned_away(range.meshlet) == turned_away
+                    && frustum.meets::<P>(range.meshlet)
                     && culler.test::<P>(range.meshlet, extent) == Visibility::Drawn
                     && extent.area.meets(&target.area)
                     && !is_hidden(
@@ -126,7 +128,11 @@ impl<P: Precision, const LINKED: u64> Painter<'_, '_, P, LINKED> {
                         &placement.to_clip,
                         &placement.viewport,
                     )
-            })
+            });
+            if found.is_some() || core::mem::replace(&mut turned_away, true) {
+                return found;
+            }
+            ranges = arrays.ranges();
         };
         // Many pieces have nothing in the band, and need no light.
         let mut range = next(&rasterizer.target, &mut extent)?;

@@ -105,11 +105,14 @@ impl<P: Precision> Coverage<P> {
             return Size::Large;
         }
         let Some((shape, end)) = self.place(positions, self.size, true) else { return Size::Empty };
-        let (area, column, width) = (trapezoids.set(&shape, end, true), self.anchor[0], self.size[0]);
         // The anchor is less than a pixel right of the top vertex.
-        if (column + (left >> 5) < 1 || column + (right >> 5) >= width)
-            && !trapezoids.crop(self.rows[0], -column, width - column)
-        {
+        let (column, width) = (self.anchor[0], self.size[0]);
+        let (first, last) = (column + (left >> 5), column + (right >> 5));
+        if first > width || last < 0 {
+            return Size::Empty;
+        }
+        let area = trapezoids.set(&shape, end, true);
+        if (first < 1 || last >= width) && !trapezoids.crop(self.rows[0], -column, width - column) {
             return Size::Empty;
         }
         if area.unsigned_abs() < THIN {
