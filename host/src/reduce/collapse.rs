@@ -1,225 +1,210 @@
-//! Removes triangles by half-edge collapses: a vertex moves onto a neighbour, where that changes the surface least.
-//!
-//! The mesh is connected by position alone, so seams and hard edges never stop a collapse or open
-//! a crack. They only raise its cost.
+//! Removes triangles by collapsing edges, with the `optimesh` crate. It serves both budgets and levels of detail.
 
-use foldhash::HashSet;
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3};
+use optimesh::simplifier::{
+    AttributesMut, SIMPLIFY_PERMISSIVE, SIMPLIFY_PRUNE, SIMPLIFY_VERTEX_LOCK, SIMPLIFY_VERTEX_PROTECT,
+    SimplifyTarget, VertexData, VertexDataMut, simplify_sloppy, simplify_with_update,
+};
 
-use super::quadric::{AttributeQuadric, Attributes, Quadric};
-use crate::topology::{Buckets, area_normal};
+use crate::model::{Aabb, Part};
+use crate::topology::first_at_each_position;
 
-/// A vertex with more triangles is not moved until its neighbours have merged, which keeps the work linear.
-const MAX_VALENCE: usize = 48;
-/// The cosine of the largest angle by which one collapse may turn a triangle's normal.
-const MIN_TURN_COSINE: f64 = 0.25;
-/// Moving a border or a uv seam costs this many times as much as moving the surface beside it.
-const BORDER_WEIGHT: f64 = 2.0;
-/// Where moves are otherwise free, as on a plane, this prefers short ones and so avoids slivers.
-const LENGTH_WEIGHT: f64 = 1e-6;
+/// A normal, a colour and an alpha, texture coordinates, and motion.
+const ATTRIBUTES: usize = 12;
+/// To meet a budget, seams give way once the error is this share of the part's size.
+const SEAM_ERROR: f32 = 0.05;
+/// A vertex that would move by less than this share of the part's size keeps its exact place.
+const LEAST_MOVE: f32 = 1e-5;
 
-/// A triangle's corner. Each field is the index of a vertex of the original model that has that value.
+/// When to stop.
 #[derive(Clone, Copy)]
-pub(super) struct Corner {
-    /// The same for all corners at one position.
-    pub position: u32,
-    /// The same for all corners at one position with equal material, uv and colour.
-    pub wedge: u32,
-    pub normal: u32,
+pub(crate) enum Goal {
+    /// Before the error passes this, in the part's own units. Nothing may be left, unless a vertex is locked.
+    Error(f64),
+    /// At this many triangles or fewer, but with at least one.
+    Triangles(usize),
 }
 
+/// An error of 1 in an attribute costs as much as moving the surface by this share of the part's size.
 #[derive(Clone, Copy)]
-pub(super) struct Face {
-    pub corners: [Corner; 3],
-    pub part: u32,
-    /// Whether it is shaded with one normal.
-    pub is_flat: bool,
+pub(crate) struct Weights {
+    pub normal: f32,
+    /// Also for alpha.
+    pub color: f32,
 }
 
-impl Face {
-    fn corner_at(&self, position: u32) -> Option<Corner> {
-        self.corners.into_iter().find(|corner| corner.position == position)
-    }
+/// What a vertex is, besides what its part says.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Role {
+    /// Where groups meet, there is a seam.
+    pub group: u32,
+    /// It must stay where it is.
+    pub is_locked: bool,
+    /// As in [`Weights`]. Zero ignores its texture coordinates.
+    pub uv_weight: f32,
+    /// Differs between vertices that move differently, in shares of the part's size.
+    pub motion: Vec3,
+}
 
-    pub fn is_collapsed(&self) -> bool {
-        let [a, b, c] = self.corners.map(|corner| corner.position);
-        a == b || b == c || c == a
+/// Leaves fewer of `part`'s triangles, and fits the vertices that are left to the old surface, within its box. Vertices
+/// keep their numbers, so some end up unused. A normal may be zero, and then stays so.
+pub(crate) fn collapse(part: &mut Part, roles: &[Role], weights: Weights, goal: Goal) {
+    let Aabb { low, high } = Aabb::of(part);
+    let (center, size) = (low.midpoint(high), (high - low).max_element().max(1e-100));
+    let local = |position: DVec3| ((position - center) / size).as_vec3();
+    let mut mesh = Mesh {
+        positions: part.positions.iter().map(|&position| local(position).to_array()).collect(),
+        attributes: roles.iter().enumerate().map(|(at, role)| attributes(part, at, role)).collect(),
+        weights: [0.0; ATTRIBUTES],
+        flags: flags(part, roles),
+        indices: Vec::new(),
+    };
+    // An attribute without weight takes no time or memory.
+    mesh.weights = std::array::from_fn(|number| match number {
+        _ if mesh.attributes.iter().all(|own| own[number] == mesh.attributes[0][number]) => 0.0,
+        0..3 => weights.normal,
+        3..7 => weights.color,
+        _ => 1.0,
+    });
+    match goal {
+        Goal::Error(error) => {
+            // The crate would prune a shell whatever its locks, and that would leave a hole beside its neighbours.
+            for (indices, options) in held_and_free(part, roles).into_iter().zip([0, SIMPLIFY_PRUNE]) {
+                let kept = mesh.collapsed(indices, 0, (error / size) as f32, options);
+                mesh.indices.extend(kept);
+            }
+        }
+        Goal::Triangles(budget) => {
+            mesh.indices = part.triangles.as_flattened().to_vec();
+            mesh.fit(budget);
+        }
+    }
+    part.triangles = mesh.indices.as_chunks().0.to_vec();
+    for (at, role) in roles.iter().enumerate() {
+        let moved = Vec3::from(mesh.positions[at]);
+        if !role.is_locked && moved.is_finite() && moved.distance(local(part.positions[at])) > LEAST_MOVE {
+            part.positions[at] = (center + moved.as_dvec3() * size).clamp(low, high);
+        }
+        set_attributes(part, at, role, &mesh.attributes[at]);
     }
 }
 
-struct Move {
-    from: u32,
-    to: u32,
-    cost: f64,
+/// A part as the crate takes it, about 1 across.
+struct Mesh {
+    positions: Vec<[f32; 3]>,
+    attributes: Vec<[f32; ATTRIBUTES]>,
+    weights: [f32; ATTRIBUTES],
+    flags: Vec<u8>,
+    indices: Vec<u32>,
 }
 
-struct Mesh<'a> {
-    faces: Vec<Face>,
-    points: &'a [DVec3],
-    attributes: &'a [Attributes],
-    /// By position.
-    shape_errors: Vec<Quadric>,
-    /// By wedge.
-    attribute_errors: Vec<AttributeQuadric>,
-}
-
-/// Leaves at least one and at most `budget` faces. `points` are about 1 across, and `attributes`
-/// may be empty.
-pub(super) fn collapse(
-    faces: Vec<Face>,
-    points: &[DVec3],
-    attributes: &[Attributes],
-    budget: usize,
-) -> Vec<Face> {
-    let shape_errors = vec![Quadric::default(); points.len()];
-    let attribute_errors = vec![AttributeQuadric::default(); attributes.len()];
-    let mut mesh = Mesh { faces, points, attributes, shape_errors, attribute_errors };
-    mesh.measure(budget);
-    // Collapses that flip a triangle are allowed only when no other is left.
-    while mesh.faces.len() > budget && (mesh.pass(budget, false) || mesh.pass(budget, true)) {}
-    mesh.faces.truncate(budget);
-    mesh.faces
-}
-
-impl Mesh<'_> {
-    fn points_of(&self, face: &Face) -> [DVec3; 3] {
-        face.corners.map(|corner| self.points[corner.position as usize])
-    }
-
-    fn measure(&mut self, budget: usize) {
-        let edges = |face: &Face| [0, 1, 2].map(|at| (face.corners[at], face.corners[(at + 1) % 3]));
-        let wedge_edges: HashSet<_> =
-            self.faces.iter().flat_map(edges).map(|(a, b)| (a.wedge, b.wedge)).collect();
-        // A border counts as a strip as wide as a final triangle, however fine the mesh is now.
-        let area: f64 = self.faces.iter().map(|face| area_normal(self.points_of(face)).length() / 2.0).sum();
-        let strip = BORDER_WEIGHT * (area / budget as f64).sqrt();
-
-        for face in &self.faces {
-            let points = self.points_of(face);
-            let (normal, twice_area) = area_normal(points).normalize_and_length();
-            let plane = Quadric::plane(normal, points[0], twice_area / 2.0);
-            for (a, b) in edges(face) {
-                self.shape_errors[a.position as usize] += plane;
-                if !wedge_edges.contains(&(b.wedge, a.wedge)) {
-                    let [start, end] = [a, b].map(|corner| self.points[corner.position as usize]);
-                    let outward = (end - start).cross(normal).normalize_or_zero();
-                    let wall = Quadric::plane(outward, start, start.distance(end) * strip);
-                    self.shape_errors[a.position as usize] += wall;
-                    self.shape_errors[b.position as usize] += wall;
-                }
-            }
-            if !self.attributes.is_empty() {
-                let wedges = face.corners.map(|corner| corner.wedge as usize);
-                let error = AttributeQuadric::triangle(points, wedges.map(|wedge| self.attributes[wedge]));
-                wedges.into_iter().for_each(|wedge| self.attribute_errors[wedge] += error);
-            }
+impl Mesh {
+    /// What is left of `indices` at so many `triangles`, or at that `error`. Pruning drops the shells that are smaller
+    /// than the error so far.
+    fn collapsed(&mut self, mut indices: Vec<u32>, triangles: usize, error: f32, options: u32) -> Vec<u32> {
+        if indices.is_empty() {
+            return indices;
         }
+        let count = self.positions.len();
+        let (kept, _) = simplify_with_update(
+            &mut indices,
+            &mut VertexDataMut { positions: self.positions.as_flattened_mut(), count, stride: 12 },
+            &mut AttributesMut {
+                data: self.attributes.as_flattened_mut(),
+                stride: 4 * ATTRIBUTES,
+                weights: &self.weights,
+                count: ATTRIBUTES,
+            },
+            Some(&self.flags),
+            &SimplifyTarget {
+                target_index_count: 3 * triangles,
+                target_error: error,
+                options: SIMPLIFY_PERMISSIVE | options,
+            },
+        );
+        indices.truncate(kept);
+        indices
     }
 
-    /// Makes the cheapest moves that do not depend on each other, and tells whether there were any.
-    fn pass(&mut self, budget: usize, may_fold: bool) -> bool {
-        let corners = self
-            .faces
-            .iter()
-            .zip(0..)
-            .flat_map(|(face, at)| face.corners.map(|corner| (corner.position, at)));
-        let faces_at = Buckets::new(self.points.len(), corners);
-        let places = 0..self.points.len() as u32;
-        let mut moves: Vec<_> =
-            places.filter_map(|from| self.best_move(from, faces_at.get(from), may_fold)).collect();
-        moves.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        // Costlier collapses wait for the next pass, which may find cheaper ones. Each removes two faces.
-        moves.truncate((moves.len() / 3).min((self.faces.len() - budget) / 2) + 1);
-
-        let mut remaining = self.faces.len();
-        let (mut moved, mut grown) = (vec![false; self.points.len()], vec![false; self.points.len()]);
-        for Move { from, to, .. } in moves {
-            let around = faces_at.get(from);
-            if grown[from as usize] || moved[to as usize] || !may_fold && self.folds(from, to, around) {
-                continue;
-            }
-            let lost = self.living(around).filter(|face| face.corner_at(to).is_some()).count();
-            if lost == 0 || lost == remaining {
-                continue;
-            }
-            self.apply(from, to, around);
-            (moved[from as usize], grown[to as usize]) = (true, true);
-            remaining -= lost;
-            if remaining <= budget {
-                break;
-            }
-        }
-        let has_shrunk = remaining < self.faces.len();
-        self.faces.retain(|face| !face.is_collapsed());
-        has_shrunk
+    /// The same, by merging the vertices in each cell of a grid. That takes any mesh, however it is connected.
+    fn merged(&self, triangles: usize) -> Vec<u32> {
+        let (mut indices, count) = (vec![0; self.indices.len()], self.positions.len());
+        let vertices = VertexData { positions: self.positions.as_flattened(), count, stride: 12 };
+        let (kept, _) = simplify_sloppy(&mut indices, &self.indices, &vertices, None, 3 * triangles, 1.0);
+        indices.truncate(kept);
+        indices
     }
 
-    fn living(&self, faces: &[u32]) -> impl Iterator<Item = &Face> {
-        faces.iter().map(|&face| &self.faces[face as usize]).filter(|face| !face.is_collapsed())
-    }
-
-    /// The corners at `from` and at `to` of each face on the edge between them.
-    fn edge(&self, from: u32, to: u32, around: &[u32]) -> impl Iterator<Item = (Corner, Corner)> {
-        self.living(around).filter_map(move |face| face.corner_at(from).zip(face.corner_at(to)))
-    }
-
-    fn best_move(&self, from: u32, around: &[u32], may_fold: bool) -> Option<Move> {
-        if around.len() > MAX_VALENCE && !may_fold {
-            return None;
-        }
-        let mut best: Option<Move> = None;
-        for face in self.living(around).take(MAX_VALENCE) {
-            let wedge = face.corner_at(from)?.wedge as usize;
-            for target in face.corners.iter().filter(|corner| corner.position != from) {
-                let (to, point) = (target.position, self.points[target.position as usize]);
-                let mut cost = self.shape_errors[from as usize].at(point)
-                    + LENGTH_WEIGHT * point.distance_squared(self.points[from as usize]).powi(2);
-                if let Some(error) = self.attribute_errors.get(wedge) {
-                    cost += error.at(point, self.attributes[target.wedge as usize]);
-                }
-                let is_better = best.as_ref().is_none_or(|best| cost < best.cost && to != best.to);
-                if is_better && (may_fold || !self.folds(from, to, around)) {
-                    best = Some(Move { from, to, cost });
-                }
-            }
-        }
-        best
-    }
-
-    fn folds(&self, from: u32, to: u32, around: &[u32]) -> bool {
-        self.living(around).filter(|face| face.corner_at(to).is_none()).any(|face| {
-            let places =
-                face.corners.map(|corner| if corner.position == from { to } else { corner.position });
-            let before = area_normal(self.points_of(face));
-            let after = area_normal(places.map(|position| self.points[position as usize]));
-            let lengths = (before.length_squared() * after.length_squared()).sqrt();
-            before != DVec3::ZERO && before.dot(after) <= MIN_TURN_COSINE * lengths
-        })
-    }
-
-    fn apply(&mut self, from: u32, to: u32, around: &[u32]) {
-        // A corner takes over the wedge and normal at the far end of the edge, on its own side of
-        // any seam. If the edge has no face on that side, it keeps its own.
-        let sides: Vec<_> = self.edge(from, to, around).take(MAX_VALENCE).collect();
-        let error = self.shape_errors[from as usize];
-        self.shape_errors[to as usize] += error;
-        for (old, new) in &sides {
-            if let Some(error) = self.attribute_errors.get_mut(old.wedge as usize).map(std::mem::take) {
-                self.attribute_errors[new.wedge as usize] += error;
-            }
-        }
-        for &face in around {
-            for corner in
-                self.faces[face as usize].corners.iter_mut().filter(|corner| corner.position == from)
+    /// Tries ever rougher ways, until one meets the budget.
+    fn fit(&mut self, budget: usize) {
+        let ways: [fn(&mut Self, usize) -> Vec<u32>; 3] = [
+            |mesh, budget| mesh.collapsed(mesh.indices.clone(), budget, SEAM_ERROR, SIMPLIFY_PRUNE),
+            |mesh, budget| {
+                mesh.flags.iter_mut().for_each(|flags| *flags &= !SIMPLIFY_VERTEX_PROTECT);
+                mesh.collapsed(mesh.indices.clone(), budget, f32::MAX, SIMPLIFY_PRUNE)
+            },
+            |mesh, budget| mesh.merged(budget),
+        ];
+        for way in ways {
+            if self.indices.len() > 3 * budget
+                && let indices = way(self, budget)
+                && !indices.is_empty()
             {
-                let wedge = sides.iter().find(|(old, _)| old.wedge == corner.wedge);
-                let normal = sides.iter().find(|(old, _)| old.normal == corner.normal);
-                *corner = Corner {
-                    position: to,
-                    wedge: wedge.map_or(corner.wedge, |(_, new)| new.wedge),
-                    normal: normal.map_or(corner.normal, |(_, new)| new.normal),
-                };
+                self.indices = indices;
             }
         }
+        self.indices.truncate(3 * budget);
+    }
+}
+
+/// The indices of the shells that have a locked vertex, and those of the others.
+fn held_and_free(part: &Part, roles: &[Role]) -> [Vec<u32>; 2] {
+    let (shells, mut both) = (part.shells(), [Vec::new(), Vec::new()]);
+    let mut is_free = vec![true; shells.len()];
+    shells.iter().zip(roles).for_each(|(&shell, role)| is_free[shell as usize] &= !role.is_locked);
+    for triangle in &part.triangles {
+        both[usize::from(is_free[shells[triangle[0] as usize] as usize])].extend(triangle);
+    }
+    both
+}
+
+/// Locks, and seams. The crate wants the same flags on all vertices at one place.
+fn flags(part: &Part, roles: &[Role]) -> Vec<u8> {
+    let places = first_at_each_position(&part.positions);
+    let side = |at: usize| (roles[at].group, part.uvs.get(at).filter(|_| roles[at].uv_weight > 0.0));
+    let mut flags = vec![0; places.len()];
+    for (at, &place) in places.iter().enumerate() {
+        flags[place as usize] |= (u8::from(roles[at].is_locked) * SIMPLIFY_VERTEX_LOCK)
+            | (u8::from(side(at) != side(place as usize)) * SIMPLIFY_VERTEX_PROTECT);
+    }
+    places.iter().map(|&place| flags[place as usize]).collect()
+}
+
+fn attributes(part: &Part, at: usize, &Role { uv_weight, motion, .. }: &Role) -> [f32; ATTRIBUTES] {
+    let (normal, color) = (part.normals[at], part.colors.get(at).unwrap_or(&Vec3::ONE));
+    let (alpha, uv) =
+        (*part.alphas.get(at).unwrap_or(&1.0), part.uvs.get(at).unwrap_or(&Vec2::ZERO) * uv_weight);
+    [normal.x, normal.y, normal.z, color.x, color.y, color.z, alpha, uv.x, uv.y, motion.x, motion.y, motion.z]
+}
+
+/// Takes those that have changed by more than rounding. The others must stay equal to their neighbours'.
+fn set_attributes(part: &mut Part, at: usize, role: &Role, new: &[f32; ATTRIBUTES]) {
+    let old = attributes(part, at, role);
+    let changed = |range: std::ops::Range<usize>| {
+        let (old, new) = (&old[range.clone()], &new[range]);
+        let differs = old.iter().zip(new).any(|(old, new)| (old - new).abs() > LEAST_MOVE);
+        (differs && new.iter().all(|value| value.is_finite())).then_some(new)
+    };
+    if let Some(new) = changed(0..3).filter(|_| part.normals[at] != Vec3::ZERO) {
+        part.normals[at] = Vec3::from_slice(new).normalize_or(part.normals[at]);
+    }
+    if let Some((color, new)) = part.colors.get_mut(at).zip(changed(3..6)) {
+        *color = Vec3::from_slice(new).clamp(Vec3::ZERO, Vec3::ONE);
+    }
+    if let Some((alpha, new)) = part.alphas.get_mut(at).zip(changed(6..7)) {
+        *alpha = new[0].clamp(0.0, 1.0);
+    }
+    if let Some((uv, new)) = part.uvs.get_mut(at).zip(changed(7..9)).filter(|_| role.uv_weight > 0.0) {
+        *uv = Vec2::from_slice(new) / role.uv_weight;
     }
 }

@@ -3,12 +3,12 @@
 mod collapse;
 mod motion;
 mod palette;
-mod quadric;
 mod shrink;
 mod simplify;
 mod swatch;
 mod vertices;
 
+pub(crate) use collapse::{Goal, Role, Weights, collapse};
 pub(crate) use palette::exact_palette;
 pub use palette::palettize;
 pub use shrink::shrink;

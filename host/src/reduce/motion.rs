@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::model::{Binding, Rig};
 
 /// Following the wrong joint costs about as much as a position error of this share of the model's size.
-const JOINT_WEIGHT: f64 = 0.1;
+const JOINT_WEIGHT: f64 = 0.2;
 
 /// For each binding, a vector that differs between vertices which move differently, in shares of the model's `size`.
 /// Empty if nothing bends.

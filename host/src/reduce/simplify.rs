@@ -1,34 +1,20 @@
-//! Takes a model apart for edge collapses, and puts what is left together again.
+//! Joins a model's parts for edge collapses, and takes what is left apart again.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 
-use super::collapse::{Corner, Face, collapse};
-use super::quadric::Attributes;
+use super::collapse::{Goal, Role, Weights, collapse};
 use crate::import::soup::{self, Group, Smoothing, Soup, Triangle};
-use crate::model::{Model, Part};
-use crate::topology::{area_normal, first_at_each_position, first_equal};
+use crate::model::{Aabb, Model, Part};
+use crate::topology::{DisjointSets, area_normal, first_at_each_position, first_equal};
 
 /// The weight of a uv error, next to a position error of the same length on the surface.
-const UV_WEIGHT: f64 = 0.3;
-/// A colour error of 1 costs as much as a position error of this share of the model's size.
-const COLOR_WEIGHT: f64 = 0.05;
-
-/// A vertex of the original model.
-#[derive(Clone, Copy)]
-struct Vertex {
-    part: usize,
-    position: DVec3,
-    normal: Vec3,
-    uv: Vec2,
-    color: Vec3,
-    alpha: f32,
-    binding: u32,
-}
+const UV_WEIGHT: f64 = 0.7;
+const WEIGHTS: Weights = Weights { normal: 0.1, color: 0.2 };
 
 /// A model like this one with at most `triangle_budget` triangles, and at least one.
 ///
-/// Vertices stay on the original surface. Borders, seams and the lines between materials keep their
-/// shape where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
+/// Vertices stay near the original surface, and within its box. Borders, seams and the lines between materials keep
+/// their shape where the budget allows, and never crack open. Flat-shaded faces stay flat. A part that
 /// is too small to keep a triangle is left out. Lines and points are kept, besides the budget.
 pub fn simplify(model: &Model, triangle_budget: usize) -> Model {
     simplify_parts(model, triangle_budget).0
@@ -40,15 +26,13 @@ pub(crate) fn simplify_parts(model: &Model, triangle_budget: usize) -> (Model, V
     if model.triangle_count() - model.line_count() <= budget {
         return (model.clone(), (0..model.parts.len()).collect());
     }
-    let vertices: Vec<_> = model.parts.iter().enumerate().flat_map(vertices).collect();
-    let [min, max] = model.bounds();
-    let size = min.distance(max);
-    let points: Vec<_> = model.positions().map(|position| (position - min.midpoint(max)) / size).collect();
-    let faces = collapse(faces(model, &vertices), &points, &attributes(model, &vertices, size), budget);
-    let mut simplified = assemble(model, &vertices, &faces);
-    // Faces keep their order, which is that of their parts.
-    let mut numbers: Vec<_> = faces.iter().map(|face| face.part as usize).collect();
-    numbers.dedup();
+    let mut joined = Joined::of(model);
+    let roles = joined.roles();
+    collapse(&mut joined.all, &roles, WEIGHTS, Goal::Triangles(budget));
+    let soup = joined.soup(&roles);
+    let mut numbers =
+        Vec::from_iter((0..soup.groups.len()).filter(|&at| !soup.groups[at].triangles.is_empty()));
+    let mut simplified = soup.into_model();
     for (number, lines) in model.parts.iter().enumerate().filter(|(_, part)| part.is_lines) {
         simplified.parts.push(lines.clone());
         numbers.push(number);
@@ -56,59 +40,121 @@ pub(crate) fn simplify_parts(model: &Model, triangle_budget: usize) -> (Model, V
     (simplified, numbers)
 }
 
-fn vertices((number, part): (usize, &Part)) -> impl Iterator<Item = Vertex> {
-    (0..part.positions.len()).map(move |at| Vertex {
-        part: number,
-        position: part.positions[at],
-        normal: part.normals[at],
-        uv: part.uvs.get(at).copied().unwrap_or_default(),
-        color: part.colors.get(at).copied().unwrap_or(Vec3::ONE),
-        alpha: part.alphas.get(at).copied().unwrap_or(1.0),
-        binding: part.bindings.get(at).copied().unwrap_or_default(),
-    })
+/// The faces of a model as one part. Those that are shaded flat have normals of zero, so that they share vertices.
+struct Joined<'a> {
+    model: &'a Model,
+    all: Part,
+    /// The part that each vertex is from.
+    numbers: Vec<usize>,
 }
 
-fn faces(model: &Model, vertices: &[Vertex]) -> Vec<Face> {
-    let position_ids = first_at_each_position(&Vec::from_iter(model.positions()));
-    let wedges = first_equal(vertices.len(), |at| {
-        let Vertex { part, uv, color, alpha, binding, .. } = vertices[at];
-        (position_ids[at], part, binding, [uv.x, uv.y, color.x, color.y, color.z, alpha].map(f32::to_bits))
-    });
-    let normals = first_equal(vertices.len(), |at| {
-        (position_ids[at], vertices[at].normal.to_array().map(f32::to_bits))
-    });
-    let face = |triangle: [u32; 3]| {
-        let indices = triangle.map(|at| at as usize);
-        let [a, b, c] = indices.map(|at| vertices[at].normal);
-        Face {
-            corners: indices.map(|at| Corner {
-                position: position_ids[at],
-                wedge: wedges[at],
-                normal: normals[at],
-            }),
-            part: vertices[indices[0]].part as u32,
-            is_flat: a.abs_diff_eq(b, 1e-4) && a.abs_diff_eq(c, 1e-4),
+impl<'a> Joined<'a> {
+    fn of(model: &'a Model) -> Self {
+        let (mut all, mut numbers) = (Part::default(), Vec::new());
+        for (number, part) in model.parts.iter().enumerate().filter(|(_, part)| !part.is_lines) {
+            let (start, is_smooth) = (all.positions.len(), smooth_vertices(part));
+            let normal = |at: usize| if is_smooth[at] { part.normals[at] } else { Vec3::ZERO };
+            all.positions.extend(&part.positions);
+            all.normals.extend((0..part.normals.len()).map(normal));
+            all.uvs.extend(&part.uvs);
+            all.colors.extend(&part.colors);
+            all.alphas.extend(&part.alphas);
+            all.bindings.extend(&part.bindings);
+            all.triangles.extend(part.triangles.iter().map(|triangle| triangle.map(|at| at + start as u32)));
+            let end = all.positions.len();
+            all.uvs.resize(end, Vec2::ZERO);
+            all.colors.resize(end, Vec3::ONE);
+            all.alphas.resize(end, 1.0);
+            all.bindings.resize(end, 0);
+            numbers.resize(end, number);
         }
-    };
-    model.triangles().map(face).filter(|face| !face.is_collapsed()).collect()
+        let places = first_at_each_position(&all.positions);
+        let welded = first_equal(places.len(), |at| {
+            let (normal, uv, color) = (all.normals[at], all.uvs[at], all.colors[at]);
+            let values =
+                [normal.x, normal.y, normal.z, uv.x, uv.y, color.x, color.y, color.z, all.alphas[at]];
+            (places[at], numbers[at], all.bindings[at], values.map(f32::to_bits))
+        });
+        all.triangles.as_flattened_mut().iter_mut().for_each(|at| *at = welded[*at as usize]);
+        Self { model, all, numbers }
+    }
+
+    /// The node that carries a vertex.
+    fn node(&self, at: usize) -> Option<impl Copy + Eq + std::hash::Hash + use<>> {
+        self.model.rig.as_ref().map(|rig| rig.bindings[self.all.bindings[at] as usize].node)
+    }
+
+    /// A group is a connected piece of one part, on one node, with no seam in its texture.
+    fn roles(&self) -> Vec<Role> {
+        let (Self { model, all, numbers }, bounds) = (self, Aabb::of(&self.all));
+        let (places, size) = (first_at_each_position(&all.positions), bounds.size().max_element());
+        let twins = first_equal(places.len(), |at| {
+            (places[at], numbers[at], self.node(at), all.uvs[at].to_array().map(f32::to_bits))
+        });
+        let mut groups = DisjointSets::default();
+        groups.reset(twins.len());
+        for [a, b, c] in all.triangles.iter().map(|triangle| triangle.map(|at| twins[at as usize])) {
+            groups.join(a, b);
+            groups.join(a, c);
+        }
+        let uv_weights =
+            Vec::from_iter(model.parts.iter().map(|part| UV_WEIGHT * length_per_uv(part) / size));
+        let motions = model.rig.as_ref().map_or(Vec::new(), |rig| super::motion::signatures(rig, size));
+        let role = |at: usize| Role {
+            group: groups.root(twins[at]),
+            is_locked: false,
+            uv_weight: uv_weights[numbers[at]] as f32,
+            motion: motions.get(all.bindings[at] as usize).map_or(Vec3::ZERO, |motion| motion.as_vec3()),
+        };
+        (0..twins.len()).map(role).collect()
+    }
+
+    fn soup(&self, roles: &[Role]) -> Soup {
+        let Self { model, all, numbers } = self;
+        let groups =
+            model.parts.iter().map(|part| Group { material: part.material.clone(), ..Group::default() });
+        let mut soup = Soup { groups: groups.collect(), rig: model.rig.clone(), ..Soup::default() };
+        for corners @ [a, b, c] in all.triangles.iter().map(|triangle| triangle.map(|at| at as usize)) {
+            let positions @ [first, second, third] = corners.map(|at| all.positions[at]);
+            if first == second || second == third || third == first {
+                continue;
+            }
+            // Rounded, so that the faces of a plane go on sharing vertices.
+            let facing = (area_normal(positions).normalize_or_zero().as_vec3() * 4096.0).round();
+            // Where a seam gave way, a face has corners from both of its sides. It takes the look of most of them.
+            let lead = if roles[b].group == roles[c].group { b } else { a };
+            let has_uvs = !model.parts[numbers[lead]].uvs.is_empty();
+            let corners = corners.map(|at| {
+                let (index, look) = (
+                    soup.positions.len() as u32,
+                    if roles[at].group == roles[lead].group { at } else { lead },
+                );
+                soup.positions.push(all.positions[at]);
+                soup.normals.push(if all.normals[at].dot(facing) > 0.0 { all.normals[at] } else { facing });
+                soup.uvs.push(all.uvs[look]);
+                soup.colors.push(all.colors[look]);
+                soup.alphas.push(all.alphas[look]);
+                // A corner must bend with its place, or the surface would tear.
+                let moves_as = if self.node(at) == self.node(lead) { at } else { lead };
+                soup.bindings.extend(model.rig.as_ref().map(|_| all.bindings[moves_as]));
+                soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
+            });
+            soup.groups[numbers[lead]].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });
+        }
+        soup
+    }
 }
 
-fn attributes(model: &Model, vertices: &[Vertex], size: f64) -> Vec<Attributes> {
-    let motions = model.rig.as_ref().map_or(Vec::new(), |rig| super::motion::signatures(rig, size));
-    if model.parts.iter().all(|part| part.uvs.is_empty() && part.colors.is_empty() && part.alphas.is_empty())
-        && motions.is_empty()
-    {
-        return Vec::new();
+/// For each vertex, whether a face there has more than one normal.
+fn smooth_vertices(part: &Part) -> Vec<bool> {
+    let mut is_smooth = vec![false; part.positions.len()];
+    for triangle in &part.triangles {
+        let [a, b, c] = triangle.map(|at| part.normals[at as usize]);
+        if !(a.abs_diff_eq(b, 1e-4) && a.abs_diff_eq(c, 1e-4)) {
+            triangle.iter().for_each(|&at| is_smooth[at as usize] = true);
+        }
     }
-    let uv_scales: Vec<_> = model.parts.iter().map(|part| UV_WEIGHT * length_per_uv(part) / size).collect();
-    let scaled = |vertex: &Vertex| {
-        let (uv, color) =
-            (vertex.uv.as_dvec2() * uv_scales[vertex.part], vertex.color.as_dvec3() * COLOR_WEIGHT);
-        // The error of motion shares the colour's three numbers. Only a gradient that mirrors it could hide it.
-        let color = color + motions.get(vertex.binding as usize).copied().unwrap_or_default();
-        [uv.x, uv.y, color.x, color.y, color.z, f64::from(vertex.alpha) * COLOR_WEIGHT]
-    };
-    vertices.iter().map(scaled).collect()
+    is_smooth
 }
 
 /// The distance over which the texture repeats, on average.
@@ -121,34 +167,4 @@ fn length_per_uv(part: &Part) -> f64 {
         }
     }
     if uv_length > 0.0 { length / uv_length } else { 0.0 }
-}
-
-fn assemble(model: &Model, vertices: &[Vertex], faces: &[Face]) -> Model {
-    let groups = model.parts.iter().map(|part| Group { material: part.material.clone(), ..Group::default() });
-    let mut soup = Soup { groups: groups.collect(), rig: model.rig.clone(), ..Soup::default() };
-    for face in faces {
-        let has_uvs = !model.parts[face.part as usize].uvs.is_empty();
-        let positions = face.corners.map(|corner| vertices[corner.position as usize].position);
-        let facing = area_normal(positions).normalize_or_zero().as_vec3();
-        let corners = face.corners.map(|corner| {
-            let (index, wedge) = (soup.positions.len() as u32, &vertices[corner.wedge as usize]);
-            let normal = vertices[corner.normal as usize].normal;
-            // A normal that still fits is kept, so that the faces of a plane go on sharing vertices.
-            let least_fit = if face.is_flat { 0.9999 } else { 0.0 };
-            soup.positions.push(vertices[corner.position as usize].position);
-            soup.normals.push(if normal.dot(facing) > least_fit { normal } else { facing });
-            soup.uvs.push(wedge.uv);
-            soup.colors.push(wedge.color);
-            soup.alphas.push(wedge.alpha);
-            let place = &vertices[corner.position as usize];
-            soup.bindings.extend(model.rig.as_ref().map(|rig| {
-                // A wedge that was dragged here must bend with this place, or the surface would tear.
-                let [own, other] = [wedge, place].map(|vertex| rig.bindings[vertex.binding as usize].node);
-                if wedge.position == place.position || own != other { wedge.binding } else { place.binding }
-            }));
-            soup::Corner { position: index, uv: if has_uvs { index } else { soup::NONE }, normal: index }
-        });
-        soup.groups[face.part as usize].triangles.push(Triangle { corners, smoothing: Smoothing::FLAT });
-    }
-    soup.into_model()
 }

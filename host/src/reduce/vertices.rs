@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::model::Part;
+use crate::topology::{DisjointSets, first_at_each_position};
 
 impl Part {
     /// A part with the same material, and no vertices or triangles.
@@ -34,6 +35,17 @@ impl Part {
         self.alphas.extend(other.alphas.get(from).map(|alpha| alpha + (other.alphas[to] - alpha) * share));
         self.bindings.extend(other.bindings.get(if share <= 0.5 { from } else { to }));
         self.positions.len() as u32 - 1
+    }
+
+    /// For each vertex, one vertex of its shell: the faces that are connected by their positions.
+    pub(crate) fn shells(&self) -> Vec<u32> {
+        let (places, mut shells) = (first_at_each_position(&self.positions), DisjointSets::default());
+        shells.reset(places.len());
+        for [a, b, c] in self.triangles.iter().map(|triangle| triangle.map(|at| places[at as usize])) {
+            shells.join(a, b);
+            shells.join(a, c);
+        }
+        places.iter().map(|&place| shells.root(place)).collect()
     }
 
     /// A part with only these of its triangles, and the vertices that they use.

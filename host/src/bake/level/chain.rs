@@ -1,27 +1,34 @@
 //! Makes a shape's levels of detail.
+//!
+//! The shape is simplified to many errors, and each draft is compared with it in pictures. A draft is kept if it saves
+//! enough, and is used from the distance at which each face that it saves spoils only so much of the picture.
 
 use fixel::asset::level::MAX_DETAILS;
-use fixel::scene::{Cull, Shading};
+use fixel::scene::Cull;
 use foldhash::HashMap;
-use glam::Vec3;
 
 use super::gather::Shape;
-use super::simplify::simplify;
-use super::tree::Aabb;
-use super::visibility;
+use super::judge::{Judge, Paint, Verdict, paint_at};
+use super::{simplify, visibility};
 use crate::model::Part;
 use crate::topology::{area_normal, first_at_each_position};
 use crate::world::{Alpha, Surface};
 
-/// The first error that is tried, as a share of the shape's size. Each next is √2 times as large.
-const LEAST_ERROR: f64 = 1.0 / 1024.0;
+/// Drafts are made with each of these weights for normals: some shapes need their shading kept, and some their outline.
+const NORMAL_WEIGHTS: [f32; 2] = [0.03, 0.15];
+/// What a face is worth: the squared difference in colour, summed over pixels, that saving it may cause.
+const FACE_WORTH: f64 = 0.016;
+/// However well a draft looks, its error counts as at least this share of the simplifier's own.
+const LEAST_SHARE: f64 = 0.25;
+/// Paint may add this much to what a face spoils: for each square of the draft's error, and for each unit of its area.
+const PAINT_TOLERANCE: [f64; 2] = [0.03, 4e-4];
+/// The same for its [`unevenness`].
+const UNEVEN_TOLERANCE: [f64; 2] = [2.0, 1e-4];
 /// What a face costs to draw, next to a smooth one: with both of its sides, and painted.
 const TWO_SIDED_COST: f64 = 1.6;
-const PAINTED_COST: f64 = 0.6;
+const PAINTED_COST: f64 = 0.55;
 /// A level of detail is kept if it costs at most this share of the one before.
-const MOST_COST: f64 = 0.75;
-/// A face is painted if its squared error in colour, summed over its area, is at most this times the squared error.
-const PAINT_TOLERANCE: f64 = 0.1;
+const MOST_COST: f64 = 0.8;
 
 /// One level of detail.
 #[derive(Debug)]
@@ -32,7 +39,7 @@ pub(super) struct Lod {
     /// Faces that have one colour and one normal each. It has only positions.
     pub painted: Part,
     /// The colour and the mean normal of each of those.
-    pub paints: Vec<[Vec3; 2]>,
+    pub paints: Vec<Paint>,
     pub is_one_sided: bool,
 }
 
@@ -46,99 +53,127 @@ impl Lod {
             is_one_sided: false,
         }
     }
-
-    fn cost(&self, surface: &Surface) -> f64 {
-        let sides = if surface.cull == Cull::None && !self.is_one_sided { TWO_SIDED_COST } else { 1.0 };
-        sides * (self.smooth.triangles.len() as f64 + PAINTED_COST * self.paints.len() as f64)
-    }
 }
 
-/// From the shape itself to the coarsest. With more `sparseness` there are fewer, which takes less flash.
-pub(super) fn build(shape: &Shape, surface: &Surface, sparseness: u8) -> Vec<Lod> {
-    let size = Aabb::of(&shape.part).size().max_element();
-    let most_cost = MOST_COST.powi(1 << sparseness);
+/// A simplified shape, and how it does.
+struct Draft {
+    part: Part,
+    /// For each face, if it is to be painted.
+    paints: Vec<Option<Paint>>,
+    /// What the simplifier was allowed.
+    error: f64,
+    /// In smooth faces.
+    cost: f64,
+    /// What the [`Judge`] found.
+    spoiled: f64,
+}
+
+/// From the shape itself to the coarsest. With more `sparseness` there are fewer, which takes less flash. In a `hurry`,
+/// a quarter as many drafts are tried.
+pub(super) fn build(shape: &Shape, surface: &Surface, sparseness: u8, hurry: bool) -> Vec<Lod> {
+    let (judge, is_textured) = (Judge::new(&shape.part, surface), surface.texture.is_some());
+    let (weights, step) =
+        if hurry { (&NORMAL_WEIGHTS[..1], 2.0) } else { (&NORMAL_WEIGHTS[..], std::f64::consts::SQRT_2) };
+    let simplified = weights.iter().flat_map(|&weight| simplify::series(shape, is_textured, weight, step));
+    // Pictures take most of the time, and many errors give the same shape.
+    let (mut drafts, mut findings) = (Vec::<Draft>::new(), Vec::new());
+    for (error, part) in simplified {
+        let is_same =
+            |old: &Draft| old.part.triangles == part.triangles && old.part.positions == part.positions;
+        let known = drafts.iter().position(is_same).map(|at| Clone::clone(&findings[at]));
+        let found = known.unwrap_or_else(|| judge.compare(&part, error));
+        drafts.push(draft(part, surface, &found, error));
+        findings.push(found);
+    }
+
+    let sides =
+        if surface.cull == Cull::None && surface.alpha == Alpha::Opaque { TWO_SIDED_COST } else { 1.0 };
+    let (mut cost, mut spoiled) = (sides * shape.part.triangles.len() as f64, 0.0);
     let mut chain = vec![Lod::whole(shape.part.clone())];
-    let mut error = size * LEAST_ERROR;
-    while let Some(last) =
-        chain.last().filter(|last| last.cost(surface) > 0.0 && error > 0.0 && error < 2.0 * size)
-    {
-        let part = simplify(shape, surface.texture.is_some(), error);
-        let lod = finish(part, surface, error);
-        if lod.cost(surface) <= most_cost * last.cost(surface) && chain.len() < MAX_DETAILS {
-            chain.push(lod);
+    while let Some(last) = chain.last().filter(|_| chain.len() < MAX_DETAILS && cost > 0.0) {
+        drafts.retain(|draft| draft.cost <= MOST_COST.powi(1 << sparseness) * cost);
+        // The length of a pixel from which a draft is worth what it spoils.
+        let error = |draft: &Draft| {
+            let for_each_face = (draft.spoiled - spoiled).max(0.0) / (cost - draft.cost);
+            (for_each_face / FACE_WORTH).sqrt().max(draft.error * LEAST_SHARE)
+        };
+        // Of drafts that are as good, the cheapest.
+        let by_error = |a: &&Draft, b: &&Draft| error(a).total_cmp(&error(b)).then(a.cost.total_cmp(&b.cost));
+        let Some(best) = drafts.iter().min_by(by_error) else { break };
+        let lod = finish(best, surface, error(best).max(last.error));
+        // The one before would never be chosen.
+        if lod.error == last.error && chain.len() > 1 {
+            chain.pop();
         }
-        error *= std::f64::consts::SQRT_2;
+        (cost, spoiled) = (best.cost, best.spoiled);
+        chain.push(lod);
     }
     chain
 }
 
-/// Drops the faces that cannot be seen, and paints those whose shading hardly changes.
-fn finish(mut part: Part, surface: &Surface, error: f64) -> Lod {
-    // Anything may show through the holes of a cut-out.
-    if surface.alpha != Alpha::Opaque || part.triangles.is_empty() {
-        return Lod { error, ..Lod::whole(part) };
+fn draft(part: Part, surface: &Surface, (silhouette, verdicts): &(f64, Vec<Verdict>), error: f64) -> Draft {
+    // Paint would fill the holes of a cut-out, and lose the steps of toon shading.
+    let may_paint = surface.alpha == Alpha::Opaque && !surface.shading.has_steps();
+    let allowed = |[by_error, by_area]: [f64; 2], area: f64| by_error * error * error + by_area * area;
+    let (mut paints, mut cost, mut spoiled) = (Vec::new(), 0.0, *silhouette);
+    for (&triangle, &Verdict { paint, painted, smooth, area }) in part.triangles.iter().zip(verdicts) {
+        let is_painted = may_paint
+            && painted - smooth <= allowed(PAINT_TOLERANCE, area)
+            && unevenness(&part, triangle, surface) <= allowed(UNEVEN_TOLERANCE, face_area(&part, triangle));
+        paints.push(is_painted.then_some(paint));
+        cost += if is_painted { PAINTED_COST } else { 1.0 };
+        spoiled += if is_painted { painted } else { smooth };
     }
-    let (sides, mut backs) = (visibility::sides(&part, surface.cull == Cull::None, error), Vec::new());
-    for (triangle, [front, back]) in std::mem::take(&mut part.triangles).into_iter().zip(sides) {
-        part.triangles.extend(front.then_some(triangle));
-        backs.extend(back.then_some(triangle));
-    }
-    crate::bake::optimize::add_reversed(&mut part, &backs);
-
-    let places = first_at_each_position(&part.positions);
-    let (mut smooth, mut painted, mut paints) = (Vec::new(), Part::default(), Vec::new());
-    let mut vertices = HashMap::default();
-    for triangle in &part.triangles {
-        let Some(paint) = paint(&part, *triangle, surface, error) else {
-            smooth.push(*triangle);
-            continue;
-        };
-        let corners = triangle.map(|at| {
-            *vertices.entry(places[at as usize]).or_insert_with(|| {
-                painted.positions.push(part.positions[at as usize]);
-                painted.positions.len() as u32 - 1
-            })
-        });
-        painted.triangles.push(corners);
-        paints.push(paint);
-    }
-    Lod { error, smooth: part.with_only(&smooth), painted, paints, is_one_sided: true }
+    Draft { part, paints, error, cost, spoiled }
 }
 
-/// One colour and normal for a face, if that changes the picture less than an `error` in its shape does.
-fn paint(part: &Part, triangle: [u32; 3], surface: &Surface, error: f64) -> Option<[Vec3; 2]> {
-    let corners = triangle.map(|at| at as usize);
-    let facing = area_normal(corners.map(|at| part.positions[at]));
-    let normals = match surface.shading {
-        toon if toon.has_steps() => return None,
-        Shading::Flat | Shading::Unlit => [facing.normalize_or_zero().as_vec3(); 3],
-        _ => corners.map(|at| part.normals[at]),
+fn face_area(part: &Part, triangle: [u32; 3]) -> f64 {
+    area_normal(triangle.map(|at| part.positions[at as usize])).length() / 2.0
+}
+
+/// About the error that paint would give a face from straight ahead. The judge may not have seen it so.
+fn unevenness(part: &Part, triangle: [u32; 3], surface: &Surface) -> f64 {
+    let middle = paint_at(part, surface, triangle, [1.0 / 3.0; 3]);
+    let off = |weights| {
+        let Paint { color, normal } = paint_at(part, surface, triangle, weights);
+        color.distance_squared(middle.color)
+            + normal.distance_squared(middle.normal) * color.length_squared() / 8.0
     };
-    // The middles of the face's sixteen equal parts.
-    let samples = (0..16).map(|number: u32| {
-        let (u, v) = ((number % 4) as f32 + 1.0 / 3.0, (number / 4) as f32 + 1.0 / 3.0);
-        let (u, v) = if u + v > 4.0 { (4.0 - u, 4.0 - v) } else { (u, v) };
-        let weights = [u / 4.0, v / 4.0, 1.0 - (u + v) / 4.0];
-        let mix =
-            |values: [Vec3; 3]| values[0] * weights[0] + values[1] * weights[1] + values[2] * weights[2];
-        let mut color = mix(corners.map(|at| part.colors.get(at).copied().unwrap_or(Vec3::ONE)));
-        if let Some(image) = &surface.texture {
-            let uv = mix(corners.map(|at| part.uvs.get(at).copied().unwrap_or_default().extend(0.0)));
-            color *= Vec3::from_slice(&image.texel_at(uv.truncate()).map(f32::from)) / 255.0;
+    let sum: f32 = [[0.7, 0.15, 0.15], [0.15, 0.7, 0.15], [0.15, 0.15, 0.7]].map(off).iter().sum();
+    // So few samples can miss the detail of a texture.
+    (f64::from(sum / 9.0) + if surface.texture.is_some() { 1e-3 } else { 0.0 }) * face_area(part, triangle)
+}
+
+/// Drops the faces that cannot be seen, turns a copy of those whose backs can, and sets the painted ones apart.
+fn finish(Draft { part, paints, .. }: &Draft, surface: &Surface, error: f64) -> Lod {
+    // Anything may show through the holes of a cut-out.
+    if surface.alpha != Alpha::Opaque || part.triangles.is_empty() {
+        return Lod { error, ..Lod::whole(part.clone()) };
+    }
+    let mut lod =
+        Lod { error, is_one_sided: true, ..Lod::whole(Part { triangles: Vec::new(), ..part.clone() }) };
+    let (places, mut vertices, mut backs) =
+        (first_at_each_position(&part.positions), HashMap::default(), Vec::new());
+    let sides = visibility::sides(part, surface.cull == Cull::None, error);
+    for ((&triangle, paint), [front, back]) in part.triangles.iter().zip(paints).zip(sides) {
+        let Some(paint) = *paint else {
+            lod.smooth.triangles.extend(front.then_some(triangle));
+            backs.extend(back.then_some(triangle));
+            continue;
+        };
+        let ([a, b, c], painted) = (triangle, &mut lod.painted);
+        let both = [(front, [a, b, c], paint), (back, [a, c, b], Paint { normal: -paint.normal, ..paint })];
+        for (_, triangle, paint) in both.into_iter().filter(|(shows, ..)| *shows) {
+            let corners = triangle.map(|at| {
+                *vertices.entry(places[at as usize]).or_insert_with(|| {
+                    painted.positions.push(part.positions[at as usize]);
+                    painted.positions.len() as u32 - 1
+                })
+            });
+            painted.triangles.push(corners);
+            lod.paints.push(paint);
         }
-        [color, mix(normals)]
-    });
-    let samples = Vec::from_iter(samples);
-    let mean @ [color, normal] =
-        [0, 1].map(|which| samples.iter().map(|sample| sample[which]).sum::<Vec3>() / 16.0);
-    // Directional light is about half of all, and sees one of a normal's three axes.
-    let spread = |[own_color, own_normal]: &[Vec3; 2]| {
-        (own_color.distance_squared(color)
-            + own_normal.distance_squared(normal) * color.length_squared() / 8.0)
-            / 3.0
-    };
-    let variance = f64::from(samples.iter().map(spread).sum::<f32>() / 16.0);
-    // Sixteen samples can miss the detail of a texture.
-    let variance = variance + if surface.texture.is_some() { 1e-3 } else { 0.0 };
-    (variance * facing.length() / 2.0 <= PAINT_TOLERANCE * error * error).then_some(mean)
+    }
+    crate::bake::optimize::add_reversed(&mut lod.smooth, &backs);
+    Lod { smooth: lod.smooth.with_only(&lod.smooth.triangles), ..lod }
 }

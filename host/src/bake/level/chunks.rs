@@ -2,23 +2,15 @@
 
 use super::tree::{Aabb, halve};
 use crate::model::Part;
-use crate::topology::{DisjointSets, first_at_each_position};
 
 /// A chunk has at most this many triangles. Smaller ones would have too many vertices on their borders, which stay.
 pub(super) const MOST_TRIANGLES: usize = 2500;
 
 pub(super) fn split(part: &Part) -> Vec<Part> {
-    let (places, mut shells) = (first_at_each_position(&part.positions), DisjointSets::default());
-    shells.reset(places.len());
-    for [a, b, c] in part.triangles.iter().map(|triangle| triangle.map(|at| places[at as usize])) {
-        shells.join(a, b);
-        shells.join(a, c);
-    }
+    let shells = part.shells();
     let own_box = |triangle: &[u32; 3]| Aabb::around(triangle.map(|at| part.positions[at as usize]));
-    let roots = Vec::from_iter(
-        part.triangles.iter().map(|triangle| shells.root(places[triangle[0] as usize]) as usize),
-    );
-    let mut sums = vec![(Aabb::EMPTY, 0); places.len()];
+    let roots = Vec::from_iter(part.triangles.iter().map(|triangle| shells[triangle[0] as usize] as usize));
+    let mut sums = vec![(Aabb::EMPTY, 0); shells.len()];
     for (triangle, &root) in part.triangles.iter().zip(&roots) {
         sums[root] = (sums[root].0.union(own_box(triangle)), sums[root].1 + 1);
     }

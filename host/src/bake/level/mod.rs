@@ -1,15 +1,17 @@
 //! Makes levels: meshes of placed pieces, which share their models and have levels of detail.
 //!
 //! `gather` sorts an object's parts into kits, one for each material. `contacts` finds the vertices that neighbours
-//! share, `chain` makes each shape's levels of detail, and `encode` writes a level with its `tree`.
+//! share, `chain` makes each shape's levels of detail with the help of a `judge`, and `encode` writes a level with its `tree`.
 
 mod chain;
 mod chunks;
 mod contacts;
 mod encode;
 mod gather;
+mod judge;
 mod simplify;
 mod tree;
+mod views;
 mod visibility;
 
 use std::borrow::Cow;
@@ -25,6 +27,9 @@ use tree::Aabb;
 use crate::Result;
 use crate::model::{Model, Part};
 use crate::world::{Object, World};
+
+/// For a kit with more triangles than this, the best levels of detail would take too long to find.
+const MOST_UNHURRIED: usize = 40_000;
 
 /// What one part of an object is made of.
 #[derive(Debug)]
@@ -96,11 +101,17 @@ pub(super) fn thin_out(world: &mut World) -> bool {
 }
 
 fn level(kit: &Kit, detail: &crate::world::Detail) -> Level {
+    let hurry = kit.shapes.iter().map(|shape| shape.part.triangles.len()).sum::<usize>() > MOST_UNHURRIED;
     let chain = |shape: &gather::Shape| match detail.lod {
-        Some(_) => chain::build(shape, &kit.surface, detail.sparseness),
+        Some(_) => chain::build(shape, &kit.surface, detail.sparseness, hurry),
         None => vec![Lod::whole(shape.part.clone())],
     };
-    let shapes = kit.shapes.iter().map(|shape| (chain(shape), shape.placements.clone())).collect();
+    let mut shapes = Vec::from_iter(kit.shapes.iter().map(|shape| (Vec::new(), shape.placements.clone())));
+    rayon_core::scope(|scope| {
+        for ((lods, _), shape) in shapes.iter_mut().zip(&kit.shapes) {
+            scope.spawn(move |_| *lods = chain(shape));
+        }
+    });
     Level { shapes, tolerance: detail.lod.unwrap_or(1.0) }
 }
 

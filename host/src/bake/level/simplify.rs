@@ -1,77 +1,46 @@
-//! Simplifies a shape to an error, with the `optimesh` crate.
+//! Simplifies a shape to ever larger errors.
 
-use glam::{DVec3, Vec2, Vec3};
-use optimesh::simplifier::{
-    AttributesMut, SIMPLIFY_ERROR_ABSOLUTE, SIMPLIFY_PERMISSIVE, SIMPLIFY_PRUNE, SIMPLIFY_VERTEX_LOCK,
-    SIMPLIFY_VERTEX_PROTECT, SimplifyTarget, VertexDataMut, simplify_with_update,
-};
+use foldhash::HashSet;
+use glam::DVec3;
 
 use super::gather::Shape;
-use super::tree::Aabb;
-use crate::model::Part;
-use crate::topology::first_at_each_position;
+use crate::model::{Aabb, Part};
+use crate::reduce::{Goal, Role, Weights, collapse};
 
-/// A normal, a colour and texture coordinates.
-const ATTRIBUTES: usize = 8;
-/// What an error in each of those costs, next to one in position.
-const WEIGHTS: [f32; 3] = [0.1, 1.0, 2.0];
+/// The first error that is tried, as a share of the shape's size.
+const LEAST_ERROR: f64 = 1.0 / 1024.0;
+/// Starting from the shape itself each time is best, but too slow above this many triangles.
+const MOST_REPEATED: usize = 8192;
+const COLOR_WEIGHT: f32 = 1.0;
+const UV_WEIGHT: f32 = 2.0;
 
-/// The shape with as few triangles as an `error` in its own units allows. Its locked vertices stay.
-pub(super) fn simplify(Shape { part, locks, .. }: &Shape, is_textured: bool, error: f64) -> Part {
-    let bounds = Aabb::of(part);
-    let (center, size) = (bounds.center(), bounds.size().max_element().max(1e-100));
-    let local = |position: &DVec3| ((*position - center) / size).as_vec3().to_array();
-    let before = Vec::from_iter(part.positions.iter().map(local));
-    let mut positions = before.clone();
-    let color = |at: usize| part.colors.get(at).copied().unwrap_or(Vec3::ONE);
-    let uv = |at: usize| part.uvs.get(at).copied().filter(|_| is_textured).unwrap_or(Vec2::ZERO);
-    let mut attributes = Vec::from_iter((0..positions.len()).map(|at| {
-        let (normal, color, uv) = (part.normals[at], color(at), uv(at));
-        [normal.x, normal.y, normal.z, color.x, color.y, color.z, uv.x, uv.y]
-    }));
-    let weights: [f32; ATTRIBUTES] = std::array::from_fn(|at| WEIGHTS[at / 3]);
-
-    // A seam in the texture must stay a seam. The flag goes on each vertex at its place.
-    let places = first_at_each_position(&part.positions);
-    let mut flags = vec![0; places.len()];
-    for (at, &place) in places.iter().enumerate() {
-        let is_seam = uv(at) != uv(place as usize);
-        flags[place as usize] |=
-            u8::from(locks[at]) * SIMPLIFY_VERTEX_LOCK | u8::from(is_seam) * SIMPLIFY_VERTEX_PROTECT;
-    }
-    let flags = Vec::from_iter(places.iter().map(|&place| flags[place as usize]));
-
-    let (mut indices, count) = (part.triangles.as_flattened().to_vec(), positions.len());
-    let (kept, _) = simplify_with_update(
-        &mut indices,
-        &mut VertexDataMut { positions: positions.as_flattened_mut(), count, stride: 12 },
-        &mut AttributesMut {
-            data: attributes.as_flattened_mut(),
-            stride: 4 * ATTRIBUTES,
-            weights: &weights,
-            count: ATTRIBUTES,
-        },
-        Some(&flags),
-        &SimplifyTarget {
-            target_index_count: 0,
-            target_error: (error / size) as f32,
-            options: SIMPLIFY_ERROR_ABSOLUTE | SIMPLIFY_PERMISSIVE | SIMPLIFY_PRUNE,
-        },
-    );
-
-    let mut moved = part.clone();
-    for (at, [nx, ny, nz, red, green, blue, u, v]) in attributes.into_iter().enumerate() {
-        if positions[at] != before[at] && flags[at] & SIMPLIFY_VERTEX_LOCK == 0 {
-            let position = center + Vec3::from(positions[at]).as_dvec3() * size;
-            moved.positions[at] = position.clamp(bounds.low, bounds.high);
+/// Errors in the shape's own units, each `step` times the one before, and the shape with as few triangles as each
+/// allows. Its locked vertices stay.
+pub(super) fn series(
+    shape: &Shape,
+    is_textured: bool,
+    normal_weight: f32,
+    step: f64,
+) -> impl Iterator<Item = (f64, Part)> {
+    let (bounds, mut source) = (Aabb::of(&shape.part), shape.part.clone());
+    let (size, key) = (bounds.size().max_element(), |position: &DVec3| position.to_array().map(f64::to_bits));
+    let locked = shape.part.positions.iter().zip(&shape.locks).filter(|(_, is_locked)| **is_locked);
+    let locked = HashSet::from_iter(locked.map(|(position, _)| key(position)));
+    let errors = std::iter::successors(Some(size * LEAST_ERROR), move |error| Some(error * step));
+    errors.take_while(move |&error| error > 0.0 && error < 2.0 * size).map_while(move |error| {
+        let uv_weight = if is_textured { UV_WEIGHT } else { 0.0 };
+        let role =
+            |position| Role { is_locked: locked.contains(&key(position)), uv_weight, ..Role::default() };
+        let (roles, weights) = (
+            Vec::from_iter(source.positions.iter().map(role)),
+            Weights { normal: normal_weight, color: COLOR_WEIGHT },
+        );
+        let mut part = (!source.triangles.is_empty()).then(|| source.clone())?;
+        collapse(&mut part, &roles, weights, Goal::Error(error));
+        let part = part.with_only(&part.triangles);
+        if source.triangles.len() > MOST_REPEATED || part.triangles.is_empty() {
+            source = part.clone();
         }
-        moved.normals[at] = Vec3::new(nx, ny, nz).normalize_or(part.normals[at]);
-        if let Some(color) = moved.colors.get_mut(at) {
-            *color = Vec3::new(red, green, blue).clamp(Vec3::ZERO, Vec3::ONE);
-        }
-        if let Some(uv) = moved.uvs.get_mut(at).filter(|_| is_textured) {
-            *uv = Vec2::new(u, v);
-        }
-    }
-    moved.with_only(indices[..kept].as_chunks().0)
+        Some((error, part))
+    })
 }
