@@ -8,6 +8,7 @@ pub(super) enum Cause {
     Objects,
     Posing,
     Triangles,
+    Level,
     Pixels,
     Lines,
     Lights,
@@ -39,6 +40,9 @@ impl Cause {
             Self::Objects => ["setting up objects", "merge the objects that never move into one model"],
             Self::Posing => ["posing", r#"simplify what moves, or set "shading": "flat" for it"#],
             Self::Triangles => ["triangles", "simplify with `--max-triangles N` or `.max_triangles(n)`"],
+            Self::Level => {
+                ["a level's pieces and triangles", r#"set "lod" to true or to more pixels, or set "far""#]
+            }
             Self::Pixels => ["filling pixels", "show it smaller, or use flat shading if it is smooth"],
             Self::Lines => ["lines", "draw fewer edges"],
             Self::Lights => ["lighting vertices", "use fewer lights, and directional ones"],

@@ -109,6 +109,10 @@ impl Budget {
         let pack_bytes = size_of::<u32>() * if pack_in_ram { pack.words().len() } else { copied_words.len() };
         let rows = self.rows.unwrap_or_else(|| self.tallest_rows(pack, budget - code_bytes - pack_bytes));
         let mut ram = self.drawing(pack, rows);
+        if code_bytes > 0 && pack.styles().contains(Styles::LEVELS) {
+            // A level runs more code in each band than other scenes do, so that gets what the bands leave.
+            code_bytes = budget.saturating_sub(total(&ram) + pack_bytes).clamp(code_bytes, MOST_CODE);
+        }
         let copies = [("code", code_bytes), (if pack_in_ram { "pack" } else { "meshes" }, pack_bytes)];
         ram.extend(
             copies.into_iter().filter(|&(_, bytes)| bytes > 0).map(|(what, bytes)| (what.into(), bytes)),

@@ -30,6 +30,8 @@ SECTIONS {
     /* For each meshlet. A kernel's entry is a closure, which Rust names after FnOnce. */
     *(.text.*fixel*draw_meshlet* .text.*fixel*next_in* .text.*fixel*advance_to* .text.*fixel*Placement*project* .text.*fixel*transform*base*)
     *(.text.*core*ops*function*FnOnce*call_once* .text.*u32_div_rem*)
+    /* A level is walked and culled again in each band. */
+    *(.text.*fixel*frame*level*draw* .text.*fixel*frame*level*walk* .text.*fixel*asset*level*Level*)
     /* For each pixel of large triangles and of bands. */
     *(.text.*fixel*pipeline*raster*)
     *(.text.*fixel*pipeline*target* .text.*fixel*pipeline*post* .text.*fixel*pixel*)

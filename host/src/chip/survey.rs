@@ -38,6 +38,17 @@ pub(super) struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// For a level, whose meshlets have no extents and are skipped where they are hidden. The constants are fitted to
+    /// the meter's counts on a racetrack and a town.
+    fn of_level(self) -> Self {
+        const TRIANGLES_A_MESHLET: f64 = 16.0;
+        let unhidden = (self.pixels / self.fragments.max(1.0)).powf(0.6);
+        let (triangles, fragments) = (self.triangles * unhidden, self.fragments * unhidden);
+        let extents = triangles / TRIANGLES_A_MESHLET;
+        let extent_rows = 2.0 * (fragments * extents).sqrt();
+        Self { triangles, fragments, extents, extent_rows, ..self }
+    }
+
     /// In proportion to the rows of pixels in all its triangles. Those that are not slivers are about 1.3 times as high
     /// as the root of their area.
     pub fn spans(&self) -> f64 {
@@ -60,7 +71,8 @@ pub(super) fn batches<'a, Kind: Ord>(
     for (index, object) in
         scene.objects.iter().enumerate().filter(|(_, object)| object.mesh.triangle_count() > 0)
     {
-        groups.entry((kind(object), object.mesh.triangle_count().ilog(8))).or_default().push(index);
+        let size = (object.mesh.is_level(), object.mesh.triangle_count().ilog(8));
+        groups.entry((kind(object), size)).or_default().push(index);
     }
     let measure = if pack.is_fine() { measure::<Fine> } else { measure::<Fast> };
     groups.values().map(|members| measure(pack, &scene, members)).collect()
@@ -114,7 +126,7 @@ fn measure<'a, P: Precision>(pack: &Pack<'a>, whole: &HeapScene<'a>, members: &[
         let starts = bytes.windows(4).step_by(3).filter(|pair| pair[0] == 0 && pair[3] > 0).count();
         batch.crossings += starts as f64 * f64::from(shrink) / f64::from(FRAMES);
     }
-    Ok(batch)
+    Ok(if object.mesh.is_level() { batch.of_level() } else { batch })
 }
 
 /// The scene with only `members`, as faint white layers or as white edges. The others stay as empty parents.

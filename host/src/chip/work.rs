@@ -19,6 +19,11 @@ const DENSE_TRIANGLE: f64 = 100.0;
 /// A texture of this many bytes counts as missing the flash cache half of the time.
 const CACHED_TEXTURE: f64 = 16.0 * 1024.0;
 
+/// The words that a triangle of a level takes.
+const LEVEL_WORDS: f64 = 4.0;
+/// A frame sets up about this many pieces of a level, times the root of its triangles: distant ones have few.
+const PIECES_A_ROOT: f64 = 1.8;
+
 /// An amount of one kind of work.
 #[derive(Clone, Debug)]
 pub(super) struct Term {
@@ -180,15 +185,36 @@ fn of_batch(batch: &Batch<'_>, setting: &Setting) -> Vec<Term> {
         Some(cause) => of_general_shader(batch, kind, setting, cause),
         None => of_kernel(batch, kind, setting),
     };
-    let rows = of_geometry(batch, kind, setting).into_iter().chain(pixels);
-    rows.map(|(name, amount, cause)| Term { name, amount, cause, object: Some(batch.number) }).collect()
+    let is_level = batch.object.mesh.is_level();
+    let term = |(name, amount, cause): Row| {
+        let cause = if is_level && cause == Cause::Triangles { Cause::Level } else { cause };
+        Term { name, amount, cause, object: Some(batch.number) }
+    };
+    of_geometry(batch, kind, setting)
+        .into_iter()
+        .chain(pixels)
+        .chain(of_pieces(batch, setting))
+        .map(term)
+        .collect()
+}
+
+/// A level's pieces are set up, and their meshlets culled, in each band that they meet.
+fn of_pieces(batch: &Batch<'_>, setting: &Setting) -> [Row; 2] {
+    let Batch { object: Object { mesh, .. }, triangles, pixels, extents, .. } = *batch;
+    let bands = 1.0 + pixels.sqrt() / setting.rows;
+    let visits = (PIECES_A_ROOT * triangles.sqrt()).min(mesh.piece_count() as f64 * bands);
+    [
+        ("object", visits, Cause::Level),
+        ("meshlet, drawn again", extents * when(mesh.is_level()), Cause::Level),
+    ]
 }
 
 /// The work before and after a surface's pixels are shaded.
 fn of_geometry(batch: &Batch<'_>, kind: Kind, setting: &Setting) -> Vec<Row> {
     let (Batch { object: Object { mesh, .. }, triangles, pixels, .. }, look) = (*batch, setting.look);
     // Stands for the number of vertices.
-    let mesh_words = triangles * mesh.words().len() as f64 / mesh.triangle_count() as f64;
+    let own_words = mesh.words().len() as f64 / mesh.triangle_count() as f64;
+    let mesh_words = triangles * if mesh.is_level() { LEVEL_WORDS } else { own_words };
     // A meshlet is projected again in each band that it meets.
     let visits = batch.extents + batch.extent_rows / setting.rows;
     let visited_words = mesh_words * visits / batch.extents.max(1.0);
