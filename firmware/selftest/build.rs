@@ -78,13 +78,15 @@ fn varied_cases() -> Result<Vec<String>, Box<dyn Error>> {
         let world = World::load(path, &mut Importer::default(), options)?;
         // Lines cannot be simplified, so they need a larger budget.
         let has_lines = world.objects.iter().flat_map(|object| &object.model.parts).any(|part| part.is_lines);
+        // So does a level, which keeps all of its pieces.
+        let pieces: usize = world.objects.iter().map(|object| object.placements().len()).sum();
         for (precision, format, draw, count) in [
             (Precision::Fast, Format::Rgb565, variations::<Fast> as fn(&[u32], u32) -> _, 64),
             (Precision::Fine, Format::ALL[index % Format::ALL.len()], variations::<Fine>, 16),
         ] {
             let options = BakeOptions {
                 format,
-                max_triangles: Some(if has_lines { 1000 } else { 200 }),
+                max_triangles: Some((16 * pieces).max(if has_lines { 1000 } else { 200 })),
                 max_texture_side: Some([16, 12][index % 2]),
                 palette: [None, Some(4), None, Some(8), None][index % 5],
                 ..BakeOptions::default()

@@ -64,6 +64,21 @@ fn a_stored_pack_plays_its_clips() {
     }
 }
 
+#[test]
+fn a_stored_level_draws_its_pieces_at_each_level_of_detail() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fixtures/stored/v2");
+    let world =
+        World::load(&folder.join("level.json"), &mut Importer::default(), LoadOptions::default()).unwrap();
+    let baked = Baked::from_bytes(&fs::read(folder.join("level.fxl")).unwrap()).unwrap();
+    let (pack, mut player) = (baked.pack(), Player::new(&baked, RenderOptions::default()).unwrap());
+    assert!(pack.styles().contains(fixel::Styles::LEVELS.with(fixel::Styles::FACE_COLORS)));
+    for frame in 0..4 {
+        let picture = to_rgb(pack.format(), world.width, world.height, player.draw(frame, 4).unwrap());
+        let psnr = Difference::between(&picture, &reference::render(&world, frame, 4, None)).unwrap().psnr();
+        assert!(psnr > 28.0, "frame {frame}: {psnr}");
+    }
+}
+
 /// `include_pack!` links only the styles that a pack records, so drawing it must never come to need others.
 #[test]
 fn stored_packs_name_all_the_code_that_they_need() {
@@ -83,7 +98,8 @@ fn stored_packs_name_all_the_code_that_they_need() {
         "v1/textured",
         "v1/face-normals",
         "v2/fast",
-        "v2/pup"
+        "v2/pup",
+        "v2/level"
     );
 }
 

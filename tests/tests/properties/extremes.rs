@@ -169,31 +169,36 @@ fn draw_pack(words: &[u32]) -> Option<Vec<[u8; 3]>> {
 
 #[test]
 fn a_damaged_pack_is_an_error_or_a_picture() {
+    damaged_packs_are_errors_or_pictures(60, 30, RandomScene::any().prop_map(|random| random.world()));
+}
+
+/// Bakes `cases` of the `worlds`, and damages each pack in so many `ways`.
+pub fn damaged_packs_are_errors_or_pictures(
+    cases: u32,
+    ways: usize,
+    worlds: impl Strategy<Value = world::World>,
+) {
     let (refused, changed) = (Cell::new(0), Cell::new(0));
     let damage = prop::collection::vec((any::<Index>(), any::<bool>(), bits(), any::<bool>()), 1..6);
-    check(
-        60,
-        (RandomScene::any(), Mode::any(), prop::collection::vec(damage, 30)),
-        |(random, mode, damages)| {
-            let intact: Vec<u32> = mode.bake(&random.world()).pack().words().to_vec();
-            let original = draw_pack(&intact).unwrap();
-            for damage in damages {
-                let mut words = intact.clone();
-                for (at, early, bits, flips) in damage {
-                    // Headers and records are at the start, and matter most.
-                    let at = at.index(if early { words.len().min(200) } else { words.len() });
-                    words[at] = if flips { words[at] ^ 1 << (bits & 31) } else { bits as u32 };
-                }
-                let outcome = match draw_pack(&words) {
-                    None => &refused,
-                    Some(colors) if colors != original => &changed,
-                    Some(_) => continue,
-                };
-                outcome.update(|count| count + 1);
+    check(cases, (worlds, Mode::any(), prop::collection::vec(damage, ways)), |(world, mode, damages)| {
+        let intact: Vec<u32> = mode.bake(&world).pack().words().to_vec();
+        let original = draw_pack(&intact).unwrap();
+        for damage in damages {
+            let mut words = intact.clone();
+            for (at, early, bits, flips) in damage {
+                // Headers and records are at the start, and matter most.
+                let at = at.index(if early { words.len().min(200) } else { words.len() });
+                words[at] = if flips { words[at] ^ 1 << (bits & 31) } else { bits as u32 };
             }
-            Ok(())
-        },
-    );
+            let outcome = match draw_pack(&words) {
+                None => &refused,
+                Some(colors) if colors != original => &changed,
+                Some(_) => continue,
+            };
+            outcome.update(|count| count + 1);
+        }
+        Ok(())
+    });
     // The damage must reach both the checks and the renderer behind them.
     assert!(refused.get() > 50 && changed.get() > 50, "{refused:?} refused, {changed:?} drawn differently");
 }

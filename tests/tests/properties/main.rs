@@ -15,6 +15,7 @@ mod exact;
 mod extreme_scene;
 mod extremes;
 mod geometry;
+mod levels;
 mod lighting;
 mod live;
 mod loading;

@@ -9,16 +9,17 @@ use fixel::pixel::Format;
 use fixel::scene::{Camera, Cull, Object, Overlap, Ray, Scene};
 use fixel::{Extent, Fast, Fine, Rect, Renderer, Workspace};
 use fixel_host::render::{HeapScene, scene_of};
-use fixel_host::world::{Copies, World};
-use glam::{DAffine3, DMat3, DVec3};
+use fixel_host::world::World;
+use glam::{DMat3, DVec3};
 use proptest::prelude::*;
 use proptest::test_runner::TestCaseResult;
 
 use crate::canvas::Mode;
 use crate::extreme_scene::{ExtremeScene, bits};
+use crate::levels::random_level;
 use crate::math::{fixed, floats};
-use crate::random_scene::{RandomScene, rotation, scale};
-use crate::runner::{Bound, Noise, check, magnitude, point};
+use crate::random_scene::RandomScene;
+use crate::runner::{Bound, Noise, check, magnitude};
 use crate::shapes::{empty_world, floor, focal_length, plain_object, rounded_cube};
 
 /// A triangle in a pack's units, counter-clockwise from its front.
@@ -331,20 +332,6 @@ fn any_values_give_an_answer_and_never_an_overflow() {
         Ok(())
     });
     assert!(hits.get() > 500, "{hits:?}");
-}
-
-/// Each object of a random scene becomes a level, with up to 40 copies of its shape in any pose.
-fn random_level() -> impl Strategy<Value = World> {
-    let placement = (point(8.0), rotation(), scale()).prop_map(|(position, rotation, scale)| {
-        DAffine3::from_scale_rotation_translation(scale, rotation, position)
-    });
-    (RandomScene::any(), prop::collection::vec(placement, 1..40)).prop_map(|(random, placements)| {
-        let mut world = random.world();
-        for (owner, object) in world.objects.iter_mut().enumerate() {
-            object.detail.copies = Some(Copies { owner, placements: placements.clone().into() });
-        }
-        world
-    })
 }
 
 #[test]
