@@ -23,7 +23,7 @@ pub(super) fn split(part: &Part) -> Vec<Part> {
     let (mut waiting, mut chunks) = (vec![&mut items[..]], Vec::new());
     while let Some(items) = waiting.pop() {
         if items.len() > MOST_TRIANGLES {
-            waiting.extend(<[_; 2]>::from(halve(items)));
+            waiting.extend(halve(items));
         } else {
             chunks.push(part.with_only(&Vec::from_iter(items.iter().map(|item| item.1))));
         }

@@ -19,6 +19,7 @@ pub(super) struct Sorted {
     pub parts: Vec<Entry>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each material")]
 pub(super) enum Entry {
     /// It stays an ordinary mesh, with any copies written out.
     Plain(Part, Surface),

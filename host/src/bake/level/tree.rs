@@ -44,14 +44,14 @@ fn hull<T>(items: &[(Aabb, T)]) -> Aabb {
 fn add_nodes<T>(items: &mut [(Aabb, T)], nodes: &mut Vec<Aabb>) {
     nodes.push(hull(items));
     if items.len() > 1 {
-        let (first, second) = halve(items);
+        let [first, second] = halve(items);
         add_nodes(first, nodes);
         add_nodes(second, nodes);
     }
 }
 
 /// Splits at least two items into halves, across the axis that gives those the smallest boxes.
-pub(super) fn halve<T>(items: &mut [(Aabb, T)]) -> (&mut [(Aabb, T)], &mut [(Aabb, T)]) {
+pub(super) fn halve<T>(items: &mut [(Aabb, T)]) -> [&mut [(Aabb, T)]; 2] {
     let half = items.len() / 2;
     // Ties go by the next axis, so that a row of tiles is cut once.
     let mut cost_along = |axis: usize| {
@@ -61,5 +61,5 @@ pub(super) fn halve<T>(items: &mut [(Aabb, T)]) -> (&mut [(Aabb, T)], &mut [(Aab
     };
     let costs = [0, 1, 2].map(&mut cost_along);
     cost_along((0..3).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0));
-    items.split_at_mut(half)
+    items.split_at_mut(half).into()
 }
