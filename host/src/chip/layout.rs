@@ -22,6 +22,10 @@ const LEVEL_STACK: usize = 4352;
 const USUAL_CODE: usize = 48 * 1024;
 /// Room for all the code that nearly any scene links.
 const MOST_CODE: usize = 80 * 1024;
+/// Code may take this much of what the bands leave, since a scene with many styles links more than it runs.
+const MOST_SPARE_CODE: usize = 96 * 1024;
+/// Code that takes what the bands leave keeps this clear, in case the stack is deeper than reckoned.
+const RESERVE: usize = 2048;
 /// Less code than this in RAM gains nothing: the flash cache holds as much.
 const LEAST_CODE: usize = 8 * 1024;
 /// Bands are made this high before any RAM goes to code.
@@ -66,6 +70,8 @@ pub struct Layout {
     pub(super) meshes_in_ram: f64,
     /// Whether the code for large triangles is worth more than that for small ones.
     pub(super) has_large_triangles: bool,
+    /// Whether no mesh or texture is read from flash and no level is walked, so that code has its cache to itself.
+    pub(super) has_free_cache: bool,
     /// Each thing that takes RAM and its bytes, the largest first.
     pub ram: Vec<(String, usize)>,
     /// Whether `ram` counts the stack.
@@ -76,7 +82,7 @@ impl Layout {
     /// How much of the waiting for code is left, from 0 to 1. It falls quickly, as the hottest code is copied first
     /// and the flash cache holds the rest.
     pub(super) fn share_of_code_stalls(&self) -> f64 {
-        (1.0 - self.code_bytes as f64 / MOST_CODE as f64).powi(3)
+        (1.0 - self.code_bytes as f64 / MOST_CODE as f64).max(0.0).powi(3)
     }
 }
 
@@ -109,9 +115,11 @@ impl Budget {
         let pack_bytes = size_of::<u32>() * if pack_in_ram { pack.words().len() } else { copied_words.len() };
         let rows = self.rows.unwrap_or_else(|| self.tallest_rows(pack, budget - code_bytes - pack_bytes));
         let mut ram = self.drawing(pack, rows);
-        if code_bytes > 0 && pack.styles().contains(Styles::LEVELS) {
-            // A level runs more code in each band than other scenes do, so that gets what the bands leave.
-            code_bytes = budget.saturating_sub(total(&ram) + pack_bytes).clamp(code_bytes, MOST_CODE);
+        let has_level = pack.styles().contains(Styles::LEVELS);
+        if code_bytes > 0 {
+            // Bands of equal height seldom use all that is left.
+            let (reserve, most) = if has_level { (0, MOST_CODE) } else { (RESERVE, MOST_SPARE_CODE) };
+            code_bytes = budget.saturating_sub(total(&ram) + pack_bytes + reserve).clamp(code_bytes, most);
         }
         let copies = [("code", code_bytes), (if pack_in_ram { "pack" } else { "meshes" }, pack_bytes)];
         ram.extend(
@@ -125,6 +133,7 @@ impl Budget {
         crate::bake::check_budget("RAM", &ram, budget, advice)?;
         let triangles: usize =
             scene_of(pack)?.objects.iter().map(|object| object.mesh.triangle_count()).sum();
+        let is_textured = scene_of(pack)?.objects.iter().any(|object| object.material.texture.is_some());
         let pixels = usize::from(pack.width()) * usize::from(pack.height());
         Ok(Layout {
             rows,
@@ -133,6 +142,7 @@ impl Budget {
             copied_words,
             meshes_in_ram,
             has_large_triangles: triangles * LARGE_TRIANGLE_PIXELS < pixels,
+            has_free_cache: !has_level && (pack_in_ram || meshes_in_ram >= 1.0 && !is_textured),
             ram,
             with_stack: self.chip.is_some(),
         })

@@ -8,7 +8,8 @@ const THUNK_BYTES: usize = 1024;
 
 /// The script for the pack that `include_pack!(mod name)` includes.
 pub(crate) fn fragment(name: &str, layout: &Layout) -> Result<String> {
-    script(name, "", layout.code_bytes, layout.pack_in_ram, layout.has_large_triangles)
+    let first = if layout.has_free_cache { include_str!("every_band.x") } else { "" };
+    script(name, first, layout.code_bytes, layout.pack_in_ram, layout.has_large_triangles)
 }
 
 /// The script for a program without a pack.
