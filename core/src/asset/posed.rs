@@ -36,22 +36,22 @@ impl<'a> Vertices<'a> {
         let sizes = points.iter().fold(1, size);
         let (any_hidden, sizes) = (sizes & HIDDEN as u32 != 0, sizes & !HIDDEN as u32);
         let bits = |value: u32| 32 - leading_zeros(value) as i32;
-        let reach_bits = bits(sizes + size(0, origin) + 1);
-        let halvings = if fine { reach_bits - 28 } else { (bits(sizes) - Fast::OFFSET_BITS as i32).max(0) };
+        let halvings = if fine {
+            bits(sizes + size(0, origin) + 1) - 28
+        } else {
+            (bits(sizes) - Fast::OFFSET_BITS as i32).max(0)
+        };
         let (left, right) = ((-halvings).max(0), halvings.max(0));
         if halvings != 0 {
             let shown = points.iter_mut().filter(|point| point[0] != HIDDEN);
             shown.for_each(|point| *point = each!(|i| point[i] << left >> right));
         }
-        Self {
-            points,
-            origin: each!(|i| origin[i] << left >> right),
-            normals,
-            exponent: exponent + halvings,
-            // One more for Fast, whose points and origin have each been rounded down.
-            reach_bits: (reach_bits - halvings + i32::from(right > 0)).max(Fast::OFFSET_BITS as i32) as u8,
-            any_hidden,
-        }
+        // The tighter the reach, the more often the quicker projection will do.
+        let origin = each!(|i| origin[i] << left >> right);
+        let shown = points.iter().filter(|point| point[0] != HIDDEN);
+        let reach = shown.fold(size(1, &origin), |all, point| size(all, &each!(|i| origin[i] + point[i])));
+        let reach_bits = bits(reach).max(Fast::OFFSET_BITS as i32) as u8;
+        Self { points, origin, normals, exponent: exponent + halvings, reach_bits, any_hidden }
     }
 }
 

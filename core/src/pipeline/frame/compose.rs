@@ -112,15 +112,11 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     let (fog, outline) =
         (look.fog.as_ref().filter(|_| linked!(FOG)), look.outline.as_ref().filter(|_| linked!(OUTLINE)));
     let has_sprites = linked!(SPRITES) && sprites::meet(plan, &drawn);
-    // Fog reads whole rows of depth, and the outline and sprites read beside the objects too.
+    // The outline reads a few pixels of depth beside the objects, fog reads whole rows, and sprites read anywhere.
     let rows = Rect { left: drawn.left, right: drawn.right, ..plan.bounds };
-    rasterizer.target.clear_depth(if outline.is_some() || has_sprites {
-        &drawn
-    } else if fog.is_some() {
-        &rows
-    } else {
-        &plan.bounds
-    });
+    let read = if fog.is_some() { rows } else { plan.bounds };
+    let read = if outline.is_some() { read.grown(3, 3) } else { read };
+    rasterizer.target.clear_depth(if has_sprites { &drawn } else { &read });
     background::draw::<P, LINKED>(plan, &mut rasterizer.target);
     draw_opaque::<P, LINKED>(plan, buffers, rasterizer);
     if linked!(SHADOWS) {

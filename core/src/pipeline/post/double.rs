@@ -47,7 +47,7 @@ fn expand_pixels<T: Copy>(pixels: &mut [T], area: &Rect) -> Option<()> {
 /// The same by words, for RGB565 in whole pairs of columns. `None`, with nothing done, if `area` has others.
 fn expand_pairs(color: &mut [u16], area: &Rect) -> Option<()> {
     let (half, pairs) = (area.halved(), usize::from(area.width() / 2));
-    if (area.left | area.right) % 2 != 0 || !color.as_ptr().cast::<u32>().is_aligned() {
+    if !(area.left | area.right).is_multiple_of(2) || !color.as_ptr().cast::<u32>().is_aligned() {
         return None;
     }
     // The first two rows overlap their source, and are left for the plain loop.

@@ -111,20 +111,43 @@ impl Stencil {
     pub fn dim<P: Precision>(&self, share: [u8; 3], target: &mut Target<'_, P>) {
         let ([[left, right], [top, bottom]], share) = (self.marked, share.map(u32::from));
         for row in top..bottom {
-            let (first, end) = ((row * target.width + left) as usize, (row * target.width + right) as usize);
-            let mut at = first;
-            while let Some(run) = next_run::<P>(target.depth, at..end) {
-                let column = left + (run.start - first) as i32;
-                self.restore::<P>(target.depth.get_mut(run.clone()).unwrap_or_default(), column, row);
-                at = run.end;
-                if target.rgb888 {
-                    for pixel in target.rgb888_pixels().get_mut(run).unwrap_or_default() {
-                        *pixel = each!(|c| ((u32::from(pixel[c]) * share[c] + 128) >> 8) as u8);
-                    }
-                } else {
-                    let thresholds = target.dither.thresholds(column, row);
-                    dim_565(target.color.get_mut(run).unwrap_or_default(), &share, thresholds);
-                }
+            let pixels = (row * target.width + left) as usize..(row * target.width + right) as usize;
+            let (depths, start) = (target.depth.get_mut(pixels.clone()).unwrap_or_default(), [left, row]);
+            if target.rgb888 {
+                let colors = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
+                self.for_each_mark::<P, [u8; 3]>(start, depths, colors.get_mut(pixels), |pixel, _| {
+                    each!(|c| ((u32::from(pixel[c]) * share[c] + 128) >> 8) as u8)
+                });
+            } else {
+                let thresholds = target.dither.thresholds(left, row).to_le_bytes();
+                self.for_each_mark::<P, u16>(start, depths, target.color.get_mut(pixels), |pixel, number| {
+                    let channels = [pixel >> 11, pixel >> 5 & 63, pixel & 31].map(u32::from);
+                    let [red, green, blue] =
+                        each!(|c| (channels[c] * share[c] + u32::from(thresholds[number % 4])) >> 8);
+                    (red << 11 | green << 5 | blue) as u16
+                });
+            }
+        }
+    }
+
+    /// Restores the marks in a stretch of a row. `change` gets the colour of each, and its number in the stretch.
+    #[inline(never)]
+    fn for_each_mark<P: Precision, T: Copy>(
+        &self,
+        [column, row]: [i32; 2],
+        depths: &mut [P::Depth],
+        colors: Option<&mut [T]>,
+        change: impl Fn(T, usize) -> T,
+    ) -> Option<()> {
+        let (colors, ground) = (colors?.get_mut(..depths.len())?, self.ground.at(column, row));
+        let mut at = 0;
+        loop {
+            at += depths.get(at..)?.iter().position(|&stored| stored.into() == MARK)?;
+            while let Some((stored, color)) =
+                depths.get_mut(at).filter(|stored| (**stored).into() == MARK).zip(colors.get_mut(at))
+            {
+                *stored = restored::<P>(ground.wrapping_add(self.ground.dx.wrapping_mul(at as i32)));
+                (*color, at) = (change(*color, at), at + 1);
             }
         }
     }
@@ -136,20 +159,17 @@ impl Stencil {
             for (column, stored) in depths.iter_mut().enumerate() {
                 match (*stored).into().checked_sub(locked::<P>()) {
                     Some(half) => *stored = stored_depth::<P>(half << 1),
-                    None => self.restore::<P>(core::slice::from_mut(stored), column as i32, row),
+                    None => *stored = restored::<P>(self.ground.at(column as i32, row)),
                 }
             }
         }
     }
+}
 
-    #[inline(never)]
-    fn restore<P: Precision>(&self, depths: &mut [P::Depth], column: i32, row: i32) {
-        let mut ground = self.ground.at(column, row);
-        for stored in depths {
-            *stored = stored_depth::<P>((ground.max(depth_bias::<P>()) >> P::DROPPED_DEPTH_BITS) as u32);
-            ground = ground.wrapping_add(self.ground.dx);
-        }
-    }
+/// The entry of the depth buffer for the ground at this depth.
+#[inline(always)]
+fn restored<P: Precision>(ground: i32) -> P::Depth {
+    stored_depth::<P>((ground.max(depth_bias::<P>()) >> P::DROPPED_DEPTH_BITS) as u32)
 }
 
 /// Stored depths from this on are locked.
@@ -185,28 +205,4 @@ impl GroundDepth {
 #[inline(always)]
 fn stored_depth<P: Precision>(value: u32) -> P::Depth {
     P::depth(P::scale_depth(P::to_interpolant((value << P::DROPPED_DEPTH_BITS) as i32)))
-}
-
-/// The first run of marked pixels `within` these.
-#[inline(never)]
-fn next_run<P: Precision>(
-    depths: &[P::Depth],
-    within: core::ops::Range<usize>,
-) -> Option<core::ops::Range<usize>> {
-    let mut rest = depths.get(within.clone())?.iter();
-    rest.find(|&&stored| stored.into() == MARK)?;
-    let start = within.end - rest.len() - 1;
-    let ended = rest.any(|&stored| stored.into() != MARK);
-    Some(start..within.end - rest.len() - usize::from(ended))
-}
-
-#[inline(never)]
-fn dim_565(pixels: &mut [u16], share: &[u32; 3], mut thresholds: u32) {
-    for pixel in pixels {
-        let (own, threshold) = (u32::from(*pixel), thresholds & 255);
-        let channels = [own >> 11, own >> 5 & 63, own & 31];
-        let [red, green, blue] = each!(|c| (channels[c] * share[c] + threshold) >> 8);
-        *pixel = (red << 11 | green << 5 | blue) as u16;
-        thresholds = thresholds.rotate_right(8);
-    }
 }

@@ -1,7 +1,5 @@
 //! Drops the margin that an outline draws around a band.
 
-use core::cell::Cell;
-
 use crate::Precision;
 use crate::pipeline::Rect;
 use crate::pipeline::target::Target;
@@ -14,9 +12,9 @@ pub(super) fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>)
         && let Some(rows) =
             target.color.get_mut(..(top + usize::from(area.height())) * usize::from(area.width()))
         && let Ok(blocks) = bytemuck::try_cast_slice_mut(rows)
-        && area.width().is_multiple_of(8)
+        && area.width().is_multiple_of(16)
     {
-        return move_to_start(blocks, top * usize::from(area.width() / 8));
+        return move_to_start(blocks, top * usize::from(area.width() / 16));
     }
     let (bytes, size) =
         (bytemuck::must_cast_slice_mut::<u16, u8>(target.color), if target.rgb888 { 3 } else { 2 });
@@ -31,11 +29,11 @@ pub(super) fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>)
     }
 }
 
-/// Moves all from block `first` on to the start. On a chip, `copy_within` takes twice as long.
+/// Moves all from block `first` on to the start. On a chip, `copy_within` takes several times as long.
 #[inline(never)]
-fn move_to_start(blocks: &mut [[u32; 4]], first: usize) {
-    let blocks = Cell::from_mut(blocks).as_slice_of_cells();
-    for (to, from) in blocks.iter().zip(blocks.get(first..).filter(|_| first > 0).unwrap_or_default()) {
-        to.set(from.get());
+fn move_to_start(mut blocks: &mut [[u32; 8]], first: usize) {
+    while let Some((free, rest)) = blocks.split_at_mut_checked(first).filter(|_| first > 0) {
+        free.iter_mut().zip(&*rest).for_each(|(to, from)| *to = *from);
+        blocks = rest;
     }
 }

@@ -58,33 +58,27 @@ pub(crate) fn ink<P: Precision, const CREASES: bool>(
     let left = usize::from(searched.left.saturating_sub(drawn.left));
     let mut brush = Brush::new(outline, target.color, target.rgb888, finder.size[0]);
     let columns = left..left + usize::from(searched.width());
-    let (mut above, mut plateaus) = (columns.clone(), Plateaus::default());
+    let (mut above, mut plateaus) = (columns.clone(), [Plateaus::default(); 2]);
     for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
         // An edge has a surface at its own pixel, the one before it or the one above it.
         let own = finder.occupied(y, &columns).unwrap_or(columns.end..columns.start);
         let suspects = own.start.min(above.start)..own.end.max(above.end);
         above = own;
+        let [even, odd] = &mut plateaus;
+        let (own, plateaus_above) = if y % 2 == 0 { (even, odd) } else { (odd, even) };
+        own.clear();
         if suspects.is_empty() {
-            plateaus = Plateaus::default();
             continue;
         }
-        let (columns, mut visit) = (suspects, |x, is_silhouette: bool| {
-            if is_silhouette || finder.is_edge(x, y) {
-                brush.stamp(x, y);
-            }
-        });
+        let mut row = RowPainter { finder: &finder, brush: &mut brush, y };
         match finder.pixel_depth.filter(|_| CREASES) {
-            Some(unit) => finder.suspect_bends(columns, y, unit, &mut visit),
-            None if finder.least_jump < u32::MAX => finder.suspect_jumps::<true>(columns, y, &mut visit),
+            Some(unit) => _ = finder.suspect_bends(suspects, y, unit, &mut |x| row.paint_if_edge(x)),
+            None if finder.least_jump < u32::MAX => _ = row.paint_jumps::<true>(suspects),
             None => {
-                let own = finder.plateaus(y, &columns);
-                let above = core::mem::replace(&mut plateaus, own);
-                own.for_each_gap(&above, columns, |gap| {
-                    _ = finder.suspect_jumps::<false>(gap, y, &mut visit)
-                });
-                None
+                own.find(finder.pairs(y), &suspects);
+                own.for_each_gap(plateaus_above, suspects, |gap| _ = row.paint_jumps::<false>(gap));
             }
-        };
+        }
     }
     drop_margin(area, target);
 }
@@ -115,67 +109,46 @@ impl<P: Precision> EdgeFinder<'_, P> {
     #[inline(never)]
     fn occupied(&self, y: usize, columns: &Range<usize>) -> Option<Range<usize>> {
         let first = columns.start.saturating_sub(1);
-        let mut rest = self.row(y)?.get(first..columns.end)?;
-        let is_clear = |four: &[P::Depth; 4]| four.iter().fold(0, |any, &depth| any | depth.into()) == 0;
-        while let Some((_, later)) = rest.split_first_chunk().filter(|(four, _)| is_clear(four)) {
-            rest = later;
-        }
-        let start = columns.end - rest.len();
-        while let Some((earlier, _)) = rest.split_last_chunk().filter(|(_, four)| is_clear(four)) {
-            rest = earlier;
-        }
-        (!rest.is_empty()).then(|| start.max(columns.start)..(start + rest.len() + 1).min(columns.end))
-    }
-
-    /// The plateaus in these `columns` of row `y`, if its depths lie two to a word.
-    #[inline(always)]
-    fn plateaus(&self, y: usize, columns: &Range<usize>) -> Plateaus {
-        let words =
-            self.row(y).filter(|_| size_of::<P::Depth>() == 2).and_then(|row| try_cast_slice(row).ok());
-        words.map_or_else(Plateaus::default, |words| Plateaus::of(words, columns))
-    }
-
-    /// Visits the columns of row `y` that may have a jump, and says which border on the background. Few do.
-    #[inline(never)]
-    fn suspect_jumps<const ORTHOGRAPHIC: bool>(
-        &self,
-        mut columns: Range<usize>,
-        y: usize,
-        visit: &mut impl FnMut(usize, bool),
-    ) -> Option<()> {
-        let (own, above) = (self.row(y)?, self.row(y.saturating_sub(1))?);
-        let mut steep = [0; STRETCH];
-        while !columns.is_empty() {
-            let (start, end) = (columns.start, columns.end.min(columns.start + STRETCH));
-            let before = |x: usize| own.get(x.saturating_sub(1)).map(level::<P>);
-            let count = list_steep::<P, ORTHOGRAPHIC>(
-                [own.get(start..end)?, above.get(start..end)?],
-                (before(start)?, self.least_jump),
-                &mut steep,
-            );
-            for x in steep.get(..count)?.iter().map(|&number| start + usize::from(number)) {
-                visit(x, level::<P>(own.get(x)?).min(level::<P>(above.get(x)?)).min(before(x)?) == 0);
+        let pixels = self.row(y)?.get(first..columns.end)?;
+        let (head, mut rest, tail) = bytemuck::pod_align_to::<_, [u32; 2]>(pixels);
+        let (per_block, all) = (size_of::<[u32; 2]>() / size_of::<P::Depth>(), rest.len());
+        let is_clear = |pixels: &[P::Depth]| pixels.iter().all(|&depth| depth.into() == 0);
+        let (mut start, mut end) = (first, columns.end);
+        if is_clear(head) {
+            while let [[0, 0], later @ ..] = rest {
+                rest = later;
             }
-            columns.start = end;
+            start += head.len() + (all - rest.len()) * per_block;
         }
-        Some(())
+        if is_clear(tail) {
+            let all = rest.len();
+            while let [earlier @ .., [0, 0]] = rest {
+                rest = earlier;
+            }
+            end -= tail.len() + (all - rest.len()) * per_block;
+        }
+        (start < end).then(|| start.max(columns.start)..(end + 1).min(columns.end))
     }
 
-    /// The same for jumps and creases. Both show in the second difference of depth at a pixel.
+    /// Row `y`, if its depths lie two to a word. Otherwise nothing.
+    #[inline(always)]
+    fn pairs(&self, y: usize) -> &[u32] {
+        let row = self.row(y).filter(|_| size_of::<P::Depth>() == 2);
+        row.and_then(|row| try_cast_slice(row).ok()).unwrap_or_default()
+    }
+
+    /// Visits the columns of row `y` that may have a jump or a crease. Both show in the second difference of depth at a pixel.
     #[inline(never)]
     fn suspect_bends(
         &self,
         columns: Range<usize>,
         y: usize,
         unit: PixelDepth,
-        visit: &mut dyn FnMut(usize, bool),
+        visit: &mut dyn FnMut(usize),
     ) -> Option<()> {
         let [width, height] = self.size;
         let inner = columns.start.max(1)..columns.end.min(width.saturating_sub(1));
-        [0, width.saturating_sub(1)]
-            .into_iter()
-            .filter(|x| columns.contains(x))
-            .for_each(|x| visit(x, false));
+        [0, width.saturating_sub(1)].into_iter().filter(|x| columns.contains(x)).for_each(&mut *visit);
         let (own, above, below) =
             (self.row(y)?, self.row(y.saturating_sub(1))?, self.row((y + 1).min(height.saturating_sub(1)))?);
         let (mut before, mut middle) =
@@ -196,7 +169,7 @@ impl<P: Precision> EdgeFinder<'_, P> {
                         || bends < ((unit.at::<P>(middle) >> 2).min(middle >> 6) as u32).min(self.least_jump))
             };
             if !is_smooth {
-                visit(inner.start + x, false);
+                visit(inner.start + x);
             }
             (before, middle) = (middle, after);
         }
@@ -242,39 +215,66 @@ impl<P: Precision> EdgeFinder<'_, P> {
     }
 }
 
-/// The pixels that [`list_steep`] takes at once.
-const STRETCH: usize = 64;
-
-/// Lists the pixels that have a steep step from the one `before`, or the one above, and returns how many. With an
-/// orthographic camera, a step above `most` is steep at any depth.
-#[inline(never)]
-fn list_steep<P: Precision, const ORTHOGRAPHIC: bool>(
-    [own, above]: [&[P::Depth]; 2],
-    (mut before, most): (i32, u32),
-    steep: &mut [u8; STRETCH],
-) -> usize {
-    let (mut count, len) = (0, own.len().min(above.len()));
-    for x in 0..len {
-        // Both steps lie within the limit either way if, with it added, they are at most twice it.
-        let depth = level::<P>(&own[x]);
-        let limit = if ORTHOGRAPHIC { (depth as u32 >> 2).min(most) } else { depth as u32 >> 6 };
-        let raised = depth as u32 + limit;
-        if raised.wrapping_sub(before as u32) > 2 * limit
-            || raised.wrapping_sub(level::<P>(&above[x]) as u32) > 2 * limit
-        {
-            count = append(steep, count, x);
-        }
-        before = depth;
-    }
-    count
+/// Paints the edges in row `y`.
+struct RowPainter<'a, 'b, P: Precision> {
+    finder: &'a EdgeFinder<'a, P>,
+    brush: &'a mut Brush<'b>,
+    y: usize,
 }
 
-/// Few pixels are steep. Out of line, this leaves the registers to the search.
-#[cold]
-#[inline(never)]
-fn append(steep: &mut [u8; STRETCH], count: usize, x: usize) -> usize {
-    steep[count % STRETCH] = x as u8;
-    count + 1
+impl<P: Precision> RowPainter<'_, '_, P> {
+    /// Looks closely at those `columns` that have a steep step from the pixel before or the one above. Few do.
+    #[inline(never)]
+    fn paint_jumps<const ORTHOGRAPHIC: bool>(&mut self, columns: Range<usize>) -> Option<()> {
+        let (own, above) = (self.finder.row(self.y)?, self.finder.row(self.y.saturating_sub(1))?);
+        let (mut before, most) =
+            (level::<P>(own.get(columns.start.saturating_sub(1))?), self.finder.least_jump);
+        let mut is_steep = |own: &P::Depth, above: &P::Depth| {
+            // Both steps lie within the limit either way if, with it added, they are at most twice it.
+            let depth = level::<P>(own);
+            let limit = if ORTHOGRAPHIC { (depth as u32 >> 2).min(most) } else { depth as u32 >> 6 };
+            let (raised, twice) =
+                (depth as u32 + limit, if ORTHOGRAPHIC { 2 * limit } else { depth as u32 >> 5 });
+            raised.wrapping_sub(core::mem::replace(&mut before, depth) as u32) > twice
+                || raised.wrapping_sub(level::<P>(above) as u32) > twice
+        };
+        let (fours, last) = own.get(columns.clone())?.as_chunks::<4>();
+        let (fours_above, last_above) = above.get(columns)?.as_chunks::<4>();
+        for (own, above) in fours.iter().zip(fours_above) {
+            each!(|i in 0, 1, 2, 3| if is_steep(&own[i], &above[i]) {
+                self.paint_steep(&own[i]);
+            });
+        }
+        for (own, above) in last.iter().zip(last_above) {
+            if is_steep(own, above) {
+                self.paint_steep(own);
+            }
+        }
+        Some(())
+    }
+
+    /// For one of the row's depths. Its place tells its column, which leaves the search a register.
+    #[cold]
+    #[inline(never)]
+    fn paint_steep(&mut self, depth: &P::Depth) -> Option<()> {
+        let (depths, width) = (self.finder.depths, self.finder.size[0]);
+        let at = depths.element_offset(depth)?;
+        let x = at - self.y * width;
+        let is_clear = |at: usize| depths.get(at).is_some_and(|depth| level::<P>(depth) == 0);
+        // A steep step to or from the background is always an edge.
+        let is_silhouette =
+            level::<P>(depth) == 0 || x > 0 && is_clear(at - 1) || is_clear(at.wrapping_sub(width));
+        if is_silhouette || self.finder.is_edge(x, self.y) {
+            self.brush.stamp(x, self.y);
+        }
+        Some(())
+    }
+
+    fn paint_if_edge(&mut self, x: usize) {
+        if self.finder.is_edge(x, self.y) {
+            self.brush.stamp(x, self.y);
+        }
+    }
 }
 
 /// Stands for the depth of a pixel beside the target.

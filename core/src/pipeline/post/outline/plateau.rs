@@ -26,24 +26,32 @@ pub(super) struct Plateaus {
 }
 
 impl Plateaus {
-    /// Those in these `columns` of a `row` that has two depths to a word.
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Adds those in these `columns` of a `row` that has two depths to a word.
     #[inline(never)]
-    pub fn of(row: &[u32], columns: &Range<usize>) -> Self {
-        let (mut found, end) = (Self::default(), row.len().min(columns.end.div_ceil(2)));
+    pub fn find(&mut self, row: &[u32], columns: &Range<usize>) {
+        let end = row.len().min(columns.end.div_ceil(2));
         let (mut blocks, tail) = row.get(columns.start / 2..end).unwrap_or_default().as_chunks();
-        while let ([block, later @ ..], Some(free)) = (blocks, found.list.get_mut(found.len)) {
-            let depth = block[0] & 0xFFFF;
+        while let Some(free) = self.list.get_mut(self.len) {
             // Most blocks that fail do so at their last pixel.
-            let count =
-                if depth.abs_diff(block[3] >> 16) < WINDOW / 2 { level_blocks(blocks, depth) } else { 0 };
+            let is_level = |block: &Block| (block[0] & 0xFFFF).abs_diff(block[3] >> 16) < WINDOW / 2;
+            while let [block, later @ ..] = blocks
+                && !is_level(block)
+            {
+                blocks = later;
+            }
+            let Some(depth) = blocks.first().map(|block| block[0] & 0xFFFF) else { break };
+            let count = level_blocks(blocks, depth);
             if count > 0 {
                 let start = 2 * (end - tail.len()) - 8 * blocks.len();
                 *free = Plateau { start: start as u16, end: (start + 8 * count) as u16, depth: depth as u16 };
-                found.len += 1;
+                self.len += 1;
             }
-            blocks = later.get(count.saturating_sub(1)..).unwrap_or_default();
+            blocks = blocks.get(count.max(1)..).unwrap_or_default();
         }
-        found
     }
 
     /// Calls `scan` with all of `columns` but those in which no jump can lie, either way, given the row `above`.
@@ -74,8 +82,16 @@ fn level_blocks(blocks: &[Block], depth: u32) -> usize {
         _ => ((depth - WINDOW / 2) * 0x1_0001, !((WINDOW - 1) * 0x1_0001)),
     };
     // A depth below the window borrows from its neighbour, but then has high bits itself.
-    let mut rest = blocks.iter();
-    let stopped =
-        rest.any(|block| block.iter().fold(0, |all, pair| all | pair.wrapping_sub(least)) & outside != 0);
-    blocks.len() - rest.len() - usize::from(stopped)
+    let lie_outside =
+        |pairs: &[u32]| pairs.iter().fold(0, |all, pair| all | pair.wrapping_sub(least)) & outside != 0;
+    let mut rest = blocks;
+    while let Some((_, later)) =
+        rest.split_first_chunk::<3>().filter(|(three, _)| !lie_outside(three.as_flattened()))
+    {
+        rest = later;
+    }
+    while let Some((_, later)) = rest.split_first().filter(|(block, _)| !lie_outside(*block)) {
+        rest = later;
+    }
+    blocks.len() - rest.len()
 }
