@@ -223,6 +223,14 @@ impl<'a> Texture<'a> {
         rest.split_at_checked(self.format.palette_len()).unwrap_or_default()
     }
 
+    /// Its texels, if they are RGBA8888.
+    pub(crate) const fn deep_texels(&self) -> Option<&'a [u32]> {
+        match (self.format, self.words.split_first_chunk::<HEADER_WORDS>()) {
+            (TexelFormat::Rgba8888, Some((_, texels))) => Some(texels),
+            _ => None,
+        }
+    }
+
     /// The 8-bit levels and the alpha of the texel with this index. Plain and slow.
     #[inline(never)]
     pub(crate) fn levels(&self, index: usize) -> [u32; 4] {

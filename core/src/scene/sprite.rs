@@ -26,11 +26,15 @@ pub enum Form {
     Sky,
 }
 
-/// A texture that holds the frames of sprites, in a grid.
+/// A texture that holds the frames of sprites, in a grid. An RGBA8888 one blends by its alpha.
+///
+/// If that has one colour all over, with its shape in its alpha, it is drawn faster. Finding out reads its texels, so make a
+/// sheet once and not in every frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sheet<'a> {
-    /// An RGBA8888 texture blends by its alpha. Without a texture, a sprite is a plain rectangle.
-    pub texture: Option<Texture<'a>>,
+    pub(crate) texture: Option<Texture<'a>>,
+    /// The colour of every texel that shows, if they have only one.
+    pub(crate) color: Option<[u8; 3]>,
     /// The columns and rows of frames. 0 counts as 1.
     pub grid: [u8; 2],
     /// Whether black texels are holes, in a texture that has no alpha. See [`Texture::keyed`].
@@ -38,24 +42,51 @@ pub struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    /// No texture.
-    pub const PLAIN: Self = Self { texture: None, grid: [1; 2], cutout: false };
+    /// No texture: a plain rectangle.
+    pub const PLAIN: Self = Self { texture: None, color: None, grid: [1; 2], cutout: false };
 
     /// A texture with this many frames across and down.
     pub const fn new(texture: Texture<'a>, columns: u8, rows: u8) -> Self {
-        Self { texture: Some(texture), grid: [columns, rows], cutout: false }
+        Self { texture: Some(texture), color: only_color(&texture), grid: [columns, rows], cutout: false }
     }
 
     /// The sheet of a baked sprite, or any other material's texture as one frame.
     pub const fn of(material: &Material<'a>) -> Self {
+        let color = if let Some(texture) = &material.texture { only_color(texture) } else { None };
+        Self { color, ..Self::unread(material) }
+    }
+
+    /// The same, with no look at the texels.
+    pub(crate) const fn unread(material: &Material<'a>) -> Self {
         let grid = if let Form::Sprite { grid, .. } = material.form { grid } else { [1; 2] };
-        Self { texture: material.texture, grid, cutout: material.cutout }
+        Self { texture: material.texture, color: None, grid, cutout: material.cutout }
+    }
+
+    /// Where its frames are.
+    pub const fn texture(&self) -> Option<Texture<'a>> {
+        self.texture
     }
 
     /// The number of frames.
     pub fn frames(&self) -> u16 {
         u16::from(self.grid[0].max(1)) * u16::from(self.grid[1].max(1))
     }
+}
+
+/// The colour that all texels of an RGBA8888 texture have, apart from those that are clear.
+const fn only_color(texture: &Texture<'_>) -> Option<[u8; 3]> {
+    let Some(mut rest) = texture.deep_texels() else { return None };
+    let mut found: Option<u32> = None;
+    while let [texel, later @ ..] = rest {
+        match found {
+            _ if *texel >> 24 == 0 => (),
+            Some(first) if (first ^ *texel) << 8 != 0 => return None,
+            _ => found = Some(*texel),
+        }
+        rest = later;
+    }
+    let Some(texel) = found else { return None };
+    Some([texel as u8, (texel >> 8) as u8, (texel >> 16) as u8])
 }
 
 /// A picture that faces the camera and stands upright on the screen: a puff of smoke, a spark or a distant tree.

@@ -2,6 +2,7 @@
 
 use embedded_graphics::pixelcolor::Rgb565;
 use embedded_graphics::prelude::*;
+use fixel::asset::Texture;
 use fixel::error::Buffer;
 use fixel::math::{Angle, Rotation, Vec3, fx};
 use fixel::pixel::Format;
@@ -57,6 +58,16 @@ fn added_sprites_draw_as_objects_do_in_any_order() {
         sprites.reverse();
         assert!(with_sprites(&RENDERER, &scene, &sprites) == expected);
     }
+}
+
+#[test]
+fn a_sheet_keeps_a_second_colour_however_small() {
+    let (baked, mut storage) = (fixture("sprites"), [0; 128]);
+    let texels = (0..16).map(|at| if at == 15 { [255, 0, 0, 255] } else { [0, 0, 255, 255] });
+    let sheet = Sheet::new(Texture::build_deep([4, 4], texels, &mut storage).unwrap(), 1, 1);
+    let panel =
+        with_sprites(&RENDERER, &scene(&baked), &[Sprite::new(sheet, Vec3::of(0.0, 1.5, 2.0), fx(1.0))]);
+    assert!([[255, 0, 0], [0, 0, 255]].iter().all(|&color| panel.pixels.contains(&Some(color))));
 }
 
 #[test]

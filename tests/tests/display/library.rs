@@ -236,8 +236,8 @@ fn a_library_lends_a_sprites_sheet() {
     ]));
     let baked = baked.unwrap();
     let sheet = baked.pack().sheet(baked.pack().find_model("puff").unwrap()).unwrap();
-    assert_eq!((sheet.frames(), sheet.texture), (4, scene(&baked).objects[1].material.texture));
-    assert!(sheet.texture.is_some());
+    assert_eq!((sheet.frames(), sheet.texture()), (4, scene(&baked).objects[1].material.texture));
+    assert!(sheet.texture().is_some());
     assert_eq!(baked.pack().sheet(fixel::pack::Model::numbered(0)), Err(Error::Missing(Missing::Model)));
 }
 

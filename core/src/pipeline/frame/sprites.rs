@@ -120,7 +120,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             opacity: material.opacity,
             frame,
             additive,
-            ..Sprite::new(Sheet::of(material), Vec3::ZERO, Fx::ZERO)
+            ..Sprite::new(Sheet::unread(material), Vec3::ZERO, Fx::ZERO)
         };
         self.place(&self.projector(), &sprite, &pose.from_camera, &Vector::pair(&width, &height))
     }
@@ -168,6 +168,7 @@ impl<'a, P: Precision> Plan<'a, P> {
             area: Rect { left, top, right, bottom },
             depth: billboard.depth,
             texture: sprite.sheet.texture,
+            only_color: sprite.sheet.color,
             corner: corner + sprite.sheet.top_left(),
             walks,
             factors: [red, green, blue, opacity].map(|factor| factor as u16),

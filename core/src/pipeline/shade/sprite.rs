@@ -1,7 +1,6 @@
 //! The pixels of a sprite.
 //!
-//! For RGB565, a stretch of one row of texels is first tinted into a line buffer, and then blended into each row of
-//! pixels that shows it. Each of the two loops fits a chip's registers.
+//! It is drawn in strips of columns. All rows of a strip read the same columns of texels, which are found once.
 
 use crate::Precision;
 use crate::asset::{TexelFormat, Texture};
@@ -10,10 +9,8 @@ use crate::pipeline::Rect;
 use crate::pipeline::target::Target;
 use crate::pixel::{SPREAD, Spread, mix, spread};
 
-/// The pixels in the line buffer.
-const LINE: usize = 32;
-/// An entry of that is a spread colour, with its alpha out of 32 in the gap from this bit on.
-const ALPHA_BIT: u32 = 5;
+/// The columns in a strip.
+const STRIP: usize = 32;
 
 /// How the columns or the rows of a sprite's pixels walk through its texture.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +37,8 @@ pub(crate) struct Placed<'a> {
     /// As an interpolated depth.
     pub depth: i32,
     pub texture: Option<Texture<'a>>,
+    /// The colour of all its texels, if that is known.
+    pub only_color: Option<[u8; 3]>,
     /// The index of the texel in the frame's corner.
     pub corner: i32,
     pub walks: [Walk; 2],
@@ -56,6 +55,7 @@ impl Placed<'_> {
         area: Rect::EMPTY,
         depth: 0,
         texture: None,
+        only_color: None,
         corner: 0,
         walks: [Walk { start: 0, step: 0, stride: 0 }; 2],
         factors: [0; 4],
@@ -68,27 +68,38 @@ impl Placed<'_> {
     #[inline(never)]
     pub fn draw<P: Precision>(&self, target: &mut Target<'_, P>) -> Option<()> {
         let (band, part) = (target.area, self.area.intersection(&target.area));
-        let depth = P::depth(P::scale_depth(P::to_interpolant(self.depth)));
-        let mut line = [0; LINE];
-        for left in (part.left..part.right).step_by(LINE) {
-            let (line, mut held) = (&mut line[..usize::from(part.right - left).min(LINE)], None);
-            let skipped = u32::from(left - self.area.left);
+        let mut strip = Strip::new(self, P::depth(P::scale_depth(P::to_interpolant(self.depth))));
+        let words = self.texture.and_then(|texture| texture.deep_texels());
+        for left in (part.left..part.right).step_by(STRIP) {
+            let (len, skipped) =
+                (usize::from(part.right - left).min(STRIP), u32::from(left - self.area.left));
+            let least = self.walks[0].at(skipped).min(self.walks[0].at(skipped + len as u32 - 1));
+            for (column, number) in strip.columns.iter_mut().zip(skipped..).take(len) {
+                *column = self.walks[0].at(number).wrapping_sub(least) as usize;
+            }
             for y in part.top..part.bottom {
                 let row = self.corner.wrapping_add(self.walks[1].at((y - self.area.top).into()));
                 let [x, y] = [left - band.left, y - band.top].map(i32::from);
                 let first = (y * target.width + x) as usize;
-                let pixels = first..first + line.len();
-                let depths = target.depth.get(pixels.clone())?;
+                let depths = target.depth.get(first..)?.get(..len)?;
                 if target.rgb888 {
                     let colors = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
-                    self.draw_rgb888(row, skipped, colors.get_mut(pixels)?, (depths, depth));
+                    self.draw_rgb888(row, skipped, colors.get_mut(first..)?, (depths, strip.depth));
                     continue;
-                } else if held.replace(row) != Some(row) {
-                    self.tint(row, skipped, line);
                 }
-                let (colors, thresholds) = (target.color.get_mut(pixels)?, target.dither.thresholds(x, y));
-                let blend = if self.additive { blend::<_, true> } else { blend::<_, false> };
-                blend(line, colors, depths, (depth, thresholds));
+                let colors = target.color.get_mut(first..)?;
+                let row = row.wrapping_add(least);
+                let pixels = (colors, depths);
+                match words.and_then(|words| words.get(row as usize..)) {
+                    Some(texels) if self.only_color.is_some() => {
+                        strip.blend_row::<true>(pixels, |column| texels.get(column).copied());
+                    }
+                    Some(texels) => strip.blend_row::<false>(pixels, |column| texels.get(column).copied()),
+                    None => strip.blend_row::<false>(pixels, |column| {
+                        let levels = self.texel(row.wrapping_add(column as i32));
+                        Some(u32::from_le_bytes(levels.map(|level| level as u8)))
+                    }),
+                }
             }
         }
         Some(())
@@ -132,79 +143,96 @@ impl Placed<'_> {
             }
         }
     }
+}
 
-    /// Fills `line` from the row of texels that starts at `row`.
-    #[inline(never)]
-    fn tint(&self, row: i32, skipped: u32, line: &mut [u32]) {
-        let walk = self.walks[0];
-        let walk = Walk { start: walk.start.wrapping_add(walk.step.wrapping_mul(skipped)), ..walk };
-        match &self.texture {
-            Some(texture) if texture.format() == TexelFormat::Rgba8888 => {
-                let texels = texture.contents().1;
-                gather(&walk, row, line, |index| texels.get(index as usize).copied().unwrap_or(0));
-            }
-            _ => gather(&walk, row, line, |index| {
-                u32::from_le_bytes(self.texel(index).map(|level| level as u8))
-            }),
+/// What a row of RGB565 pixels needs. It has no dither: a step of alpha is as coarse as a step of colour.
+#[repr(C)]
+struct Strip<D> {
+    /// Out of 257 · 256.
+    opacity: u32,
+    tint: Tint,
+    depth: D,
+    additive: bool,
+    /// What each pixel adds to the index of its row's first texel.
+    columns: [usize; STRIP],
+}
+
+impl<D: Ord> Strip<D> {
+    fn new(sprite: &Placed<'_>, depth: D) -> Self {
+        let fog = Spread::from_levels(sprite.fog.map(u32::from)).0 + Spread::HALF;
+        let factors = each!(|c| u32::from(sprite.factors[c]) * [996, 2024, 996][c]);
+        let (mut tint, [red, green, blue]) =
+            (Tint { last: (0, 0), factors, fog }, sprite.only_color.unwrap_or_default());
+        tint.take(u32::from_le_bytes([0, red, green, blue]));
+        Self {
+            opacity: u32::from(sprite.factors[3]) * 257,
+            tint,
+            depth,
+            additive: sprite.additive,
+            columns: [0; _],
         }
-        let opacity = u32::from(self.factors[3]) * 257;
-        if self.factors[..3] == [256; 3] {
-            convert(line, opacity, |texel| texel << 8 & 0xF800 | texel >> 10 << 26 >> 5 | texel << 8 >> 27);
-            return;
-        }
-        let factors = each!(|c| u32::from(self.factors[c]) * [996, 2024, 996][c]);
-        let fog = Spread::from_levels(self.fog.map(u32::from)).0 + Spread::HALF;
-        // Most sheets that are tinted are white all over, with their shape in their alpha.
-        let mut last = (0, fog >> 5 & SPREAD);
-        convert(line, opacity, |texel| {
-            if texel << 8 != last.0 {
-                let channels = each!(|c| ((texel >> (8 * c) & 255) * factors[c]) >> 16);
-                last = (texel << 8, Spread::from_channels(channels).0.wrapping_add(fog) >> 5 & SPREAD);
-            }
-            last.1
-        });
     }
-}
 
-#[inline(always)]
-fn gather(walk: &Walk, row: i32, line: &mut [u32], texel: impl Fn(i32) -> u32) {
-    let mut at = walk.start;
-    for place in line {
-        *place = texel(row.wrapping_add(((at >> 16) as i32).wrapping_mul(walk.stride)));
-        at = at.wrapping_add(walk.step);
-    }
-}
-
-/// Turns RGBA8888 texels into entries of the line buffer. `opacity` is out of 257 · 256.
-#[inline(always)]
-fn convert(line: &mut [u32], opacity: u32, mut color: impl FnMut(u32) -> u32) {
-    for place in line {
-        let alpha = (((*place >> 24) * opacity >> 18) + 1) >> 1;
-        *place = if alpha == 0 { 0 } else { color(*place) | alpha << ALPHA_BIT };
-    }
-}
-
-#[inline(never)]
-fn blend<D: Ord, const ADDITIVE: bool>(
-    line: &[u32],
-    colors: &mut [u16],
-    depths: &[D],
-    (depth, mut thresholds): (D, u32),
-) {
-    for ((&entry, pixel), stored) in line.iter().zip(colors).zip(depths) {
-        if entry != 0 && *stored <= depth {
-            let (own, alpha, behind) = (entry & SPREAD, entry >> ALPHA_BIT & 63, spread(*pixel));
-            *pixel = if ADDITIVE {
-                let sum = (Spread(own * alpha).raised(thresholds & 255).0 >> 5 & SPREAD) + behind;
+    /// Draws as many pixels as there are `depths`. `texel` gives the RGBA8888 texel for an entry of the columns.
+    #[inline(always)]
+    fn blend_row<const ONE_COLOR: bool>(
+        &mut self,
+        (colors, depths): (&mut [u16], &[D]),
+        texel: impl Fn(usize) -> Option<u32>,
+    ) {
+        if self.additive {
+            self.for_each_pixel::<ONE_COLOR>(colors, depths, texel, |own, behind, alpha| {
+                let sum = ((own * alpha).wrapping_add(Spread::HALF) >> 5 & SPREAD) + behind;
                 // A channel that has carried into its gap is filled with ones. Green has one more bit.
                 let carries = sum & 0x0801_0020;
-                let sum = (sum | (carries - (carries >> 5)) | carries >> 6) & SPREAD;
-                (sum >> 16 | sum) as u16
-            } else {
-                Spread(own.wrapping_sub(behind).wrapping_mul(alpha).wrapping_add(behind << 5))
-                    .dithered(thresholds & 255)
-            };
+                sum | (carries - (carries >> 5)) | carries >> 6
+            });
+        } else {
+            self.for_each_pixel::<ONE_COLOR>(colors, depths, texel, |own, behind, alpha| {
+                (own.wrapping_sub(behind).wrapping_mul(alpha).wrapping_add(Spread::HALF) >> 5)
+                    .wrapping_add(behind)
+            });
         }
-        thresholds = thresholds.rotate_right(8);
+    }
+
+    /// `blend` takes and gives spread colours, and may leave bits in the gaps. Its alpha is out of 32.
+    #[inline(never)]
+    fn for_each_pixel<const ONE_COLOR: bool>(
+        &mut self,
+        colors: &mut [u16],
+        depths: &[D],
+        texel: impl Fn(usize) -> Option<u32>,
+        blend: impl Fn(u32, u32, u32) -> u32,
+    ) -> Option<()> {
+        for ((pixel, stored), &column) in colors.iter_mut().zip(depths).zip(&self.columns) {
+            let texel = texel(column)?;
+            let alpha = ((((texel >> 24) * self.opacity) >> 18) + 1) >> 1;
+            if alpha != 0 && *stored <= self.depth {
+                if !ONE_COLOR && texel << 8 != self.tint.last.0 {
+                    self.tint.take(texel << 8);
+                }
+                let color = blend(self.tint.last.1, spread(*pixel), alpha) & SPREAD;
+                *pixel = (color >> 16 | color) as u16;
+            }
+        }
+        Some(())
+    }
+}
+
+/// Turns the colours of texels into those of a sprite.
+struct Tint {
+    /// The last texel's colour, shifted up by a byte, and the spread colour that was made of it. Neighbours often
+    /// have the same.
+    last: (u32, u32),
+    factors: [u32; 3],
+    fog: u32,
+}
+
+impl Tint {
+    /// Makes this colour of a texel the last.
+    #[inline(always)]
+    fn take(&mut self, color: u32) {
+        let channels = each!(|c| ((color >> (8 + 8 * c) & 255) * self.factors[c]) >> 16);
+        self.last = (color, Spread::from_channels(channels).0.wrapping_add(self.fog) >> 5 & SPREAD);
     }
 }

@@ -52,10 +52,13 @@ impl Gradient {
         each!(|c| (self.horizon[c] + ((changes[c] * share + (1 << 13)) >> 14)) as u32)
     }
 
-    /// The logarithm of a block's side along an axis, on which the sine changes by these amounts across a cell.
-    fn block_bits(&self, cell_bits: u32, [one, other]: [i32; 2]) -> u32 {
-        let (mut change, mut bits) =
-            ((magnitude(one).max(magnitude(other)) * self.contrast) >> 13, cell_bits);
+    /// The logarithm of a block's side along an axis, on which the sine changes by these amounts across `cell`.
+    fn block_bits(&self, cell: &Cell<i32>, [one, other]: [i32; 2]) -> u32 {
+        // The colour changes fastest at the corner that is nearest to the horizon.
+        let [a, b, c, d] = cell.corners;
+        let nearest = a.min(b).min(c).min(d).max(-a.max(b).max(c).max(d)).clamp(0, 1 << 14);
+        let slope = (self.contrast * ((1 << 14) - nearest) as u32) >> 14;
+        let (mut change, mut bits) = ((magnitude(one).max(magnitude(other)) * slope) >> 13, cell.bits);
         while change > MOST_CHANGE && bits > 0 {
             (change, bits) = (change / 2, bits - 1);
         }
@@ -67,7 +70,7 @@ impl Gradient {
         let ([a, b, c, d], area) = (cell.corners, target.area);
         let [wide, high] = match target.rgb888 {
             true => [0; 2],
-            false => [[b - a, d - c], [c - a, d - b]].map(|changes| self.block_bits(cell.bits, changes)),
+            false => [[b - a, d - c], [c - a, d - b]].map(|changes| self.block_bits(cell, changes)),
         };
         // A block's middle, in half pixels from the cell's first pixel, as a share of the way between two values.
         let between = |from: i32, to: i32, at: i32, axis: usize, bits: u32| {
@@ -103,20 +106,32 @@ fn fill_block<P: Precision>(
     [width, height]: [i32; 2],
     target: &mut Target<'_, P>,
 ) {
-    let stride = target.width as usize;
+    let (stride, width) = (target.width as usize, width as usize);
+    let end = (top + height) as usize * stride;
     for row in top..top + height.min(4) {
         let thresholds = target.dither.thresholds(left, row);
-        let pattern = each!(|i in 0, 1, 2, 3| color.dithered(thresholds >> (8 * i) & 255));
+        let pattern = each!(|i in 0, 1, 2, 3| u32::from(color.dithered(thresholds >> (8 * i) & 255)));
+        let pairs = [pattern[0] | pattern[1] << 16, pattern[2] | pattern[3] << 16];
         // The dither repeats every fourth row.
-        let (mut at, end) = (row as usize * stride + left as usize, (top + height) as usize * stride);
-        while let Some(pixels) = target.color.get_mut(at..at + width as usize).filter(|_| at < end) {
-            match pixels {
-                [one] => *one = pattern[0],
-                [one, two] => (*one, *two) = (pattern[0], pattern[1]),
-                [one, two, three, four] => [*one, *two, *three, *four] = pattern,
-                _ => fill_pattern(pixels, pattern),
-            }
+        let mut at = row as usize * stride + left as usize;
+        while let Some(pixels) = target.color.get_mut(at..at + width).filter(|_| at < end) {
+            fill_row(pixels, pairs);
             at += 4 * stride;
         }
+    }
+}
+
+/// Repeats four pixels. Most rows of a block are whole words, which need none of [`fill_pattern`]'s set-up.
+#[inline(always)]
+fn fill_row(pixels: &mut [u16], pairs: [u32; 2]) {
+    match bytemuck::try_cast_slice_mut::<u16, [[u32; 2]; 2]>(pixels) {
+        Ok([a, b, c, d]) => (*a, *b, *c, *d) = ([pairs; 2], [pairs; 2], [pairs; 2], [pairs; 2]),
+        Ok([a, b]) => (*a, *b) = ([pairs; 2], [pairs; 2]),
+        Ok([a]) => *a = [pairs; 2],
+        _ => match pixels {
+            [one] => *one = pairs[0] as u16,
+            [one, two] => (*one, *two) = (pairs[0] as u16, (pairs[0] >> 16) as u16),
+            _ => fill_pattern(pixels, bytemuck::must_cast(pairs)),
+        },
     }
 }

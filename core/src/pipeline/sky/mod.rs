@@ -4,6 +4,7 @@
 //! interpolated between those. Cells are counted from the picture's corner, so any band gets the same pixels.
 
 pub(crate) mod gradient;
+mod magnified;
 pub(crate) mod panorama;
 
 use super::Rect;

@@ -1,6 +1,6 @@
 //! The panoramic sky: an equirectangular texture, read at the nearest texel.
 
-use super::{Cell, Rays, for_each_cell};
+use super::{Cell, Rays, for_each_cell, magnified};
 use crate::asset::{TexelFormat, Texture};
 use crate::math::scaled::Matrix;
 use crate::math::wide::mul_short;
@@ -24,14 +24,15 @@ pub(crate) fn draw<P: Precision>(
     target: &mut Target<'_, P>,
 ) {
     let (rays, area) = (Rays::new::<P>(view, Some(to_local)), target.area);
-    let bits = rays.cell_bits(size, if target.rgb888 { 5 } else { 4 });
+    let bits = rays.cell_bits(size, if target.rgb888 { 5 } else { 3 });
+    let window = &mut [0; _];
     let mut draw_cell = |cell: &Cell<[i32; 2]>| {
         let mut splits = 0;
         while splits < cell.bits && cell.span() >> splits > WIDEST {
             splits += 1;
         }
         if splits == 0 {
-            fill(texture, cell, target);
+            fill(texture, cell, window, target);
             return;
         }
         let [columns, rows] = [0, 1].map(|axis| cell.within(&area, axis));
@@ -42,7 +43,7 @@ pub(crate) fn draw<P: Precision>(
             &part,
             cell.bits - splits,
             |pixel| uv(&rays, pixel),
-            |cell| _ = fill(texture, cell, target),
+            |cell| _ = fill(texture, cell, window, target),
         );
     };
     for_each_cell(&area, bits, |pixel| uv(&rays, pixel), &mut draw_cell);
@@ -88,10 +89,14 @@ impl Cell<[i32; 2]> {
 fn fill<P: Precision>(
     texture: &Texture<'_>,
     cell: &Cell<[i32; 2]>,
+    window: &mut magnified::Window,
     target: &mut Target<'_, P>,
 ) -> Option<()> {
     let (area, turns, bits) = (target.area, cell.turns(), cell.bits);
     let [a, b, c, d] = each!(|i in 0, 1, 2, 3| [cell.corners[0][0] + turns[i], cell.corners[i][1]]);
+    if !target.rgb888 && magnified::fill(texture, &Cell { corners: [a, b, c, d], ..*cell }, window, target) {
+        return Some(());
+    }
     let (columns, size) = (cell.within(&area, 0), each!(|axis in 0, 1| texture.side(axis)));
     let texels: &[u16] = bytemuck::must_cast_slice(texture.contents().1);
     let (is_quick, stride) =

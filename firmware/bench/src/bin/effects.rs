@@ -1,7 +1,7 @@
 //! Sprites and skies with no mesh, at 320x240.
 //!
 //! The meter's arguments are the number of frames, the band height, and what is drawn: 0 nothing, 1 twelve puffs of 32x32
-//! pixels, 2 the same tinted and fading, 3 those added as light, 4 a gradient sky, 5 a panorama, and 6 nothing at half resolution.
+//! pixels, 2 the same in many colours, 3 the first added as light, 4 a gradient sky, 5 a panorama, and 6 nothing at half resolution.
 #![no_std]
 #![no_main]
 
@@ -26,9 +26,9 @@ extern "C" fn reset() -> ! {
 }
 
 /// A disc that touches the sides of 32x32 texels, and fades towards its rim.
-fn puff_texel(at: i32) -> [u8; 4] {
+fn puff_texel(at: i32, is_colored: bool) -> [u8; 4] {
     let [x, y] = [at % 32, at / 32].map(|at| 2 * at - 31);
-    [255, 255, 255, (255 - (x * x + y * y) / 4).max(0) as u8]
+    [255, 255, if is_colored { (8 * at) as u8 } else { 255 }, (255 - (x * x + y * y) / 4).max(0) as u8]
 }
 
 fn show() -> Result<(), Error> {
@@ -42,16 +42,15 @@ fn show() -> Result<(), Error> {
         puff = ram.buffer(Texture::words_needed(TexelFormat::Rgba8888, 32, 32));
         hills = ram.buffer(Texture::words_needed(TexelFormat::Rgb565, PANORAMA[0], PANORAMA[1]));
     }
-    let sheet = Sheet::new(Texture::build_deep([32; 2], (0..).map(puff_texel), puff)?, 1, 1);
+    let sheet =
+        Sheet::new(Texture::build_deep([32; 2], (0..).map(|at| puff_texel(at, effect == 2)), puff)?, 1, 1);
     let hills = Texture::build(PANORAMA, (0u32..).map(|at| [at as u8, (at >> 7) as u8, 128]), hills)?;
     let panorama = [Object::new(Mesh::EMPTY, Material { form: Form::Sky, ..Material::textured(hills) })];
     let mut scene = Scene::new(Camera::DEFAULT, &panorama[..usize::from(effect == 5)], [] as [Light; 0]);
     (scene.look.sky, scene.look.half_resolution) = ((effect == 4).then_some(DUSK), effect == 6);
-    let (color_of_puffs, opacity) =
-        if effect == 1 { (Color::WHITE, Fx::ONE) } else { (Color::of(1.0, 0.6, 0.3), fx(0.8)) };
     let puff = |number: i32| Sprite {
-        color: color_of_puffs,
-        opacity,
+        color: Color::of(1.0, 0.6, 0.3),
+        opacity: fx(0.8),
         additive: effect == 3,
         ..Sprite::new(sheet, Vec3::new(fx(0.7) * (number % 4), fx(0.9) * (number / 4), -DISTANCE), Fx::ONE)
     };
