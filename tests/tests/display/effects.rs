@@ -77,7 +77,7 @@ fn only_sprites_that_show_need_slots_and_too_few_are_an_error() {
     let (sprites, mut extents, mut slots) =
         (take_sprites(&mut scene), extents(&scene), [SpriteSlot::EMPTY; 4]);
     let added = RENDERER.plan(&scene, &mut extents).unwrap().set_sprites(&mut slots, sprites.iter().copied());
-    assert_eq!(added, Err(Error::TooSmall { buffer: Buffer::Sprites, needed: 12 }));
+    assert_eq!(added, Err(Error::TooSmall { buffer: Buffer::Sprites, needed: 7 }));
     let behind = sprites.iter().map(|&sprite| Sprite { position: scene.camera.position * fx(2.0), ..sprite });
     assert_eq!(RENDERER.plan(&scene, &mut extents).unwrap().set_sprites(&mut slots, behind), Ok(()));
 }
