@@ -1,7 +1,7 @@
 //! Cuts a large part into chunks, so that each is culled and gets its level of detail alone.
 
-use super::tree::{Aabb, halve};
-use crate::model::Part;
+use super::tree::halve;
+use crate::model::{Aabb, Part};
 
 /// A chunk has at most this many triangles. Smaller ones would have too many vertices on their borders, which stay.
 pub(super) const MOST_TRIANGLES: usize = 2500;

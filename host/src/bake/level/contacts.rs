@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use glam::{DAffine3, DVec3};
 
 use super::gather::{Entry, Shape, Sorted};
-use super::tree::{Aabb, Tree};
-use crate::model::Part;
+use super::tree::Tree;
+use crate::model::{Aabb, Part};
 use crate::topology::first_at_each_position;
 use crate::world::World;
 

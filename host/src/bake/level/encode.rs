@@ -8,10 +8,11 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::Level;
 use super::chain::Lod;
-use super::tree::{Aabb, Tree};
+use super::tree::Tree;
 use crate::Result;
 use crate::bake::meshes::{Needs, Source, source};
 use crate::bake::placement::{rounded, vector};
+use crate::model::Aabb;
 use crate::topology::longest_axis;
 
 /// A shape's meshes have its point `p` at `(p - origin) · factor`.

@@ -7,9 +7,8 @@ use fixel::scene::{Form, Shading, Wireframe};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::chunks;
-use super::tree::Aabb;
 use crate::import::MAX_INSTANCED_TRIANGLES;
-use crate::model::Part;
+use crate::model::{Aabb, Part};
 use crate::topology::area_normal;
 use crate::world::{Alpha, Camera, Object, Surface};
 use crate::{Error, Result};

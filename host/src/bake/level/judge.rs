@@ -6,10 +6,9 @@
 use fixel::scene::{Cull, Shading};
 use glam::{DVec3, Vec3};
 
-use super::tree::Aabb;
 use super::views::{Picture, View};
 use crate::bake::optimize::spiral_direction;
-use crate::model::Part;
+use crate::model::{Aabb, Part};
 use crate::topology::area_normal;
 use crate::world::Surface;
 

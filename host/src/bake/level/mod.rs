@@ -22,10 +22,9 @@ pub(super) use encode::encode;
 use foldhash::HashMap;
 use gather::{Kit, Sorted};
 use glam::{DAffine3, DVec3, Vec3};
-use tree::Aabb;
 
 use crate::Result;
-use crate::model::{Model, Part};
+use crate::model::{Aabb, Model, Part};
 use crate::world::{Object, World};
 
 /// For a kit with more triangles than this, the best levels of detail would take too long to find.

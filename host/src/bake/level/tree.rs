@@ -1,6 +1,6 @@
 //! A balanced tree of boxes.
 
-pub(super) use crate::model::Aabb;
+use crate::model::Aabb;
 
 /// Items in the order of the leaves, and the nodes depth first. A node's first half has half of its items, rounded
 /// down, so the tree needs no links.

@@ -2,9 +2,8 @@
 
 use glam::{DVec3, Vec3};
 
-use super::tree::Aabb;
 use crate::bake::optimize::rasterize;
-use crate::model::Part;
+use crate::model::{Aabb, Part};
 
 /// A parallel view of all that a box holds.
 pub(super) struct View {

@@ -2,10 +2,9 @@
 
 use glam::{DVec3, Vec3};
 
-use super::tree::Aabb;
 use super::views::{View, doubled_area};
 use crate::bake::optimize::spiral_direction;
-use crate::model::Part;
+use crate::model::{Aabb, Part};
 
 const VIEWS: usize = 40;
 /// Things that stand on the ground show their undersides only to an eye that is about level with them.
