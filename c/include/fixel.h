@@ -337,7 +337,7 @@ typedef struct fixel_point {
 extern "C" {
 #endif // __cplusplus
 
-// Draws every pack. On a chip it takes over 600 KB of flash.
+// Draws every pack. On a chip it takes about 800 KB of flash.
 extern const struct fixel_code fixel_all_code;
 
 // For `fixel bake`: draws a `Fast` pack with the pieces that it lists.

@@ -40,7 +40,7 @@ impl fixel_code {
     }
 }
 
-/// Draws every pack. On a chip it takes over 600 KB of flash.
+/// Draws every pack. On a chip it takes about 800 KB of flash.
 #[cfg(feature = "any-pack")]
 #[unsafe(no_mangle)]
 pub static fixel_all_code: fixel_code = fixel_code {
