@@ -35,7 +35,8 @@ pub(crate) fn draw<P: Precision, O: Output>(
     faces: &[Face],
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
-    let mut colors = [Spread(0); Mesh::MESHLET_TRIANGLES + 1];
+    // Zeros would be written by a slower library call.
+    let mut colors = [Spread::WHITE; Mesh::MESHLET_TRIANGLES + 1];
     if color_by_sun(context, faces, &mut colors).is_none() {
         for (&face, color) in faces.iter().zip(&mut colors) {
             context.shade_face(face, vertices);

@@ -56,6 +56,6 @@ pub fn values(frame: u32) -> impl Fn(usize, usize) -> Fx {
 /// Sets every height and colour for frame number `frame`, and sways the camera.
 pub fn update(surface: &mut HeightField<'_>, scene: &mut Plot<'_>, frame: u32) {
     surface.update(&RAMP.over(LIMITS[0], LIMITS[1]), values(frame));
-    let sway = Angle::of_turn(frame % 16, 16).sin_cos().1 * 8;
+    let sway = Angle::of_turn(frame % 16, 16).sin_cos().0 * 8;
     scene.camera.orbit(Vec3::of(0.0, 0.5, 0.25), fx(13.4), Angle::from_degrees(sway), Angle::degrees(58.0));
 }
