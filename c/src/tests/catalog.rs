@@ -87,16 +87,18 @@ fn the_listed_pieces_have_a_program_for_every_object() {
 }
 
 #[test]
-fn pieces_draw_every_style_but_shaders() {
+fn pieces_draw_every_style_that_c_can_use() {
+    // No pack has these, and no C function makes them.
+    let rust_only = Styles::SHADERS | Styles::FACETS;
     let of_passes = catalog(false).filter(|entry| !["program", "batch", "packer"].contains(&entry.name));
-    let without_code = Styles::PACKING | Styles::WIDE_OUTLINE | Styles::SHADERS;
+    let without_code = Styles::PACKING | Styles::WIDE_OUTLINE | rust_only;
     let tested = of_passes.map(|entry| entry.needs).chain(face_styles()).fold(without_code, Styles::with);
     for (style, name) in Styles::all_named() {
         assert!(tested.contains(style), "{name} needs a pass, or a place in `face_styles`");
         let is_drawn = entries_for(style, Format::Rgb565, false).is_some();
         assert_eq!(
             is_drawn,
-            style != Styles::SHADERS,
+            !rust_only.contains(style),
             "{name}: see core/src/pipeline/frame/prebuilt/catalog.rs"
         );
     }
