@@ -70,6 +70,7 @@ fn build_assets() {
     let indices = core::iter::from_fn(any);
     black_box(Texture::build_indexed(any(), any(), indices, any()).ok());
     black_box(Texture::add_mipmaps(any(), any()).ok());
+    black_box(fixel::scene::Sheet::of(any()));
 }
 
 fn read_files() {
