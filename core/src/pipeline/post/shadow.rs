@@ -142,7 +142,11 @@ impl Stencil {
         let (colors, ground) = (colors?.get_mut(..depths.len())?, self.ground.at(column, row));
         let mut at = 0;
         loop {
-            at += depths.get(at..)?.iter().position(|&stored| stored.into() == MARK)?;
+            // Most pixels have no mark, and four at a time take less looping.
+            let is_mark = |&stored: &P::Depth| stored.into() == MARK;
+            let fours = depths.get(at..)?.as_chunks::<4>().0;
+            at += 4 * fours.iter().position(|four| four.iter().any(is_mark)).unwrap_or(fours.len());
+            at += depths.get(at..)?.iter().position(is_mark)?;
             while let Some((stored, color)) =
                 depths.get_mut(at).filter(|stored| (**stored).into() == MARK).zip(colors.get_mut(at))
             {

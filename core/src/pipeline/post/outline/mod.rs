@@ -193,12 +193,19 @@ impl<P: Precision> EdgeFinder<'_, P> {
         is_steep && jumps(&[depth(0), before, own, depth(3), OUTSIDE], self.least_jump, None)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn is_edge(&self, x: usize, y: usize) -> bool {
         let at = y * self.size[0] + x;
         if self.pixel_depth.is_none() && x >= 2 && x + 1 < self.size[0] && y >= 2 && y + 1 < self.size[1] {
             return self.jumps_along(at, 1) || self.jumps_along(at, self.size[0]);
         }
+        self.is_any_edge(x, y)
+    }
+
+    /// The same at any pixel, with creases too.
+    #[inline(never)]
+    fn is_any_edge(&self, x: usize, y: usize) -> bool {
+        let at = y * self.size[0] + x;
         let unit = self.pixel_depth.zip(self.depths.get(at)).map(|(unit, own)| unit.at::<P>(level::<P>(own)));
         let (mut place, mut len, mut stride) = (x, self.size[0], 1);
         for _ in 0..2 {
@@ -271,7 +278,7 @@ impl<P: Precision> RowPainter<'_, '_, P> {
     }
 
     fn paint_if_edge(&mut self, x: usize) {
-        if self.finder.is_edge(x, self.y) {
+        if self.finder.is_any_edge(x, self.y) {
             self.brush.stamp(x, self.y);
         }
     }

@@ -69,7 +69,9 @@ impl Plateaus {
                 }
             }
         }
-        scan(columns);
+        if !columns.is_empty() {
+            scan(columns);
+        }
     }
 }
 
