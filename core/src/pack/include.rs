@@ -84,7 +84,7 @@ macro_rules! include_pack {
         $(, copied_words = $copied:expr)? $(, constants = $constants:expr)? $(,)?
     ) => {
         /// A baked scene, and all that drawing it takes.
-        #[allow(dead_code, unused_imports)]
+        #[allow(dead_code, unused_imports, clippy::module_inception)]
         $visibility mod $name {
             // The options may name the caller's constants and imports.
             use super::*;

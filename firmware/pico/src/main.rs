@@ -25,7 +25,7 @@ use panic_halt as _;
 fixel::include_pack!(mod model);
 
 const ACTORS: usize = model::PACK.actor_count();
-const POSE_WORDS: usize = if ACTORS > 0 { model::POSE_WORDS } else { 0 };
+const POSE_WORDS: usize = if ACTORS != 0 { model::POSE_WORDS } else { 0 };
 const FRAMES_PER_TURN: u32 = 120;
 const TEXT_ROWS: u16 = 16;
 const TEXT: MonoTextStyle<'_, Rgb565> = MonoTextStyleBuilder::new()
@@ -101,7 +101,7 @@ fn main() -> ! {
 
 /// A scene without clips links no code for them.
 fn actors() -> heapless::Vec<Actor<'static>, ACTORS> {
-    if const { ACTORS > 0 } { model::actors().unwrap() } else { heapless::Vec::new() }
+    if const { ACTORS != 0 } { model::actors().unwrap() } else { heapless::Vec::new() }
 }
 
 #[inline(never)]
@@ -112,7 +112,7 @@ fn pose_and_draw(
     memory: &mut CoreMemory,
 ) {
     let &Moment { step, seconds, .. } = share.message();
-    if const { ACTORS > 0 } {
+    if const { ACTORS != 0 } {
         actors.iter_mut().for_each(|actor| actor.seek(seconds));
         draw(share, scene.posed(&*actors, &mut memory.poses).as_ref().unwrap(), &mut memory.bands);
     } else {

@@ -11,7 +11,7 @@ use fixel_bench::meter;
 fixel::include_pack!(mod model);
 
 const ACTORS: usize = model::PACK.actor_count();
-const POSE_WORDS: usize = if ACTORS > 0 { model::POSE_WORDS } else { 0 };
+const POSE_WORDS: usize = if ACTORS != 0 { model::POSE_WORDS } else { 0 };
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
@@ -19,7 +19,7 @@ fn main() -> ! {
     static mut MEMORY: model::Memory = model::Memory::new();
     static mut POSES: [u32; POSE_WORDS] = [0; _];
 
-    let result = if const { ACTORS > 0 } { clips(MEMORY, POSES) } else { turntable(MEMORY) };
+    let result = if const { ACTORS != 0 } { clips(MEMORY, POSES) } else { turntable(MEMORY) };
     meter::exit(result.is_err().into())
 }
 
