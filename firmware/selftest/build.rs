@@ -148,6 +148,7 @@ fn case(
 /// The linker script for the QEMU machine that runs `program` on `target`.
 fn memory(target: &str, program: &str) -> String {
     let (flash, ram) = match target {
+        "thumbv6m-none-eabi" if program == "fine" => ("0, LENGTH = 4M", "0x20000000, LENGTH = 18K"),
         "thumbv6m-none-eabi" if program != "looks" => ("0, LENGTH = 4M", "0x20000000, LENGTH = 16K"),
         "thumbv8m.main-none-eabihf" => ("0x10000000, LENGTH = 4M", "0x38000000, LENGTH = 2M"),
         "riscv32imac-unknown-none-elf" => ("0x80000000, LENGTH = 4M", "0x80400000, LENGTH = 4M"),

@@ -1,7 +1,7 @@
 //! Draws scenes on an emulated CPU, and exits with 0 if every frame equals the host's.
 //!
 //! `cargo run --release --target T --bin B` runs it under QEMU; `.cargo/config.toml` lists the
-//! targets. `fast`, `fine` and `parsed` each fit a Cortex-M0 with 16 KB of RAM.
+//! targets. `fast` and `parsed` each fit a Cortex-M0 with 16 KB of RAM, and `fine` one with 18 KB.
 //! `looks` links the whole renderer, and gets more. `cargo checked --target T` runs it with debug
 //! assertions and overflow checks.
 #![no_std]

@@ -16,8 +16,9 @@ fn with_pup() -> Folder {
 fn frames_run_through_the_clip_and_time_picks_one() {
     let folder = with_pup();
     let render = |options: &str| {
-        folder
-            .ok(&format!("render pup.glb --size 64x48 --max-triangles 964 --animation {options} -o out.raw"));
+        // The reference always draws every triangle.
+        let whole = if options.ends_with("--reference") { "" } else { "--max-triangles 964 " };
+        folder.ok(&format!("render pup.glb --size 64x48 {whole}--animation {options} -o out.raw"));
         folder.read("out.raw")
     };
     // The clip lasts 1.6 seconds.
