@@ -99,7 +99,7 @@ fn numbers_at_and_past_the_limits() {
 
 #[test]
 fn layout_does_not_change_the_statements() {
-    let clean = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl old oak\nf 1 2 3\n";
+    let clean = "v 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl old oak\nf 1 2 3\no thing\n";
     let variants = [
         clean.replace('\n', "\r\n"),
         clean.replace('\n', "\r"),
@@ -107,12 +107,12 @@ fn layout_does_not_change_the_statements() {
         clean.replace("v ", "v\t \t"),
         clean.replace("2 3", "2\\\r\n3").replace("v 1", "v \\ \n 1"),
         format!("\u{feff}{}", clean.trim_end()),
-        format!("# C:\\models\\\n{clean}g\no thing\n\0\x1a"),
+        format!("# C:\\models\\\n{clean}g\n\0\x1a"),
     ];
     for variant in variants {
         assert_eq!(statements(variant.as_bytes()), statements(clean.as_bytes()), "{variant:?}");
     }
-    assert_eq!(statements(clean.as_bytes()).unwrap().len(), 5);
+    assert_eq!(statements(clean.as_bytes()).unwrap().len(), 6);
 }
 
 #[test]

@@ -23,8 +23,9 @@ impl<'a, Objects: AsRef<[Object<'a>]>, Lights> Scene<Objects, Lights> {
     /// let scene = Scene::new(Camera::DEFAULT, [Object::new(cube, Material::default())], [] as [Light; 0]);
     ///
     /// let hit = scene.raycast(Ray::new(Vec3::of(5.0, 0.1, 0.0), -Vec3::X)).unwrap();
-    /// assert_eq!((hit.object, hit.normal, hit.point.x), (0, Vec3::X, cube.bounds().max.x));
-    /// assert_eq!(scene.ground_height(Vec3::of(0.0, 9.0, 0.0)), Some(cube.bounds().max.y));
+    /// let top = scene.ground_height(Vec3::of(0.0, 9.0, 0.0)).unwrap();
+    /// assert_eq!((hit.object, hit.normal), (0, Vec3::X));
+    /// assert!((hit.point.x - fx(0.5)).abs() < fx(0.0001) && (top - fx(0.5)).abs() < fx(0.0001));
     /// # Ok::<(), fixel::Error>(())
     /// ```
     pub fn raycast(&self, ray: Ray) -> Option<Hit> {

@@ -71,17 +71,25 @@ fn damage_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_child_that_is_listed_as_a_root_shows_once() {
+    let with_roots = |roots: Value| {
+        let model = import(|document| {
+            push(document, "nodes", json!({"children": [0]}));
+            document["scenes"][0]["nodes"] = roots;
+        });
+        format!("{model:?}")
+    };
+    assert_eq!(with_roots(json!([0, 1, 1])), with_roots(json!([1])));
+}
+
+#[test]
 fn optional_parts_and_exporters_slips_change_nothing() {
     type Edit = fn(&mut Value);
-    let edits: [(&str, Edit); 13] = [
+    let edits: [(&str, Edit); 12] = [
         ("an empty scene", |document| _ = push(document, "scenes", json!({}))),
         ("an empty first scene", |document| document["scenes"] = json!([{}, {"nodes": [0]}])),
         ("no scenes", |document| _ = document.as_object_mut().unwrap().remove("scenes")),
         ("no nodes", |document| (document["scenes"], document["nodes"]) = (json!([]), json!([]))),
-        ("a child listed as a root", |document| {
-            push(document, "nodes", json!({"children": [0]}));
-            document["scenes"][0]["nodes"] = json!([0, 1, 1]);
-        }),
         ("extras of every type", |document| {
             document["extras"] = (0..300).fold(json!(1), |inner, _| json!([inner]));
             (document["nodes"][0]["extras"], document["asset"]["extras"]) = (Value::Null, json!("text"));
