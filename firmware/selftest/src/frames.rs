@@ -77,30 +77,42 @@ fn load_assets(words: &mut [u32]) -> Option<(Mesh<'_>, Texture<'_>)> {
     Some((storage.mesh::<Fast>(include_bytes!("../../../fixtures/tiny/cube.obj")).ok()?, texture))
 }
 
+type SceneFile = scene::BoundedScene<1, 2, 16>;
+
+#[inline(never)]
+fn read_scene() -> Result<SceneFile, scene::Error> {
+    scene::parse(include_bytes!("../../../fixtures/tiny/scene.json"))
+}
+
 #[inline(never)]
 fn load_scene<'a>(
+    file: &SceneFile,
     mesh: Mesh<'a>,
     texture: Texture<'a>,
     scene: &mut Option<SceneOf<'a, 1, 2>>,
-) -> Option<[u16; 2]> {
-    let file = scene::parse::<1, 2, 16>(include_bytes!("../../../fixtures/tiny/scene.json"));
-    let file = file.as_ref().ok()?;
+) {
     *scene = file
         .to_scene(
             |path| (path == "cube.obj").then_some(mesh),
             |path| (path == "tiles.ppm").then_some(texture),
         )
         .ok();
-    Some(file.size().map(|side| side as u16))
 }
 
 /// Parses a JSON scene, an OBJ and a PPM, and draws a turntable of them. `None` if a step fails.
 pub fn parsed() -> Option<Hash> {
+    // Reading JSON takes the most stack, so it comes before the assets take theirs.
+    draw_parsed(read_scene().as_ref().ok()?)
+}
+
+#[inline(never)]
+fn draw_parsed(file: &SceneFile) -> Option<Hash> {
     const STYLES: u64 = Styles::TEXTURED_GOURAUD.without(Styles::UNDITHERED).with(Styles::DITHERED).bits();
 
     let mut words = [0; 400];
     let ((mesh, texture), mut scene) = (load_assets(&mut words)?, None);
-    let [width, height] = load_scene(mesh, texture, &mut scene)?;
+    load_scene(file, mesh, texture, &mut scene);
+    let [width, height] = file.size().map(|side| side as u16);
     let scene = scene.as_mut()?;
     let (renderer, mut hash) =
         (Renderer::<Fast>::with_styles::<STYLES>(width, height, Format::Rgb565), Hash::EMPTY);

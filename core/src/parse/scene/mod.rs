@@ -86,17 +86,20 @@ pub fn parse<const OBJECTS: usize, const LIGHTS: usize, const PATH: usize>(
     }
     let cursor = Cursor::new(text);
     let mut json = serde_json_core::de::Deserializer::new(text, None);
-    let scene = BoundedScene::deserialize(Tracked::<_, PATH>::new(&mut json, &cursor))
-        .and_then(|scene| json.end().map(|_| scene))
-        .map_err(|error| {
-            let line = line_at(text, cursor.offset());
-            match error {
-                serde_json_core::de::Error::CustomError => Error::Content { line },
-                _ => Error::Syntax { line },
-            }
-        })?;
-    scene.validate().map_err(Error::Invalid)?;
-    Ok(scene)
+    let located = |error| {
+        let line = line_at(text, cursor.offset());
+        match error {
+            serde_json_core::de::Error::CustomError => Error::Content { line },
+            _ => Error::Syntax { line },
+        }
+    };
+    let read = BoundedScene::deserialize(Tracked::<_, PATH>::new(&mut json, &cursor));
+    // It is checked where it lies, as each move would take the stack for another copy.
+    if let Ok(scene) = &read {
+        json.end().map_err(located)?;
+        scene.validate().map_err(Error::Invalid)?;
+    }
+    read.map_err(located)
 }
 
 /// The line on which `text` first nests deeper than [`MAX_NESTING`], if it does.
