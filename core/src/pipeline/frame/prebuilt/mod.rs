@@ -1,7 +1,7 @@
 //! Drawing code in pieces, for a library that is compiled before its scene is known. Not part of the API.
 //!
 //! A Rust program compiles a renderer for its own styles. The C library cannot, so it exports each [`Piece`] of the
-//! [`catalog`] as a symbol. A program lists the pieces that its styles call for, and its linker drops the others.
+//! `catalog` as a symbol. A program lists the pieces that its styles call for, and its linker drops the others.
 
 mod catalog;
 mod passes;
