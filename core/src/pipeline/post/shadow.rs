@@ -92,7 +92,7 @@ impl Stencil {
             let own: u32 = (*stored).into();
             if own > MARK {
                 let own = own << P::DROPPED_DEPTH_BITS;
-                let slack = self.slack as u32 + (own >> 11);
+                let slack = self.slack as u32 + (own >> if P::FINE { 14 } else { 11 });
                 if own.wrapping_sub(ground as u32).wrapping_add(slack) <= 2 * slack {
                     *stored = stored_depth::<P>(MARK);
                 }
