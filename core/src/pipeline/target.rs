@@ -229,7 +229,7 @@ pub(crate) fn fill_pattern(pixels: &mut [u16], pattern: [u16; 4]) {
     }
     let last = pair[words.len() % 2];
     let (blocks, rest) = words.as_chunks_mut::<4>();
-    hint::for_each_mut(blocks, |block| *block = [pair[0], pair[1], pair[0], pair[1]]);
+    hint::for_each_mut(blocks, |block| fill_block(block, [pair[0], pair[1], pair[0], pair[1]]));
     each!(|i| rest.get_mut(i).map(|word| *word = pair[i % 2]));
     tail.first_mut().into_iter().for_each(|pixel| *pixel = last as u16);
 }

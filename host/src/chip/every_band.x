@@ -12,3 +12,6 @@
     *(.text.*fixel*light_corner_by_sun* .text.*fixel*shade*vertices*light_face* .text.*core*ops*function*FnOnce*call_once*)
     *(.text.*fixel*geometry*cull* .text.*fixel*frame*cull* .text.*fixel*frame*shadow* .text.*fixel*frame*plan*)
     *(.text.*fixel*animation* .text.*fixel*asset*posed* .text.*fixel*math*)
+    /* With room to spare, the loops for small triangles come before what only sets them up. */
+    *(.text.*fixel*pipeline*raster*small* .text.*fixel*kernel*toon* .text.*fixel*choice*Program*of*)
+    *(.text.*fixel*pipeline*raster*span*draw* .text.*fixel*geometry*bounds* .text.*fixel*mesh*Header*)
