@@ -115,7 +115,13 @@ fn optional_parts_and_exporters_slips_change_nothing() {
     ];
     let clean = format!("{:?}", import(|_| {}));
     for (name, edit) in edits {
-        assert_eq!(format!("{:?}", import(edit)), clean, "{name}");
+        // An animation gives the model a rig, even if it moves nothing.
+        let mut model = import(edit);
+        if model.rig.take().is_some() {
+            assert_eq!(name, "a channel without a node");
+            model.parts.iter_mut().for_each(|part| part.bindings.clear());
+        }
+        assert_eq!(format!("{model:?}"), clean, "{name}");
     }
     let json = edited(|document| document["buffers"][0] = json!({"byteLength": 150}));
     assert_eq!(format!("{:?}", Folder::new().model("a.glb", glb(&json, 0))), clean, "JSON padded with zeros");
