@@ -231,6 +231,9 @@ impl Bake {
             if self.budget.chip.is_some() {
                 tell_cargo("rustc-env", &format!("FIXEL_COPY_START_{name}={}", layout.copied_words.start));
                 tell_cargo("rustc-env", &format!("FIXEL_COPY_LEN_{name}={}", layout.copied_words.len()));
+                if layout.one_buffer {
+                    tell_cargo("rustc-env", &format!("FIXEL_ONE_BUFFER_{name}=1"));
+                }
                 write("x", fragment(name, layout)?.as_bytes())?;
                 tell_cargo("rustc-link-search", &folder.to_string_lossy());
             }

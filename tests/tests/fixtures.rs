@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 
 use compare::{Expected, Tolerance};
 use fixel::pixel::Format;
+use fixel::{Extent, Fast, Renderer, Scratch};
 use fixel_host::bake::{BakeOptions, bake};
 use fixel_host::compare::Difference;
 use fixel_host::import::Importer;
 use fixel_host::reference;
-use fixel_host::render::{Player, RenderOptions, to_rgb};
+use fixel_host::render::{Player, RenderOptions, scene_of, to_rgb};
 use fixel_host::world::{LoadOptions, Precision, World, is_scene};
 
 fn scenes() -> Vec<(PathBuf, World)> {
@@ -47,6 +48,40 @@ fn band_height_changes_no_byte() {
         for format in [Format::Rgb565, Format::Rgb888] {
             let [whole, ones, sevens] = first_frames(&world, format, [0, 1, 7]);
             assert!(whole == ones && whole == sevens, "{path:?} in {format:?}");
+        }
+    }
+}
+
+#[test]
+fn one_buffer_changes_no_byte_and_makes_higher_bands_of_a_narrow_model() {
+    const ROWS: u16 = 10;
+    for ((path, world), half_resolution) in scenes().iter().flat_map(|scene| [(scene, false), (scene, true)])
+    {
+        let world = World { precision: Precision::Fast, ..world.clone() };
+        let baked = bake(&world, &BakeOptions { format: Format::Rgb565, ..BakeOptions::default() }).unwrap();
+        let (pack, mut scene) = (baked.pack(), scene_of(&baked.pack()).unwrap());
+        scene.look.half_resolution = half_resolution;
+        let renderer =
+            Renderer::<Fast>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
+        let bands = |colors: usize, depths: usize| {
+            let (mut color, mut depth) = (vec![0xA5A5; colors], vec![0xFFFE; depths]);
+            let mut scratch = Scratch::with_extents(vec![Extent::EMPTY; scene.extent_count()]);
+            let (mut frame, mut bands) = (renderer.frame(&scene, &mut scratch).unwrap(), Vec::new());
+            while let Some(band) = frame.next_band(&mut color, &mut depth).unwrap() {
+                bands.push(band.into_bytes().to_vec());
+            }
+            bands
+        };
+        let apart = bands(renderer.color_len(ROWS), renderer.depth_len(ROWS));
+        let together = bands(renderer.one_buffer_len(ROWS), 0);
+        assert!(together.concat() == apart.concat(), "{path:?}, halved: {half_resolution}");
+        if path.ends_with("teapot.json") {
+            assert!(
+                together.len() <= apart.len() * 3 / 4,
+                "{} bands, and {} apart",
+                together.len(),
+                apart.len()
+            );
         }
     }
 }

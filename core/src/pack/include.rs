@@ -74,6 +74,7 @@ macro_rules! include_pack {
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_START_", stringify!($name)))),
                 $crate::pack::copy::number(option_env!(concat!("FIXEL_COPY_LEN_", stringify!($name))))
             ]
+            , one_buffer = option_env!(concat!("FIXEL_ONE_BUFFER_", stringify!($name))).is_some()
             , constants = concat!(env!("OUT_DIR"), "/", stringify!($name), ".rs")
         );
     };
@@ -81,7 +82,7 @@ macro_rules! include_pack {
         $visibility:vis mod $name:ident = $path:expr
         $(, rows = $rows:expr)? $(, styles = $styles:expr)?
         $(, spare_objects = $spare:expr $(, spare_meshlets = $meshlets:expr)?)?
-        $(, copied_words = $copied:expr)? $(, constants = $constants:expr)? $(,)?
+        $(, copied_words = $copied:expr)? $(, one_buffer = $one_buffer:expr)? $(, constants = $constants:expr)? $(,)?
     ) => {
         /// A baked scene, and all that drawing it takes.
         #[allow(dead_code, unused_imports, clippy::module_inception)]
@@ -115,8 +116,10 @@ macro_rules! include_pack {
             pub const DEPTH_LEN: usize = RENDERER.depth_len(BAND_ROWS);
             /// What a frame works in, besides colour and depth.
             pub type Scratch = $crate::Scratch<Precision, [$crate::Extent; EXTENTS]>;
+            const LENS: [usize; 2] =
+                if [$($one_buffer,)? false][0] { [RENDERER.one_buffer_len(BAND_ROWS), 0] } else { [COLOR_LEN, DEPTH_LEN] };
             /// Scratch, colour and depth.
-            pub type Memory = $crate::Memory<Precision, EXTENTS, COLOR_LEN, DEPTH_LEN>;
+            pub type Memory = $crate::Memory<Precision, EXTENTS, { LENS[0] }, { LENS[1] }>;
             /// Tells what changed from one frame to the next.
             pub type Changes = $crate::Changes<'static, SCENE_LEN, { PACK.light_count() }>;
 

@@ -108,7 +108,7 @@ impl<'a, P: Precision> Target<'a, P> {
     pub fn clear_color(&mut self, background: &Color) {
         let pixel = background.to_rgb888();
         if !self.rgb888 {
-            fill(self.color, to_565(each!(|c| pixel[c].into()), dither::ROUND));
+            fill(self.color, background.to_rgb565());
         } else if DESKTOP {
             fill_rgb888(self.rgb888_pixels(), pixel);
         } else {
@@ -155,7 +155,7 @@ fn fill_rgb888(pixels: &mut [[u8; 3]], pixel: [u8; 3]) {
 
 /// `slice.fill`, which on a microcontroller takes two to three times as long as this.
 #[inline(never)]
-fn fill(slice: &mut [u16], value: u16) {
+pub(crate) fn fill(slice: &mut [u16], value: u16) {
     if DESKTOP {
         return slice.fill(value);
     }

@@ -55,6 +55,11 @@ impl Color {
             _ => 255,
         })
     }
+
+    /// The nearest RGB565 pixel.
+    pub(crate) fn to_rgb565(self) -> u16 {
+        to_565(self.to_rgb888().map(u32::from), super::dither::ROUND)
+    }
 }
 
 /// `threshold`, in 0..256, is added as a fraction of one step before rounding down; 128 rounds.

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 
 use fixel::pack::Pack;
 
+use super::survey::rows_in_one_buffer;
 use super::work::{Term, terms};
 use super::{Cause, Chip, Layout};
 use crate::Result;
@@ -34,7 +35,9 @@ impl Estimate {
     /// The pack is damaged.
     pub fn of(pack: &Pack<'_>, chip: Chip, layout: &Layout) -> Result<Self> {
         let (mut work, mut spent) = (BTreeMap::new(), BTreeMap::<Cause, BTreeMap<_, f64>>::new());
-        for Term { name, amount, cause, object } in terms(pack, layout.rows)? {
+        let rows =
+            if layout.one_buffer { rows_in_one_buffer(pack, layout.rows)? } else { layout.rows.into() };
+        for Term { name, amount, cause, object } in terms(pack, rows)? {
             *work.entry(name).or_default() += amount;
             let [working, code, data] = costs(name, chip).map(|cycles| cycles * amount);
             // Where nothing can be moved to RAM, waiting is a part of the work.

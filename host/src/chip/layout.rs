@@ -60,6 +60,8 @@ impl Default for Budget {
 pub struct Layout {
     /// The height of a band.
     pub rows: u16,
+    /// Whether `Memory` has colour and depth in one buffer. Bands are then up to twice as high where objects are narrow.
+    pub one_buffer: bool,
     /// The most bytes of code that run from RAM.
     pub code_bytes: usize,
     /// Whether the pack is copied to RAM at start-up.
@@ -137,6 +139,10 @@ impl Budget {
         let pixels = usize::from(pack.width()) * usize::from(pack.height());
         Ok(Layout {
             rows,
+            one_buffer: self.chip.is_some()
+                && self.rows.is_none()
+                && self.color_buffers == 1
+                && rows < pack.height(),
             code_bytes,
             pack_in_ram,
             copied_words,

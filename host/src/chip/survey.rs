@@ -5,7 +5,7 @@ use fixel::math::{Angle, fx};
 use fixel::pack::Pack;
 use fixel::pixel::{Color, Format};
 use fixel::scene::{Look, Material, Object, Shading, ToneMap, Wireframe};
-use fixel::{Extent, Fast, Fine, Precision, Renderer, Workspace};
+use fixel::{Extent, Fast, Fine, Precision, Renderer, Scratch, Wide, Workspace};
 
 use crate::Result;
 use crate::render::{HeapScene, scene_of};
@@ -59,6 +59,30 @@ impl Batch<'_> {
     pub fn shaded(&self, see_through: bool) -> f64 {
         if see_through { self.fragments } else { self.pixels.midpoint(self.fragments) }
     }
+}
+
+/// The height of the band that a row is in, in the mean, with colour and depth in one buffer for `rows`.
+pub(super) fn rows_in_one_buffer(pack: &Pack<'_>, rows: u16) -> Result<f64> {
+    fn sum_of_squares<P: Precision>(pack: &Pack<'_>, rows: u16) -> Result<f64> {
+        let renderer =
+            Renderer::<P>::new(pack.width(), pack.height(), pack.format()).with_room_for(pack.styles());
+        let (mut scene, mut buffer, mut sum) = (scene_of(pack)?, vec![0; renderer.one_buffer_len(rows)], 0.0);
+        let mut scratch = Box::new(Scratch::with_extents(vec![Extent::EMPTY; scene.extent_count()]));
+        for frame in 0..FRAMES {
+            pack.turn(&mut scene.objects, Angle::of_turn(frame, FRAMES));
+            let mut frame = renderer.frame(&scene, &mut scratch)?;
+            while let Some(band) = frame.next_band(&mut buffer, &mut [])? {
+                sum += f64::from(band.area().height()).powi(2);
+            }
+        }
+        Ok(sum)
+    }
+    let sum = match (pack.is_fine(), pack.is_wide()) {
+        (true, _) => sum_of_squares::<Fine>(pack, rows),
+        (_, true) => sum_of_squares::<Wide>(pack, rows),
+        _ => sum_of_squares::<Fast>(pack, rows),
+    }?;
+    Ok(sum / f64::from(FRAMES) / f64::from(pack.height()))
 }
 
 /// Groups the pack's objects by `kind` and by the size of their meshes, and measures each group.

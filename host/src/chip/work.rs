@@ -106,12 +106,12 @@ fn when(holds: bool) -> f64 {
 }
 
 /// The work in a frame of the pack's turntable, drawn in bands of `rows`.
-pub(super) fn terms(pack: &Pack<'_>, rows: u16) -> Result<Vec<Term>> {
+pub(super) fn terms(pack: &Pack<'_>, rows: f64) -> Result<Vec<Term>> {
     let scene = scene_of(pack)?;
     let count = |wanted: fn(&&Light) -> bool| scene.lights.iter().filter(wanted).count() as f64;
     let setting = Setting {
         look: scene.look,
-        rows: rows.into(),
+        rows,
         lights: count(|light| !matches!(light, Light::Ambient { .. })),
         lamps: count(|light| matches!(light, Light::Point { .. } | Light::Spot { .. })),
         general: [(pack.format().is_deep(), Cause::Format), (pack.is_fine(), Cause::Precision)]

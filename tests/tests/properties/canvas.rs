@@ -121,6 +121,34 @@ impl Canvas {
         }
     }
 
+    /// The bytes of `area`, with colour and depth in one buffer.
+    pub fn draw_in_one_buffer(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Vec<u8>, Error> {
+        fn draw<P: fixel::Precision>(
+            canvas: &Canvas,
+            scene: &HeapScene<'_>,
+            area: Rect,
+        ) -> Result<Vec<u8>, Error> {
+            let renderer = Renderer::<P>::new(canvas.size[0], canvas.size[1], canvas.format);
+            let mut extents = vec![Extent::EMPTY; scene.extent_count()];
+            let (plan, workspace) = (renderer.plan(scene, &mut extents)?, &mut Workspace::new());
+            let Err(Error::TooSmall { needed, .. }) = plan.draw(area, workspace, &mut [], &mut []) else {
+                panic!("an empty buffer was enough");
+            };
+            // Every other buffer starts in the middle of a word.
+            let start = area.bottom as usize % 2;
+            let buffer = &mut vec![0xFFFE; start + needed][start..];
+            Ok(plan.draw(area, workspace, buffer, &mut [])?.into_bytes().to_vec())
+        }
+        let draw = if self.fine {
+            draw::<Fine>
+        } else if self.wide {
+            draw::<Wide>
+        } else {
+            draw::<Fast>
+        };
+        draw(self, scene, area)
+    }
+
     fn draw_in<P: fixel::Precision>(&self, scene: &HeapScene<'_>, area: Rect) -> Result<Picture, Error> {
         let renderer = Renderer::<P>::new(self.size[0], self.size[1], self.format);
         let mut extents = vec![Extent::EMPTY; scene.extent_count()];
@@ -141,7 +169,7 @@ impl Canvas {
 pub struct Picture {
     pub area: Rect,
     format: Format,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     depth: Vec<u32>,
 }
 

@@ -53,6 +53,11 @@ fn any_rectangle_has_the_pixels_of_the_whole_picture() {
                     (span(canvas.size[0], cell.0), span(canvas.size[1], cell.1));
                 let part = canvas.draw(&scene, Rect { left, top, right, bottom }).unwrap();
                 prop_assert_eq!(part.first_difference(&whole), None, "in {:?}", part.area);
+                prop_assert!(
+                    canvas.draw_in_one_buffer(&scene, part.area).unwrap() == part.bytes,
+                    "in {:?}",
+                    part.area
+                );
             }
             Ok(())
         },

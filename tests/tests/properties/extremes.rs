@@ -108,6 +108,8 @@ fn any_scene_with_any_look_draws_and_is_the_same_in_any_band() {
         if !part.is_empty() {
             prop_assert_eq!(draw(&scene, part)?.first_difference(&whole), None);
         }
+        let in_one_buffer = canvas.draw_in_one_buffer(&scene.build(mode, &mut Default::default())?, area)?;
+        prop_assert!(in_one_buffer == whole.bytes);
         let counts = reaches.iter().map(|counts| &counts[usize::from(mode.fine)]);
         for ((_, remove), count) in LOOKS.iter().zip(counts).filter(|(_, count)| count.get() < REACHES) {
             let mut without = scene.clone();

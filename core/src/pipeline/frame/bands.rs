@@ -48,27 +48,34 @@ impl<'a, P: Precision> Frame<'a, P> {
         if area.is_empty() { Rect::EMPTY } else { area.aligned(cell).intersection(&picture) }
     }
 
-    /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`, which is a
-    /// power of two. If they hold none it keeps `fewest` rows, so that drawing them names the buffer.
+    /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`.
     #[inline]
     fn cut_to_fit(&self, area: &mut Rect, (color_len, depth_len): (usize, usize), fewest: u16) {
-        let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
-        let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));
-        loop {
-            let extra = if more < fewest { 0 } else { more };
-            area.bottom = last.min(bottom + extra) as u16;
-            if extra == 0 {
-                return;
-            }
+        cut_until::<P>(area, fewest, |area| {
             let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, area);
-            if colors <= color_len && depths <= depth_len {
-                bottom += more;
-            }
-            more /= 2;
+            colors <= color_len && depths <= depth_len
+        });
+    }
+
+    /// The same for one buffer that takes the depth too.
+    #[inline(never)]
+    fn cut_to_one_buffer(&self, area: &mut Rect, len: usize, fewest: u16) {
+        let Self { plan, remaining, .. } = self;
+        cut_until::<P>(area, fewest, |area| plan.renderer.format.working_len(area.pixels()) <= len);
+        let foreground = plan.foreground(area);
+        if foreground.top > area.top && foreground.bottom == area.bottom && area.bottom < remaining.bottom {
+            // The empty rows make a band of their own, so that fewer bands cut the objects below.
+            area.bottom = foreground.top;
+        } else {
+            cut_until::<P>(area, fewest, |area| plan.one_buffer_len(area, &foreground) <= len);
         }
     }
 
     /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
+    ///
+    /// If `depth` is empty, the depth goes in `color` too. Only the columns that objects cover then take any, so the
+    /// same RAM holds bands that are up to twice as high. [`Renderer::one_buffer_len`](super::Renderer::one_buffer_len)
+    /// gives a length.
     ///
     /// # Errors
     /// A buffer cannot hold one row, or one page of [`Format::MonoPages`](crate::pixel::Format::MonoPages).
@@ -95,7 +102,11 @@ impl<'a, P: Precision> Frame<'a, P> {
     #[inline(always)]
     fn rows_from(&self, top: u16, lens: (usize, usize)) -> Option<Rect> {
         let mut area = Some(Rect { top, ..self.remaining }).filter(|area| top < area.bottom)?;
-        self.cut_to_fit(&mut area, lens, self.plan.renderer.format.cell().1);
+        let fewest = self.plan.renderer.format.cell().1;
+        match lens {
+            (len, 0) => self.cut_to_one_buffer(&mut area, len, fewest),
+            _ => self.cut_to_fit(&mut area, lens, fewest),
+        }
         Some(area)
     }
 
@@ -128,6 +139,8 @@ impl<'a, P: Precision> Frame<'a, P> {
         let too_small = Error::TooSmall { buffer: Buffer::Color, needed: renderer.whole_color_len() };
         if color.len() < format.working_len(whole.pixels()) {
             return Err(too_small);
+        } else if depth.is_empty() {
+            return Err(Error::TooSmall { buffer: Buffer::Depth, needed: renderer.depth_len(1) });
         }
         // Each band must start on a whole entry of `color`.
         let fewest = if format.is_deep() && whole.width() % 2 == 1 { 2 } else { format.cell().1 };
@@ -145,6 +158,25 @@ impl<'a, P: Precision> Frame<'a, P> {
         }
         self.remaining = Rect::EMPTY;
         Ok(Band::new(whole, format, self.plan.look.dither, renderer.pack, color))
+    }
+}
+
+/// Cuts `area` to the most rows that `fit`, in multiples of `fewest`, which is a power of two. If none do it keeps
+/// `fewest` rows, so that drawing them names the buffer that is too short.
+#[inline(always)]
+fn cut_until<P: Precision>(area: &mut Rect, fewest: u16, fit: impl Fn(&Rect) -> bool) {
+    let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
+    let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));
+    loop {
+        let extra = if more < fewest { 0 } else { more };
+        area.bottom = last.min(bottom + extra) as u16;
+        if extra == 0 {
+            return;
+        }
+        if fit(area) {
+            bottom += more;
+        }
+        more /= 2;
     }
 }
 

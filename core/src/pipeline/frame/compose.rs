@@ -4,14 +4,13 @@ use super::memory::ObjectBuffers;
 use super::object::{Pass, draw_faces};
 use super::prebuilt::pass;
 use super::{Plan, Workspace, background, shadow, sprites, transparency, wireframe};
-use crate::error::{Buffer, Value};
+use crate::error::Buffer;
 use crate::pipeline::Rect;
 use crate::pipeline::post::{antialias, double, fog, outline};
 use crate::pipeline::raster::Rasterizer;
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::Format;
-use crate::scene::Form;
 use crate::styles::linked;
 use crate::{Error, Precision};
 
@@ -23,10 +22,7 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     color: &mut [u16],
     depth: &mut [P::Depth],
 ) -> Result<usize, Error> {
-    let (columns, rows) = if linked!(PACKING) { plan.renderer.format.cell() } else { (1, 1) };
-    if area.is_empty() || !plan.area().holds(area) || area.left & (columns - 1) | area.top & (rows - 1) != 0 {
-        return Err(Error::OutOfRange(Value::BandArea));
-    }
+    plan.check_area(area, if linked!(PACKING) { plan.renderer.format.cell() } else { (1, 1) })?;
     let (colors, depths) = buffer_lens::<P, LINKED>(plan, area);
     let color = color.get_mut(..colors).ok_or(Error::TooSmall { buffer: Buffer::Color, needed: colors })?;
     let depth = depth.get_mut(..depths).ok_or(Error::TooSmall { buffer: Buffer::Depth, needed: depths })?;
@@ -85,9 +81,7 @@ pub(super) fn draw_antialiased<P: Precision, const LINKED: u64>(
     let reach = plan.look.outline.map_or(0, |outline| outline.width.into());
     let covered = plan.covered(&plan.with_margin(area)).grown(reach, reach).intersection(area);
     // A sky may differ from sample to sample anywhere.
-    let has_sky =
-        plan.look.sky.is_some() || plan.objects.iter().any(|object| object.material.form == Form::Sky);
-    let covered = if linked!(any SKY | PANORAMA) && has_sky { *area } else { covered };
+    let covered = if linked!(any SKY | PANORAMA) && plan.has_sky() { *area } else { covered };
     let mut sample = Plan { ..*plan };
     for (number, shift) in antialias::SHIFTS.iter().enumerate() {
         sample.view.center =

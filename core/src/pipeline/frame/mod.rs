@@ -15,6 +15,7 @@ mod level;
 mod live;
 mod memory;
 mod object;
+mod one_buffer;
 mod order;
 mod plan;
 mod points;

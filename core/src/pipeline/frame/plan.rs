@@ -2,12 +2,13 @@
 
 use super::shadow::Shade;
 use super::{Band, Renderer, SpriteSlot, Workspace, level};
+use crate::error::Value;
 use crate::pipeline::geometry::cull::Visibility;
 use crate::pipeline::geometry::view::View;
 use crate::pipeline::shade::lighting::LightTotals;
 use crate::pipeline::vertex::Feed;
 use crate::pipeline::{Extent, Rect};
-use crate::scene::{Camera, Light, Look, Object, Scene};
+use crate::scene::{Camera, Form, Light, Look, Object, Scene};
 use crate::{Error, Precision};
 
 /// A frame that is ready to draw. It never changes, so cores and threads can share it.
@@ -155,6 +156,21 @@ impl<'a, P: Precision> Plan<'a, P> {
         area.grown(before, after).intersection(&self.drawn_area())
     }
 
+    /// Whether the background is a gradient or a panorama.
+    pub(super) fn has_sky(&self) -> bool {
+        self.look.sky.is_some() || self.objects.iter().any(|object| object.material.form == Form::Sky)
+    }
+
+    /// Whether `area` is a part of the picture that starts on a cell of these columns and rows.
+    #[inline(always)]
+    pub(super) fn check_area(&self, area: &Rect, (columns, rows): (u16, u16)) -> Result<(), Error> {
+        let is_on_cell = area.left & (columns - 1) | area.top & (rows - 1) == 0;
+        match !area.is_empty() && self.area().holds(area) && is_on_cell {
+            true => Ok(()),
+            false => Err(Error::OutOfRange(Value::BandArea)),
+        }
+    }
+
     /// The part of `area` that objects may cover.
     #[inline(never)]
     pub(super) fn covered(&self, area: &Rect) -> Rect {
@@ -178,10 +194,12 @@ impl<'a, P: Precision> Plan<'a, P> {
 
     /// Draws any rectangle of the picture. Its pixels are the same as in any other.
     ///
+    /// If `depth` is empty, the depth goes in `color` too: see [`Frame::next_band`](super::Frame::next_band).
+    ///
     /// # Errors
     /// `area` leaves the picture or does not start on a [`Format::cell`](crate::pixel::Format::cell),
     /// or a buffer is shorter than [`Plan::buffer_lens`].
-    #[inline]
+    #[inline(always)]
     pub fn draw<'b>(
         &self,
         area: Rect,
@@ -190,7 +208,10 @@ impl<'a, P: Precision> Plan<'a, P> {
         depth: &mut [P::Depth],
     ) -> Result<Band<'b>, Error> {
         let renderer = self.renderer;
-        let len = (renderer.code.draw)(self, &area, workspace, color, depth)?;
+        let len = match depth.is_empty() {
+            true => self.draw_in_one_buffer(&area, workspace, color),
+            false => (renderer.code.draw)(self, &area, workspace, color, depth),
+        }?;
         let color = color.get_mut(..len).unwrap_or_default();
         Ok(Band::new(area, renderer.format, self.look.dither, renderer.pack, color))
     }

@@ -1,7 +1,7 @@
 //! The renderer: a picture's size and format, and the buffers that it takes.
 
 use super::prebuilt::Piece;
-use super::{Frame, Plan, Scratch, Workspace, compose, cull};
+use super::{Frame, Plan, Scratch, Workspace, compose, cull, one_buffer};
 use crate::pipeline::post::antialias;
 use crate::pipeline::shade::lighting::LightTotals;
 use crate::pipeline::{Extent, Rect};
@@ -148,6 +148,11 @@ impl<P: Precision> Renderer<P> {
     pub const fn color_len(&self, rows: u16) -> usize {
         let summed = if self.room.contains(Styles::ANTIALIAS) { self.band_pixels(rows, 0) } else { 0 };
         self.format.working_len(self.depth_len(rows)) + antialias::SUM_LEN * summed
+    }
+
+    /// The length of a colour buffer that takes the depth too, for bands of at least `rows`.
+    pub const fn one_buffer_len(&self, rows: u16) -> usize {
+        self.color_len(rows) + self.depth_len(rows) * (size_of::<P::Depth>() / 2) + one_buffer::SLACK
     }
 
     /// The length of a colour buffer for [`Frame::draw_whole`].

@@ -22,7 +22,7 @@ use crate::{Error, Fine, Precision, Styles};
 /// Room for one sprite that shows in a frame: see [`Frame::set_sprites`].
 #[derive(Clone, Copy, Debug)]
 pub struct SpriteSlot<'a> {
-    placed: Placed<'a>,
+    pub(super) placed: Placed<'a>,
     /// The bits of its distance.
     distance: i32,
 }
