@@ -48,11 +48,12 @@ impl Dither {
         self.rows[row as usize % 4].rotate_right((column as u32).wrapping_mul(8))
     }
 
-    /// The same for a pattern that repeats only the picture's first two columns. Neighbours then differ in the top bit.
+    /// Those of a pixel and the next, in a pattern that repeats only the picture's first two columns.
     #[inline(always)]
-    pub fn paired_thresholds(&self, column: i32, row: i32) -> u32 {
-        let first = self.thresholds(((column + self.left) & 1) - self.left, row) & 255;
-        (first * 0x0101_0101) ^ 0x8000_8000
+    pub fn paired_thresholds(&self, column: i32, row: i32) -> [u32; 2] {
+        let both = self.thresholds(-self.left, row);
+        let [even, odd] = [both & 255, both >> 8 & 255];
+        if (column + self.left) & 1 == 0 { [even, odd] } else { [odd, even] }
     }
 
     pub fn is_enabled(&self) -> bool {

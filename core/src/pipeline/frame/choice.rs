@@ -289,12 +289,20 @@ impl<P: Precision> Program<P> {
     }
 
     fn mipmapped<const LINKED: u64>(used: Styles) -> Option<Self> {
-        if !used.contains(set_of!(NEAREST | WHITE_LIGHT))
-            || used.intersects(set_of!(PER_PIXEL | HIGHLIGHTS | EMISSION))
-        {
-            return Self::any_texture::<LINKED>(used);
+        if used.intersects(set_of!(BILINEAR | PER_PIXEL | HIGHLIGHTS | EMISSION | BRIGHT_LIGHT)) {
+            // The C library's pieces for `AnyTexture` name no filter.
+            return if const {
+                linked!(any BILINEAR | PER_PIXEL | HIGHLIGHTS | EMISSION | BRIGHT_LIGHT) || !linked!(NEAREST)
+            } {
+                Self::any_texture::<LINKED>(used)
+            } else {
+                None
+            };
         }
-        choose!(used; (NEAREST | WHITE_LIGHT) => kernel!(used, NearestMipmap, Gray, Opaque<true>),)
+        choose!(used;
+            (NEAREST | COLORED_LIGHT) => kernel!(used, NearestMipmap, Colored, Opaque<true>),
+            (NEAREST | WHITE_LIGHT) => kernel!(used, NearestMipmap, Gray, Opaque<true>),
+        )
     }
 
     fn any_texture<const LINKED: u64>(used: Styles) -> Option<Self> {

@@ -1,18 +1,20 @@
 //! Distance fog: a pass over a band's depth, so that every kernel keeps its speed under it.
 
 use crate::Precision;
+use crate::math::each;
 use crate::math::simd::vectorized;
-use crate::math::{DESKTOP, each};
+use crate::math::wide::quick_leading_zeros;
 use crate::pipeline::Rect;
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::mix;
+use crate::pixel::pairs::{self, Thresholds};
 
 /// The steps of fog in RGB565: as many as green has.
 const STEP_BITS: u32 = 6;
 const STEPS: usize = 1 << STEP_BITS;
-/// Without green, red and blue have room between them for a product with a step.
-const GREEN: u32 = 0x07E0;
+/// The words of depth that take one test.
+const BLOCK: usize = 8;
 
 /// Blends every drawn pixel towards the fog's colour. Outside what is `covered` there is only background.
 #[inline(never)]
@@ -25,117 +27,115 @@ pub(crate) fn apply<P: Precision>(fog: &FogCurve, covered: &Rect, target: &mut T
         let all = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
         return apply_rgb888::<P>(fog, all.get_mut(pixels).unwrap_or_default(), depths);
     }
-    // Entry k + 1 is the least stored depth with at most k steps of fog. The background lies below them all.
-    let mut bounds = [u32::MAX; STEPS + 2];
-    for (bound, halves) in bounds[1..=STEPS].iter_mut().zip((1..).step_by(2)) {
-        *bound = fog.depth_at::<P>(halves);
-    }
-    bounds[STEPS + 1] = 1;
-    let (color, mut step) = (each!(|c| u32::from(fog.color[c]) * [31, 63, 31][c] * 257), 0);
+    let mut steps = Steps::new::<P>(fog);
+    let color = each!(|c| u32::from(fog.color[c]) * [31, 63, 31][c] * 257);
     let colors = target.color.get_mut(pixels).unwrap_or_default();
     for ((colors, depths), y) in colors.chunks_mut(width).zip(depths.chunks(width)).zip(first_row as i32..) {
-        if is_clear::<P>(depths, bounds[1]) {
-            continue;
-        }
-        step = apply_row::<P>(
-            &bounds,
-            &color,
-            step,
-            target.dither.thresholds(0, y) >> 2 & 0x3F3F_3F3F,
-            colors,
-            depths,
-        );
+        apply_row::<P>(&mut steps, &color, target.dither.paired_thresholds(0, y), colors, depths);
     }
 }
 
-/// Whether every pixel is background, or has at least the `least` depth without fog. It may miss some such rows.
-#[inline(never)]
-fn is_clear<P: Precision>(depths: &[P::Depth], least: u32) -> bool {
-    // Two 16-bit depths in a word take one test.
-    let (Ok(words), 2, ..0x8000) =
-        (bytemuck::try_cast_slice::<_, [u32; 8]>(depths), size_of::<P::Depth>(), least)
-    else {
-        return false;
-    };
-    const TOP_BITS: u32 = 0x8000_8000;
-    words.iter().zip(depths.chunks(16)).all(|(words, depths)| {
-        let all_near = || {
-            words.iter().fold(TOP_BITS, |all, word| all & (((word | TOP_BITS) - least * 0x1_0001) | word))
-                == TOP_BITS
-        };
-        (if words[0] == 0 { words.iter().fold(0, |any, word| any | word) == 0 } else { all_near() })
-            || depths.iter().all(|&depth| depth.into().wrapping_sub(1) >= least.wrapping_sub(1))
-    })
+/// Stored depths from the first on, and how many.
+type DepthRange = [u32; 2];
+
+/// Finds the step of fog at each depth. Neighbours mostly have the same step, so it searches on from the last.
+struct Steps<'a> {
+    last: usize,
+    /// The bounds are known up to this step's. Many bands meet few steps, or none.
+    furthest: usize,
+    fog: &'a FogCurve,
+    /// Entry k + 1 is the least stored depth with at most k steps of fog.
+    bounds: [u32; STEPS + 2],
 }
 
-/// Neighbours mostly have the same step of fog, so it is only looked up where it changes, from the last `step`
-/// on. That is returned. `fog` has RGB565's channels with 16 fraction bits, and `thresholds` have six bits each.
+impl<'a> Steps<'a> {
+    #[inline(always)]
+    fn new<P: Precision>(fog: &'a FogCurve) -> Self {
+        let mut steps = Self { last: 0, furthest: 0, fog, bounds: [u32::MAX; _] };
+        steps.reach::<P>(0);
+        steps
+    }
+
+    #[inline(never)]
+    fn reach<P: Precision>(&mut self, step: usize) {
+        if let Some(bound) = self.bounds.get_mut(step + 1) {
+            // The background lies below every step.
+            *bound = if step < STEPS { self.fog.depth_at::<P>(2 * step as i32 + 1).max(1) } else { 1 };
+        }
+        self.furthest = step;
+    }
+
+    /// The step at a `depth` above 0, and all the depths that have it.
+    #[inline(always)]
+    fn find<P: Precision>(&mut self, depth: u32) -> Option<(u32, DepthRange)> {
+        let mut step = self.last;
+        while step > 0 && depth >= *self.bounds.get(step)? {
+            step -= 1;
+        }
+        while depth < *self.bounds.get(step + 1)? {
+            step += 1;
+            if step > self.furthest {
+                self.reach::<P>(step);
+            }
+        }
+        self.last = step;
+        let &[end, least] = self.bounds.get(step..)?.first_chunk()?;
+        Some((step as u32, [least, end.wrapping_sub(least)]))
+    }
+}
+
+/// Blends each run of pixels that have the same step. `fog` has RGB565's channels with 16 fraction bits, and
+/// `thresholds` are the first pixel's.
 #[inline(never)]
 fn apply_row<P: Precision>(
-    bounds: &[u32; STEPS + 2],
+    steps: &mut Steps<'_>,
     fog: &[u32; 3],
-    mut step: usize,
-    thresholds: u32,
+    thresholds: Thresholds,
     colors: &mut [u16],
     depths: &[P::Depth],
-) -> usize {
-    let len = colors.len().min(depths.len());
-    let (colors, depths, mut x) = (&mut colors[..len], &depths[..len], 0);
-    while let Some(&depth) = depths.get(x) {
-        let (depth, start) = (depth.into(), x);
-        let mut range = [1, 0];
-        if depth != 0 {
-            while step > 0 && bounds.get(step).is_some_and(|&end| depth >= end) {
-                step -= 1;
-            }
-            while bounds.get(step + 1).is_some_and(|&least| depth < least) {
-                step += 1;
-            }
-            let Some(&[end, least]) = bounds.get(step..step + 2) else { break };
-            range = [end, least];
+) -> Option<()> {
+    let mut x = 0;
+    loop {
+        let (depth, start) = ((*depths.get(x)?).into(), x);
+        let (step, range) = if depth == 0 { (0, [0, 1]) } else { steps.find::<P>(depth)? };
+        let is_same =
+            |x: usize| depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(range[0]) < range[1]);
+        x += 1;
+        if is_same(x + 2 * BLOCK) {
+            x += blocks_within::<P>(depths.get(start..)?, depth, range);
         }
-        let (least, span) = (range[1], range[0].wrapping_sub(range[1]));
-        let same = |x: usize| depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(least) < span);
-        // A chip has too few registers to find the run's end as it blends, and a desktop would mispredict it twice.
-        let is_clear = depth == 0 || step == 0;
-        if is_clear || !DESKTOP {
-            while {
-                x += 1;
-                same(x)
-            } {}
+        while is_same(x) {
+            x += 1;
         }
-        if is_clear {
-            continue;
-        }
-        let mut blend = blender(fog, step as u32, thresholds.rotate_right(8 * start as u32));
-        if DESKTOP {
-            while x < len && same(x) {
-                blend(&mut colors[x]);
-                x += 1;
-            }
-            x = x.max(start + 1);
-        } else {
-            colors.get_mut(start..x).unwrap_or_default().iter_mut().for_each(blend);
+        if step != 0 {
+            blend(colors.get_mut(start..x)?, fog, step, each!(|i in 0, 1| thresholds[(start + i) % 2]));
         }
     }
-    step
 }
 
-/// A closure that blends one pixel after another with the same `step` of fog.
-#[inline(always)]
-fn blender(fog: &[u32; 3], step: u32, mut thresholds: u32) -> impl FnMut(&mut u16) {
-    let [red, green, blue] = each!(|c| (fog[c] * step + (1 << 12)) >> 16);
-    let (kept, added) = (STEPS as u32 - step, [red << 11 | blue, green << 5]);
-    move |color| {
-        let (own, threshold) = (u32::from(*color), thresholds & 255);
-        let green = own & GREEN;
-        let inner = green * kept + added[1] + (threshold << 5);
-        let outer = (own - green) * kept + added[0] + threshold * 0x801;
-        // Green's place in the outer sum has the fraction of red.
-        let (inner, outer) = (inner >> STEP_BITS, outer >> STEP_BITS);
-        *color = ((inner ^ outer) & GREEN ^ outer) as u16;
-        thresholds = thresholds.rotate_right(8);
-    }
+/// Counts depths after the `first` that are in `range`, as it is. It takes whole blocks, so it may stop short.
+#[inline(never)]
+fn blocks_within<P: Precision>(depths: &[P::Depth], first: u32, [least, count]: DepthRange) -> usize {
+    let per_word = 4 / size_of::<P::Depth>();
+    let (most, each_half) = if per_word == 2 { (0xFFFF, 0x1_0001) } else { (u32::MAX, 1) };
+    // In a window whose size is a power of two, the high bits of each difference from its base are clear.
+    let spread = (count - 1).min(most - least);
+    let window = (u32::MAX >> 1).wrapping_shr(quick_leading_zeros(spread + 1));
+    let base =
+        first.saturating_sub(window / 2).max(least).min(least + spread - window).wrapping_mul(each_half);
+    let high_bits = !window.wrapping_mul(each_half);
+    // Words start at the first depth, or just after it.
+    let (head, words, _) = bytemuck::pod_align_to::<_, [u32; BLOCK]>(depths);
+    let is_within = |block: &&[u32; BLOCK]| {
+        block.iter().fold(0, |any, word| any | word.wrapping_sub(base)) & high_bits == 0
+    };
+    (head.len().min(1) + words.iter().take_while(is_within).count() * BLOCK * per_word).saturating_sub(1)
+}
+
+#[inline(never)]
+fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, thresholds: Thresholds) {
+    let share = step << (8 - STEP_BITS);
+    pairs::multiply_add(colors, thresholds, [256 - share; 3], each!(|c| (fog[c] * share + (1 << 14)) >> 16));
 }
 
 vectorized! {

@@ -20,7 +20,7 @@ mod triangle;
 mod words;
 
 use bytemuck::Zeroable;
-pub(crate) use shader::{DepthWrite, Footprint, Fragment, MipLevel, PixelShader, Tolerance};
+pub(crate) use shader::{DepthWrite, Footprint, Fragment, MipLevel, PixelShader, TexelSource, Tolerance};
 pub(crate) use triangle::Triangle;
 
 use super::target::Target;

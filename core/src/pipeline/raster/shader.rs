@@ -74,8 +74,6 @@ pub(crate) trait PixelShader: Copy {
     const UNROLL: bool;
     /// Whether it takes so many registers that a loop should keep its own values in memory.
     const CROWDED: bool;
-    /// Whether its dither repeats every second pixel, so that each pair in a row has the same two thresholds.
-    const PAIRED_DITHER: bool;
     /// Whether a triangle has one colour all over.
     const UNIFORM: bool = !Self::UV && Self::VARYINGS == 0;
 
@@ -88,7 +86,18 @@ pub(crate) trait PixelShader: Copy {
     /// The new colour of a pixel, or `None` to leave it as it is. `behind` reads its old colour.
     fn shade(&self, fragment: Fragment, behind: impl FnOnce() -> u16) -> Option<u16>;
 
-    /// Two pixels in one word, the first in the low half, if that is quicker than one by one. `next_uv` gives the
-    /// texture coordinates of each in turn, and `threshold` is the first one's.
-    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32, threshold: u32) -> Option<u32>;
+    /// Two pixels in one word, for a [`PixelShader::UNIFORM`] shader without dither that has them at hand.
+    fn pair(&self) -> Option<u32>;
+}
+
+/// A repeating RGB565 texture that is read at the nearest texel.
+pub(crate) trait TexelSource {
+    /// Whether it needs [`TexelSource::choose_level`].
+    const MIPMAPS: bool;
+
+    /// Picks the mipmap level for these [`Footprint::steps`].
+    fn choose_level(&mut self, steps: [u32; 2]);
+
+    /// Fills `pixels` with the texels from `uv` on. That and its `step` are packed as [`Fragment::uv`] is.
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]);
 }

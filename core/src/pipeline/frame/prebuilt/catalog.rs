@@ -97,7 +97,7 @@ const PROGRAMS: &[&[&[Choice]]] = &[
         GLOSS,
         &[choice!(UNTEXTURED), choice!(NEAREST), choice!(BILINEAR)],
     ],
-    &[VERTEX_STAGE, &[choice!(MIPMAPS | NEAREST | WHITE_LIGHT)]],
+    &[VERTEX_STAGE, &[choice!(MIPMAPS | NEAREST)], &[choice!(WHITE_LIGHT), choice!(COLORED_LIGHT)]],
     &[
         VERTEX_STAGE,
         ANY_TEXTURE,

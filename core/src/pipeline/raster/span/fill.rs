@@ -35,11 +35,7 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
             debug_assert!(0 <= range[0] && range[0] < range[1] && range[1] as usize <= len);
             let [mut at, end] = each!(|i in 0, 1| hint::barrier(colors.wrapping_add(range[i] as usize)));
             let column = || segment.column + segment.to_first;
-            let mut thresholds = match (S::DITHERS, S::PAIRED_DITHER) {
-                (true, true) => dither.paired_thresholds(column(), segment.row),
-                (true, false) => dither.thresholds(column(), segment.row),
-                (false, _) => 0,
-            };
+            let mut thresholds = if S::DITHERS { dither.thresholds(column(), segment.row) } else { 0 };
             let late_depth = S::DEPTH_WRITE == DepthWrite::IfKept;
             let mut depth = late_depth.then(|| (range[0] as usize, depth_plane.at(column(), segment.row)));
             macro_rules! shade_next {
@@ -72,21 +68,8 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
                 }
             }
             while {
-                let (mut uv, mut is_first) = (words.0[UV], true);
-                let next_uv = || {
-                    if !core::mem::take(&mut is_first) {
-                        uv = hint::barrier(uv).wrapping_add(step.0[UV]);
-                    }
-                    uv
-                };
-                if let Some(pair) = shader.shade_pair(next_uv, thresholds & 255) {
-                    // SAFETY: as above, and an even number of pixels is left.
-                    unsafe { at.cast::<[u16; 2]>().write(bytemuck::must_cast(pair)) };
-                    (words.0[UV], at) = (hint::barrier(uv).wrapping_add(step.0[UV]), at.wrapping_add(2));
-                } else {
-                    shade_next!();
-                    shade_next!();
-                }
+                shade_next!();
+                shade_next!();
                 at = hint::barrier(at);
                 at != end
             } {}

@@ -7,7 +7,7 @@
 //! 3. `perspective` finds the exact values and slopes in the middle of each segment.
 //! 4. `fill` steps along each segment, and shades it.
 //!
-//! The shader in `shade::batch` takes the runs, and interpolates every pixel itself.
+//! `solid` and `texels` are short cuts for evenly lit triangles. The shader in `shade::batch` takes the runs, and interpolates every pixel itself.
 
 mod depth;
 mod fill;
@@ -16,12 +16,14 @@ mod perspective;
 mod runs;
 mod segments;
 mod solid;
+mod texels;
 
 use bytemuck::Zeroable;
 pub(crate) use gradients::{Gradients, Plane};
 use perspective::Perspective;
 pub(crate) use runs::{Run, Runs, visible_runs};
 use segments::{SEGMENTS, Segment};
+pub(crate) use texels::draw_texels;
 
 use super::words::Layout;
 use super::{DepthWrite, PixelShader, Rasterizer, Tolerance, Triangle};

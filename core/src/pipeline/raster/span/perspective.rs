@@ -15,6 +15,9 @@ use crate::{Fast, Precision};
 /// How far a varying may stray from its range at the vertices. Every shader has room for that.
 const OVERSHOOT: i32 = 96;
 
+/// The most pixels that take linear steps of light, or share a mipmap level.
+pub(super) const SEGMENT_LENGTH: i32 = 32;
+
 /// A value that is linear on the screen.
 #[derive(Clone, Copy, Zeroable)]
 #[repr(C)]
@@ -68,6 +71,8 @@ pub(super) struct Perspective {
     uv_half: i32,
     /// The most pixels that may take linear steps.
     pub segment_length: i32,
+    /// The same for texture coordinates alone. It is longer where w hardly changes along a row, as on a floor.
+    pub long_segment_length: i32,
     /// Whether any varying is corrected for perspective.
     any_corrected: bool,
     uv: [Attribute; 2],
@@ -107,6 +112,12 @@ impl Perspective {
         }
         static LENGTHS: [u8; 21] = [1, 1, 1, 1, 2, 2, 2, 4, 4, 4, 6, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32];
         self.segment_length = LENGTHS[(allowed >> 2).clamp(0, 20) as usize].into();
+        // A step is rounded to 1/65,536 of a repeat. Along a long segment that must add up to under 1/16 of a texel, and
+        // 1 / w may change by 1/32.
+        let side = tolerance.texture_size[0].max(tolerance.texture_size[1]);
+        let octaves = ((allowed / 2).min(flatness - 5 * OCTAVE) / OCTAVE).clamp(0, 8);
+        let long = (1 << octaves).min(1 << leading_zeros(side.max(2) - 1).saturating_sub(18));
+        self.long_segment_length = self.segment_length.max(long);
     }
 
     /// Returns the logarithms of the most texels, and the most repeats, that a pixel steps across, times 1 / w.
@@ -215,6 +226,22 @@ impl Perspective {
         );
     }
 
+    /// The texture coordinates along a segment.
+    #[inline(never)]
+    pub fn tangent(&self, segment: &Segment) -> Tangent {
+        let pixel = self.pixel(segment, true);
+        // The relative change of 1 / w from row to row, with 14 fraction bits.
+        let tilt = (pixel.bounded_ratio(self.inverse_w.down) >> 14).clamp(-0x8000, 0x8000);
+        let [u, v] = each!(|axis in 0, 1| {
+            let (delta, slope) = pixel.divide(&self.uv[axis].over_w);
+            let down = slope_times_inverse_w(delta, self.uv[axis].over_w.down, self.inverse_w.down);
+            let [value, across] = self.coordinate(axis, &pixel, delta, slope);
+            let down = pixel.bounded_ratio(down).wrapping_shr(self.uv_shift);
+            (value, Slopes { across, down, turn: mul_short(across << (TURN_BITS + 2), tilt) })
+        });
+        Tangent { uv: pair(u.0 & 0xFFFF, v.0), step: pair(u.1.across, v.1.across), slopes: [u.1, v.1] }
+    }
+
     /// The most that a texture coordinate changes from a pixel to its neighbours, where its difference from its base is
     /// `delta`, and its slope across times 1 / w is `across`.
     #[inline(always)]
@@ -250,6 +277,42 @@ impl Perspective {
     }
 }
 
+/// Texture coordinates along a row, as linear functions of the distance from the middle of a division.
+pub(super) struct Tangent {
+    /// These two are packed as a fragment's are.
+    uv: u32,
+    pub step: u32,
+    slopes: [Slopes; 2],
+}
+
+/// The fraction bits of [`Slopes::turn`].
+const TURN_BITS: u32 = 6;
+
+/// How one texture coordinate changes from a pixel to its neighbours.
+#[derive(Clone, Copy)]
+struct Slopes {
+    across: i32,
+    down: i32,
+    /// How much `down` falls from one column to the next.
+    turn: i32,
+}
+
+impl Tangent {
+    #[inline(always)]
+    pub fn uv_at(&self, offset: i32) -> u32 {
+        self.uv.wrapping_add(self.step.wrapping_mul(offset as u32))
+    }
+
+    /// A footprint's steps.
+    #[inline(always)]
+    pub fn steps_at(&self, offset: i32) -> [u32; 2] {
+        each!(|axis in 0, 1| {
+            let Slopes { across, down, turn } = self.slopes[axis];
+            magnitude(across).max(magnitude(down.wrapping_sub(turn.wrapping_mul(offset) >> TURN_BITS)))
+        })
+    }
+}
+
 /// The pixel where a segment's values are exact.
 struct Pixel {
     column: i32,
@@ -260,6 +323,13 @@ struct Pixel {
 }
 
 impl Pixel {
+    /// Any `value` over its 1 / w. The ratio stops growing between 2 and 4.
+    #[inline(always)]
+    fn bounded_ratio(&self, value: i32) -> i32 {
+        let most = i32::MAX >> self.divisor.headroom;
+        self.divisor.ratio(value.min(most).max(-most))
+    }
+
     /// An attribute's difference from its base, and its slope across times 1 / w.
     #[inline(always)]
     fn divide(&self, over_w: &Linear) -> (i32, i32) {

@@ -5,8 +5,10 @@
 //! coordinate can point outside the texture.
 #![expect(unsafe_code, reason = "a bounds check per texel costs a textured room a quarter more cycles")]
 
+use core::ops::Range;
+
 use crate::asset::{TexelFormat, Texture};
-use crate::math::wide::{THUMB1, divide, mul_short, mul_wide};
+use crate::math::wide::{THUMB1, divide, leading_zeros, mul_short, mul_wide};
 use crate::math::{Ints, each, hint};
 use crate::pipeline::shade::filter::{Fraction, weighted_sum};
 use crate::pixel::{SPREAD, Spread};
@@ -37,7 +39,7 @@ fn truncated((sum, mask): (u32, u32)) -> u16 {
 
 /// One level of a texture.
 #[derive(Clone, Copy)]
-pub(super) struct Level<'a> {
+pub(crate) struct Level<'a> {
     /// If texels are RGB565: the middle one, and the one above it.
     middle: *const u16,
     above: *const u16,
@@ -170,32 +172,6 @@ impl<'a> Level<'a> {
         truncated(((texel.wrapping_mul(0x1_0001) & mask).wrapping_mul(weight).wrapping_add(half), mask))
     }
 
-    /// The nearest texels at the next two places, as [`Sample::pair`](super::Sample::pair) lights them: two RGB565 pixels.
-    ///
-    /// They need no spreading. The mask picks the red and blue of one and the green of the other, and the rest once
-    /// the halves are swapped.
-    #[inline(always)]
-    pub fn nearest_pair(
-        &mut self,
-        mut next_uv: impl FnMut() -> u32,
-        weights: [u32; 2],
-        added: [u32; 2],
-    ) -> u32 {
-        debug_assert!(self.format == TexelFormat::Rgb565);
-        // Or the compiler gives each half of the word a register of its own.
-        hint::together!(self.rows, self.sides[0]);
-        let level = if THUMB1 { self.reloaded() } else { *self };
-        let mut at = each!(|_i in 0, 1| hint::barrier(level.locate::<false>(next_uv()).0));
-        hint::together!(at[0], at[1]);
-        // SAFETY: see `locate`.
-        let both = hint::barrier(unsafe {
-            u32::from(*self.middle.offset(at[0])) | u32::from(*self.middle.offset(at[1])) << 16
-        });
-        let mask = if THUMB1 { hint::reload(&self.mask) } else { self.mask };
-        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(weights[i]).wrapping_add(added[i]) >> 5) & mask);
-        lit[0] | lit[1].rotate_left(16)
-    }
-
     /// A [`Spread`], plus half a step if `raised`. It also returns the mask, which is in a register by then.
     #[inline(always)]
     fn read<const BILINEAR: bool>(&self, uv: u32, mut weight: u32, raised: bool) -> (u32, u32) {
@@ -289,5 +265,100 @@ impl<'a> Level<'a> {
             }
         });
         (texels, fractions)
+    }
+}
+
+/// A level of RGB565 texels, for copying the nearest ones along a row.
+#[derive(Clone, Copy)]
+pub(super) struct RowReader<'a> {
+    grid: Option<Grid>,
+    level: Level<'a>,
+}
+
+/// A quicker way to the texels of a level whose sides are small powers of two. The top bits of each coordinate are
+/// then the column and the row, and one multiplication sums them to an address.
+#[derive(Clone, Copy)]
+struct Grid {
+    first: *const u16,
+    /// Those bits, once they are shifted to the low byte of each half.
+    mask: u32,
+    /// Times this, their high half is the texel's index with some zeros after it.
+    factor: u32,
+    /// From that product to an offset in bytes.
+    shift: u32,
+}
+
+impl Grid {
+    #[inline(always)]
+    fn new(level: &Level<'_>) -> Option<Self> {
+        let [width, height, stride] = each!(|i| level.sides[i] as u32);
+        let fits = width | height < 256 && stride * height <= 256 * width.min(height);
+        if !(fits && width.is_power_of_two() && height.is_power_of_two()) {
+            return None;
+        }
+        // The zeros below the column and below the row.
+        let zeros = each!(|axis in 0, 1| (leading_zeros([width, height][axis]) - 23) % 16);
+        let most = zeros[0].max(zeros[1]);
+        Some(Self {
+            first: level.middle.wrapping_sub((height.div_ceil(2) * stride + width.div_ceil(2)) as usize),
+            mask: (width - 1) << zeros[0] | (height - 1) << 16 << zeros[1],
+            factor: 1 << 16 << (most - zeros[0]) | stride << (most - zeros[1]),
+            shift: 15 + most,
+        })
+    }
+}
+
+impl<'a> RowReader<'a> {
+    #[inline(always)]
+    pub fn new(level: &Level<'a>) -> Self {
+        debug_assert!(level.format == TexelFormat::Rgb565);
+        Self { grid: Grid::new(level), level: *level }
+    }
+
+    /// [`TexelSource::copy`](crate::pipeline::raster::TexelSource::copy), for coordinates from the level's middle.
+    #[inline(always)]
+    pub fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+        let Some(Grid { first, mask, factor, shift }) = self.grid else {
+            return self.copy_any_size(uv, step, pixels);
+        };
+        // A grid counts from the level's corner.
+        step_along(uv.wrapping_add(0x8000_8000), step, pixels, |uv| {
+            let offset = ((uv >> 8 & mask).wrapping_mul(factor) >> shift) as usize;
+            debug_assert!(
+                offset.is_multiple_of(2) && offset / 2 < (self.level.sides[1] * self.level.sides[2]) as usize
+            );
+            // SAFETY: the mask leaves only columns and rows that the level has.
+            unsafe { *first.byte_add(offset) }
+        });
+    }
+
+    #[inline(never)]
+    fn copy_any_size(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+        let level = self.level;
+        // SAFETY: see `locate`.
+        step_along(uv, step, pixels, |uv| unsafe { *level.middle.offset(level.locate::<false>(uv).0) });
+    }
+}
+
+/// Fills `pixels` with the `texel` at each step from `uv` on.
+#[inline(always)]
+fn step_along(mut uv: u32, step: u32, pixels: &mut [u16], texel: impl Fn(u32) -> u16) {
+    let (len, Range { start: mut at, end }) = (pixels.len(), pixels.as_mut_ptr_range());
+    macro_rules! copy {
+        ($($i:literal),*) => {
+            // SAFETY: the counts add up to the length.
+            $(unsafe { at.add($i).write(texel(uv)) };
+            uv = hint::barrier(uv.wrapping_add(if THUMB1 { hint::reload(&step) } else { step }));)*
+            at = hint::barrier(at.wrapping_add([$($i),*].len()));
+        };
+    }
+    if len & 1 != 0 {
+        copy!(0);
+    }
+    if len & 2 != 0 {
+        copy!(0, 1);
+    }
+    while at != end {
+        copy!(0, 1, 2, 3);
     }
 }

@@ -7,6 +7,7 @@ use crate::math::{Ints, each};
 use crate::pipeline::raster::Fragment;
 use crate::pipeline::shade::MeshletContext;
 use crate::pipeline::shade::lighting::VaryingScale;
+use crate::pixel::pairs::{self, Thresholds};
 use crate::pixel::radiance::Radiance;
 use crate::pixel::tone::LIGHT_BITS;
 use crate::pixel::{Spread, dither};
@@ -14,14 +15,15 @@ use crate::pixel::{Spread, dither};
 /// Lights a texel. Only `new` and `apply` are needed: the other methods are short cuts. In each, `dithers` says whether
 /// the fragment has a threshold.
 pub(crate) trait Light<'a>: Copy {
-    /// These three are as in [`PixelShader`](crate::pipeline::raster::PixelShader).
+    /// These two are as in [`PixelShader`](crate::pipeline::raster::PixelShader).
     const VARYINGS: usize;
     const COARSE_VARYINGS: bool = false;
-    const PAIRED_DITHER: bool = false;
     /// Whether dither is added to its varyings, which then cannot be coarse.
     const DITHERS_VARYINGS: bool = false;
     /// Whether it is quick enough for an unrolled loop to pay.
     const QUICK: bool = false;
+    /// Whether it has [`Light::light_run`].
+    const LIGHTS_RUNS: bool = false;
     /// The scale of the light in its varyings.
     const SCALE: &'static VaryingScale;
     /// What [`Light::uniform`] gives.
@@ -48,15 +50,20 @@ pub(crate) trait Light<'a>: Copy {
         None
     }
 
-    /// The same for two pixels, the first in the low half. `threshold` is the first one's, for a `PAIRED_DITHER`.
+    /// The same twice over in one word, if no pixel differs.
     #[inline(always)]
-    fn opaque_pair(
-        &self,
-        _sampler: &mut impl Sample<'a>,
-        _next_uv: impl FnMut() -> u32,
-        _threshold: u32,
-    ) -> Option<u32> {
+    fn pair(&self) -> Option<u32> {
         None
+    }
+
+    /// Lights RGB565 texels in place, where every pixel has this fragment's varyings.
+    #[inline(always)]
+    fn light_run(&self, _fragment: &Fragment, _texels: &mut [u16], _thresholds: Thresholds) {}
+
+    /// Whether [`Light::light_run`] would change nothing.
+    #[inline(always)]
+    fn is_white(&self, _fragment: &Fragment) -> bool {
+        false
     }
 
     /// A cheaper light for a textured triangle that has this fragment's varyings all over.
@@ -96,8 +103,6 @@ fn unbiased(fragment: &Fragment, first: usize, scale: &VaryingScale) -> Ints {
 #[derive(Clone, Copy)]
 pub(crate) struct Unlit {
     weight: u32,
-    /// [`Spread::HALF`], which as a constant would be built afresh for each pixel.
-    half: u32,
 }
 
 impl<'a> Light<'a> for Unlit {
@@ -107,7 +112,7 @@ impl<'a> Light<'a> for Unlit {
     type Uniform = Self;
 
     fn new<P: Precision>(_: &MeshletContext<'_, P>) -> Self {
-        Self { weight: 32, half: Spread::HALF }
+        Self { weight: 32 }
     }
 
     #[inline(always)]
@@ -124,16 +129,6 @@ impl<'a> Light<'a> for Unlit {
     fn opaque(&self, sampler: &impl Sample<'a>, fragment: &Fragment, dithers: bool) -> Option<u16> {
         (!dithers).then(|| sampler.rounded(fragment, self.weight))
     }
-
-    #[inline(always)]
-    fn opaque_pair(
-        &self,
-        sampler: &mut impl Sample<'a>,
-        next_uv: impl FnMut() -> u32,
-        _threshold: u32,
-    ) -> Option<u32> {
-        sampler.pair(next_uv, [self.weight; 2], [self.half; 2])
-    }
 }
 
 /// Grey light from 0 to 1, in 32 steps: one multiplication lights all three channels of a texel.
@@ -145,6 +140,7 @@ impl<'a> Light<'a> for Gray {
     const COARSE_VARYINGS: bool = true;
     const DITHERS_VARYINGS: bool = true;
     const QUICK: bool = true;
+    const LIGHTS_RUNS: bool = true;
     const SCALE: &'static VaryingScale = &rounding([32; 3], [1024; 3]);
     type Uniform = Unlit;
 
@@ -168,49 +164,20 @@ impl<'a> Light<'a> for Gray {
     }
 
     #[inline(always)]
+    fn light_run(&self, fragment: &Fragment, texels: &mut [u16], thresholds: Thresholds) {
+        pairs::dim(texels, thresholds, |threshold| {
+            self.weight(&Fragment { threshold, ..*fragment }, true).min(32)
+        });
+    }
+
+    #[inline(always)]
+    fn is_white(&self, fragment: &Fragment) -> bool {
+        self.weight(&Fragment { threshold: 0, ..*fragment }, true) >= 32
+    }
+
+    #[inline(always)]
     fn uniform(&self, fragment: &Fragment, dithers: bool) -> Option<Unlit> {
-        (!dithers).then(|| Unlit { weight: self.weight(fragment, false), half: Spread::HALF })
-    }
-}
-
-/// [`Gray`] with dither, where it is the same all over. Only for an opaque, nearest texture, which it lights two pixels
-/// at a time.
-#[derive(Clone, Copy)]
-pub(super) struct DitheredGray {
-    pub varying: u32,
-}
-
-impl<'a> Light<'a> for DitheredGray {
-    const VARYINGS: usize = 0;
-    const PAIRED_DITHER: bool = true;
-    const QUICK: bool = true;
-    const SCALE: &'static VaryingScale = Gray::SCALE;
-    type Uniform = Self;
-
-    fn new<P: Precision>(_: &MeshletContext<'_, P>) -> Self {
-        Self { varying: 32 << 10 }
-    }
-
-    #[inline(always)]
-    fn apply(&self, texel: Spread, _: &Fragment) -> Spread {
-        texel
-    }
-
-    #[inline(always)]
-    fn opaque(&self, sampler: &impl Sample<'a>, fragment: &Fragment, _dithers: bool) -> Option<u16> {
-        self.opaque_pair(&mut { *sampler }, || fragment.uv, fragment.threshold).map(|pair| pair as u16)
-    }
-
-    #[inline(always)]
-    fn opaque_pair(
-        &self,
-        sampler: &mut impl Sample<'a>,
-        next_uv: impl FnMut() -> u32,
-        threshold: u32,
-    ) -> Option<u32> {
-        let thresholds = [threshold, threshold ^ 128];
-        let weights = each!(|i in 0, 1| dithered(self.varying, 10, thresholds[i], true) >> 10);
-        sampler.pair(next_uv, weights, each!(|i in 0, 1| Spread(0).raised(thresholds[i]).0))
+        (!dithers).then(|| Unlit { weight: self.weight(fragment, false) })
     }
 }
 
@@ -260,6 +227,7 @@ pub(crate) struct Colored;
 
 impl Light<'_> for Colored {
     const VARYINGS: usize = 3;
+    const LIGHTS_RUNS: bool = true;
     /// 15 fraction bits, with room for errors at both ends.
     const SCALE: &'static VaryingScale = &VaryingScale { gain: [0x7F00; 3], bias: [128; 3] };
     type Uniform = Self;
@@ -273,6 +241,16 @@ impl Light<'_> for Colored {
         // The bias stays in. It brightens by at most 1/256, and spares a clamp.
         let texel = texel.channels();
         Spread::from_channels(each!(|c| (texel[c] * fragment.varyings[c]) >> 15))
+    }
+
+    #[inline(always)]
+    fn light_run(&self, fragment: &Fragment, texels: &mut [u16], thresholds: Thresholds) {
+        pairs::multiply_add(
+            texels,
+            thresholds,
+            each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)),
+            [0; 3],
+        );
     }
 }
 

@@ -48,8 +48,7 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     const DEPTH_WRITE: DepthWrite = O::DEPTH_WRITE;
     const FOOTPRINT: bool = S::FOOTPRINT;
     const COARSE_VARYINGS: bool = L::COARSE_VARYINGS && !(O::DITHERS && L::DITHERS_VARYINGS);
-    const UNROLL: bool = S::QUICK && L::QUICK && O::OPAQUE && (!O::DITHERS || L::PAIRED_DITHER);
-    const PAIRED_DITHER: bool = L::PAIRED_DITHER;
+    const UNROLL: bool = S::QUICK && L::QUICK && O::OPAQUE && !O::DITHERS;
     const CROWDED: bool = S::CROWDED || S::UV && !Self::UNROLL;
 
     #[inline(always)]
@@ -82,8 +81,8 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     }
 
     #[inline(always)]
-    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32, threshold: u32) -> Option<u32> {
-        if Self::UNROLL { self.light.opaque_pair(&mut self.sampler, next_uv, threshold) } else { None }
+    fn pair(&self) -> Option<u32> {
+        if Self::UNROLL { self.light.pair() } else { None }
     }
 }
 
@@ -196,23 +195,12 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> Kernel<S, L, O> {
                     triangle,
                     rasterizer,
                 );
-            } else if const { S::NEAREST && L::QUICK && O::OPAQUE && O::DITHERS }
-                && rasterizer.target.dither.is_enabled()
-            {
-                let light = light::DitheredGray { varying: fragment.varyings[0] };
-                return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);
-            } else if const { S::NEAREST && L::QUICK && O::OPAQUE }
-                && let Some(light) = light.uniform(&fragment, false)
-            {
-                return span::draw(
-                    Kernel { sampler, light, output: Opaque::<false> },
-                    tolerance,
-                    triangle,
-                    rasterizer,
-                );
-            } else if const { !(S::NEAREST && L::QUICK && O::OPAQUE) }
-                && let Some(light) = light.uniform(&fragment, O::DITHERS)
-            {
+            } else if const { S::NEAREST && L::LIGHTS_RUNS && O::OPAQUE } {
+                let Some(texels) = &mut sample::Texels::new(&sampler) else { return };
+                let light_run = |run: &mut [u16], thresholds| light.light_run(&fragment, run, thresholds);
+                let light = (!light.is_white(&fragment)).then_some(&light_run as _);
+                return span::draw_texels(texels, light, tolerance, triangle, rasterizer);
+            } else if let Some(light) = light.uniform(&fragment, O::DITHERS) {
                 return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);
             }
         }

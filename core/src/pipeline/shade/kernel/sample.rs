@@ -1,10 +1,10 @@
 //! A kernel's first stage: the texel under a pixel.
 
-use super::level::{Level, packed, uv_offset};
+use super::level::{Level, RowReader, packed, uv_offset};
 use super::output::FULL_ALPHA;
 use crate::asset::{TexelFormat, Texture};
 use crate::math::wide::{THUMB1, quick_leading_zeros};
-use crate::pipeline::raster::{Footprint, Fragment, MipLevel};
+use crate::pipeline::raster::{Footprint, Fragment, MipLevel, TexelSource};
 use crate::pipeline::shade::DrawState;
 use crate::pixel::{SPREAD, Spread, dither};
 
@@ -25,7 +25,7 @@ pub(crate) trait Sample<'a>: Copy {
     const CROWDED: bool;
     /// Whether it is quick enough for an unrolled loop to pay.
     const QUICK: bool;
-    /// Whether it never blends texels.
+    /// Whether it has a [`Sample::nearest_level`].
     const NEAREST: bool = false;
 
     /// `None` if it cannot read the material's texture.
@@ -44,10 +44,9 @@ pub(crate) trait Sample<'a>: Copy {
         self.sample(fragment.uv, weight).color.dithered(dither::ROUND)
     }
 
-    /// Two RGB565 pixels in one word, if that is quicker than one by one. The first of the `weights`, and of the fractions
-    /// that are `added`, is for the first pixel's red and blue and the second one's green.
+    /// The RGB565 level whose nearest texels it reads at the last footprint.
     #[inline(always)]
-    fn pair(&mut self, _next_uv: impl FnMut() -> u32, _weights: [u32; 2], _added: [u32; 2]) -> Option<u32> {
+    fn nearest_level(&self) -> Option<&Level<'a>> {
         None
     }
 }
@@ -103,8 +102,8 @@ impl<'a, const BILINEAR: bool> Sample<'a> for Repeat<'a, BILINEAR> {
     }
 
     #[inline(always)]
-    fn pair(&mut self, next_uv: impl FnMut() -> u32, weights: [u32; 2], added: [u32; 2]) -> Option<u32> {
-        (!BILINEAR).then(|| self.0.nearest_pair(next_uv, weights, added))
+    fn nearest_level(&self) -> Option<&Level<'a>> {
+        (!BILINEAR).then_some(&self.0)
     }
 }
 
@@ -161,8 +160,51 @@ impl<'a> Sample<'a> for NearestMipmap<'a> {
     }
 
     #[inline(always)]
-    fn pair(&mut self, next_uv: impl FnMut() -> u32, weights: [u32; 2], added: [u32; 2]) -> Option<u32> {
-        self.sampler.pair(next_uv, weights, added)
+    fn nearest_level(&self) -> Option<&Level<'a>> {
+        self.sampler.nearest_level()
+    }
+}
+
+/// A [`Sample::NEAREST`] sampler that reads a row at a time.
+pub(super) struct Texels<'a, S> {
+    level: MipLevel,
+    reader: RowReader<'a>,
+    sampler: S,
+}
+
+impl<'a, S: Sample<'a>> Texels<'a, S> {
+    #[inline(always)]
+    pub fn new(sampler: &S) -> Option<Self> {
+        let level = MipLevel { number: u32::MAX, uv_offset: 0 };
+        Some(Self { level, reader: RowReader::new(sampler.nearest_level()?), sampler: *sampler })
+    }
+
+    #[inline(never)]
+    fn set_level(&mut self, level: MipLevel) {
+        if let Some(texels) = self.sampler.nearest_level() {
+            (self.level, self.reader) = (level, RowReader::new(texels));
+        }
+    }
+}
+
+impl<'a, S: Sample<'a>> TexelSource for Texels<'a, S> {
+    const MIPMAPS: bool = S::FOOTPRINT;
+
+    #[inline(always)]
+    fn choose_level(&mut self, steps: [u32; 2]) {
+        let level = self.sampler.set_footprint(&Footprint { uv: [0; 2], steps });
+        if level.number != self.level.number {
+            self.set_level(level);
+        }
+    }
+
+    #[inline(always)]
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+        self.reader.copy(
+            if Self::MIPMAPS { uv.wrapping_add(self.level.uv_offset) } else { uv },
+            step,
+            pixels,
+        );
     }
 }
 
