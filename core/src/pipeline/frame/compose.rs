@@ -101,10 +101,12 @@ fn draw_sample<P: Precision, const LINKED: u64>(
     depth: &mut [P::Depth],
 ) {
     let (look, format, drawn) = (plan.look, plan.renderer.format, drawn::<P, LINKED>(plan, area));
+    // With no object near it, a band has no outline and needs no margin.
+    let outline = look.outline.as_ref().filter(|_| linked!(OUTLINE) && plan.bounds.meets(&drawn));
+    let drawn = if outline.is_some() { drawn } else { *area };
     let target = Target::new(color, depth, drawn, plan.size[0], (format.is_deep(), look.dithers_in(format)));
     let rasterizer = &mut Rasterizer { target, buffers: raster };
-    let (fog, outline) =
-        (look.fog.as_ref().filter(|_| linked!(FOG)), look.outline.as_ref().filter(|_| linked!(OUTLINE)));
+    let fog = look.fog.as_ref().filter(|_| linked!(FOG));
     let has_sprites = linked!(SPRITES) && sprites::meet(plan, &drawn);
     // The outline reads a few pixels of depth beside the objects, fog reads whole rows, and sprites read anywhere.
     let rows = Rect { left: drawn.left, right: drawn.right, ..plan.bounds };

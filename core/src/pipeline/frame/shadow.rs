@@ -1,7 +1,7 @@
 //! Shadows on the ground plane.
 //!
-//! Each caster's triangles are flattened onto the ground along the sun's rays, and mark the pixels where the ground
-//! shows. Those pixels are then darkened, or drawn again without the sun.
+//! Each caster's triangles are flattened onto the ground along the sun's rays, and fill a mask. Where the ground
+//! shows under it, pixels are then darkened, or drawn again without the sun.
 //!
 //! A caster has a second set of extents, for its shadow. Those of all casters come after all the others.
 
@@ -16,9 +16,10 @@ use crate::pipeline::geometry::cull::Culler;
 use crate::pipeline::geometry::ground::Ground;
 use crate::pipeline::geometry::select::winds;
 use crate::pipeline::geometry::transform::Transform;
-use crate::pipeline::geometry::{CLIPPED, orthographic};
+use crate::pipeline::geometry::{CLIPPED, Vertices, orthographic};
+use crate::pipeline::post::mask::{Mask, MaskWords};
 use crate::pipeline::post::shadow::{Stencil, lock, round_down};
-use crate::pipeline::raster::{Rasterizer, Triangle};
+use crate::pipeline::raster::{RasterBuffers, Rasterizer, Triangle};
 use crate::pipeline::shade::lighting::GroundLight;
 use crate::pipeline::{Extent, Rect};
 use crate::pixel::Color;
@@ -167,10 +168,6 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
         }
         return None;
     };
-    if let Shade::Dim(share) = plan.shade {
-        stencil.dim(share, &mut rasterizer.target);
-        return Some(());
-    }
     lock::<P>(rasterizer.target.depth);
     if const { P::FINE } {
         relight::<P, LINKED, { Fine::MAX_LIGHTS }>(plan, buffers, rasterizer);
@@ -181,7 +178,7 @@ pub(super) fn draw<P: Precision, const LINKED: u64>(
     Some(())
 }
 
-/// `None` if nothing is marked.
+/// Dims the ground in shadow, or marks it to be drawn again. `None` if nothing is marked.
 #[inline(never)]
 fn mark<P: Precision, const LINKED: u64>(
     plan: &Plan<'_, P>,
@@ -189,20 +186,35 @@ fn mark<P: Precision, const LINKED: u64>(
     rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<Stencil> {
     let area = rasterizer.target.area;
-    let part = Some(plan.bounds.intersection(&area)).filter(|part| !part.is_empty())?;
-    let mut shadows = plan.shadows().filter(|(_, own, _)| own.area.meets(&part)).peekable();
-    shadows.peek()?;
-    let ground = plan.ground()?;
-    let depth = ground.depth::<P>(&plan.view, plan.nearest_exponent)?;
-    let mut stencil = Stencil::new::<P>(depth, &area, &part);
-    for (index, _, extents) in shadows {
-        let Some((placement, heights)) = &plan.flattened::<LINKED>(&ground, index, area) else { continue };
-        let mut caster = Caster { placement, heights, stencil: &mut stencil, rasterizer };
-        placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
-            caster.mark_meshlet(data, extent, buffers);
-        });
+    // Depth has been cleared within the plan's bounds.
+    let part = plan.bounds.intersection(&area);
+    let mut rest =
+        plan.shadows().fold(Rect::EMPTY, |all, (_, own, _)| all.union(&own.area.intersection(&part)));
+    let ground = (!rest.is_empty()).then(|| plan.ground())??;
+    let stencil = Stencil::new::<P>(ground.depth::<P>(&plan.view, plan.nearest_exponent)?, &area);
+    let columns = i32::from(rest.left - area.left)..i32::from(rest.right - area.left);
+    let (mut words, mut any): (MaskWords, _) = ([0; _], false);
+    // One mask holds the shadows of most bands.
+    while !rest.is_empty() {
+        let mask = &mut Mask::new(&mut words, columns.clone(), rest.height());
+        let strip = Rect { top: rest.top, bottom: rest.top + mask.height().max(1), ..area };
+        for (index, _, extents) in plan.shadows().filter(|(_, own, _)| own.area.meets(&strip)) {
+            let Some((placement, heights)) = &plan.flattened::<LINKED>(&ground, index, strip) else {
+                continue;
+            };
+            let mut caster = Caster { placement, heights, mask, raster: rasterizer.buffers };
+            placement.for_each_meshlet::<LINKED>(extents, |data, extent| {
+                caster.mark_meshlet(data, extent, buffers);
+            });
+        }
+        let top = (strip.top - area.top).into();
+        match plan.shade {
+            Shade::Dim(share) => stencil.dim(mask, top, share, &mut rasterizer.target),
+            _ => any |= stencil.mark(mask, top, &mut rasterizer.target),
+        }
+        rest.top = strip.bottom;
     }
-    (!stencil.is_empty()).then_some(stencil)
+    any.then_some(stencil)
 }
 
 /// Draws the opaque surfaces again without the sun. They get half of their depth, and so show only at the marks.
@@ -230,12 +242,12 @@ fn relight<P: Precision, const LINKED: u64, const LIGHTS: usize>(
     compose::draw_opaque::<P, LINKED>(&shaded, buffers, rasterizer);
 }
 
-/// One object's shadow, ready to mark in one band.
-struct Caster<'a, 't, P: Precision> {
+/// One object's shadow, ready to add to a mask.
+struct Caster<'a, 'm, P: Precision> {
     placement: &'a Placement<'a, P>,
     heights: &'a Transform,
-    stencil: &'a mut Stencil,
-    rasterizer: &'a mut Rasterizer<'t, P>,
+    mask: &'a mut Mask<'m>,
+    raster: &'a mut RasterBuffers,
 }
 
 impl<P: Precision> Caster<'_, '_, P> {
@@ -266,7 +278,7 @@ impl<P: Precision> Caster<'_, '_, P> {
             let (vertices, selection) = (buffers.vertices.first_chunk()?, &mut buffers.selection);
             selection.pick(data.faces, winding, overlap, &placement.viewport, vertices);
             for &face in selection.ready().iter().filter(|face| face.mask() & sunken == 0) {
-                self.stencil.mark(&Triangle::new(vertices, face), self.rasterizer);
+                self.mark_face(vertices, face);
             }
             let (ready, to_clip) = (selection.ready().len(), selection.to_clip().len());
             for number in (if sunken == 0 { ready } else { 0 })..ready + to_clip {
@@ -279,6 +291,11 @@ impl<P: Precision> Caster<'_, '_, P> {
             }
         }
         Some(())
+    }
+
+    #[inline(never)]
+    fn mark_face(&mut self, vertices: &Vertices<P>, face: Face) {
+        self.mask.cover(&Triangle::new(vertices, face), self.raster);
     }
 
     /// Marks the shadow of a face that needs clipping, or that reaches below the ground.
@@ -304,14 +321,14 @@ impl<P: Precision> Caster<'_, '_, P> {
                     vertex.position = viewport.position_of::<P>(to_clip, corner);
                 }
                 if winds::<P>(made.each_ref(), winding) {
-                    self.stencil.mark(&Triangle::new(vertices.last_chunk()?, CLIPPED), self.rasterizer);
+                    self.mark_face(vertices.last_chunk()?, CLIPPED);
                 }
                 continue;
             }
             polygon.clip_triangle::<P>(corners, to_clip, viewport);
             for triangle in 0..polygon.triangles() {
                 if polygon.emit(triangle, face, winding, vertices) {
-                    self.stencil.mark(&Triangle::new(vertices.last_chunk()?, CLIPPED), self.rasterizer);
+                    self.mark_face(vertices.last_chunk()?, CLIPPED);
                 }
             }
         }

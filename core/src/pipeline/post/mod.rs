@@ -3,5 +3,6 @@
 pub(crate) mod antialias;
 pub(crate) mod double;
 pub(crate) mod fog;
+pub(crate) mod mask;
 pub(crate) mod outline;
 pub(crate) mod shadow;

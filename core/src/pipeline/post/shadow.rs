@@ -1,159 +1,101 @@
 //! The pixels of shadows on the ground.
 //!
-//! The depth buffer serves as a stencil. A pixel that a flattened triangle covers, and whose depth is the ground's,
-//! gets the depth [`MARK`]. It then no longer matches, so it is shaded once however many triangles cover it.
+//! Flattened triangles fill a [`Mask`], so a pixel is shaded once however many cover it. It is in shadow if its depth
+//! is the ground's. It is then dimmed, or else gets the depth [`MARK`] and is drawn again.
 
+use core::ops::Range;
+
+use super::mask::Mask;
 use crate::Precision;
-use crate::math::{each, min_max};
+use crate::math::each;
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::ground::GroundDepth;
-use crate::pipeline::raster::{Rasterizer, Triangle, depth_bias, find_spans};
+use crate::pipeline::raster::depth_bias;
 use crate::pipeline::target::Target;
 
 /// The stored depth of a pixel in shadow: between the background's and any surface's.
 const MARK: u32 = 1;
 
-/// The shadows in one band.
+/// Finds the ground in one band's depth.
 pub(crate) struct Stencil {
     /// Counted from the band's first pixel, with the bias that stored depths have.
     ground: GroundDepth,
     /// How far from that a surface may lie, besides a share of its depth.
-    slack: i32,
-    /// The least and the most column and row that may be marked: there, depth has been cleared.
-    limits: [[i32; 2]; 2],
-    /// The same for what may have been marked so far.
-    marked: [[i32; 2]; 2],
+    slack: u32,
 }
 
 impl Stencil {
-    /// For the `part` of the `band` in which shadows may fall.
-    pub fn new<P: Precision>(ground: GroundDepth, band: &Rect, part: &Rect) -> Self {
-        let corner = [band.left, band.top].map(i32::from);
-        let origin = ground.at(corner[0], corner[1]).wrapping_add(depth_bias::<P>());
-        let limits = [[part.left, part.right], [part.top, part.bottom]];
+    pub fn new<P: Precision>(ground: GroundDepth, band: &Rect) -> Self {
+        let origin = ground.at(band.left.into(), band.top.into()).wrapping_add(depth_bias::<P>());
         // Four sub-pixels cover the snapping of vertices, and two steps of 16 bits the rounding of depth.
         let snapping =
             (ground.dx.abs() >> (P::SUBPIXEL_BITS - 2)) + (ground.dy.abs() >> (P::SUBPIXEL_BITS - 2));
-        Self {
-            ground: GroundDepth { origin, ..ground },
-            slack: snapping + if P::FINE { 1 << 12 } else { 2 << 14 },
-            limits: each!(|axis in 0, 1| limits[axis].map(|limit| i32::from(limit) - corner[axis])),
-            marked: [[i32::MAX, 0]; 2],
-        }
+        let slack = snapping as u32 + if P::FINE { 1 << 12 } else { 2 << 14 };
+        Self { ground: GroundDepth { origin, ..ground }, slack }
     }
 
-    /// Marks the ground that a flattened triangle covers.
+    /// Leaves the ground under a `mask` that starts in row `top` this `share` out of 256 of its colour.
     #[inline(never)]
-    pub fn mark<P: Precision>(
-        &mut self,
-        triangle: &Triangle<'_, P>,
-        Rasterizer { target, buffers }: &mut Rasterizer<'_, P>,
-    ) {
-        let ([a, b, c], [columns, rows]) = (triangle.points(), self.limits);
-        let pixel = |at: i32| (at + (1 << P::SUBPIXEL_BITS) - 1) >> P::SUBPIXEL_BITS;
-        let rows = [pixel(a[1]).max(rows[0]), pixel(c[1]).min(rows[1])];
-        if rows[0] >= rows[1] {
-            return;
-        }
-        let (left, right) = min_max(a[0], b[0], c[0]);
-        let reach = [[pixel(left).max(columns[0]), pixel(right).min(columns[1])], rows];
-        if reach[0][0] >= reach[0][1] {
-            return;
-        }
-        let grown = |own: [i32; 2], [start, end]: [i32; 2]| [own[0].min(start), own[1].max(end)];
-        self.marked = each!(|axis in 0, 1| grown(self.marked[axis], reach[axis]));
-        let mut first = rows[0];
-        while first < rows[1] {
-            let spans = find_spans(triangle, [first, rows[1]], buffers);
-            self.mark_spans::<P>(first, spans, target);
-            first += spans.len().max(1) as i32;
-        }
-    }
-
-    /// `spans` are those of the rows from `first` on.
-    #[inline(never)]
-    fn mark_spans<P: Precision>(&self, first: i32, spans: &[[i32; 2]], target: &mut Target<'_, P>) {
-        let (mut row, mut ground) = (first * target.width, self.ground.at(0, first));
-        for span in spans {
-            let [start, end] = [span[0].max(self.limits[0][0]), span[1].min(self.limits[0][1])];
-            if start < end
-                && let Some(depths) = target.depth.get_mut((row + start) as usize..(row + end) as usize)
-            {
-                self.mark_pixels::<P>(depths, ground.wrapping_add(self.ground.dx.wrapping_mul(start)));
-            }
-            (row, ground) = (row + target.width, ground.wrapping_add(self.ground.dy));
-        }
-    }
-
-    /// `ground` is the ground's depth at the first pixel.
-    #[inline(always)]
-    fn mark_pixels<P: Precision>(&self, depths: &mut [P::Depth], mut ground: i32) {
-        for stored in depths {
-            let own: u32 = (*stored).into();
-            if own > MARK {
-                let own = own << P::DROPPED_DEPTH_BITS;
-                let slack = self.slack as u32 + (own >> if P::FINE { 14 } else { 11 });
-                if own.wrapping_sub(ground as u32).wrapping_add(slack) <= 2 * slack {
-                    *stored = stored_depth::<P>(MARK);
-                }
-            }
-            ground = ground.wrapping_add(self.ground.dx);
-        }
-    }
-
-    /// Whether any pixel may have been marked.
-    pub fn is_empty(&self) -> bool {
-        self.marked[0][0] >= self.marked[0][1]
-    }
-
-    /// Leaves each marked pixel `share` out of 256 of its colour, and gives it the ground's depth back.
-    #[inline(never)]
-    pub fn dim<P: Precision>(&self, share: [u8; 3], target: &mut Target<'_, P>) {
-        let ([[left, right], [top, bottom]], share) = (self.marked, share.map(u32::from));
-        for row in top..bottom {
-            let pixels = (row * target.width + left) as usize..(row * target.width + right) as usize;
-            let (depths, start) = (target.depth.get_mut(pixels.clone()).unwrap_or_default(), [left, row]);
+    pub fn dim<P: Precision>(&self, mask: &Mask<'_>, top: i32, share: [u8; 3], target: &mut Target<'_, P>) {
+        let share = share.map(u32::from);
+        self.for_each_run(mask, top, target, &mut |target, pixels, [column, row]| {
             if target.rgb888 {
-                let colors = bytemuck::must_cast_slice_mut::<u16, u8>(target.color).as_chunks_mut().0;
-                self.for_each_mark::<P, [u8; 3]>(start, depths, colors.get_mut(pixels), |pixel, _| {
-                    each!(|c| ((u32::from(pixel[c]) * share[c] + 128) >> 8) as u8)
-                });
+                for pixel in target.rgb888_pixels().get_mut(pixels).unwrap_or_default() {
+                    *pixel = each!(|c| ((u32::from(pixel[c]) * share[c] + 128) >> 8) as u8);
+                }
             } else {
-                let thresholds = target.dither.thresholds(left, row).to_le_bytes();
-                self.for_each_mark::<P, u16>(start, depths, target.color.get_mut(pixels), |pixel, number| {
-                    let channels = [pixel >> 11, pixel >> 5 & 63, pixel & 31].map(u32::from);
-                    let [red, green, blue] =
-                        each!(|c| (channels[c] * share[c] + u32::from(thresholds[number % 4])) >> 8);
-                    (red << 11 | green << 5 | blue) as u16
-                });
+                let thresholds = target.dither.thresholds(column, row);
+                dim_rgb565(target.color.get_mut(pixels).unwrap_or_default(), &share, thresholds);
             }
-        }
+        });
     }
 
-    /// Restores the marks in a stretch of a row. `change` gets the colour of each, and its number in the stretch.
+    /// Marks the ground under a `mask` that starts in row `top`. False if none shows there.
     #[inline(never)]
-    fn for_each_mark<P: Precision, T: Copy>(
+    pub fn mark<P: Precision>(&self, mask: &Mask<'_>, top: i32, target: &mut Target<'_, P>) -> bool {
+        let mut any = false;
+        self.for_each_run(mask, top, target, &mut |target, pixels, _| {
+            target.depth.get_mut(pixels).unwrap_or_default().fill(stored_depth::<P>(MARK));
+            any = true;
+        });
+        any
+    }
+
+    #[inline(never)]
+    fn for_each_run<P: Precision>(
         &self,
-        [column, row]: [i32; 2],
-        depths: &mut [P::Depth],
-        colors: Option<&mut [T]>,
-        change: impl Fn(T, usize) -> T,
-    ) -> Option<()> {
-        let (colors, ground) = (colors?.get_mut(..depths.len())?, self.ground.at(column, row));
-        let mut at = 0;
-        loop {
-            // Most pixels have no mark, and four at a time take less looping.
-            let is_mark = |&stored: &P::Depth| stored.into() == MARK;
-            let fours = depths.get(at..)?.as_chunks::<4>().0;
-            at += 4 * fours.iter().position(|four| four.iter().any(is_mark)).unwrap_or(fours.len());
-            at += depths.get(at..)?.iter().position(is_mark)?;
-            while let Some((stored, color)) =
-                depths.get_mut(at).filter(|stored| (**stored).into() == MARK).zip(colors.get_mut(at))
-            {
-                *stored = restored::<P>(ground.wrapping_add(self.ground.dx.wrapping_mul(at as i32)));
-                (*color, at) = (change(*color, at), at + 1);
+        mask: &Mask<'_>,
+        top: i32,
+        target: &mut Target<'_, P>,
+        visit: Visit<'_, P>,
+    ) {
+        mask.for_each_run(|row, mut columns| {
+            let row = top + row;
+            while !columns.is_empty() {
+                let first = (row * target.width + columns.start) as usize;
+                let depths = target.depth.get(first..first + columns.len()).unwrap_or_default();
+                let run = self.first_run::<P>(depths, self.ground.at(columns.start, row));
+                if run.is_empty() {
+                    break;
+                }
+                visit(target, first + run.start..first + run.end, [columns.start + run.start as i32, row]);
+                columns.start += run.end as i32;
             }
-        }
+        });
+    }
+
+    /// The first run of `depths` that lie in the ground, whose depth at the first of them is `ground`.
+    #[inline(never)]
+    fn first_run<P: Precision>(&self, depths: &[P::Depth], mut ground: i32) -> Range<usize> {
+        let mut in_ground = depths.iter().map(|&stored| {
+            let own = stored.into() << P::DROPPED_DEPTH_BITS;
+            let slack = self.slack + (own >> if P::FINE { 14 } else { 11 });
+            let apart = own.wrapping_sub(ground as u32);
+            ground = ground.wrapping_add(self.ground.dx);
+            apart.wrapping_add(slack) <= 2 * slack && own != 0
+        });
+        let Some(start) = in_ground.position(|found| found) else { return 0..0 };
+        start..in_ground.position(|found| !found).map_or(depths.len(), |more| start + 1 + more)
     }
 
     /// Undoes [`lock`], and gives the pixels that were marked the ground's depth back.
@@ -167,6 +109,19 @@ impl Stencil {
                 }
             }
         }
+    }
+}
+
+/// Takes a run of ground in shadow: the numbers of its pixels, and its first column and row.
+type Visit<'a, P> = &'a mut dyn FnMut(&mut Target<'_, P>, Range<usize>, [i32; 2]);
+
+/// `thresholds` are the dither's, from the first of `pixels` on.
+#[inline(never)]
+fn dim_rgb565(pixels: &mut [u16], share: &[u32; 3], mut thresholds: u32) {
+    for pixel in pixels {
+        let channels = [*pixel >> 11, *pixel >> 5 & 63, *pixel & 31].map(u32::from);
+        let [red, green, blue] = each!(|c| (channels[c] * share[c] + (thresholds & 255)) >> 8);
+        (*pixel, thresholds) = ((red << 11 | green << 5 | blue) as u16, thresholds.rotate_right(8));
     }
 }
 

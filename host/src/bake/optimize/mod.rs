@@ -6,6 +6,7 @@ mod backfaces;
 mod base_color;
 mod colors;
 mod shading;
+mod strips;
 mod swatch;
 
 pub(super) use backfaces::{add_reversed, rasterize, spiral_direction};
@@ -13,7 +14,7 @@ use fixel::pixel::Format;
 
 use crate::world::World;
 
-/// Picks cheaper shading, and colours in place of swatch textures.
+/// Picks cheaper shading, colours in place of swatch textures, and cheaper triangles for flat areas.
 ///
 /// It must follow simplification: a dense scan's texture would pass for vertex colours, and then lose its detail
 /// along with its vertices.
@@ -22,6 +23,7 @@ pub(super) fn materials(world: &mut World, format: Format) {
     if !format.is_deep() {
         shading::lower(world);
         colors::replace_swatches(world);
+        strips::recut(world);
     }
 }
 

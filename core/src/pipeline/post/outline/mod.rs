@@ -16,7 +16,7 @@ use self::margin::drop_margin;
 use self::plateau::Plateaus;
 use crate::Precision;
 use crate::math::wide::mul_wide;
-use crate::math::{each, magnitude};
+use crate::math::{Ints, each, magnitude};
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::view::{PixelDepth, View};
 use crate::pipeline::target::Target;
@@ -58,29 +58,68 @@ pub(crate) fn ink<P: Precision, const CREASES: bool>(
     let left = usize::from(searched.left.saturating_sub(drawn.left));
     let mut brush = Brush::new(outline, target.color, target.rgb888, finder.size[0]);
     let columns = left..left + usize::from(searched.width());
-    let (mut above, mut plateaus) = (columns.clone(), [Plateaus::default(); 2]);
-    for y in (searched.top..searched.bottom).map(|y| usize::from(y - drawn.top)) {
+    let top = usize::from(searched.top.saturating_sub(drawn.top));
+    let rows = top..top + usize::from(searched.height());
+    if columns.is_empty() {
+    } else if finder.pixel_depth.is_none() && finder.least_jump == u32::MAX && finder.pairs(0).is_some() {
+        ink_between_plateaus(&finder, &mut brush, columns, rows);
+    } else {
+        ink_occupied::<P, CREASES>(&finder, &mut brush, columns, rows);
+    }
+    drop_margin(area, target);
+}
+
+/// The quickest search: for jumps alone, under perspective, in depths that lie two to a word.
+#[inline(never)]
+fn ink_between_plateaus<P: Precision>(
+    finder: &EdgeFinder<'_, P>,
+    brush: &mut Brush<'_>,
+    columns: Range<usize>,
+    rows: Range<usize>,
+) -> Option<()> {
+    let [mut own, mut above] = [&mut Plateaus::default(), &mut Plateaus::default()];
+    let words = columns.start.saturating_sub(1) / 2..columns.end.div_ceil(2);
+    above.find(finder.pairs(rows.start.saturating_sub(1))?.get(..words.end)?, words.start);
+    for y in rows {
+        own.find(finder.pairs(y)?.get(..words.end)?, words.start);
+        let mut row = RowPainter::new(finder, brush, y)?;
+        own.for_each_gap(above, columns.clone(), |gap| _ = row.paint_jumps(gap, perspective_limit));
+        (own, above) = (above, own);
+    }
+    Some(())
+}
+
+/// The search for any outline. It skips the background at both ends of each row.
+#[inline(never)]
+fn ink_occupied<P: Precision, const CREASES: bool>(
+    finder: &EdgeFinder<'_, P>,
+    brush: &mut Brush<'_>,
+    columns: Range<usize>,
+    rows: Range<usize>,
+) -> Option<()> {
+    let (mut above, most) = (columns.clone(), finder.least_jump);
+    for y in rows {
         // An edge has a surface at its own pixel, the one before it or the one above it.
         let own = finder.occupied(y, &columns).unwrap_or(columns.end..columns.start);
         let suspects = own.start.min(above.start)..own.end.max(above.end);
         above = own;
-        let [even, odd] = &mut plateaus;
-        let (own, plateaus_above) = if y % 2 == 0 { (even, odd) } else { (odd, even) };
-        own.clear();
         if suspects.is_empty() {
             continue;
         }
-        let mut row = RowPainter { finder: &finder, brush: &mut brush, y };
+        let mut row = RowPainter::new(finder, brush, y)?;
         match finder.pixel_depth.filter(|_| CREASES) {
-            Some(unit) => _ = finder.suspect_bends(suspects, y, unit, &mut |x| row.paint_if_edge(x)),
-            None if finder.least_jump < u32::MAX => _ = row.paint_jumps::<true>(suspects),
-            None => {
-                own.find(finder.pairs(y), &suspects);
-                own.for_each_gap(plateaus_above, suspects, |gap| _ = row.paint_jumps::<false>(gap));
-            }
-        }
+            Some(unit) => finder.suspect_bends(suspects, y, unit, &mut |x| row.paint_if_edge(x)),
+            None if most < u32::MAX => row.paint_jumps(suspects, move |depth| (depth >> 2).min(most)),
+            None => row.paint_jumps(suspects, perspective_limit),
+        };
     }
-    drop_margin(area, target);
+    Some(())
+}
+
+/// Under perspective, no step up to this is a jump at this `depth`.
+#[inline(always)]
+fn perspective_limit(depth: u32) -> u32 {
+    depth >> 6
 }
 
 /// Finds edges in a target's depth.
@@ -130,11 +169,10 @@ impl<P: Precision> EdgeFinder<'_, P> {
         (start < end).then(|| start.max(columns.start)..(end + 1).min(columns.end))
     }
 
-    /// Row `y`, if its depths lie two to a word. Otherwise nothing.
+    /// Row `y`, if its depths lie two to a word.
     #[inline(always)]
-    fn pairs(&self, y: usize) -> &[u32] {
-        let row = self.row(y).filter(|_| size_of::<P::Depth>() == 2);
-        row.and_then(|row| try_cast_slice(row).ok()).unwrap_or_default()
+    fn pairs(&self, y: usize) -> Option<&[u32]> {
+        try_cast_slice(self.row(y).filter(|_| size_of::<P::Depth>() == 2)?).ok()
     }
 
     /// Visits the columns of row `y` that may have a jump or a crease. Both show in the second difference of depth at a pixel.
@@ -181,28 +219,7 @@ impl<P: Precision> EdgeFinder<'_, P> {
         self.depths.get(y * self.size[0]..)?.get(..self.size[0])
     }
 
-    /// [`jumps`] without creases, at a pixel that is not near the target's sides.
-    #[inline(always)]
-    fn jumps_along(&self, at: usize, stride: usize) -> bool {
-        let depth = |i: usize| {
-            self.depths.get((at + i * stride).wrapping_sub(2 * stride)).map_or(OUTSIDE, level::<P>)
-        };
-        let (before, own) = (depth(1), depth(2));
-        // Most suspects are steep one way only.
-        let is_steep = before.abs_diff(own) > NOISE as u32 || before.min(own) == 0;
-        is_steep && jumps(&[depth(0), before, own, depth(3), OUTSIDE], self.least_jump, None)
-    }
-
-    #[inline(always)]
-    fn is_edge(&self, x: usize, y: usize) -> bool {
-        let at = y * self.size[0] + x;
-        if self.pixel_depth.is_none() && x >= 2 && x + 1 < self.size[0] && y >= 2 && y + 1 < self.size[1] {
-            return self.jumps_along(at, 1) || self.jumps_along(at, self.size[0]);
-        }
-        self.is_any_edge(x, y)
-    }
-
-    /// The same at any pixel, with creases too.
+    /// The whole test, at any pixel.
     #[inline(never)]
     fn is_any_edge(&self, x: usize, y: usize) -> bool {
         let at = y * self.size[0] + x;
@@ -227,54 +244,57 @@ struct RowPainter<'a, 'b, P: Precision> {
     finder: &'a EdgeFinder<'a, P>,
     brush: &'a mut Brush<'b>,
     y: usize,
+    own: &'a [P::Depth],
+    /// In the first row, that row again.
+    above: &'a [P::Depth],
 }
 
-impl<P: Precision> RowPainter<'_, '_, P> {
-    /// Looks closely at those `columns` that have a steep step from the pixel before or the one above. Few do.
+impl<'a, 'b, P: Precision> RowPainter<'a, 'b, P> {
+    #[inline(always)]
+    fn new(finder: &'a EdgeFinder<'a, P>, brush: &'a mut Brush<'b>, y: usize) -> Option<Self> {
+        Some(Self { finder, brush, y, own: finder.row(y)?, above: finder.row(y.saturating_sub(1))? })
+    }
+
+    /// Looks closely at those `columns` whose step from the pixel before, or the one above, may pass the `limit` for
+    /// their depth. Few do.
     #[inline(never)]
-    fn paint_jumps<const ORTHOGRAPHIC: bool>(&mut self, columns: Range<usize>) -> Option<()> {
-        let (own, above) = (self.finder.row(self.y)?, self.finder.row(self.y.saturating_sub(1))?);
-        let (mut before, most) =
-            (level::<P>(own.get(columns.start.saturating_sub(1))?), self.finder.least_jump);
-        let mut is_steep = |own: &P::Depth, above: &P::Depth| {
-            // Both steps lie within the limit either way if, with it added, they are at most twice it.
-            let depth = level::<P>(own);
-            let limit = if ORTHOGRAPHIC { (depth as u32 >> 2).min(most) } else { depth as u32 >> 6 };
-            let (raised, twice) =
-                (depth as u32 + limit, if ORTHOGRAPHIC { 2 * limit } else { depth as u32 >> 5 });
-            raised.wrapping_sub(core::mem::replace(&mut before, depth) as u32) > twice
-                || raised.wrapping_sub(level::<P>(above) as u32) > twice
-        };
-        let (fours, last) = own.get(columns.clone())?.as_chunks::<4>();
-        let (fours_above, last_above) = above.get(columns)?.as_chunks::<4>();
-        for (own, above) in fours.iter().zip(fours_above) {
-            each!(|i in 0, 1, 2, 3| if is_steep(&own[i], &above[i]) {
-                self.paint_steep(&own[i]);
-            });
+    fn paint_jumps(&mut self, columns: Range<usize>, limit: impl Fn(u32) -> u32 + Copy) -> Option<()> {
+        let (own, above) = (self.own.get(..columns.end)?, self.above.get(..columns.end)?);
+        let mut x = columns.start;
+        if x == 0 {
+            self.paint_if_edge(0);
+            x = 1;
         }
-        for (own, above) in last.iter().zip(last_above) {
-            if is_steep(own, above) {
-                self.paint_steep(own);
+        while x < own.len() {
+            x += gentle_pixels::<P>(&own[x - 1..], &above[x..], limit);
+            let depths = [own.get(x)?, own.get(x - 1)?, above.get(x)?];
+            // A steep step to or from the background is always an edge.
+            if depths.iter().any(|depth| level::<P>(depth) == 0) || self.jumps_at(x, limit) {
+                self.brush.stamp(x, self.y);
             }
+            x += 1;
         }
         Some(())
     }
 
-    /// For one of the row's depths. Its place tells its column, which leaves the search a register.
-    #[cold]
+    /// The whole test without creases. It is quicker away from the target's sides.
     #[inline(never)]
-    fn paint_steep(&mut self, depth: &P::Depth) -> Option<()> {
-        let (depths, width) = (self.finder.depths, self.finder.size[0]);
-        let at = depths.element_offset(depth)?;
-        let x = at - self.y * width;
-        let is_clear = |at: usize| depths.get(at).is_some_and(|depth| level::<P>(depth) == 0);
-        // A steep step to or from the background is always an edge.
-        let is_silhouette =
-            level::<P>(depth) == 0 || x > 0 && is_clear(at - 1) || is_clear(at.wrapping_sub(width));
-        if is_silhouette || self.finder.is_edge(x, self.y) {
-            self.brush.stamp(x, self.y);
-        }
-        Some(())
+    fn jumps_at(&self, x: usize, limit: impl Fn(u32) -> u32) -> bool {
+        let (finder, width) = (self.finder, self.own.len());
+        let inner = || {
+            let row = self.own.get(x.checked_sub(2)?..)?.first_chunk::<4>()?;
+            let column = finder.depths.get(self.y.checked_sub(2)? * width + x..)?.get(..=3 * width)?;
+            let own = level::<P>(&row[2]);
+            // Most suspects are steep one way only.
+            let is_steep = |before: &P::Depth| own.abs_diff(level::<P>(before)) > limit(own as u32);
+            let across = || [&row[0], &row[1], &row[3]].map(level::<P>);
+            let down = [column.first()?, column.get(width)?, column.last()?];
+            let is_jump = |[first, before, after]: Ints| {
+                jumps(&[first, before, own, after, OUTSIDE], finder.least_jump, None)
+            };
+            Some(is_steep(down[1]) && is_jump(down.map(level::<P>)) || is_steep(&row[1]) && is_jump(across()))
+        };
+        inner().unwrap_or_else(|| finder.is_any_edge(x, self.y))
     }
 
     fn paint_if_edge(&mut self, x: usize) {
@@ -282,6 +302,26 @@ impl<P: Precision> RowPainter<'_, '_, P> {
             self.brush.stamp(x, self.y);
         }
     }
+}
+
+/// How many pixels in a row surely lie within the `limit` of the pixel before and the one `above`. `own` starts with
+/// the pixel before the first.
+#[inline(never)]
+fn gentle_pixels<P: Precision>(own: &[P::Depth], above: &[P::Depth], limit: impl Fn(u32) -> u32) -> usize {
+    let Some((before, own)) = own.split_first() else { return 0 };
+    let mut before = level::<P>(before) as u32;
+    let is_steep = |(own, above): (&P::Depth, &P::Depth)| {
+        let depth = level::<P>(own) as u32;
+        let (across, down) = (
+            core::mem::replace(&mut before, depth).wrapping_sub(depth),
+            (level::<P>(above) as u32).wrapping_sub(depth),
+        );
+        // Squares need no signs, and so one comparison does for both steps.
+        let square =
+            |value: u32| if P::FINE { (value as i32).unsigned_abs() } else { value.wrapping_mul(value) };
+        square(across) | square(down) > square(limit(depth))
+    };
+    own.iter().zip(above).position(is_steep).unwrap_or(own.len())
 }
 
 /// Stands for the depth of a pixel beside the target.

@@ -12,6 +12,7 @@
 mod depth;
 mod fill;
 mod gradients;
+mod level;
 mod perspective;
 mod runs;
 mod segments;
@@ -56,12 +57,7 @@ pub(crate) fn draw<P: Precision, S: PixelShader>(
     rasterizer: &mut Rasterizer<'_, P>,
 ) {
     if const { S::UNIFORM && matches!(S::DEPTH_WRITE, DepthWrite::Always) } {
-        let mut patterns = None;
-        return visible_runs(triangle, true, rasterizer, &mut |runs, target| {
-            if let Some(patterns) = patterns.get_or_insert_with(|| solid::patterns(&shader, target)) {
-                solid::fill(patterns, runs, target);
-            }
-        });
+        return solid::draw(solid::patterns(&shader, &rasterizer.target).as_ref(), triangle, rasterizer);
     }
     let fill: Fill<'_, P> =
         &mut move |segments, depth, target| fill::fill(&mut shader, segments, depth, target);

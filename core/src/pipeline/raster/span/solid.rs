@@ -1,9 +1,10 @@
 //! Large triangles of one colour. They need no segments: each run is filled with the dither's pattern.
 
-use super::Runs;
+use super::level::{self, RowDepths};
+use super::{Runs, visible_runs};
 use crate::Precision;
 use crate::math::each;
-use crate::pipeline::raster::{Fragment, PixelShader};
+use crate::pipeline::raster::{Fragment, PixelShader, Rasterizer, Triangle};
 use crate::pipeline::target::{Target, fill_pattern};
 
 /// For each fourth row of the target, its first eight pixels. Any four of those are a pattern.
@@ -24,8 +25,25 @@ pub(super) fn patterns<P: Precision, S: PixelShader>(shader: &S, target: &Target
     Some(patterns)
 }
 
+/// Draws a triangle. Without `patterns`, it draws only depth.
 #[inline(never)]
-pub(super) fn fill<P: Precision>(patterns: &Patterns, runs: &Runs<'_, P>, target: &mut Target<'_, P>) {
+pub(super) fn draw<P: Precision>(
+    patterns: Option<&Patterns>,
+    triangle: &Triangle<'_, P>,
+    rasterizer: &mut Rasterizer<'_, P>,
+) {
+    if let Some(patterns) = patterns
+        && let Some(depths) = RowDepths::of(triangle)
+    {
+        return level::draw(triangle, &depths, patterns, rasterizer);
+    }
+    visible_runs(triangle, true, rasterizer, &mut |runs, target| {
+        patterns.inspect(|patterns| fill(patterns, runs, target));
+    });
+}
+
+#[inline(never)]
+fn fill<P: Precision>(patterns: &Patterns, runs: &Runs<'_, P>, target: &mut Target<'_, P>) {
     let stride = target.width as usize;
     for run in runs.list {
         let (row, [start, end]) =
