@@ -4,6 +4,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+pub use super::cells::Cell;
 use super::mesh::{Header, Mesh, Meshlet};
 use super::{after, take, take_one};
 use crate::Precision;
@@ -73,7 +74,8 @@ pub struct DetailRecord {
     pub error: i32,
     /// [`DetailRecord::ONE_SIDED`] and [`DetailRecord::HAS_COARSER`].
     pub flags: u32,
-    /// The words of the level at which its smooth mesh, its painted mesh and its paints start, and where those end.
+    /// The words of the level at which its smooth mesh, its painted mesh and its paints start, and where the detail
+    /// ends. Its [`Cell`]s, if it has any, follow the paints.
     pub bounds: [u32; 4],
 }
 
@@ -149,16 +151,45 @@ impl Branch {
 
 /// A piece at one level of detail.
 pub(crate) struct Piece<'a> {
-    /// From the grid of its meshes to the level's.
-    pub to_level: Affine,
+    /// As its records have them. They are not checked.
+    pub position: &'a Ints,
+    pub axes: &'a Axes,
     pub mirrors: bool,
     /// The faces that are shaded as the material says. At full detail, that is all of them.
     pub mesh: Mesh<'a>,
     /// The faces that have one colour and one normal each. Its grid is that of `mesh`.
     pub painted: Mesh<'a>,
-    /// For each of those: its colour, and then its normal in 127ths.
-    pub paints: &'a [[u8; 3]],
+    /// Its paints and its cells.
+    rest: &'a [u32],
     pub is_one_sided: bool,
+}
+
+impl<'a> Piece<'a> {
+    /// From the grid of its meshes to the level's.
+    #[inline(always)]
+    pub fn to_level(&self) -> Affine {
+        Affine {
+            linear: Matrix::new(&self.axes.rows, self.exponent()),
+            offset: Vector::new(*self.position, -16),
+        }
+    }
+
+    /// The power of two that the rows of its axes lack, to start from the grid of its meshes.
+    pub fn exponent(&self) -> i32 {
+        i32::from(self.axes.exponent) + i32::from(self.mesh.exponent)
+    }
+
+    /// The colour of each painted face, and then its normal in 127ths.
+    pub fn paints(&self) -> &'a [[u8; 3]] {
+        bytemuck::must_cast_slice::<u32, u8>(self.rest).as_chunks().0
+    }
+
+    /// Empty if a ray must look at each meshlet.
+    pub fn cells(&self) -> &'a [Cell] {
+        let paint_words = (6 * self.painted.header().triangles as usize).div_ceil(4);
+        let (cells, _) = after(self.rest, paint_words).as_chunks::<{ words_of::<Cell>() }>();
+        bytemuck::must_cast_slice(cells)
+    }
 }
 
 impl<'a> Level<'a> {
@@ -219,14 +250,12 @@ impl<'a> Level<'a> {
         let (mesh, painted) = (Mesh::checked_before(part(0)?)?, Mesh::checked_before(part(1)?)?);
         (mesh.meshlet_count() + painted.meshlet_count() > 0).then_some(())?;
         Some(Piece {
-            to_level: Affine {
-                linear: Matrix::new(&axes.rows, i32::from(axes.exponent) + i32::from(mesh.exponent)),
-                offset: Vector::new(record.position, -16),
-            },
+            position: &record.position,
+            axes,
             mirrors: axes.mirrors != 0,
             mesh,
             painted,
-            paints: bytemuck::must_cast_slice::<u32, u8>(part(2)?).as_chunks().0,
+            rest: part(2)?,
             is_one_sided: detail.flags & DetailRecord::ONE_SIDED != 0,
         })
     }

@@ -1,5 +1,6 @@
 //! Meshes and textures: borrowed views of words, in flash or in storage that the caller lends.
 
+mod cells;
 mod check;
 #[doc(hidden)]
 pub mod level;

@@ -68,10 +68,11 @@ impl Pose {
     /// The pose of a piece of the level that has this one.
     #[inline(never)]
     pub fn of_piece(&self, piece: &Piece<'_>) -> Self {
-        let moved = self.map.linear.apply(&piece.to_level.offset);
+        let to_level = piece.to_level();
+        let moved = self.map.linear.apply(&to_level.offset);
         Self {
             map: Affine {
-                linear: self.map.linear.times(&piece.to_level.linear),
+                linear: self.map.linear.times(&to_level.linear),
                 offset: self.map.offset.plus(&moved),
             },
             from_camera: self.from_camera.plus(&moved),

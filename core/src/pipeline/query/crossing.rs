@@ -7,15 +7,22 @@ use crate::math::{Ints, each, magnitude, min_max};
 /// A triangle's corners, with the ray as the origin. Coordinates lie within ±2^30.
 pub(super) type Corners = [[i32; 2]; 3];
 
+/// The corner after `corner`. On a Cortex-M0, `% 3` would call a division.
+#[inline(always)]
+fn next(corner: usize) -> usize {
+    if corner < 2 { corner + 1 } else { 0 }
+}
+
 /// The ends of the edge that is opposite a corner.
 #[inline(always)]
 fn edge(corners: &Corners, opposite: usize) -> [&[i32; 2]; 2] {
-    [&corners[(opposite + 1) % 3], &corners[(opposite + 2) % 3]]
+    [&corners[next(opposite)], &corners[next(next(opposite))]]
 }
 
-/// True only if the ray passes well over `slack` outside. It takes 32-bit products, and tells most misses.
+/// True only if the ray passes well over `slack` outside, or the sign of the triangle's area is clearly
+/// `hidden_side`. It takes 32-bit products, and tells most misses.
 #[inline(always)]
-pub(super) fn is_clear_miss(corners: &Corners, slack: i32) -> bool {
+pub(super) fn is_clear_miss(corners: &Corners, slack: i32, hidden_side: i32) -> bool {
     let short = &each!(|i| [corners[i][0] >> 16, corners[i][1] >> 16]);
     let size = short.as_flattened().iter().fold(1, |all, &part| all | magnitude(part)) as i32 + 1;
     let [a, b, c] = each!(|i| {
@@ -23,7 +30,7 @@ pub(super) fn is_clear_miss(corners: &Corners, slack: i32) -> bool {
         from[0] * to[1] - from[1] * to[0]
     });
     let ((least, most), doubt) = (min_max(a, b, c), 4 * size * ((slack >> 16) + 2));
-    least < -doubt && most > doubt
+    (least < -doubt || hidden_side > 0) && (most > doubt || hidden_side < 0)
 }
 
 /// How much each corner counts at the crossing, at some scale. A ray that passes up to `slack` outside crosses at the
@@ -51,7 +58,7 @@ pub(super) fn weights(corners: &Corners, slack: i32, hidden_side: i32) -> Option
         // How far the origin lies before one end and after the other, times the edge's length.
         let [after, before] = [a, b].map(|end| mul_wide(end[0], along[0]) + mul_wide(end[1], along[1]));
         let mut weights = [0; 3];
-        (weights[(i + 1) % 3], weights[(i + 2) % 3]) = (before.max(0), (-after).max(0));
+        (weights[next(i)], weights[next(next(i))]) = (before.max(0), (-after).max(0));
         (before >= -most && after <= most).then_some(weights)
     })
 }

@@ -4,7 +4,7 @@ use super::Ray;
 use super::search::{Beam, Search};
 use super::sieve::{Pieces, REACH, Ruler, Sieve, dropped_bits};
 use crate::asset::Mesh;
-use crate::asset::level::{Level, REACH_BITS};
+use crate::asset::level::{Cell, Level, REACH_BITS};
 use crate::math::scaled::{Affine, Matrix, Vector, saturating_shift, shift};
 use crate::math::wide::{dot_high, mul_high, mul_wide};
 use crate::math::{Ints, Vec3, each};
@@ -33,7 +33,10 @@ impl Probe {
     /// world's axes, with the ray's origin as the origin.
     #[inline(never)]
     pub fn cast(&mut self, mesh: &Mesh<'_>, map: &Affine, mirrors: bool, cull: Cull) -> bool {
-        let map = &Affine { linear: product(&self.axes, &map.linear), offset: self.axes.apply(&map.offset) };
+        let map = &Affine {
+            linear: product(&self.axes, &map.linear.rows, map.linear.exponent),
+            offset: self.axes.apply(&map.offset),
+        };
         let level = mesh.level();
         let ruler = Ruler::new(map, if level.is_some() { level_bits() } else { Search::dropped_bits(mesh) });
         let offset_bits = map.offset.exponent + 16 - ruler.unit_bits;
@@ -48,7 +51,7 @@ impl Probe {
         let sides = Sides { back: if mirrors { 1 } else { -1 }, is_back_hidden: cull == Cull::Back };
         let found = match level {
             Some(level) => self.pieces(level, &map.linear, beam, sides),
-            None => self.meshes([mesh, &Mesh::EMPTY], &map.linear, beam, sides),
+            None => self.meshes([mesh, &Mesh::EMPTY], &[], &map.linear, beam, sides),
         };
         found.inspect(|&z| self.limit = ruler.to_world(2, z).min(self.limit).max(0)).is_some()
     }
@@ -64,17 +67,21 @@ impl Probe {
             let width = mul_wide(entry - beam.span[0], self.spread);
             let is_small = |error: i32| mul_wide(error, step) < width;
             let Some(piece) = level.coarsest_piece(leaf, &is_small) else { continue };
-            let own = &product(linear, &piece.to_level.linear);
-            let position = piece.to_level.offset.in_units(-16);
-            let origin = each!(|axis| dot_high(&linear.rows[axis], &position) >> (level_bits() + 16 - 32));
+            let own = &product(linear, &piece.axes.rows, piece.exponent());
+            let origin =
+                each!(|axis| dot_high(&linear.rows[axis], piece.position) >> (level_bits() + 16 - 32));
             let finer = linear.exponent + level_bits() - own.exponent - Search::dropped_bits(&piece.mesh);
             let sides = Sides {
                 back: if piece.mirrors { -sides.back } else { sides.back },
                 is_back_hidden: sides.is_back_hidden || piece.is_one_sided,
             };
-            if let Some(z) =
-                self.meshes([&piece.mesh, &piece.painted], own, beam.seen_from(&origin, finer), sides)
-            {
+            if let Some(z) = self.meshes(
+                [&piece.mesh, &piece.painted],
+                piece.cells(),
+                own,
+                beam.seen_from(&origin, finer),
+                sides,
+            ) {
                 beam.span[1] = saturating_shift(z, -finer).saturating_add(origin[2]).clamp(-REACH, REACH);
                 pieces.sieve.end_at(beam.span[1]);
                 found = Some(beam.span[1]);
@@ -85,13 +92,17 @@ impl Probe {
 
     /// The same for two meshes on one grid.
     #[inline(never)]
-    fn meshes(&mut self, meshes: [&Mesh<'_>; 2], linear: &Matrix, beam: Beam, sides: Sides) -> Option<i32> {
+    fn meshes(
+        &mut self,
+        meshes: [&Mesh<'_>; 2],
+        cells: &[Cell],
+        linear: &Matrix,
+        beam: Beam,
+        sides: Sides,
+    ) -> Option<i32> {
         let search =
             &mut Search::new(meshes[0], linear, beam, if sides.is_back_hidden { sides.back } else { 0 });
-        meshes
-            .into_iter()
-            .filter(|mesh| mesh.is_fine() == meshes[0].is_fine())
-            .for_each(|mesh| search.mesh(mesh));
+        search.meshes(meshes, cells);
         (self.corners, self.rows) = (search.nearest?, linear.rows);
         Some(search.beam.span[1])
     }
@@ -124,13 +135,13 @@ fn level_bits() -> i32 {
 /// As [`Matrix::times`] to about 25 bits, in half of the time on a Cortex-M0. It passes over the zeros of `b`, of which a
 /// piece that stands square has six.
 #[inline(never)]
-fn product(a: &Matrix, b: &Matrix) -> Matrix {
+fn product(a: &Matrix, b: &[Ints; 3], b_exponent: i32) -> Matrix {
     let mut rows = [[0; 3]; 3];
-    for (k, factors) in b.rows.iter().enumerate() {
+    for (k, factors) in b.iter().enumerate() {
         let column = each!(|i| a.rows[i][k]);
         each!(|j| if factors[j] != 0 {
             each!(|i| rows[i][j] += mul_high(column[i], factors[j]));
         });
     }
-    Matrix::new(&rows, a.exponent + b.exponent + 32)
+    Matrix::new(&rows, a.exponent + b_exponent + 32)
 }

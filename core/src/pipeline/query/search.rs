@@ -5,13 +5,17 @@
 
 use super::crossing::{interpolate, is_clear_miss, weights};
 use super::sieve::{REACH, Sieve};
+use crate::asset::level::Cell;
 use crate::asset::live::LiveData;
-use crate::asset::{Face, Mesh, MeshletData, widen};
+use crate::asset::{Face, Mesh, Meshlet, MeshletData, widen};
 use crate::math::scaled::{Matrix, saturating_shift, shift};
 use crate::math::wide::dot_high;
 use crate::math::{Ints, dot, each};
 use crate::pipeline::vertex::read_live;
 use crate::{Fast, Fine, Precision};
+
+/// The most meshlets that are put in order at a time.
+const MOST_WAITING: usize = 12;
 
 /// A ray, as one grid sees it.
 #[derive(Clone, Copy)]
@@ -52,6 +56,8 @@ pub(super) struct Search<'a> {
     rows: &'a [Ints; 3],
     dropped: i32,
     short_rows: [ShortRow; 3],
+    /// For the meshlet at hand.
+    sides: Sides,
     /// The sign of the area of a face that is culled.
     hidden_side: i32,
     /// The nearest triangle's corners, as its meshlet has them.
@@ -76,13 +82,46 @@ impl<'a> Search<'a> {
         beam.span[0] -= beam.slack;
         let short_rows = each!(|axis| ShortRow::new(&rows[axis], mesh.is_fine()));
         let sieve = Sieve::new(linear, dropped, &beam.ranges());
-        Self { sieve, beam, rows, dropped, short_rows, hidden_side, nearest: None }
+        Self { sieve, beam, rows, dropped, short_rows, sides: [0; _], hidden_side, nearest: None }
     }
 
-    /// Looks for a nearer triangle in a mesh on this grid.
-    pub fn mesh(&mut self, mesh: &Mesh<'_>) {
+    /// Looks for a nearer triangle in two meshes on this grid. `cells` are their tree, if they have one.
+    pub fn meshes(&mut self, meshes: [&Mesh<'_>; 2], cells: &[Cell]) {
+        match self.sieve.cell_shift(meshes[0].reach_bits()).filter(|_| !cells.is_empty()) {
+            Some(shift) if meshes[0].is_fine() => self.cells::<Fine>(meshes, cells, shift),
+            Some(shift) => self.cells::<Fast>(meshes, cells, shift),
+            None => meshes
+                .into_iter()
+                .filter(|mesh| !mesh.is_empty() && mesh.is_fine() == meshes[0].is_fine())
+                .for_each(|mesh| self.mesh(mesh)),
+        }
+    }
+
+    /// Takes the meshlets from near to far, so that a hit spares those behind it.
+    #[inline(never)]
+    fn cells<P: Precision>(&mut self, meshes: [&Mesh<'_>; 2], mut cells: &[Cell], shift: u32) {
+        let mut waiting = heapless::Vec::<(i32, &Cell), MOST_WAITING>::new();
+        loop {
+            while !waiting.is_full() && !cells.is_empty() {
+                match self.sieve.next_cell(&mut cells, shift) {
+                    Some(found) => _ = waiting.push(found),
+                    None => cells = &[],
+                }
+            }
+            let Some(nearest) = (0..waiting.len()).min_by_key(|&at| waiting[at].0) else { return };
+            let (start, cell) = waiting.swap_remove(nearest);
+            if self.sieve.is_past(start) {
+                waiting.clear();
+            } else if let Some((mesh, range)) = cell.meshlet(meshes)
+                && let Some(arrays) = mesh.arrays::<P>()
+            {
+                self.meshlet(&arrays.slice(range));
+            }
+        }
+    }
+
+    fn mesh(&mut self, mesh: &Mesh<'_>) {
         match (mesh.is_fine(), mesh.is_live()) {
-            _ if mesh.is_empty() => (),
             (false, false) => self.stored_mesh::<Fast>(mesh),
             (true, false) => self.stored_mesh::<Fine>(mesh),
             (false, true) => self.live_mesh::<Fast>(mesh),
@@ -118,34 +157,38 @@ impl<'a> Search<'a> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn meshlet<P: Precision>(&mut self, data: &MeshletData<'_, P>) {
+        self.triangles::<P>(data.meshlet, data.offsets, data.faces);
+    }
+
+    #[inline(never)]
+    fn triangles<P: Precision>(&mut self, meshlet: &Meshlet, offsets: &[[P::Offset; 3]], mut faces: &[Face]) {
         // A product has this many bits below a unit.
         let excess = (self.dropped - short_bits::<P>()) & 31;
-        let center = each!(|i| shift(data.meshlet.center[i], 32 - self.dropped));
+        let center = each!(|i| shift(meshlet.center[i], 32 - self.dropped));
         // The ray's x and y from the meshlet's centre, and its slack, as products. Any offset gives under 3/4 of the range.
         let slack = saturating_shift(self.beam.slack, excess).min(1 << 26);
         let [x, y] = each!(|axis in 0, 1| {
             let ray = self.beam.center[axis] - dot_high(&self.rows[axis], &center);
             saturating_shift(ray, excess).clamp(-7 << 28, 7 << 28)
         });
-        let mut products = [0; Mesh::MESHLET_VERTICES];
-        self.short_rows[0].times_each::<P>(data.offsets, &mut products);
-        let (mut faces, across) = (data.faces, [x - slack, x + slack]);
-        while let [face, rest @ ..] = skip_beside(faces, &products, &across) {
+        let [across, up, ahead] = &self.short_rows;
+        let ranges = &[[x - slack, x + slack], [y - slack, y + slack]];
+        find_sides::<P>(offsets, [across, up], ranges, &mut self.sides);
+        while let [face, rest @ ..] = skip_beside(faces, &self.sides) {
             faces = rest;
-            let [Some(a), Some(b), Some(c)] = each!(|i| data.offsets.get(face.index(i))) else { continue };
-            let heights = self.short_rows[1].times_three::<P>([a, b, c]);
-            if !straddles(heights, [y - slack, y + slack]) {
-                continue;
-            }
+            let [Some(a), Some(b), Some(c)] = each!(|i| offsets.get(face.index(i))) else { continue };
             // In quarters, so that differences fit.
-            let points = each!(|i| [(products[face.index(i)] >> 2) - (x >> 2), (heights[i] >> 2) - (y >> 2)]);
-            if is_clear_miss(&points, slack >> 2) {
+            let point = |offset| {
+                [(across.times::<P>(offset) >> 2) - (x >> 2), (up.times::<P>(offset) >> 2) - (y >> 2)]
+            };
+            let points = [point(a), point(b), point(c)];
+            if is_clear_miss(&points, slack >> 2, self.hidden_side) {
                 continue;
             }
             let Some(weights) = weights(&points, slack >> 2, self.hidden_side) else { continue };
-            let depths = self.short_rows[2].times_three::<P>([a, b, c]).map(|depth| depth >> excess);
+            let depths = each!(|i| ahead.times::<P>([a, b, c][i]) >> excess);
             let z = interpolate(&depths, &weights) + dot_high(&self.rows[2], &center);
             if (self.beam.span[0]..=self.beam.span[1]).contains(&z) {
                 (self.beam.span[1], self.nearest) = (z, Some([a, b, c].map(widen)));
@@ -163,10 +206,6 @@ const fn short_bits<P: Precision>() -> i32 {
 /// A row of a map, for a meshlet's offsets. In `Fast` it takes three 32-bit products, and errs by about a step of the grid.
 struct ShortRow(Ints);
 
-/// One for each vertex of a meshlet.
-type Products = [i32; Mesh::MESHLET_VERTICES];
-
-// The loops below are functions of their own, so that their few values stay in registers.
 impl ShortRow {
     #[inline(always)]
     fn new(row: &Ints, is_fine: bool) -> Self {
@@ -177,29 +216,36 @@ impl ShortRow {
     fn times<P: Precision>(&self, offset: &[P::Offset; 3]) -> i32 {
         if P::FINE { dot_high(&self.0, &widen(offset)) } else { dot(self.0, widen(offset)) }
     }
-
-    #[inline(always)]
-    fn times_three<P: Precision>(&self, offsets: [&[P::Offset; 3]; 3]) -> Ints {
-        each!(|i| self.times::<P>(offsets[i]))
-    }
-
-    #[inline(never)]
-    fn times_each<P: Precision>(&self, offsets: &[[P::Offset; 3]], products: &mut Products) {
-        products.iter_mut().zip(offsets).for_each(|(product, offset)| *product = self.times::<P>(offset));
-    }
 }
 
-/// Whether the values reach into a range.
-#[inline(always)]
-fn straddles([a, b, c]: Ints, [low, high]: [i32; 2]) -> bool {
-    if a < low { b >= low || c >= low } else { a <= high || b <= high || c <= high }
-}
+/// For each vertex of a meshlet, a bit for each side of the ray that it lies on: left, right, below and above.
+type Sides = [u8; Mesh::MESHLET_VERTICES];
 
-/// `faces`, from the first whose products reach into `range`.
+// These loops are functions of their own, so that their few values stay in registers.
+
+/// The ray fills `ranges` on the two `rows`.
 #[inline(never)]
-fn skip_beside<'a>(mut faces: &'a [Face], products: &Products, &range: &[i32; 2]) -> &'a [Face] {
+fn find_sides<P: Precision>(
+    offsets: &[[P::Offset; 3]],
+    rows: [&ShortRow; 2],
+    ranges: &[[i32; 2]; 2],
+    sides: &mut Sides,
+) {
+    for (side, offset) in sides.iter_mut().zip(offsets) {
+        let [across, up] = each!(|axis in 0, 1| match rows[axis].times::<P>(offset) {
+            place if place < ranges[axis][0] => 1 << (2 * axis),
+            place if place > ranges[axis][1] => 2 << (2 * axis),
+            _ => 0,
+        });
+        *side = across | up;
+    }
+}
+
+/// `faces`, from the first that does not lie all on one side of the ray.
+#[inline(never)]
+fn skip_beside<'a>(mut faces: &'a [Face], sides: &Sides) -> &'a [Face] {
     while let [face, rest @ ..] = faces
-        && !straddles(each!(|i| products[face.index(i)]), range)
+        && sides[face.index(0)] & sides[face.index(1)] & sides[face.index(2)] != 0
     {
         faces = rest;
     }

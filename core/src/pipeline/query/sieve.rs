@@ -1,7 +1,7 @@
 //! Tells quickly which boxes on a grid lie outside a box on other axes: a ray's, or the world's.
 
 use crate::asset::Meshlet;
-use crate::asset::level::{Branch, Level};
+use crate::asset::level::{Branch, Cell, Level};
 use crate::math::scaled::{Affine, Matrix, shift};
 use crate::math::wide::saturate;
 use crate::math::{Ints, dot, each};
@@ -51,7 +51,12 @@ impl Axis {
     /// Where a box starts, unless it misses the range.
     #[inline(always)]
     fn start(&self, center: Ints, half: Ints) -> Option<i32> {
-        let (middle, spread) = (dot(self.row, center), dot(self.sizes, half));
+        self.start_of(dot(self.row, center), dot(self.sizes, half))
+    }
+
+    /// The same for a box that reaches `spread` to each side of `middle`.
+    #[inline(always)]
+    fn start_of(&self, middle: i32, spread: i32) -> Option<i32> {
         (middle + spread >= self.low && middle - spread <= self.high).then_some(middle - spread)
     }
 }
@@ -72,6 +77,12 @@ impl Sieve {
     /// Moves the box's far end on the last axis.
     pub fn end_at(&mut self, end: i32) {
         self.axes[2].high = end + ERROR;
+    }
+
+    /// Whether what starts there on the last axis lies past the box.
+    #[inline(always)]
+    pub fn is_past(&self, start: i32) -> bool {
+        start > self.axes[2].high
     }
 
     /// About the most units in a step of a level's grid.
@@ -115,13 +126,49 @@ impl Sieve {
         [second, first, third].iter().all(|axis| axis.start(center, half).is_some())
     }
 
+    /// How far a cell's steps are shifted left on a grid that reaches 2^`reach_bits`. `None` if they are too small.
+    pub fn cell_shift(&self, reach_bits: i32) -> Option<u32> {
+        u32::try_from(reach_bits - Cell::BITS - self.shift as i32).ok()
+    }
+
+    /// Takes cells off the front of `cells` up to the next meshlet's that may meet the box, and gives where it starts
+    /// on the last axis.
+    #[inline(never)]
+    pub fn next_cell<'a>(&self, cells: &mut &'a [Cell], shift: u32) -> Option<(i32, &'a Cell)> {
+        let mut rest = cells.iter();
+        loop {
+            let cell = rest.next()?;
+            let start = |axis: &Axis| {
+                let middle = dot(axis.row, each!(|i| cell.center[i].into())) << (shift & 31);
+                axis.start_of(middle, dot(axis.sizes, each!(|i| cell.half[i].into())) << (shift & 31))
+            };
+            match self.start_on_last_axis(start) {
+                Some(start) if cell.group_len() == 0 => {
+                    *cells = rest.as_slice();
+                    return Some((start, cell));
+                }
+                Some(_) => (),
+                None => rest = rest.as_slice().get(cell.group_len()..)?.iter(),
+            }
+        }
+    }
+
+    /// Where a box starts on the last axis, if it has a `start` on each.
+    #[inline(always)]
+    fn start_on_last_axis(&self, start: impl Fn(&Axis) -> Option<i32>) -> Option<i32> {
+        let mut last = 0;
+        for axis in &self.axes {
+            last = start(axis)?;
+        }
+        Some(last)
+    }
+
     /// Where a branch's box starts on the last axis, or `i32::MAX` if it lies outside.
     #[inline(never)]
     fn entry(&self, level: &Level<'_>, branch: Branch) -> i32 {
         let bounds = level.bounds::<Fast>(branch);
         let half = each!(|i| bounds.half_length(i, bounds.radius::<Fast>()));
-        let start = |axis: usize| self.axes[axis].start(bounds.center, half);
-        start(0).and_then(|_| start(1)).and_then(|_| start(2)).unwrap_or(i32::MAX)
+        self.start_on_last_axis(|axis| axis.start(bounds.center, half)).unwrap_or(i32::MAX)
     }
 }
 
@@ -155,7 +202,8 @@ impl Ruler {
     /// A place on an axis in the sieve's units, within ±[`REACH`].
     #[inline(never)]
     pub fn to_sieve(&self, axis: usize, place: i32) -> i32 {
-        saturate(wide_shift(i64::from(place) - self.origin[axis % 3], -self.unit_bits)).clamp(-REACH, REACH)
+        saturate(wide_shift(i64::from(place) - self.origin[axis.min(2)], -self.unit_bits))
+            .clamp(-REACH, REACH)
     }
 
     /// The nearest place in the world.
@@ -194,7 +242,7 @@ impl Iterator for Pieces<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut next = self.waiting.pop()?;
         loop {
-            if next.1 > self.sieve.axes[2].high {
+            if self.sieve.is_past(next.1) {
                 next = self.waiting.pop()?;
                 continue;
             }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::Level;
+use super::cells::cells;
 use super::chain::Lod;
 use super::tree::Tree;
 use crate::Result;
@@ -25,6 +26,7 @@ struct Writer {
     axes: Vec<Axes>,
     known_axes: HashMap<Vec<u8>, u32>,
     meshes: Vec<u32>,
+    has_paint: bool,
     uv_error: f64,
 }
 
@@ -61,11 +63,10 @@ pub(in crate::bake) fn encode<P: Precision>(
     tables.extend(bytemuck::must_cast_slice(&Vec::from_iter(items.iter().map(|item| item.1))));
     tables.extend(bytemuck::must_cast_slice(&writer.axes));
 
-    let Writer { mut details, meshes, axes, uv_error, .. } = writer;
+    let Writer { mut details, meshes, axes, has_paint, uv_error, .. } = writer;
     let mesh_at = |start: u32| Mesh::new(&meshes[start as usize..]);
     let smooth =
         details.iter().map(|detail| mesh_at(detail.bounds[0])).collect::<std::result::Result<Vec<_>, _>>()?;
-    let has_paint = details.iter().any(|detail| detail.bounds[3] > detail.bounds[2]);
     let first_mesh = level::HEAD_WORDS + tables.len() + size_of_val(&details[..]) / 4;
     details.iter_mut().flat_map(|detail| &mut detail.bounds).for_each(|bound| *bound += first_mesh as u32);
     let counts = Counts {
@@ -102,6 +103,10 @@ impl Writer {
             painted.build::<P>(grid, &mut self.meshes)?;
             let end = self.meshes.len();
             self.meshes.extend(bytemuck::pod_collect_to_vec::<_, u32>(&paints(lod, painted)));
+            let meshes = [Mesh::new(&self.meshes[start..])?, Mesh::new(&self.meshes[middle..])?];
+            let cells: Vec<u32> = bytemuck::pod_collect_to_vec(&cells::<P>(meshes));
+            self.meshes.extend(cells);
+            self.has_paint |= !painted.triangles.is_empty();
             self.uv_error = self.uv_error.max(smooth.uv_error::<P>());
             self.details.push(DetailRecord {
                 error: (lod.error * error_scale * 65536.0) as i32,

@@ -1,8 +1,10 @@
 //! Makes levels: meshes of placed pieces, which share their models and have levels of detail.
 //!
 //! `gather` sorts an object's parts into kits, one for each material. `contacts` finds the vertices that neighbours
-//! share, `chain` makes each shape's levels of detail with the help of a `judge`, and `encode` writes a level with its `tree`.
+//! share, `chain` makes each shape's levels of detail with the help of a `judge`, and `encode` writes a level with its `tree`
+//! and its `cells`.
 
+mod cells;
 mod chain;
 mod chunks;
 mod contacts;

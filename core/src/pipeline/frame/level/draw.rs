@@ -73,7 +73,7 @@ impl<'a, P: Precision, const LINKED: u64> Visitor<'a> for Painter<'_, '_, P, LIN
             }
             self.draw_mesh(
                 placement,
-                (&object, &self.painted_program(), Some(piece.paints)),
+                (&object, &self.painted_program(), Some(piece.paints())),
                 frustum,
                 culler,
             );
