@@ -522,16 +522,24 @@ impl<'a, P: Precision> MeshArrays<'a, P> {
         &self,
         MeshletRange { meshlet, first_vertex, first_face }: MeshletRange<'a>,
     ) -> MeshletData<'a, P> {
-        let (vertices, faces) = (meshlet.vertices(), meshlet.triangles());
-        MeshletData {
-            meshlet,
-            offsets: part(self.offsets, first_vertex, vertices),
-            normals: part(self.normals, first_vertex, vertices),
-            uvs: part(self.uvs, first_vertex, vertices),
-            colors: part(self.colors, first_vertex, vertices),
-            faces: part(self.faces, first_face, faces),
-            face_normals: part(self.face_normals, first_face, faces),
-            alphas: part(self.alphas, first_vertex, vertices),
+        let holds = |len: usize, first: usize, count: usize| first <= len && count <= len - first;
+        let (mut vertices, mut faces) =
+            ((first_vertex, meshlet.vertices()), (first_face, meshlet.triangles()));
+        if !holds(self.offsets.len(), vertices.0, vertices.1) || !holds(self.faces.len(), faces.0, faces.1) {
+            (vertices, faces) = Default::default();
+        }
+        // SAFETY: each array is empty, or as long as `self.offsets` or `self.faces`, which have these parts.
+        unsafe {
+            MeshletData {
+                meshlet,
+                offsets: part(self.offsets, vertices),
+                normals: part(self.normals, vertices),
+                uvs: part(self.uvs, vertices),
+                colors: part(self.colors, vertices),
+                faces: part(self.faces, faces),
+                face_normals: part(self.face_normals, faces),
+                alphas: part(self.alphas, vertices),
+            }
         }
     }
 }
@@ -550,9 +558,17 @@ impl<P: Precision> MeshletData<'_, P> {
 }
 
 /// `count` entries from `first` on, unless `all` is empty.
+///
+/// # Safety
+/// `all` must be empty or have those entries.
 #[inline(always)]
-fn part<T>(all: &[T], first: usize, count: usize) -> &[T] {
-    all.get(first..first + count).unwrap_or_default()
+unsafe fn part<T>(all: &[T], (first, count): (usize, usize)) -> &[T] {
+    if all.is_empty() {
+        return all;
+    }
+    debug_assert!(first + count <= all.len());
+    // SAFETY: the caller guarantees them.
+    unsafe { all.get_unchecked(first..first + count) }
 }
 
 #[inline(always)]

@@ -40,7 +40,7 @@ use crate::{Error, Fast, Fine, Precision, Styles, Wide};
 /// | `RENDERER` | a [`Renderer`](crate::Renderer) of its size, format and precision, with only its styles |
 /// | `scene()`, `Scene` | its scene, which the program may change |
 /// | `SCENE` | the same for a `static`: `Some` up to 16 objects and 2,048 meshlets, with no level |
-/// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth |
+/// | `Memory` | a [`Memory`](crate::Memory): scratch, colour and depth. For a build script's chip, the last two may share `color` |
 /// | `Scratch`, `Depth`, `EXTENTS`, `COLOR_LEN`, `DEPTH_LEN` | its parts, to place them yourself |
 /// | `Changes` | [`Changes`](crate::Changes) for its scene |
 /// | `object::SHIP`, `model::BUOY`, `part::RUDDER`, `clip::ROLL` | a constant for each name, if a build script baked the pack |

@@ -4,6 +4,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
+//! | `bulk` | filling and scanning runs of pixels |
 //! | `target` | a band's colour and depth |
 //! | `geometry` | view, culling, projection and clipping |
 //! | `vertex` | where a meshlet's vertices come from |
@@ -20,6 +21,7 @@
     reason = "one index runs through several arrays, in loops that must vectorise"
 )]
 
+mod bulk;
 pub(crate) mod frame;
 mod geometry;
 mod post;

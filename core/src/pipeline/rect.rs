@@ -42,6 +42,7 @@ impl Rect {
 
     /// The pixels that are in both.
     #[must_use]
+    #[inline(never)]
     pub fn intersection(&self, other: &Self) -> Self {
         Self {
             left: self.left.max(other.left),
@@ -53,6 +54,7 @@ impl Rect {
 
     /// The smallest rectangle that holds both.
     #[must_use]
+    #[inline(never)]
     pub fn union(&self, other: &Self) -> Self {
         match (self.is_empty(), other.is_empty()) {
             (true, _) => *other,
@@ -88,6 +90,7 @@ impl Rect {
     }
 
     /// Grown by `before` pixels up and left, and `after` down and right.
+    #[inline(never)]
     pub(crate) fn grown(&self, before: u16, after: u16) -> Self {
         Self {
             left: self.left.saturating_sub(before),
@@ -98,6 +101,7 @@ impl Rect {
     }
 
     /// Grown to multiples of `columns` and `rows`, which are powers of two.
+    #[inline(never)]
     pub(crate) fn aligned(&self, (columns, rows): (u16, u16)) -> Self {
         Self {
             left: self.left & !(columns - 1),

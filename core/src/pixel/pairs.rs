@@ -26,8 +26,13 @@ pub(crate) fn dim(pixels: &mut [u16], thresholds: Thresholds, weight: impl Fn(u3
 
 /// Multiplies red, green and blue by `factors` out of 256, and then adds levels of RGB565 with 8 fraction bits. Even
 /// white must stay in range.
-#[inline(always)]
-pub(crate) fn multiply_add(pixels: &mut [u16], thresholds: Thresholds, factors: [u32; 3], added: [u32; 3]) {
+#[inline(never)]
+pub(crate) fn multiply_add(
+    pixels: &mut [u16],
+    thresholds: Thresholds,
+    &factors: &[u32; 3],
+    added: &[u32; 3],
+) {
     map(pixels, thresholds, |[first, second]| {
         let added = each!(|c| added[c] * 0x1_0001 + (second << 16 | first));
         move |pair| {

@@ -9,9 +9,22 @@ use crate::topology::Buckets;
 /// more duplicated vertices.
 const FACING_WEIGHT: f32 = 2.0;
 
-struct Face {
-    center: Vec3A,
-    normal: Vec3A,
+pub(super) struct Face {
+    pub center: Vec3A,
+    pub normal: Vec3A,
+}
+
+impl Face {
+    pub fn of(vertices: &[Vertex], triangle: &[u32; 3]) -> Self {
+        let [a, b, c] = corners_of(vertices, triangle);
+        Self { center: (a + b + c) / 3.0, normal: (b - a).cross(c - a).normalize_or_zero() }
+    }
+}
+
+fn corners_of(vertices: &[Vertex], triangle: &[u32; 3]) -> [Vec3A; 3] {
+    triangle.map(|index| {
+        Vec3A::from(vertices[index as usize].position.to_bits().map(|bits| bits as f32 / 65536.0))
+    })
 }
 
 /// The state of the greedy search. A patch's number is its meshlet's, from 1.
@@ -53,13 +66,6 @@ pub(super) fn cluster(
     most_radius: f32,
     is_posed: bool,
 ) -> (Vec<[u32; 3]>, Vec<u32>) {
-    let point = |index: u32| {
-        Vec3A::from(vertices[index as usize].position.to_bits().map(|bits| bits as f32 / 65536.0))
-    };
-    let face = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(point);
-        Face { center: (a + b + c) / 3.0, normal: (b - a).cross(c - a).normalize_or_zero() }
-    };
     let corners = triangles
         .iter()
         .zip(0..)
@@ -68,7 +74,7 @@ pub(super) fn cluster(
     let mut grower = Grower {
         triangles,
         places,
-        faces: triangles.iter().map(face).collect(),
+        faces: triangles.iter().map(|triangle| Face::of(vertices, triangle)).collect(),
         open: (0..vertices.len() as u32).map(|place| around.get(place).len() as u32).collect(),
         around,
         used_by: vec![0; vertices.len()],
@@ -100,7 +106,7 @@ pub(super) fn cluster(
             }
             next
         });
-        let [a, b, c] = triangles[next as usize].map(point);
+        let [a, b, c] = corners_of(vertices, &triangles[next as usize]);
         longest_side = longest_side.max((a.max(b).max(c) - a.min(b).min(c)).max_element());
         ordered.push(triangles[next as usize]);
         grower.take(next);

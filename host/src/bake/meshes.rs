@@ -30,6 +30,8 @@ pub(super) struct Needs {
     pub bindings: bool,
     /// The scene says that its model will leave the rest pose.
     pub is_posed: bool,
+    /// Its meshlets are worth a longer search.
+    pub regroups: bool,
 }
 
 /// Where a model's positions were rounded to.
@@ -147,7 +149,10 @@ pub(super) fn encode<P: Precision>(
         .parts
         .iter()
         .zip(needs)
-        .map(|(part, &needs)| {
+        .enumerate()
+        .map(|(number, (part, &needs))| {
+            let is_level = matches!(detail.levels.get(number), Some(Some(_)));
+            let needs = Needs { regroups: !P::FINE && !is_level && !needs.is_posed, ..needs };
             match limit
                 .and_then(|limit| Some((split(part, limit, MOST_ADDED + part.triangles.len() / 4)?, limit)))
             {
@@ -230,6 +235,9 @@ pub(super) fn source<P: Precision>(
     }
     let (mut triangles, mut breaks) =
         cluster(&vertices, &places, &triangles, (meshlet_radius * factor) as f32, needs.is_posed);
+    if needs.regroups {
+        super::regroup::regroup(&vertices, &mut triangles, &mut breaks);
+    }
     if !needs.keeps_order {
         super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);
     }

@@ -13,6 +13,7 @@ mod meshes;
 mod optimize;
 mod overdraw;
 mod placement;
+mod regroup;
 mod report;
 mod seams;
 mod split;

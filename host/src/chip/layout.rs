@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const STACK: usize = 3328;
 /// Fog, blending and outlines take this much more.
 const EFFECTS_STACK: usize = 1024;
+/// The mask of shadows takes this much more.
+const SHADOW_STACK: usize = 1024;
 /// Walking a level, and setting up its pieces, takes this much more.
 const LEVEL_STACK: usize = 4352;
 /// Room for the code that most scenes run. A budget that is over four times as large gives a quarter.
@@ -173,6 +175,7 @@ impl Budget {
             let effects = [Styles::FOG, Styles::TRANSLUCENT, Styles::OUTLINE]
                 .map(|style| pack.styles().contains(style));
             let calls = STACK + if effects.contains(&true) { EFFECTS_STACK } else { 0 };
+            let calls = calls + if pack.styles().contains(Styles::SHADOWS) { SHADOW_STACK } else { 0 };
             let calls = calls + if pack.styles().contains(Styles::LEVELS) { LEVEL_STACK } else { 0 };
             // `scene()` returns its value on the stack, where the compiler may make two more copies.
             ram.push(("stack".into(), calls + 2 * crate::bake::scene_bytes(pack)));

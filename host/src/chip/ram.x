@@ -20,8 +20,6 @@ SECTIONS {
     *(.rodata.*fixel*pixel* .rodata.*fixel*math* .rodata.*fixel*pipeline*)
     *(.text.__aeabi_lmul .text.__aeabi_mem*4 .text.__aeabi_memcpy .text.*compiler_builtins*mem*memcpy*)
     *(.text.*fixel*math*wide* .text.*fixel*math*curves* .text.*fixel*precision*)
-    /* In a scene of large triangles, the pixel loops lead. They share the flash cache with the textures. */
-    @SPANS@
     /* For each vertex and each triangle. These share the flash cache with the meshes that they read. */
     *(.text.*fixel*pipeline*geometry*project* .text.*fixel*pipeline*geometry*select* .text.*fixel*pipeline*vertex*)
     *(.text.*fixel*pipeline*shade*vertices* .text.*fixel*pipeline*shade*kernel*)
@@ -34,7 +32,7 @@ SECTIONS {
     *(.text.*fixel*frame*level*draw* .text.*fixel*frame*level*walk* .text.*fixel*asset*level*Level*)
     /* For each pixel of large triangles and of bands. */
     *(.text.*fixel*pipeline*raster*)
-    *(.text.*fixel*pipeline*target* .text.*fixel*pipeline*post* .text.*fixel*pixel*)
+    *(.text.*fixel*pipeline*target* .text.*fixel*pipeline*bulk* .text.*fixel*pipeline*post* .text.*fixel*pixel*)
     *(.text.*fixel*pipeline*shade*)
     /* For each object and frame. */
     *(.text.*fixel*pipeline*geometry*)

@@ -15,7 +15,17 @@ pub struct Frame<'a, P: Precision> {
 }
 
 /// The signature of [`Frame::next_area`].
-type NextArea<P> = fn(&Frame<'_, P>, (usize, usize)) -> Option<(Rect, u16)>;
+type NextArea<P> = fn(&Frame<'_, P>, (usize, usize)) -> Option<NextBand>;
+
+/// The band that a frame draws next.
+#[derive(Clone, Copy)]
+pub(super) struct NextBand {
+    pub area: Rect,
+    /// The row from which the rest goes on.
+    pub rest: u16,
+    /// For one buffer: a rectangle that holds the band's [`Plan::foreground`].
+    pub foreground: Option<Rect>,
+}
 
 impl<'a, P: Precision> Frame<'a, P> {
     #[inline(always)]
@@ -51,24 +61,25 @@ impl<'a, P: Precision> Frame<'a, P> {
     /// Cuts `area` to the most rows that buffers of these lengths hold, in multiples of `fewest`.
     #[inline]
     fn cut_to_fit(&self, area: &mut Rect, (color_len, depth_len): (usize, usize), fewest: u16) {
-        cut_until::<P>(area, fewest, |area| {
+        cut_until::<P>(area, fewest, &|area| {
             let (colors, depths) = (self.plan.renderer.code.buffer_lens)(&self.plan, area);
             colors <= color_len && depths <= depth_len
         });
     }
 
-    /// The same for one buffer that takes the depth too.
+    /// The same for one buffer that takes the depth too. Returns a rectangle that holds the foreground.
     #[inline(never)]
-    fn cut_to_one_buffer(&self, area: &mut Rect, len: usize, fewest: u16) {
+    fn cut_to_one_buffer(&self, area: &mut Rect, len: usize, fewest: u16) -> Rect {
         let Self { plan, remaining, .. } = self;
-        cut_until::<P>(area, fewest, |area| plan.renderer.format.working_len(area.pixels()) <= len);
+        cut_until::<P>(area, fewest, &|area| plan.renderer.format.working_len(area.pixels()) <= len);
         let foreground = plan.foreground(area);
         if foreground.top > area.top && foreground.bottom == area.bottom && area.bottom < remaining.bottom {
             // The empty rows make a band of their own, so that fewer bands cut the objects below.
             area.bottom = foreground.top;
         } else {
-            cut_until::<P>(area, fewest, |area| plan.one_buffer_len(area, &foreground) <= len);
+            cut_until::<P>(area, fewest, &|area| plan.one_buffer_len(area, &foreground) <= len);
         }
+        foreground
     }
 
     /// Draws as many of the remaining rows as the buffers hold. `None` once all are drawn.
@@ -84,42 +95,43 @@ impl<'a, P: Precision> Frame<'a, P> {
         color: &'b mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<Option<Band<'b>>, Error> {
-        let Some((area, next)) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
-        let band = self.plan.draw(area, self.workspace, color, depth)?;
-        self.remaining.top = next;
+        let Some(next) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
+        let band = self.plan.draw_around(next.area, next.foreground, self.workspace, color, depth)?;
+        self.remaining.top = next.rest;
         Ok(Some(band))
     }
 
-    /// The next band for buffers of these lengths, and the row from which the rest goes on.
+    /// The next band for buffers of these lengths.
     #[inline(always)]
-    pub(super) fn next_area(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+    pub(super) fn next_area(&self, lens: (usize, usize)) -> Option<NextBand> {
         match self.trim {
             Some(trim) => trim(self, lens),
-            None => self.rows_from(self.remaining.top, lens).map(|area| (area, area.bottom)),
+            None => self.rows_from(self.remaining.top, lens),
         }
     }
 
     #[inline(always)]
-    fn rows_from(&self, top: u16, lens: (usize, usize)) -> Option<Rect> {
+    fn rows_from(&self, top: u16, lens: (usize, usize)) -> Option<NextBand> {
         let mut area = Some(Rect { top, ..self.remaining }).filter(|area| top < area.bottom)?;
         let fewest = self.plan.renderer.format.cell().1;
+        let mut foreground = None;
         match lens {
-            (len, 0) => self.cut_to_one_buffer(&mut area, len, fewest),
+            (len, 0) => foreground = Some(self.cut_to_one_buffer(&mut area, len, fewest)),
             _ => self.cut_to_fit(&mut area, lens, fewest),
         }
-        Some(area)
+        Some(NextBand { area, rest: area.bottom, foreground })
     }
 
     /// [`Frame::next_area`], on a round panel.
-    fn next_on_disc(&self, lens: (usize, usize)) -> Option<(Rect, u16)> {
+    fn next_on_disc(&self, lens: (usize, usize)) -> Option<NextBand> {
         let mut top = self.remaining.top;
         loop {
             let rows = self.rows_from(top, lens)?;
-            let area = self.fitted(&on_disc(&self.plan.area(), &rows));
+            let area = self.fitted(&on_disc(&self.plan.area(), &rows.area));
             if !area.is_empty() {
-                return Some((area, rows.bottom));
+                return Some(NextBand { area, ..rows });
             }
-            top = rows.bottom;
+            top = rows.rest;
         }
     }
 
@@ -163,8 +175,8 @@ impl<'a, P: Precision> Frame<'a, P> {
 
 /// Cuts `area` to the most rows that `fit`, in multiples of `fewest`, which is a power of two. If none do it keeps
 /// `fewest` rows, so that drawing them names the buffer that is too short.
-#[inline(always)]
-fn cut_until<P: Precision>(area: &mut Rect, fewest: u16, fit: impl Fn(&Rect) -> bool) {
+#[inline(never)]
+fn cut_until<P: Precision>(area: &mut Rect, fewest: u16, fit: &dyn Fn(&Rect) -> bool) {
     let (last, fewest) = (u32::from(area.bottom), u32::from(fewest));
     let (mut bottom, mut more) = (u32::from(area.top) + fewest, u32::from(P::MAX_SIDE));
     loop {

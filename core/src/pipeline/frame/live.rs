@@ -96,9 +96,9 @@ impl<P: Precision> Frame<'_, P> {
         depth: &mut [P::Depth],
         fill: impl FnMut(&mut Stream<'_, P>) -> Result<(), E>,
     ) -> Result<Option<Band<'b>>, E> {
-        let Some((area, next)) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
-        let band = self.plan.draw_with(area, self.workspace, color, depth, fill)?;
-        self.remaining.top = next;
+        let Some(next) = self.next_area((color.len(), depth.len())) else { return Ok(None) };
+        let band = self.plan.draw_with(next.area, self.workspace, color, depth, fill)?;
+        self.remaining.top = next.rest;
         Ok(Some(band))
     }
 }

@@ -78,7 +78,8 @@ pub struct Memory<P: Precision, const EXTENTS: usize, const COLOR: usize, const 
     pub scratch: Scratch<P, [Extent; EXTENTS]>,
     /// A band's colour: [`Renderer::color_len`](super::Renderer::color_len) entries.
     pub color: [u16; COLOR],
-    /// A band's depth: [`Renderer::depth_len`](super::Renderer::depth_len) entries.
+    /// A band's depth: [`Renderer::depth_len`](super::Renderer::depth_len) entries. With none, it goes in `color`: see
+    /// [`Frame::next_band`](super::Frame::next_band).
     pub depth: [P::Depth; DEPTH],
 }
 

@@ -122,7 +122,7 @@ impl<'a, P: Precision> Placement<'a, P> {
     }
 
     /// Projects a meshlet's vertices. Those that need no outcodes may get none.
-    #[inline(never)]
+    #[inline(always)]
     pub fn project(
         &self,
         data: &MeshletData<'_, P>,
@@ -131,7 +131,7 @@ impl<'a, P: Precision> Placement<'a, P> {
         outcodes: &mut Outcodes,
     ) -> Overlap {
         let Self { to_clip, viewport, area, .. } = self;
-        let base = &to_clip.transform.base::<P>(&data.meshlet.center);
+        let base = &to_clip.transform.base_inline::<P>(&data.meshlet.center);
         let unclipped = !P::FINE && extent.unclipped && to_clip.orthographic.is_none();
         if let Some(shift) = to_clip.short_shift.filter(|&shift| unclipped && viewport.takes_short(shift)) {
             viewport.project_short::<P>(to_clip, shift, base, data.offsets, vertices);

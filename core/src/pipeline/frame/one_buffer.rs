@@ -5,8 +5,8 @@
 
 use super::{Plan, Workspace};
 use crate::error::Buffer;
-use crate::pipeline::Rect;
-use crate::pipeline::target::fill;
+use crate::pipeline::bulk::{fill, fill_pattern, shift};
+use crate::pipeline::{Extent, Rect};
 use crate::{Error, Precision};
 
 /// The entries that are lost when the depth starts and ends on whole words.
@@ -24,16 +24,16 @@ impl<P: Precision> Plan<'_, P> {
         let reach = self.look.outline.map_or(0, |outline| outline.margin().0.max(outline.margin().1));
         let near = if halved { area.halved() } else { *area }.grown(reach, reach);
         let mut found = Rect { left: u16::MAX, top: u16::MAX, right: 0, bottom: 0 };
-        let mut add = |covered: &Rect| {
-            if covered.meets(&near) {
-                found = found.hull(covered);
-            }
-        };
         for (_, _, own, meshlets) in self.placed().filter(|(_, _, own, _)| own.area.meets(&near)) {
-            let parts = if meshlets.is_empty() { core::slice::from_ref(own) } else { meshlets };
-            parts.iter().for_each(|part| add(&part.area));
+            add_extents(
+                &mut found,
+                if meshlets.is_empty() { core::slice::from_ref(own) } else { meshlets },
+                &near,
+            );
         }
-        self.sprites.iter().for_each(|sprite| add(&sprite.placed.area));
+        for sprite in self.sprites.iter().filter(|sprite| sprite.placed.area.meets(&near)) {
+            found = found.union(&sprite.placed.area);
+        }
         if found.is_empty() {
             return Rect::EMPTY;
         }
@@ -44,6 +44,7 @@ impl<P: Precision> Plan<'_, P> {
     }
 
     /// The entries that `area` takes in one buffer, if its foreground lies within `foreground`.
+    #[inline(never)]
     pub(super) fn one_buffer_len(&self, area: &Rect, foreground: &Rect) -> usize {
         let (finished, foreground) =
             (self.renderer.format.working_len(area.pixels()), foreground.intersection(area));
@@ -56,11 +57,13 @@ impl<P: Precision> Plan<'_, P> {
     pub(super) fn draw_in_one_buffer(
         &self,
         area: &Rect,
+        foreground: Option<Rect>,
         workspace: &mut Workspace<P>,
         buffer: &mut [u16],
     ) -> Result<usize, Error> {
         self.check_area(area, self.renderer.format.cell())?;
-        let foreground = self.foreground(area);
+        let foreground = foreground.unwrap_or_else(|| self.foreground(area)).intersection(area);
+        let foreground = if foreground.is_empty() { Rect::EMPTY } else { foreground };
         let needed = self.one_buffer_len(area, &foreground);
         let too_small = Error::TooSmall { buffer: Buffer::Color, needed };
         let buffer = buffer.get_mut(..needed).ok_or(too_small)?;
@@ -77,7 +80,14 @@ impl<P: Precision> Plan<'_, P> {
     }
 }
 
+/// Grows `found` to hold each of `extents` that meets `area`. A function of its own keeps both in registers.
+#[inline(never)]
+fn add_extents(found: &mut Rect, extents: &[Extent], &area: &Rect) {
+    *found = extents.iter().filter(|own| own.area.meets(&area)).fold(*found, |all, own| all.hull(&own.area));
+}
+
 /// Moves the rows of `foreground` from the start of `pixels` to their places in `area`, and fills the rest.
+#[inline(never)]
 fn spread(pixels: &mut [u16], foreground: &Rect, area: &Rect, background: u16) -> Option<()> {
     let (width, stride, mut end) =
         (usize::from(foreground.width()), usize::from(area.width()), area.pixels());
@@ -86,30 +96,13 @@ fn spread(pixels: &mut [u16], foreground: &Rect, area: &Rect, background: u16) -
         let from = row * width;
         let to = (row + usize::from(foreground.top - area.top)) * stride
             + usize::from(foreground.left - area.left);
-        move_to_end(pixels.get_mut(from..to + width)?, width);
-        fill(pixels.get_mut(to + width..end)?, background);
+        shift::<true>(pixels.get_mut(from..to + width)?, width);
+        match pixels.get_mut(to + width..end)? {
+            between if between.len() < stride => fill_pattern(between, [background; 4]),
+            below => fill(below, background),
+        }
         end = to;
     }
     fill(pixels.get_mut(..end)?, background);
     Some(())
-}
-
-/// Copies the first `count` pixels to the end. `copy_within` takes three times as long on a Cortex-M.
-#[inline(never)]
-fn move_to_end(pixels: &mut [u16], count: usize) {
-    fn backwards<T: Copy>(items: &mut [T], count: usize) -> Option<()> {
-        let cells = core::cell::Cell::from_mut(items).as_slice_of_cells();
-        let (from, to) = (cells.get(..count)?, cells.get(cells.len().checked_sub(count)?..)?);
-        let ((from_rest, from_fours), (to_rest, to_fours)) = (from.as_rchunks::<4>(), to.as_rchunks::<4>());
-        for (from, to) in from_fours.iter().zip(to_fours).rev() {
-            let four = from.each_ref().map(core::cell::Cell::get);
-            to.iter().zip(four).for_each(|(place, item)| place.set(item));
-        }
-        from_rest.iter().zip(to_rest).rev().for_each(|(from, to)| to.set(from.get()));
-        Some(())
-    }
-    match bytemuck::try_cast_slice_mut::<u16, u32>(pixels) {
-        Ok(words) if count.is_multiple_of(2) => backwards(words, count / 2),
-        _ => backwards(pixels, count),
-    };
 }

@@ -207,9 +207,22 @@ impl<'a, P: Precision> Plan<'a, P> {
         color: &'b mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<Band<'b>, Error> {
+        self.draw_around(area, None, workspace, color, depth)
+    }
+
+    /// The same, with a rectangle that holds the [`Plan::foreground`] of `area`, if one is known.
+    #[inline(always)]
+    pub(super) fn draw_around<'b>(
+        &self,
+        area: Rect,
+        foreground: Option<Rect>,
+        workspace: &mut Workspace<P>,
+        color: &'b mut [u16],
+        depth: &mut [P::Depth],
+    ) -> Result<Band<'b>, Error> {
         let renderer = self.renderer;
         let len = match depth.is_empty() {
-            true => self.draw_in_one_buffer(&area, workspace, color),
+            true => self.draw_in_one_buffer(&area, foreground, workspace, color),
             false => (renderer.code.draw)(self, &area, workspace, color, depth),
         }?;
         let color = color.get_mut(..len).unwrap_or_default();

@@ -126,21 +126,23 @@ impl<T> Share<'_, T> {
         color: &'b mut [u16],
         depth: &mut [P::Depth],
     ) -> Result<Option<Band<'b>>, Error> {
-        let area = self.queue.lock(|state| {
+        let next = self.queue.lock(|state| {
             if state.frame != self.frame {
                 return None;
             }
             frame.remaining.top = frame.remaining.top.max(state.next_row);
-            let Some((area, next_row)) = frame.next_area((color.len(), depth.len())) else {
+            let Some(next) = frame.next_area((color.len(), depth.len())) else {
                 state.message = None;
                 return None;
             };
-            state.next_row = next_row;
+            state.next_row = next.rest;
             state.drawing = state.drawing.wrapping_add((!self.is_drawing).into());
             self.is_drawing = true;
-            Some(area)
+            Some(next)
         });
-        area.flatten().map(|area| frame.plan.draw(area, frame.workspace, color, depth)).transpose()
+        next.flatten()
+            .map(|next| frame.plan.draw_around(next.area, next.foreground, frame.workspace, color, depth))
+            .transpose()
     }
 }
 

@@ -97,7 +97,7 @@ impl<'a> Culler<'a> {
             return Visibility::BackFacing;
         }
         let ClipTransform { transform, near, far, .. } = self.to_clip;
-        let center = transform.point::<P>(&meshlet.center);
+        let center = transform.base_inline::<P>(&meshlet.center).map(|part| (part >> P::MATRIX_BITS) as i32);
         let (depth_row, depth_stretch) = (&transform.rows[2], self.stretch[2]);
         let depth = reach::<P>(meshlet, depth_row, depth_stretch);
         let (front, back) = (center[2] - depth, center[2] + depth);

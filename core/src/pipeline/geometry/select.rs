@@ -101,6 +101,13 @@ impl Selection {
             let corners @ [a, b, c] = each!(|i| &vertices[face.index(i)]);
             let outcodes = each!(|i| self.outcodes[face.index(i)]);
             let misses = match TEST_ROWS {
+                true if !P::FINE && !THUMB1 => {
+                    // A packed position has the sign of its y, and this takes no jump.
+                    let [a, b, c, bottom] = [a.position, b.position, c.position, bottom]
+                        .map(|own| bytemuck::try_cast(own).unwrap_or(0));
+                    let past = |own: i32| own.wrapping_sub(bottom);
+                    (a & b & c | !(past(a) | past(b) | past(c))) < 0
+                }
                 true if a.position < top => b.position < top && c.position < top,
                 true => a.position >= bottom && b.position >= bottom && c.position >= bottom,
                 false => TEST_OUTCODES && outcodes[0] & outcodes[1] & outcodes[2] & !CLIP != 0,

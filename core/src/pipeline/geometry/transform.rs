@@ -76,6 +76,12 @@ impl Transform {
     /// Where `center` lands, with `P::MATRIX_BITS` fraction bits: the base for [`Transform::apply`].
     #[inline(never)]
     pub fn base<P: Precision>(&self, center: &Ints) -> [i64; 3] {
+        self.base_inline::<P>(center)
+    }
+
+    /// The same, for the code that every meshlet runs. The call would take a third of the time.
+    #[inline(always)]
+    pub fn base_inline<P: Precision>(&self, center: &Ints) -> [i64; 3] {
         each!(|i| if THUMB1 && !P::FINE {
             thumb1_base(&self.rows[i], center, self.offset[i], self.fraction[i].into())
         } else {

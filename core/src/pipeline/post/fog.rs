@@ -5,6 +5,7 @@ use crate::math::each;
 use crate::math::simd::vectorized;
 use crate::math::wide::quick_leading_zeros;
 use crate::pipeline::Rect;
+use crate::pipeline::bulk::count_within;
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::mix;
@@ -13,8 +14,8 @@ use crate::pixel::pairs::{self, Thresholds};
 /// The steps of fog in RGB565: as many as green has.
 const STEP_BITS: u32 = 6;
 const STEPS: usize = 1 << STEP_BITS;
-/// The words of depth that take one test.
-const BLOCK: usize = 8;
+/// A run of this many pixels is worth testing in blocks.
+const LONG_RUN: usize = 16;
 
 /// Blends every drawn pixel towards the fog's colour. Outside what is `covered` there is only background.
 #[inline(never)]
@@ -101,7 +102,7 @@ fn apply_row<P: Precision>(
         let is_same =
             |x: usize| depths.get(x).is_some_and(|&depth| depth.into().wrapping_sub(range[0]) < range[1]);
         x += 1;
-        if is_same(x + 2 * BLOCK) {
+        if is_same(x + LONG_RUN) {
             x += blocks_within::<P>(depths.get(start..)?, depth, range);
         }
         while is_same(x) {
@@ -123,19 +124,18 @@ fn blocks_within<P: Precision>(depths: &[P::Depth], first: u32, [least, count]: 
     let window = (u32::MAX >> 1).wrapping_shr(quick_leading_zeros(spread + 1));
     let base =
         first.saturating_sub(window / 2).max(least).min(least + spread - window).wrapping_mul(each_half);
-    let high_bits = !window.wrapping_mul(each_half);
-    // Words start at the first depth, or just after it.
-    let (head, words, _) = bytemuck::pod_align_to::<_, [u32; BLOCK]>(depths);
-    let is_within = |block: &&[u32; BLOCK]| {
-        block.iter().fold(0, |any, word| any | word.wrapping_sub(base)) & high_bits == 0
-    };
-    (head.len().min(1) + words.iter().take_while(is_within).count() * BLOCK * per_word).saturating_sub(1)
+    let halves = count_within(bytemuck::must_cast_slice(depths), base, !window.wrapping_mul(each_half));
+    (halves * per_word / 2).saturating_sub(1)
 }
 
-#[inline(never)]
 fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, thresholds: Thresholds) {
     let share = step << (8 - STEP_BITS);
-    pairs::multiply_add(colors, thresholds, [256 - share; 3], each!(|c| (fog[c] * share + (1 << 14)) >> 16));
+    pairs::multiply_add(
+        colors,
+        thresholds,
+        &[256 - share; 3],
+        &each!(|c| (fog[c] * share + (1 << 14)) >> 16),
+    );
 }
 
 vectorized! {

@@ -12,6 +12,7 @@ use crate::pipeline::Rect;
 use crate::pipeline::geometry::ground::GroundDepth;
 use crate::pipeline::raster::depth_bias;
 use crate::pipeline::target::Target;
+use crate::pixel::pairs;
 
 /// The stored depth of a pixel in shadow: between the background's and any surface's.
 const MARK: u32 = 1;
@@ -44,8 +45,13 @@ impl Stencil {
                     *pixel = each!(|c| ((u32::from(pixel[c]) * share[c] + 128) >> 8) as u8);
                 }
             } else {
-                let thresholds = target.dither.thresholds(column, row);
-                dim_rgb565(target.color.get_mut(pixels).unwrap_or_default(), &share, thresholds);
+                let thresholds = target.dither.paired_thresholds(column, row);
+                pairs::multiply_add(
+                    target.color.get_mut(pixels).unwrap_or_default(),
+                    thresholds,
+                    &share,
+                    &[0; 3],
+                );
             }
         });
     }
@@ -114,16 +120,6 @@ impl Stencil {
 
 /// Takes a run of ground in shadow: the numbers of its pixels, and its first column and row.
 type Visit<'a, P> = &'a mut dyn FnMut(&mut Target<'_, P>, Range<usize>, [i32; 2]);
-
-/// `thresholds` are the dither's, from the first of `pixels` on.
-#[inline(never)]
-fn dim_rgb565(pixels: &mut [u16], share: &[u32; 3], mut thresholds: u32) {
-    for pixel in pixels {
-        let channels = [*pixel >> 11, *pixel >> 5 & 63, *pixel & 31].map(u32::from);
-        let [red, green, blue] = each!(|c| (channels[c] * share[c] + (thresholds & 255)) >> 8);
-        (*pixel, thresholds) = ((red << 11 | green << 5 | blue) as u16, thresholds.rotate_right(8));
-    }
-}
 
 /// The entry of the depth buffer for the ground at this depth.
 #[inline(always)]

@@ -5,8 +5,9 @@
 use super::{Cell, Rays, for_each_cell};
 use crate::Precision;
 use crate::math::{each, magnitude};
+use crate::pipeline::bulk::fill_pattern;
 use crate::pipeline::geometry::view::View;
-use crate::pipeline::target::{Target, fill_pattern};
+use crate::pipeline::target::Target;
 use crate::pixel::Spread;
 use crate::precision::Unit;
 use crate::scene::Sky;

@@ -2,19 +2,15 @@
 
 use crate::Precision;
 use crate::pipeline::Rect;
+use crate::pipeline::bulk::shift;
 use crate::pipeline::target::Target;
 
 /// Moves `area` to the start of the target's colour.
 pub(super) fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>) {
     let (left, top) = (usize::from(area.left - target.area.left), usize::from(area.top - target.area.top));
-    if !target.rgb888
-        && area.width() == target.area.width()
-        && let Some(rows) =
-            target.color.get_mut(..(top + usize::from(area.height())) * usize::from(area.width()))
-        && let Ok(blocks) = bytemuck::try_cast_slice_mut(rows)
-        && area.width().is_multiple_of(16)
-    {
-        return move_to_start(blocks, top * usize::from(area.width() / 16));
+    if !target.rgb888 && area.width() == target.area.width() {
+        let rows = target.color.get_mut(..top * usize::from(area.width()) + area.pixels());
+        return shift::<false>(rows.unwrap_or_default(), area.pixels());
     }
     let (bytes, size) =
         (bytemuck::must_cast_slice_mut::<u16, u8>(target.color), if target.rgb888 { 3 } else { 2 });
@@ -26,14 +22,5 @@ pub(super) fn drop_margin<P: Precision>(area: &Rect, target: &mut Target<'_, P>)
         {
             rest.copy_within(from - to..end, 0);
         }
-    }
-}
-
-/// Moves all from block `first` on to the start. On a chip, `copy_within` takes several times as long.
-#[inline(never)]
-fn move_to_start(mut blocks: &mut [[u32; 8]], first: usize) {
-    while let Some((free, rest)) = blocks.split_at_mut_checked(first).filter(|_| first > 0) {
-        free.iter_mut().zip(&*rest).for_each(|(to, from)| *to = *from);
-        blocks = rest;
     }
 }

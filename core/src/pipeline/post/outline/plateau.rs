@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use crate::pipeline::bulk::{count_clear, count_within};
+
 /// A plateau's depths lie within a window of this many steps, which is a power of two.
 const WINDOW: u32 = 16;
 /// From this depth on, no step within the window is a jump.
@@ -76,28 +78,13 @@ impl Plateaus {
 }
 
 /// What is left of `blocks` after those that lie in the window around `depth`. The background's holds nothing else.
-#[inline(never)]
-fn after_plateau(mut blocks: &[Block], depth: u32) -> &[Block] {
-    match depth {
-        0 => {
-            while let [[a, b, c, d], later @ ..] = blocks
-                && a | b | c | d == 0
-            {
-                blocks = later;
-            }
-        }
-        1..LEAST_DEPTH | 0xFF00.. => (),
-        _ => {
-            // A depth below the window borrows from its neighbour, but then has high bits itself.
-            let (least, outside) = ((depth - WINDOW / 2) * 0x1_0001, !((WINDOW - 1) * 0x1_0001));
-            let hold = |a: u32, b: u32| (a.wrapping_sub(least) | b.wrapping_sub(least)) & outside == 0;
-            while let [block, later @ ..] = blocks
-                && hold(block[0], block[1])
-                && hold(block[2], block[3])
-            {
-                blocks = later;
-            }
-        }
-    }
-    blocks
+#[inline(always)]
+fn after_plateau(blocks: &[Block], depth: u32) -> &[Block] {
+    let depths = bytemuck::must_cast_slice(blocks);
+    let count = match depth {
+        0 => count_clear(depths),
+        1..LEAST_DEPTH | 0xFF00.. => 0,
+        _ => count_within(depths, (depth - WINDOW / 2) * 0x1_0001, !((WINDOW - 1) * 0x1_0001)),
+    };
+    blocks.get(count / 8..).unwrap_or_default()
 }

@@ -73,7 +73,10 @@ impl<P: Precision> Coverage<P> {
             let (mut size, mut inner) = (hint::reload_each(&self.size), hint::reload(&self.inner_columns));
             hint::together!(size[0], size[1], inner);
             let first_inner = Positions::COLUMN_BIAS + reach::<S>() as i32 / 32 + 2;
-            if (hint::opaque(positions.anchor(0)).wrapping_sub(first_inner) as u32) < inner {
+            if (hint::opaque(positions.anchor(0)).wrapping_sub(first_inner) as u32) < inner || {
+                hint::cold_path();
+                positions.lie_within_columns(size[0])
+            } {
                 let Some((shape, end)) = self.place(&positions, size, S::DITHERS) else { return Size::Empty };
                 let area = trapezoids.set(&shape, end, false);
                 if (area as u32).wrapping_add(THIN - 1) >= 2 * THIN - 1 {

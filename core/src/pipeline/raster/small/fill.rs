@@ -184,7 +184,10 @@ impl<P: Precision> Pixels<P> {
         // SAFETY: each pixel that is touched is one of those that are left.
         unsafe {
             let Some(pair) = pair else {
-                while self.draw_one(shader, step) {}
+                // Two pixels to a turn spare a jump.
+                while self.draw_one(shader, step) && (!(THUMB1 && S::UNIFORM) || self.draw_one(shader, step))
+                {
+                }
                 return;
             };
             if self.index & 1 != 0 && !self.draw_one(shader, step) {

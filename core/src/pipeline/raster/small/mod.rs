@@ -40,7 +40,7 @@ pub(crate) fn draw<P: Precision, S: PixelShader>(
     (faces, first): (&[Face], usize),
     rasterizer: &mut Rasterizer<'_, P>,
 ) -> Option<usize> {
-    let (mut shader, mut planes) = (*shader, Planes::default());
+    let (mut shader, mut planes) = (*shader, Planes::new());
     let mut coverage = Coverage::new::<S>(&mut rasterizer.target);
     let Buffers { trapezoids, curve } = &mut rasterizer.buffers.small;
     let mut sorted = [&vertices[0]; 3];

@@ -12,7 +12,6 @@ use crate::pipeline::raster::words::{DEPTH, Layout, UV, VARYINGS, Words};
 use crate::pipeline::raster::{Footprint, PixelShader, Tolerance, depth_bias};
 
 /// What is interpolated across one triangle.
-#[derive(Default)]
 pub(super) struct Planes {
     /// The values at the anchor, and their steps across and down.
     pub origin: Words,
@@ -34,6 +33,19 @@ pub(super) const fn layout<P: Precision, S: PixelShader>() -> Layout {
 }
 
 impl Planes {
+    #[inline(always)]
+    pub fn new() -> Self {
+        // Zeros that the compiler knows of would be written by a slower library call.
+        let zero = hint::opaque(0);
+        Self {
+            origin: Words([zero; _]),
+            across: Words([zero; _]),
+            down: Words([zero; _]),
+            curved: zero,
+            side: zero,
+        }
+    }
+
     /// Fits the planes to a triangle, and `curve` if they need it. False if perspective would show even so.
     #[inline(always)]
     pub fn fit<P: Precision, S: PixelShader>(

@@ -21,6 +21,14 @@ impl Positions {
         (shifted[0] | shifted[1]) & !(1023 << 16 | (2 * reach - 1)) == 0
     }
 
+    /// Whether the vertices lie between the first and the last pixel centre of a band that is `width` wide.
+    #[inline(always)]
+    pub fn lie_within_columns(&self, width: i32) -> bool {
+        let top = self.0[0].wrapping_sub(Self::COLUMN_BIAS << 5);
+        let is_within = |packed: i32| i32::from(packed as u16) < (width - 1) << 5;
+        is_within(top) && is_within(top.wrapping_add(self.0[1])) && is_within(top.wrapping_add(self.0[2]))
+    }
+
     /// The top vertex's x (0) or y (1) plus 31 sub-pixels, for rounding up.
     #[inline(always)]
     fn rounding_up(&self, axis: usize) -> i32 {

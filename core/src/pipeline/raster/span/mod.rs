@@ -7,12 +7,14 @@
 //! 3. `perspective` finds the exact values and slopes in the middle of each segment.
 //! 4. `fill` steps along each segment, and shades it.
 //!
-//! `solid` and `texels` are short cuts for evenly lit triangles. The shader in `shade::batch` takes the runs, and interpolates every pixel itself.
+//! `solid`, `floor` and `texels` are short cuts for evenly lit triangles. The shader in `shade::batch` takes the runs, and
+//! interpolates every pixel itself.
 
 mod depth;
 mod fill;
+mod floor;
 mod gradients;
-mod level;
+
 mod perspective;
 mod runs;
 mod segments;

@@ -1,11 +1,12 @@
 //! Large triangles of one colour. They need no segments: each run is filled with the dither's pattern.
 
-use super::level::{self, RowDepths};
+use super::floor::{self, RowDepths};
 use super::{Runs, visible_runs};
 use crate::Precision;
 use crate::math::each;
+use crate::pipeline::bulk::fill_pattern;
 use crate::pipeline::raster::{Fragment, PixelShader, Rasterizer, Triangle};
-use crate::pipeline::target::{Target, fill_pattern};
+use crate::pipeline::target::Target;
 
 /// For each fourth row of the target, its first eight pixels. Any four of those are a pattern.
 pub(super) type Patterns = [[u16; 8]; 4];
@@ -35,7 +36,7 @@ pub(super) fn draw<P: Precision>(
     if let Some(patterns) = patterns
         && let Some(depths) = RowDepths::of(triangle)
     {
-        return level::draw(triangle, &depths, patterns, rasterizer);
+        return floor::draw(triangle, &depths, patterns, rasterizer);
     }
     visible_runs(triangle, true, rasterizer, &mut |runs, target| {
         patterns.inspect(|patterns| fill(patterns, runs, target));

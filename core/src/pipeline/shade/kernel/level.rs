@@ -245,7 +245,7 @@ impl<'a> Level<'a> {
     /// The four texels around `uv`, the lower two first, and the filter's fractions. They are spread colours or, with
     /// 32 `BITS`, RGBA8888. 8 stands for either size of palette. Loads whose texels are not used cost nothing.
     #[inline(always)]
-    pub fn texels<const BITS: usize>(&self, uv: u32) -> ([u32; 4], [Fraction; 2]) {
+    pub(super) fn texels<const BITS: usize>(&self, uv: u32) -> ([u32; 4], [Fraction; 2]) {
         debug_assert!(self.format.bits().max(8) == BITS);
         let ((at, fractions), texels) = (self.locate::<true>(uv), self.texels.as_ptr());
         let first = self.middle_index.wrapping_add_signed(at);

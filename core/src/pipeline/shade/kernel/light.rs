@@ -248,8 +248,8 @@ impl Light<'_> for Colored {
         pairs::multiply_add(
             texels,
             thresholds,
-            each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)),
-            [0; 3],
+            &each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)),
+            &[0; 3],
         );
     }
 }

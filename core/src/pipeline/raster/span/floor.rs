@@ -7,11 +7,12 @@ use super::solid::Patterns;
 use crate::Precision;
 use crate::math::wide::mul_wide;
 use crate::math::{each, magnitude};
+use crate::pipeline::bulk::{count_clear, fill_pattern};
 use crate::pipeline::raster::triangle::Span;
 use crate::pipeline::raster::{Rasterizer, Triangle, depth_bias};
-use crate::pipeline::target::{Target, fill_pattern};
+use crate::pipeline::target::Target;
 
-/// The depth of a level triangle's rows, in the high half of a word.
+/// The depth of such a triangle's rows, in the high half of a word.
 pub(super) struct RowDepths {
     /// In the target's first row. The sum wraps, and is right in the triangle's rows.
     origin: u32,
@@ -89,18 +90,14 @@ fn fill_rows<P: Precision>(
     Some(())
 }
 
-/// At how many of the first `stored` depths this `depth` shows. Most pixels are the first to be drawn at their place,
-/// and eight of those take one test.
-#[inline(never)]
+/// At how many of the first `stored` depths this `depth` shows. Most pixels are the first to be drawn at their place.
+#[inline(always)]
 fn visible_pixels(stored: &[u16], depth: u16) -> usize {
-    let (head, blocks, _) = bytemuck::pod_align_to::<u16, [u32; 4]>(stored);
-    let is_drawn = |block: &[u32; 4]| block[0] | block[1] | block[2] | block[3] != 0;
-    let passed = match head {
-        [] | [0] => head.len() + 8 * blocks.iter().position(is_drawn).unwrap_or(blocks.len()),
-        _ => 0,
-    };
-    let rest = stored.get(passed..).unwrap_or_default();
-    passed + rest.iter().position(|&stored| stored > depth).unwrap_or(rest.len())
+    let mut count = count_clear(stored);
+    while stored.get(count).is_some_and(|&stored| stored <= depth) {
+        count += 1;
+    }
+    count
 }
 
 #[inline(always)]
