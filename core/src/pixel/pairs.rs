@@ -8,46 +8,45 @@ use crate::math::each;
 /// The dither's thresholds, in 0..256, for a pixel and the one after it.
 pub(crate) type Thresholds = [u32; 2];
 
-/// Multiplies by a grey light. `weight` gives that, out of 32, for a threshold.
+/// Multiplies a pair by a grey light. `weight` gives that, out of 32, for a threshold.
 #[inline(always)]
-pub(crate) fn dim(pixels: &mut [u16], thresholds: Thresholds, weight: impl Fn(u32) -> u32) {
-    map(pixels, thresholds, |thresholds| {
-        let weights = thresholds.map(&weight);
-        let added = each!(|i in 0, 1| (thresholds[i] >> 3) * [0x20_0801, 0x40_0801][i]);
-        // The mask picks the first pixel's red and blue, and the second one's green. Those have five spare bits above
-        // them, and the other three have five below.
-        move |pair| {
-            let picked = pair & SPREAD;
-            let lit = each!(|i in 0, 1| [picked, (pair ^ picked) >> 5][i] * weights[i] + added[i]);
-            lit[0] >> 5 & SPREAD | lit[1] & !SPREAD
-        }
-    });
+pub(crate) fn dimmer(thresholds: Thresholds, weight: impl Fn(u32) -> u32) -> impl Fn(u32) -> u32 {
+    let weights = each!(|i in 0, 1| weight(thresholds[i]));
+    let added = each!(|i in 0, 1| (thresholds[i] >> 3) * [0x20_0801, 0x40_0801][i]);
+    // The mask picks the first pixel's red and blue, and the second one's green. Those have five spare bits above
+    // them, and the other three have five below.
+    #[inline(always)]
+    move |pair| {
+        let picked = pair & SPREAD;
+        let lit = each!(|i in 0, 1| [picked, (pair ^ picked) >> 5][i] * weights[i] + added[i]);
+        lit[0] >> 5 & SPREAD | lit[1] & !SPREAD
+    }
 }
 
-/// Multiplies red, green and blue by `factors` out of 256, and then adds levels of RGB565 with 8 fraction bits. Even
-/// white must stay in range.
+/// Multiplies a pair's red, green and blue by `factors` out of 256, and then adds levels of RGB565 with 8 fraction
+/// bits. Even white must stay in range.
+#[inline(always)]
+pub(crate) fn tinter([first, second]: Thresholds, factors: [u32; 3], added: [u32; 3]) -> impl Fn(u32) -> u32 {
+    let added = each!(|c| added[c] * 0x1_0001 + (second << 16 | first));
+    #[inline(always)]
+    move |pair| {
+        let channels = each!(|c| {
+            let (shift, mask) = ([11, 5, 0][c], [31, 63, 31][c] * 0x1_0001);
+            (((pair >> shift & mask) * factors[c] + added[c]) >> 8 & mask) << shift
+        });
+        channels[0] | channels[1] | channels[2]
+    }
+}
+
+/// A [`tinter`] for all of `pixels`.
 #[inline(never)]
-pub(crate) fn multiply_add(
-    pixels: &mut [u16],
-    thresholds: Thresholds,
-    &factors: &[u32; 3],
-    added: &[u32; 3],
-) {
-    map(pixels, thresholds, |[first, second]| {
-        let added = each!(|c| added[c] * 0x1_0001 + (second << 16 | first));
-        move |pair| {
-            let channels = each!(|c| {
-                let (shift, mask) = ([11, 5, 0][c], [31, 63, 31][c] * 0x1_0001);
-                (((pair >> shift & mask) * factors[c] + added[c]) >> 8 & mask) << shift
-            });
-            channels[0] | channels[1] | channels[2]
-        }
-    });
+pub(crate) fn tint(pixels: &mut [u16], thresholds: Thresholds, factors: &[u32; 3], added: &[u32; 3]) {
+    map(pixels, thresholds, |thresholds| tinter(thresholds, *factors, *added));
 }
 
 /// Changes every pair, by the function that `for_thresholds` makes. A pixel's place in memory changes nothing.
 #[inline(always)]
-fn map<F: Fn(u32) -> u32>(
+pub(crate) fn map<F: Fn(u32) -> u32>(
     pixels: &mut [u16],
     [first, second]: Thresholds,
     for_thresholds: impl FnOnce(Thresholds) -> F,

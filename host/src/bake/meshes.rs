@@ -152,7 +152,7 @@ pub(super) fn encode<P: Precision>(
         .enumerate()
         .map(|(number, (part, &needs))| {
             let is_level = matches!(detail.levels.get(number), Some(Some(_)));
-            let needs = Needs { regroups: !P::FINE && !is_level && !needs.is_posed, ..needs };
+            let needs = Needs { regroups: !P::FINE && !is_level, ..needs };
             match limit
                 .and_then(|limit| Some((split(part, limit, MOST_ADDED + part.triangles.len() / 4)?, limit)))
             {
@@ -236,7 +236,7 @@ pub(super) fn source<P: Precision>(
     let (mut triangles, mut breaks) =
         cluster(&vertices, &places, &triangles, (meshlet_radius * factor) as f32, needs.is_posed);
     if needs.regroups {
-        super::regroup::regroup(&vertices, &mut triangles, &mut breaks);
+        super::regroup::regroup(&vertices, needs.is_posed, &mut triangles, &mut breaks);
     }
     if !needs.keeps_order {
         super::overdraw::outermost_first(&vertices, &mut triangles, &mut breaks);

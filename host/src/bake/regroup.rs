@@ -154,7 +154,13 @@ impl Grouping<'_> {
 }
 
 /// Improves the meshlets that start at `breaks`, unless the mesh is too large to be worth the time.
-pub(super) fn regroup(vertices: &[Vertex], triangles: &mut Vec<[u32; 3]>, breaks: &mut Vec<u32>) {
+/// A mesh that `is_posed` has no normal cones, so the way that its triangles face does not count.
+pub(super) fn regroup(
+    vertices: &[Vertex],
+    is_posed: bool,
+    triangles: &mut Vec<[u32; 3]>,
+    breaks: &mut Vec<u32>,
+) {
     let passes = (MOST_TRIES / triangles.len().max(1)).min(MOST_PASSES);
     if passes < FEWEST_PASSES || breaks.len() < 2 {
         return;
@@ -164,6 +170,7 @@ pub(super) fn regroup(vertices: &[Vertex], triangles: &mut Vec<[u32; 3]>, breaks
     let (low, high) = (centers.clone().fold(Vec3A::MAX, Vec3A::min), centers.fold(Vec3A::MIN, Vec3A::max));
     let size = (high - low).max_element().max(f32::MIN_POSITIVE);
     faces.iter_mut().for_each(|face| face.center = (face.center - low) / size - 0.5);
+    faces.iter_mut().filter(|_| is_posed).for_each(|face| face.normal = Vec3A::Y);
     let corners =
         triangles.iter().zip(0..).flat_map(|(triangle, number)| triangle.map(|index| (index, number)));
     let mut grouping = Grouping {

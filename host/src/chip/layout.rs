@@ -189,7 +189,8 @@ impl Budget {
         let heights = (1..=height.div_ceil(page)).map(|pages| pages * page);
         let mut fitting = heights.take_while(|&rows| total(&self.drawing(pack, rows)) <= room);
         match self.chip {
-            // Evens the bands out, which frees RAM and adds no band.
+            Some(_) if self.color_buffers == 1 => fitting.last(),
+            // Evens the bands out, which frees RAM and adds no band. In one buffer, their heights differ anyway.
             Some(_) => {
                 fitting.last().map(|rows| height.div_ceil(height.div_ceil(rows)).next_multiple_of(page))
             }

@@ -94,8 +94,8 @@ impl Selection {
         let [top, bottom] = each!(|end in 0, 1| P::position(-0x8000, [0, viewport.ends[1] + 1][end]));
         let mut ready = 0;
         self.first_to_clip = self.faces.len();
-        for &face in faces {
-            if THUMB1 || TEST_ROWS || TEST_OUTCODES {
+        let mut test = |&face: &Face| {
+            if TEST_ROWS || TEST_OUTCODES {
                 hint::keep_rolled();
             }
             let corners @ [a, b, c] = each!(|i| &vertices[face.index(i)]);
@@ -113,7 +113,7 @@ impl Selection {
                 false => TEST_OUTCODES && outcodes[0] & outcodes[1] & outcodes[2] & !CLIP != 0,
             };
             if misses {
-                continue;
+                return;
             }
             let has_winding = if TEST_OUTCODES { winds::<P> } else { winds_unclipped::<P> };
             if TEST_OUTCODES && (outcodes[0] | outcodes[1] | outcodes[2]) & CLIP != 0 {
@@ -123,6 +123,11 @@ impl Selection {
                 self.faces[ready % 64] = face;
                 ready += 1;
             }
+        };
+        if THUMB1 {
+            hint::for_each(faces, test)
+        } else {
+            faces.iter().for_each(&mut test)
         }
         self.ready = ready;
     }

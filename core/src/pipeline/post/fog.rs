@@ -130,12 +130,7 @@ fn blocks_within<P: Precision>(depths: &[P::Depth], first: u32, [least, count]: 
 
 fn blend(colors: &mut [u16], fog: &[u32; 3], step: u32, thresholds: Thresholds) {
     let share = step << (8 - STEP_BITS);
-    pairs::multiply_add(
-        colors,
-        thresholds,
-        &[256 - share; 3],
-        &each!(|c| (fog[c] * share + (1 << 14)) >> 16),
-    );
+    pairs::tint(colors, thresholds, &[256 - share; 3], &each!(|c| (fog[c] * share + (1 << 14)) >> 16));
 }
 
 vectorized! {

@@ -46,12 +46,7 @@ impl Stencil {
                 }
             } else {
                 let thresholds = target.dither.paired_thresholds(column, row);
-                pairs::multiply_add(
-                    target.color.get_mut(pixels).unwrap_or_default(),
-                    thresholds,
-                    &share,
-                    &[0; 3],
-                );
+                pairs::tint(target.color.get_mut(pixels).unwrap_or_default(), thresholds, &share, &[0; 3]);
             }
         });
     }

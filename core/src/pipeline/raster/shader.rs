@@ -98,6 +98,7 @@ pub(crate) trait TexelSource {
     /// Picks the mipmap level for these [`Footprint::steps`].
     fn choose_level(&mut self, steps: [u32; 2]);
 
-    /// Fills `pixels` with the texels from `uv` on. That and its `step` are packed as [`Fragment::uv`] is.
-    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]);
+    /// Fills `pixels` with the texels from `uv` on. That and its `step` are packed as [`Fragment::uv`] is. Any `light`
+    /// changes each two of them, as a word.
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>);
 }

@@ -5,8 +5,6 @@
 //! coordinate can point outside the texture.
 #![expect(unsafe_code, reason = "a bounds check per texel costs a textured room a quarter more cycles")]
 
-use core::ops::Range;
-
 use crate::asset::{TexelFormat, Texture};
 use crate::math::wide::{THUMB1, divide, leading_zeros, mul_short, mul_wide};
 use crate::math::{Ints, each, hint};
@@ -317,12 +315,12 @@ impl<'a> RowReader<'a> {
 
     /// [`TexelSource::copy`](crate::pipeline::raster::TexelSource::copy), for coordinates from the level's middle.
     #[inline(always)]
-    pub fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+    pub fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
         let Some(Grid { first, mask, factor, shift }) = self.grid else {
-            return self.copy_any_size(uv, step, pixels);
+            return self.copy_any_size(uv, step, pixels, light);
         };
         // A grid counts from the level's corner.
-        step_along(uv.wrapping_add(0x8000_8000), step, pixels, |uv| {
+        step_along(uv.wrapping_add(0x8000_8000), step, pixels, light, |uv| {
             let offset = ((uv >> 8 & mask).wrapping_mul(factor) >> shift) as usize;
             debug_assert!(
                 offset.is_multiple_of(2) && offset / 2 < (self.level.sides[1] * self.level.sides[2]) as usize
@@ -333,32 +331,56 @@ impl<'a> RowReader<'a> {
     }
 
     #[inline(never)]
-    fn copy_any_size(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+    fn copy_any_size(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
         let level = self.level;
         // SAFETY: see `locate`.
-        step_along(uv, step, pixels, |uv| unsafe { *level.middle.offset(level.locate::<false>(uv).0) });
+        step_along(uv, step, pixels, light, |uv| unsafe {
+            *level.middle.offset(level.locate::<false>(uv).0)
+        });
     }
 }
 
-/// Fills `pixels` with the `texel` at each step from `uv` on.
+/// Fills `pixels` with the `texel` at each step from `uv` on, under any `light` for two of them.
 #[inline(always)]
-fn step_along(mut uv: u32, step: u32, pixels: &mut [u16], texel: impl Fn(u32) -> u16) {
-    let (len, Range { start: mut at, end }) = (pixels.len(), pixels.as_mut_ptr_range());
-    macro_rules! copy {
+fn step_along(
+    mut uv: u32,
+    step: u32,
+    pixels: &mut [u16],
+    light: Option<impl Fn(u32) -> u32>,
+    texel: impl Fn(u32) -> u16,
+) {
+    let (len, mut at) = (pixels.len(), pixels.as_mut_ptr());
+    let last = at.wrapping_add(len & !1);
+    macro_rules! next {
+        () => {{
+            let next = texel(uv);
+            uv = hint::barrier(uv.wrapping_add(if THUMB1 { hint::reload(&step) } else { step }));
+            next
+        }};
+    }
+    macro_rules! copy_pairs {
         ($($i:literal),*) => {
-            // SAFETY: the counts add up to the length.
-            $(unsafe { at.add($i).write(texel(uv)) };
-            uv = hint::barrier(uv.wrapping_add(if THUMB1 { hint::reload(&step) } else { step }));)*
-            at = hint::barrier(at.wrapping_add([$($i),*].len()));
+            // SAFETY: the pairs add up to the length, but for an odd pixel.
+            $(unsafe {
+                if let Some(light) = &light {
+                    let pair = u32::from(next!()) | u32::from(next!()) << 16;
+                    at.add(2 * $i).cast::<u32>().write_unaligned(light(pair));
+                } else {
+                    at.add(2 * $i).write(next!());
+                    at.add(2 * $i + 1).write(next!());
+                }
+            })*
+            at = hint::barrier(at.wrapping_add(2 * [$($i),*].len()));
         };
     }
-    if len & 1 != 0 {
-        copy!(0);
-    }
     if len & 2 != 0 {
-        copy!(0, 1);
+        copy_pairs!(0);
     }
-    while at != end {
-        copy!(0, 1, 2, 3);
+    while at != last {
+        copy_pairs!(0, 1);
+    }
+    if len & 1 != 0 {
+        // SAFETY: it is the last pixel.
+        unsafe { at.write(light.map_or(texel(uv), |light| light(texel(uv).into()) as u16)) };
     }
 }

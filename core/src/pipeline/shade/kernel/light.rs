@@ -22,8 +22,8 @@ pub(crate) trait Light<'a>: Copy {
     const DITHERS_VARYINGS: bool = false;
     /// Whether it is quick enough for an unrolled loop to pay.
     const QUICK: bool = false;
-    /// Whether it has [`Light::light_run`].
-    const LIGHTS_RUNS: bool = false;
+    /// Whether it has [`Light::for_pairs`].
+    const LIGHTS_PAIRS: bool = false;
     /// The scale of the light in its varyings.
     const SCALE: &'static VaryingScale;
     /// What [`Light::uniform`] gives.
@@ -56,11 +56,13 @@ pub(crate) trait Light<'a>: Copy {
         None
     }
 
-    /// Lights RGB565 texels in place, where every pixel has this fragment's varyings.
+    /// What lights two RGB565 texels in a word, where every pixel has this fragment's varyings.
     #[inline(always)]
-    fn light_run(&self, _fragment: &Fragment, _texels: &mut [u16], _thresholds: Thresholds) {}
+    fn for_pairs(&self, _fragment: &Fragment, _thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+        |pair| pair
+    }
 
-    /// Whether [`Light::light_run`] would change nothing.
+    /// Whether [`Light::for_pairs`] would change nothing.
     #[inline(always)]
     fn is_white(&self, _fragment: &Fragment) -> bool {
         false
@@ -140,7 +142,7 @@ impl<'a> Light<'a> for Gray {
     const COARSE_VARYINGS: bool = true;
     const DITHERS_VARYINGS: bool = true;
     const QUICK: bool = true;
-    const LIGHTS_RUNS: bool = true;
+    const LIGHTS_PAIRS: bool = true;
     const SCALE: &'static VaryingScale = &rounding([32; 3], [1024; 3]);
     type Uniform = Unlit;
 
@@ -164,10 +166,10 @@ impl<'a> Light<'a> for Gray {
     }
 
     #[inline(always)]
-    fn light_run(&self, fragment: &Fragment, texels: &mut [u16], thresholds: Thresholds) {
-        pairs::dim(texels, thresholds, |threshold| {
+    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+        pairs::dimmer(thresholds, move |threshold| {
             self.weight(&Fragment { threshold, ..*fragment }, true).min(32)
-        });
+        })
     }
 
     #[inline(always)]
@@ -227,7 +229,7 @@ pub(crate) struct Colored;
 
 impl Light<'_> for Colored {
     const VARYINGS: usize = 3;
-    const LIGHTS_RUNS: bool = true;
+    const LIGHTS_PAIRS: bool = true;
     /// 15 fraction bits, with room for errors at both ends.
     const SCALE: &'static VaryingScale = &VaryingScale { gain: [0x7F00; 3], bias: [128; 3] };
     type Uniform = Self;
@@ -244,13 +246,8 @@ impl Light<'_> for Colored {
     }
 
     #[inline(always)]
-    fn light_run(&self, fragment: &Fragment, texels: &mut [u16], thresholds: Thresholds) {
-        pairs::multiply_add(
-            texels,
-            thresholds,
-            &each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)),
-            &[0; 3],
-        );
+    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+        pairs::tinter(thresholds, each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)), [0; 3])
     }
 }
 

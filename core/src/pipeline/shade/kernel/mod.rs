@@ -195,10 +195,9 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> Kernel<S, L, O> {
                     triangle,
                     rasterizer,
                 );
-            } else if const { S::NEAREST && L::LIGHTS_RUNS && O::OPAQUE } {
+            } else if const { S::NEAREST && L::LIGHTS_PAIRS && O::OPAQUE } {
                 let Some(texels) = &mut sample::Texels::new(&sampler) else { return };
-                let light_run = |run: &mut [u16], thresholds| light.light_run(&fragment, run, thresholds);
-                let light = (!light.is_white(&fragment)).then_some(&light_run as _);
+                let light = (|thresholds| light.for_pairs(&fragment, thresholds), light.is_white(&fragment));
                 return span::draw_texels(texels, light, tolerance, triangle, rasterizer);
             } else if let Some(light) = light.uniform(&fragment, O::DITHERS) {
                 return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);

@@ -199,11 +199,12 @@ impl<'a, S: Sample<'a>> TexelSource for Texels<'a, S> {
     }
 
     #[inline(always)]
-    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
         self.reader.copy(
             if Self::MIPMAPS { uv.wrapping_add(self.level.uv_offset) } else { uv },
             step,
             pixels,
+            light,
         );
     }
 }

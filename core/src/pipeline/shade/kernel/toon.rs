@@ -43,7 +43,7 @@ pub(crate) fn cosines_suffice<P: Precision>(data: &MeshletData<'_, P>, pixels: u
         })
     };
     // Mostly it is enough to share out the normal cone's angle, here in 64ths of a radian, among the faces.
-    let cone = if data.meshlet.cone_sine < 128 { usize::from(data.meshlet.cone_sine) * 5 / 8 } else { 160 };
+    let cone = if data.meshlet.cone_sine < 128 { usize::from(data.meshlet.cone_sine) * 5 / 8 } else { 201 };
     !data.normals.is_empty()
         && pixels <= 128 * faces
         && (pixels * cone * cone <= (faces * faces) << 14 || data.faces.iter().all(is_gentle))
