@@ -1,4 +1,4 @@
-//! Fills, moves and scans long runs of colour or depth, several words at a time.
+//! Fills, moves, changes and scans long runs of colour or depth, several words at a time.
 #![expect(unsafe_code, reason = "clearing takes twice as long without")]
 
 use core::ops::Range;
@@ -183,6 +183,34 @@ pub(crate) fn shift<const TO_END: bool>(entries: &mut [u16], count: usize) {
     }
 }
 
+/// Applies `change` to each word of `pixels`. Of a word at either end, it may keep only half.
+#[inline(never)]
+pub(crate) fn map_pairs(pixels: &mut [u16], &change: &(impl Fn(u32) -> u32 + Copy)) {
+    let Range { mut start, mut end } = pixels.as_mut_ptr_range();
+    // SAFETY: the steps add up to the length, and words start where `start` is aligned.
+    unsafe {
+        if start.addr() & 2 != 0 && start != end {
+            *start = (change(u32::from(*start) << 16) >> 16) as u16;
+            start = start.add(1);
+        }
+        let (bytes, mut at) = (end.addr() - start.addr(), start.cast::<u32>());
+        if bytes & 2 != 0 {
+            end = end.sub(1);
+            *end = change((*end).into()) as u16;
+        }
+        let change_next = |at: *mut u32| {
+            *at = change(*at);
+            hint::barrier(at.add(1))
+        };
+        if bytes & 4 != 0 {
+            at = change_next(at);
+        }
+        while at != end.cast() {
+            at = change_next(change_next(at));
+        }
+    }
+}
+
 /// How many of the first `depths` are surely zero. It takes eight at a time, so it may stop short.
 #[inline(never)]
 pub(crate) fn count_clear(depths: &[u16]) -> usize {
@@ -258,6 +286,20 @@ mod tests {
             fill_words(&mut all[start..][..len], bytemuck::must_cast([1u16, 2, 3, 4]));
             let expected =
                 |at: usize| if (start..start + len).contains(&at) { (at - start) % 4 + 1 } else { 0 };
+            assert!(
+                all.iter().enumerate().all(|(at, &pixel)| usize::from(pixel) == expected(at)),
+                "{start} {len}"
+            );
+        }
+    }
+
+    #[test]
+    fn mapping_changes_just_its_pixels_by_their_half_of_a_word() {
+        for (start, len) in (0..2).flat_map(|start| (0..20).map(move |len| (start, len))) {
+            let mut words = [0; 12];
+            let all: &mut [u16] = bytemuck::must_cast_slice_mut::<u32, u16>(&mut words);
+            map_pairs(&mut all[start..][..len], &|pair| pair + 0x2_0001);
+            let expected = |at: usize| if (start..start + len).contains(&at) { at % 2 + 1 } else { 0 };
             assert!(
                 all.iter().enumerate().all(|(at, &pixel)| usize::from(pixel) == expected(at)),
                 "{start} {len}"

@@ -4,7 +4,7 @@
 //!
 //! | Module | Job |
 //! | --- | --- |
-//! | `bulk` | filling and scanning runs of pixels |
+//! | `bulk`, `pairs` | filling, scanning and tinting runs of pixels |
 //! | `target` | a band's colour and depth |
 //! | `geometry` | view, culling, projection and clipping |
 //! | `vertex` | where a meshlet's vertices come from |
@@ -24,6 +24,7 @@
 mod bulk;
 pub(crate) mod frame;
 mod geometry;
+mod pairs;
 mod post;
 pub(crate) mod query;
 mod raster;

@@ -4,7 +4,6 @@ mod color;
 pub(crate) mod dither;
 mod format;
 pub(crate) mod packing;
-pub(crate) mod pairs;
 pub(crate) mod radiance;
 mod spread;
 pub(crate) mod tone;

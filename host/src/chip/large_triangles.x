@@ -3,7 +3,7 @@
     *(.rodata.*fixel*math* .rodata.*fixel*pipeline* .rodata.*fixel*dither* .text.__aeabi_lmul .text.__aeabi_mem*)
     *(.text.*compiler_builtins*mem*memcpy* .text.*fixel*math*wide* .text.*fixel*math*curves* .text.*fixel*precision*)
     *(.text.*fixel*raster*span* .text.*fixel*raster*triangle* .text.*fixel*pipeline*post* .text.*fixel*pipeline*bulk*)
-    *(.text.*fixel*pixel*pairs* .text.*fixel*kernel*Kernel* .text.*fixel*kernel*sample* .text.*fixel*kernel*any_texture* .text.*fixel*kernel*level*)
+    *(.text.*fixel*pipeline*pairs* .text.*fixel*kernel*Kernel* .text.*fixel*kernel*sample* .text.*fixel*kernel*any_texture* .text.*fixel*kernel*level*)
     *(.text.*fixel*geometry*project* .text.*fixel*geometry*select* .text.*fixel*geometry*clip* .text.*u32_div_rem*)
     *(.text.*fixel*frame*object* .text.*fixel*frame*compose* .text.*fixel*frame*styles* .text.*fixel*frame*shadow*mark*)
     *(.text.*fixel*one_buffer* .text.*fixel*frame*bands* .text.*fixel*pipeline*target* .text.*fixel*pipeline*rect*)

@@ -117,9 +117,16 @@ impl Budget {
         let (copied_words, meshes_in_ram) =
             if pack_in_ram { (0..0, 1.0) } else { meshes_within(pack, pack_room)? };
         let pack_bytes = size_of::<u32>() * if pack_in_ram { pack.words().len() } else { copied_words.len() };
-        let rows = self.rows.unwrap_or_else(|| self.tallest_rows(pack, budget - code_bytes - pack_bytes));
-        let mut ram = self.drawing(pack, rows);
+        let triangles: usize =
+            scene_of(pack)?.objects.iter().map(|object| object.mesh.triangle_count()).sum();
+        let pixels = usize::from(pack.width()) * usize::from(pack.height());
+        let has_large_triangles = triangles * LARGE_TRIANGLE_PIXELS < pixels;
         let has_level = pack.styles().contains(Styles::LEVELS);
+        // In one buffer, bands differ in height unless objects fill the picture's width.
+        let are_equal = self.color_buffers > 1 || has_large_triangles || has_level;
+        let rows =
+            self.rows.unwrap_or_else(|| self.tallest_rows(pack, budget - code_bytes - pack_bytes, are_equal));
+        let mut ram = self.drawing(pack, rows);
         if code_bytes > 0 {
             // Bands of equal height seldom use all that is left.
             let (reserve, most) = if has_level { (0, MOST_CODE) } else { (RESERVE, MOST_SPARE_CODE) };
@@ -135,10 +142,7 @@ impl Budget {
             None => "Allow more RAM, or draw fewer triangles or a narrower picture.",
         };
         crate::bake::check_budget("RAM", &ram, budget, advice)?;
-        let triangles: usize =
-            scene_of(pack)?.objects.iter().map(|object| object.mesh.triangle_count()).sum();
         let is_textured = scene_of(pack)?.objects.iter().any(|object| object.material.texture.is_some());
-        let pixels = usize::from(pack.width()) * usize::from(pack.height());
         Ok(Layout {
             rows,
             one_buffer: self.chip.is_some()
@@ -149,7 +153,7 @@ impl Budget {
             pack_in_ram,
             copied_words,
             meshes_in_ram,
-            has_large_triangles: triangles * LARGE_TRIANGLE_PIXELS < pixels,
+            has_large_triangles,
             has_free_cache: !has_level && (pack_in_ram || meshes_in_ram >= 1.0 && !is_textured),
             ram,
             with_stack: self.chip.is_some(),
@@ -184,13 +188,13 @@ impl Budget {
     }
 
     /// The band height that fits `room` in the fewest bands. If none fits, the lowest.
-    fn tallest_rows(&self, pack: &Pack<'_>, room: usize) -> u16 {
+    fn tallest_rows(&self, pack: &Pack<'_>, room: usize, are_equal: bool) -> u16 {
         let (height, page) = (pack.height().max(1), pack.format().cell().1);
         let heights = (1..=height.div_ceil(page)).map(|pages| pages * page);
         let mut fitting = heights.take_while(|&rows| total(&self.drawing(pack, rows)) <= room);
         match self.chip {
-            Some(_) if self.color_buffers == 1 => fitting.last(),
-            // Evens the bands out, which frees RAM and adds no band. In one buffer, their heights differ anyway.
+            Some(_) if !are_equal => fitting.last(),
+            // Evens the bands out, which frees RAM and adds no band.
             Some(_) => {
                 fitting.last().map(|rows| height.div_ceil(height.div_ceil(rows)).next_multiple_of(page))
             }

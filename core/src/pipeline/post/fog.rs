@@ -6,10 +6,10 @@ use crate::math::simd::vectorized;
 use crate::math::wide::quick_leading_zeros;
 use crate::pipeline::Rect;
 use crate::pipeline::bulk::count_within;
+use crate::pipeline::pairs::{self, Thresholds};
 use crate::pipeline::shade::fog::FogCurve;
 use crate::pipeline::target::Target;
 use crate::pixel::mix;
-use crate::pixel::pairs::{self, Thresholds};
 
 /// The steps of fog in RGB565: as many as green has.
 const STEP_BITS: u32 = 6;

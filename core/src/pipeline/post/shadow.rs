@@ -10,9 +10,9 @@ use crate::Precision;
 use crate::math::each;
 use crate::pipeline::Rect;
 use crate::pipeline::geometry::ground::GroundDepth;
+use crate::pipeline::pairs;
 use crate::pipeline::raster::depth_bias;
 use crate::pipeline::target::Target;
-use crate::pixel::pairs;
 
 /// The stored depth of a pixel in shadow: between the background's and any surface's.
 const MARK: u32 = 1;

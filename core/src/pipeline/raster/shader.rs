@@ -86,8 +86,9 @@ pub(crate) trait PixelShader: Copy {
     /// The new colour of a pixel, or `None` to leave it as it is. `behind` reads its old colour.
     fn shade(&self, fragment: Fragment, behind: impl FnOnce() -> u16) -> Option<u16>;
 
-    /// Two pixels in one word, for a [`PixelShader::UNIFORM`] shader without dither that has them at hand.
-    fn pair(&self) -> Option<u32>;
+    /// Two pixels in one word, the first in the low half, if that is quicker than one by one. `next_uv` gives the
+    /// texture coordinates of each in turn.
+    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32) -> Option<u32>;
 }
 
 /// A repeating RGB565 texture that is read at the nearest texel.
@@ -98,7 +99,6 @@ pub(crate) trait TexelSource {
     /// Picks the mipmap level for these [`Footprint::steps`].
     fn choose_level(&mut self, steps: [u32; 2]);
 
-    /// Fills `pixels` with the texels from `uv` on. That and its `step` are packed as [`Fragment::uv`] is. Any `light`
-    /// changes each two of them, as a word.
-    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>);
+    /// Fills `pixels` with the texels from `uv` on. That and its `step` are packed as [`Fragment::uv`] is.
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]);
 }

@@ -179,8 +179,9 @@ impl<P: Precision> Pixels<P> {
     #[inline(always)]
     unsafe fn draw_all<S: PixelShader>(&mut self, shader: &S, across: &Words) {
         let step = |words: Words| words.advanced(layout::<P, S>(), across, 1);
-        let pair =
-            shader.pair().filter(|_| S::UNIFORM && !S::DITHERS && !THUMB1 && size_of::<P::Depth>() == 2);
+        let pair = { *shader }
+            .shade_pair(|| 0)
+            .filter(|_| S::UNIFORM && !S::DITHERS && !THUMB1 && size_of::<P::Depth>() == 2);
         // SAFETY: each pixel that is touched is one of those that are left.
         unsafe {
             let Some(pair) = pair else {

@@ -68,8 +68,21 @@ pub(super) fn fill<P: Precision, S: PixelShader>(
                 }
             }
             while {
-                shade_next!();
-                shade_next!();
+                let (mut uv, mut is_first) = (words.0[UV], true);
+                let next_uv = || {
+                    if !core::mem::take(&mut is_first) {
+                        uv = hint::barrier(uv).wrapping_add(step.0[UV]);
+                    }
+                    uv
+                };
+                if let Some(pair) = shader.shade_pair(next_uv) {
+                    // SAFETY: as above, and an even number of pixels is left.
+                    unsafe { at.cast::<[u16; 2]>().write(bytemuck::must_cast(pair)) };
+                    (words.0[UV], at) = (hint::barrier(uv).wrapping_add(step.0[UV]), at.wrapping_add(2));
+                } else {
+                    shade_next!();
+                    shade_next!();
+                }
                 at = hint::barrier(at);
                 at != end
             } {}

@@ -26,7 +26,7 @@ pub(crate) use gradients::{Gradients, Plane};
 use perspective::Perspective;
 pub(crate) use runs::{Run, Runs, visible_runs};
 use segments::{SEGMENTS, Segment};
-pub(crate) use texels::draw_texels;
+pub(crate) use texels::{draw_texels, light_runs};
 
 use super::words::Layout;
 use super::{DepthWrite, PixelShader, Rasterizer, Tolerance, Triangle};

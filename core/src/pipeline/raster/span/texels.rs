@@ -1,23 +1,27 @@
-//! Large triangles with nearest texels, under light that is the same all over: floors and walls.
+//! Large triangles with nearest texels, under light that is the same all over: floors and walls. Only the plainest,
+//! with grey light and no dither or mipmaps, take an ordinary kernel.
 //!
-//! Texels are lit two at a time. A Cortex-M0 has too few registers to do that as it reads them, so it copies each
-//! segment's texels as they are, and then lights whole runs in place.
+//! Each segment's texels are copied as they are, and then whole runs are lit in place. Each loop fits a Cortex-M's
+//! registers, which one loop for both does not.
 
 use super::perspective::{Perspective, SEGMENT_LENGTH};
 use super::segments::{Cutter, Segment};
 use super::{Buffers, Runs, runs};
 use crate::Precision;
-use crate::math::wide::THUMB1;
+use crate::pipeline::bulk::map_pairs;
+use crate::pipeline::pairs::{Thresholds, odd_start};
 use crate::pipeline::raster::words::UV;
 use crate::pipeline::raster::{Rasterizer, TexelSource, Tolerance, Triangle};
 use crate::pipeline::target::Target;
-use crate::pixel::pairs::{self, Thresholds};
 
-/// Draws one opaque triangle. `light` gives what lights a pair of texels, which changes nothing if it `is_white`.
+/// [`light_runs`], with a triangle's light.
+type LightRuns<'a, P> = &'a dyn Fn(&Runs<'_, P>, &mut Target<'_, P>) -> Option<()>;
+
+/// Draws one opaque triangle. Without a `light`, texels show as they are.
 #[inline(never)]
-pub(crate) fn draw_texels<P: Precision, T: TexelSource, F: Fn(u32) -> u32>(
+pub(crate) fn draw_texels<P: Precision, T: TexelSource>(
     source: &mut T,
-    (light, is_white): (impl Fn(Thresholds) -> F, bool),
+    light: Option<LightRuns<'_, P>>,
     tolerance: &Tolerance,
     triangle: &Triangle<'_, P>,
     Rasterizer { target, buffers }: &mut Rasterizer<'_, P>,
@@ -32,55 +36,31 @@ pub(crate) fn draw_texels<P: Precision, T: TexelSource, F: Fn(u32) -> u32>(
             if T::MIPMAPS {
                 segments
                     .iter()
-                    .for_each(|segment| copy_from_levels(source, &light, perspective, segment, target));
+                    .for_each(|segment| copy_from_levels(source, perspective, segment, target.color));
             } else {
                 perspective.sample::<true, 0, false>(segments);
-                copy(source, &light, segments, target);
+                copy(source, segments, target.color);
             }
         }
-        if THUMB1 && !is_white {
-            light_runs(&light, runs, target);
-        }
+        light.inspect(|light| _ = light(runs, target));
     });
 }
 
-/// The light for texels that are copied from this `offset` in a segment on, unless a later pass lights them.
-#[inline(always)]
-fn light_at<P: Precision, F>(
-    light: &impl Fn(Thresholds) -> F,
-    (segment, offset): (&Segment, i32),
-    target: &Target<'_, P>,
-) -> Option<F> {
-    (!THUMB1).then(|| light(target.dither.paired_thresholds(segment.column + offset, segment.row)))
-}
-
 #[inline(never)]
-fn copy<P: Precision, F: Fn(u32) -> u32>(
-    source: &impl TexelSource,
-    light: &impl Fn(Thresholds) -> F,
-    segments: &[Segment],
-    target: &mut Target<'_, P>,
-) -> Option<()> {
-    for segment @ Segment { range, first, step, .. } in segments {
-        let light = light_at(light, (segment, segment.to_first), target);
-        source.copy(
-            first.0[UV],
-            step.0[UV],
-            target.color.get_mut(range[0] as usize..range[1] as usize)?,
-            light,
-        );
+fn copy(source: &impl TexelSource, segments: &[Segment], colors: &mut [u16]) -> Option<()> {
+    for Segment { range, first, step, .. } in segments {
+        source.copy(first.0[UV], step.0[UV], colors.get_mut(range[0] as usize..range[1] as usize)?);
     }
     Some(())
 }
 
 /// The mipmap level can change along a long segment, so it is chosen in the middle of each [`SEGMENT_LENGTH`] pixels.
 #[inline(never)]
-fn copy_from_levels<P: Precision, F: Fn(u32) -> u32>(
+fn copy_from_levels(
     source: &mut impl TexelSource,
-    light: &impl Fn(Thresholds) -> F,
     perspective: &Perspective,
     segment: &Segment,
-    target: &mut Target<'_, P>,
+    colors: &mut [u16],
 ) {
     let tangent = perspective.tangent(segment);
     // Columns are counted from the middle of the division.
@@ -91,28 +71,29 @@ fn copy_from_levels<P: Precision, F: Fn(u32) -> u32>(
         let right = (left + SEGMENT_LENGTH).min(division_end);
         if start < right {
             source.choose_level(tangent.steps_at((left + right) >> 1));
-            let light = light_at(light, (segment, start), target);
             let range = (middle + start) as usize..(middle + right.min(end)) as usize;
-            let Some(pixels) = target.color.get_mut(range) else { return };
-            source.copy(tangent.uv_at(start), tangent.step, pixels, light);
+            source.copy(tangent.uv_at(start), tangent.step, colors.get_mut(range).unwrap_or_default());
             start = right;
         }
         left += SEGMENT_LENGTH;
     }
 }
 
-#[inline(never)]
-fn light_runs<P: Precision, F: Fn(u32) -> u32>(
-    light: &impl Fn(Thresholds) -> F,
+/// Lights the texels of `runs` in place. `light` gives what does that for two of them.
+#[inline(always)]
+pub(crate) fn light_runs<P: Precision, F: Fn(u32) -> u32 + Copy>(
+    light: impl Fn(Thresholds) -> F,
     runs: &Runs<'_, P>,
     target: &mut Target<'_, P>,
 ) -> Option<()> {
+    // For each fourth row, and for words that start in an even column or an odd one.
+    let lights: [F; 8] =
+        core::array::from_fn(|at| light(target.dither.paired_thresholds(at as i32 % 2, at as i32 / 2)));
     for run in runs.list {
-        let row = runs.first_row + i32::from(run.row);
-        let [start, end] =
-            [run.start, run.end].map(|column| (row * target.width) as usize + usize::from(column));
-        let thresholds = target.dither.paired_thresholds(run.start.into(), row);
-        pairs::map(target.color.get_mut(start..end)?, thresholds, light);
+        let (row, start) = ((runs.first_row + i32::from(run.row)) as usize, usize::from(run.start));
+        let left = row * target.width as usize;
+        let texels = target.color.get_mut(left + start..left + usize::from(run.end))?;
+        map_pairs(texels, &lights[row % 4 * 2 + (start + odd_start(texels)) % 2]);
     }
     Some(())
 }

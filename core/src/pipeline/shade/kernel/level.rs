@@ -5,6 +5,8 @@
 //! coordinate can point outside the texture.
 #![expect(unsafe_code, reason = "a bounds check per texel costs a textured room a quarter more cycles")]
 
+use core::ops::Range;
+
 use crate::asset::{TexelFormat, Texture};
 use crate::math::wide::{THUMB1, divide, leading_zeros, mul_short, mul_wide};
 use crate::math::{Ints, each, hint};
@@ -170,6 +172,27 @@ impl<'a> Level<'a> {
         truncated(((texel.wrapping_mul(0x1_0001) & mask).wrapping_mul(weight).wrapping_add(half), mask))
     }
 
+    /// The nearest texels at the next two places, as [`Sample::pair`](super::Sample::pair) lights them: two RGB565 pixels.
+    ///
+    /// They need no spreading. The mask picks the red and blue of one and the green of the other, and the rest once
+    /// the halves are swapped.
+    #[inline(always)]
+    pub fn nearest_pair(&mut self, mut next_uv: impl FnMut() -> u32, weight: u32, half: u32) -> u32 {
+        debug_assert!(self.format == TexelFormat::Rgb565);
+        // Or the compiler gives each half of the word a register of its own.
+        hint::together!(self.rows, self.sides[0]);
+        let level = if THUMB1 { self.reloaded() } else { *self };
+        let mut at = each!(|_i in 0, 1| hint::barrier(level.locate::<false>(next_uv()).0));
+        hint::together!(at[0], at[1]);
+        // SAFETY: see `locate`.
+        let both = hint::barrier(unsafe {
+            u32::from(*self.middle.offset(at[0])) | u32::from(*self.middle.offset(at[1])) << 16
+        });
+        let mask = if THUMB1 { hint::reload(&self.mask) } else { self.mask };
+        let lit = each!(|i in 0, 1| ((both.rotate_left(16 * i as u32) & mask).wrapping_mul(weight).wrapping_add(half) >> 5) & mask);
+        lit[0] | lit[1].rotate_left(16)
+    }
+
     /// A [`Spread`], plus half a step if `raised`. It also returns the mask, which is in a register by then.
     #[inline(always)]
     fn read<const BILINEAR: bool>(&self, uv: u32, mut weight: u32, raised: bool) -> (u32, u32) {
@@ -315,72 +338,67 @@ impl<'a> RowReader<'a> {
 
     /// [`TexelSource::copy`](crate::pipeline::raster::TexelSource::copy), for coordinates from the level's middle.
     #[inline(always)]
-    pub fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
+    pub fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
         let Some(Grid { first, mask, factor, shift }) = self.grid else {
-            return self.copy_any_size(uv, step, pixels, light);
+            return self.copy_any_size(uv, step, pixels);
         };
-        // A grid counts from the level's corner.
-        step_along(uv.wrapping_add(0x8000_8000), step, pixels, light, |uv| {
+        let place = |uv: u32| {
             let offset = ((uv >> 8 & mask).wrapping_mul(factor) >> shift) as usize;
             debug_assert!(
                 offset.is_multiple_of(2) && offset / 2 < (self.level.sides[1] * self.level.sides[2]) as usize
             );
-            // SAFETY: the mask leaves only columns and rows that the level has.
-            unsafe { *first.byte_add(offset) }
-        });
+            offset as isize
+        };
+        // SAFETY: the mask leaves only columns and rows that the level has. A grid counts from the level's corner.
+        unsafe { step_along(uv.wrapping_add(0x8000_8000), step, pixels, first, place) };
     }
 
     #[inline(never)]
-    fn copy_any_size(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
+    fn copy_any_size(&self, uv: u32, step: u32, pixels: &mut [u16]) {
         let level = self.level;
         // SAFETY: see `locate`.
-        step_along(uv, step, pixels, light, |uv| unsafe {
-            *level.middle.offset(level.locate::<false>(uv).0)
-        });
+        unsafe { step_along(uv, step, pixels, level.middle, |uv| 2 * level.locate::<false>(uv).0) };
     }
 }
 
-/// Fills `pixels` with the `texel` at each step from `uv` on, under any `light` for two of them.
+/// Fills `pixels` with the texel at each step from `uv` on.
+///
+/// # Safety
+/// For any coordinates, `place` must give the bytes from `first` to a texel.
 #[inline(always)]
-fn step_along(
+unsafe fn step_along(
     mut uv: u32,
     step: u32,
     pixels: &mut [u16],
-    light: Option<impl Fn(u32) -> u32>,
-    texel: impl Fn(u32) -> u16,
+    first: *const u16,
+    place: impl Fn(u32) -> isize,
 ) {
-    let (len, mut at) = (pixels.len(), pixels.as_mut_ptr());
-    let last = at.wrapping_add(len & !1);
-    macro_rules! next {
-        () => {{
-            let next = texel(uv);
-            uv = hint::barrier(uv.wrapping_add(if THUMB1 { hint::reload(&step) } else { step }));
-            next
-        }};
-    }
-    macro_rules! copy_pairs {
+    let (len, Range { start: mut at, end }) = (pixels.len(), pixels.as_mut_ptr_range());
+    macro_rules! copy {
         ($($i:literal),*) => {
-            // SAFETY: the pairs add up to the length, but for an odd pixel.
-            $(unsafe {
-                if let Some(light) = &light {
-                    let pair = u32::from(next!()) | u32::from(next!()) << 16;
-                    at.add(2 * $i).cast::<u32>().write_unaligned(light(pair));
-                } else {
-                    at.add(2 * $i).write(next!());
-                    at.add(2 * $i + 1).write(next!());
-                }
-            })*
-            at = hint::barrier(at.wrapping_add(2 * [$($i),*].len()));
+            if THUMB1 {
+                // SAFETY: the counts add up to the length.
+                $(unsafe { at.add($i).write(*first.byte_offset(place(uv))) };
+                uv = hint::barrier(uv.wrapping_add(hint::reload(&step)));)*
+            } else {
+                // Loads that follow each other take half of the time.
+                let mut places = [$({ let _ = $i; let place = place(uv); uv = hint::opaque(uv.wrapping_add(step)); place }),*];
+                hint::together!($(places[$i]),*);
+                // SAFETY: as above, and `place` gives the offsets of texels.
+                let mut texels = [$(u32::from(unsafe { *first.byte_offset(places[$i]) })),*];
+                hint::together!($(texels[$i]),*);
+                $(unsafe { at.add($i).write(texels[$i] as u16) };)*
+            }
+            at = hint::barrier(at.wrapping_add([$($i),*].len()));
         };
     }
-    if len & 2 != 0 {
-        copy_pairs!(0);
-    }
-    while at != last {
-        copy_pairs!(0, 1);
-    }
     if len & 1 != 0 {
-        // SAFETY: it is the last pixel.
-        unsafe { at.write(light.map_or(texel(uv), |light| light(texel(uv).into()) as u16)) };
+        copy!(0);
+    }
+    if len & 2 != 0 {
+        copy!(0, 1);
+    }
+    while at != end {
+        copy!(0, 1, 2, 3);
     }
 }

@@ -4,10 +4,10 @@ use super::Sample;
 use crate::Precision;
 use crate::math::wide::THUMB1;
 use crate::math::{Ints, each};
+use crate::pipeline::pairs::{self, Thresholds};
 use crate::pipeline::raster::Fragment;
 use crate::pipeline::shade::MeshletContext;
 use crate::pipeline::shade::lighting::VaryingScale;
-use crate::pixel::pairs::{self, Thresholds};
 use crate::pixel::radiance::Radiance;
 use crate::pixel::tone::LIGHT_BITS;
 use crate::pixel::{Spread, dither};
@@ -50,15 +50,15 @@ pub(crate) trait Light<'a>: Copy {
         None
     }
 
-    /// The same twice over in one word, if no pixel differs.
+    /// The same for two pixels without dither, the first in the low half.
     #[inline(always)]
-    fn pair(&self) -> Option<u32> {
+    fn opaque_pair(&self, _sampler: &mut impl Sample<'a>, _next_uv: impl FnMut() -> u32) -> Option<u32> {
         None
     }
 
     /// What lights two RGB565 texels in a word, where every pixel has this fragment's varyings.
     #[inline(always)]
-    fn for_pairs(&self, _fragment: &Fragment, _thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+    fn for_pairs(&self, _fragment: &Fragment, _thresholds: Thresholds) -> impl Fn(u32) -> u32 + Copy {
         |pair| pair
     }
 
@@ -105,6 +105,8 @@ fn unbiased(fragment: &Fragment, first: usize, scale: &VaryingScale) -> Ints {
 #[derive(Clone, Copy)]
 pub(crate) struct Unlit {
     weight: u32,
+    /// [`Spread::HALF`], which as a constant would be built afresh for each pixel.
+    half: u32,
 }
 
 impl<'a> Light<'a> for Unlit {
@@ -114,7 +116,7 @@ impl<'a> Light<'a> for Unlit {
     type Uniform = Self;
 
     fn new<P: Precision>(_: &MeshletContext<'_, P>) -> Self {
-        Self { weight: 32 }
+        Self { weight: 32, half: Spread::HALF }
     }
 
     #[inline(always)]
@@ -130,6 +132,11 @@ impl<'a> Light<'a> for Unlit {
     #[inline(always)]
     fn opaque(&self, sampler: &impl Sample<'a>, fragment: &Fragment, dithers: bool) -> Option<u16> {
         (!dithers).then(|| sampler.rounded(fragment, self.weight))
+    }
+
+    #[inline(always)]
+    fn opaque_pair(&self, sampler: &mut impl Sample<'a>, next_uv: impl FnMut() -> u32) -> Option<u32> {
+        sampler.pair(next_uv, self.weight, self.half)
     }
 }
 
@@ -166,7 +173,7 @@ impl<'a> Light<'a> for Gray {
     }
 
     #[inline(always)]
-    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 + Copy {
         pairs::dimmer(thresholds, move |threshold| {
             self.weight(&Fragment { threshold, ..*fragment }, true).min(32)
         })
@@ -179,7 +186,7 @@ impl<'a> Light<'a> for Gray {
 
     #[inline(always)]
     fn uniform(&self, fragment: &Fragment, dithers: bool) -> Option<Unlit> {
-        (!dithers).then(|| Unlit { weight: self.weight(fragment, false) })
+        (!dithers).then(|| Unlit { weight: self.weight(fragment, false), half: Spread::HALF })
     }
 }
 
@@ -246,7 +253,7 @@ impl Light<'_> for Colored {
     }
 
     #[inline(always)]
-    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 {
+    fn for_pairs(&self, fragment: &Fragment, thresholds: Thresholds) -> impl Fn(u32) -> u32 + Copy {
         pairs::tinter(thresholds, each!(|c| ((fragment.varyings[c] + 64) >> 7).min(256)), [0; 3])
     }
 }

@@ -28,9 +28,11 @@ use crate::Precision;
 use crate::asset::Face;
 use crate::math::each;
 use crate::pipeline::geometry::Vertices;
+use crate::pipeline::raster::span::Runs;
 use crate::pipeline::raster::{
     DepthWrite, Footprint, Fragment, MipLevel, PixelShader, Rasterizer, Tolerance, Triangle, small, span,
 };
+use crate::pipeline::target::Target;
 use crate::pixel::Spread;
 use crate::scene::Filter;
 
@@ -81,8 +83,8 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> PixelShader for Kernel<S, L, O>
     }
 
     #[inline(always)]
-    fn pair(&self) -> Option<u32> {
-        if Self::UNROLL { self.light.pair() } else { None }
+    fn shade_pair(&mut self, next_uv: impl FnMut() -> u32) -> Option<u32> {
+        if Self::UNROLL { self.light.opaque_pair(&mut self.sampler, next_uv) } else { None }
     }
 }
 
@@ -195,9 +197,13 @@ impl<'a, S: Sample<'a>, L: Light<'a>, O: Output> Kernel<S, L, O> {
                     triangle,
                     rasterizer,
                 );
-            } else if const { S::NEAREST && L::LIGHTS_PAIRS && O::OPAQUE } {
+            } else if const { S::NEAREST && L::LIGHTS_PAIRS && O::OPAQUE && O::DITHERS } {
                 let Some(texels) = &mut sample::Texels::new(&sampler) else { return };
-                let light = (|thresholds| light.for_pairs(&fragment, thresholds), light.is_white(&fragment));
+                let for_pairs = |thresholds| light.for_pairs(&fragment, thresholds);
+                let light_runs = |runs: &Runs<'_, P>, target: &mut Target<'_, P>| {
+                    span::light_runs(for_pairs, runs, target)
+                };
+                let light = (!light.is_white(&fragment)).then_some(&light_runs as _);
                 return span::draw_texels(texels, light, tolerance, triangle, rasterizer);
             } else if let Some(light) = light.uniform(&fragment, O::DITHERS) {
                 return span::draw(Kernel { sampler, light, output }, tolerance, triangle, rasterizer);

@@ -44,6 +44,12 @@ pub(crate) trait Sample<'a>: Copy {
         self.sample(fragment.uv, weight).color.dithered(dither::ROUND)
     }
 
+    /// Two RGB565 pixels in one word, times `weight` and plus the fractions in `half`, if that is quicker than one by one.
+    #[inline(always)]
+    fn pair(&mut self, _next_uv: impl FnMut() -> u32, _weight: u32, _half: u32) -> Option<u32> {
+        None
+    }
+
     /// The RGB565 level whose nearest texels it reads at the last footprint.
     #[inline(always)]
     fn nearest_level(&self) -> Option<&Level<'a>> {
@@ -99,6 +105,11 @@ impl<'a, const BILINEAR: bool> Sample<'a> for Repeat<'a, BILINEAR> {
             true => self.0.nearest_from_memory(fragment.uv, weight),
             false => self.0.direct_rounded::<BILINEAR>(fragment.uv, weight),
         }
+    }
+
+    #[inline(always)]
+    fn pair(&mut self, next_uv: impl FnMut() -> u32, weight: u32, half: u32) -> Option<u32> {
+        (!BILINEAR).then(|| self.0.nearest_pair(next_uv, weight, half))
     }
 
     #[inline(always)]
@@ -199,12 +210,11 @@ impl<'a, S: Sample<'a>> TexelSource for Texels<'a, S> {
     }
 
     #[inline(always)]
-    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16], light: Option<impl Fn(u32) -> u32>) {
+    fn copy(&self, uv: u32, step: u32, pixels: &mut [u16]) {
         self.reader.copy(
             if Self::MIPMAPS { uv.wrapping_add(self.level.uv_offset) } else { uv },
             step,
             pixels,
-            light,
         );
     }
 }

@@ -61,7 +61,7 @@ impl<'a> Light<'a> for Solid<'a> {
     }
 
     #[inline(always)]
-    fn pair(&self) -> Option<u32> {
+    fn opaque_pair(&self, _: &mut impl Sample<'a>, _next_uv: impl FnMut() -> u32) -> Option<u32> {
         Some(self.pair)
     }
 }

@@ -2,31 +2,37 @@
 //!
 //! The dither repeats every second pixel here, so that all words of a row take the same constants.
 
-use super::SPREAD;
+use super::bulk::map_pairs;
 use crate::math::each;
+use crate::pixel::SPREAD;
 
 /// The dither's thresholds, in 0..256, for a pixel and the one after it.
 pub(crate) type Thresholds = [u32; 2];
 
 /// Multiplies a pair by a grey light. `weight` gives that, out of 32, for a threshold.
 #[inline(always)]
-pub(crate) fn dimmer(thresholds: Thresholds, weight: impl Fn(u32) -> u32) -> impl Fn(u32) -> u32 {
+pub(crate) fn dimmer(thresholds: Thresholds, weight: impl Fn(u32) -> u32) -> impl Fn(u32) -> u32 + Copy {
     let weights = each!(|i in 0, 1| weight(thresholds[i]));
     let added = each!(|i in 0, 1| (thresholds[i] >> 3) * [0x20_0801, 0x40_0801][i]);
     // The mask picks the first pixel's red and blue, and the second one's green. Those have five spare bits above
     // them, and the other three have five below.
+    let mask = SPREAD;
     #[inline(always)]
     move |pair| {
-        let picked = pair & SPREAD;
+        let picked = pair & mask;
         let lit = each!(|i in 0, 1| [picked, (pair ^ picked) >> 5][i] * weights[i] + added[i]);
-        lit[0] >> 5 & SPREAD | lit[1] & !SPREAD
+        lit[0] >> 5 & mask | lit[1] & !mask
     }
 }
 
 /// Multiplies a pair's red, green and blue by `factors` out of 256, and then adds levels of RGB565 with 8 fraction
 /// bits. Even white must stay in range.
 #[inline(always)]
-pub(crate) fn tinter([first, second]: Thresholds, factors: [u32; 3], added: [u32; 3]) -> impl Fn(u32) -> u32 {
+pub(crate) fn tinter(
+    [first, second]: Thresholds,
+    factors: [u32; 3],
+    added: [u32; 3],
+) -> impl Fn(u32) -> u32 + Copy {
     let added = each!(|c| added[c] * 0x1_0001 + (second << 16 | first));
     #[inline(always)]
     move |pair| {
@@ -41,23 +47,12 @@ pub(crate) fn tinter([first, second]: Thresholds, factors: [u32; 3], added: [u32
 /// A [`tinter`] for all of `pixels`.
 #[inline(never)]
 pub(crate) fn tint(pixels: &mut [u16], thresholds: Thresholds, factors: &[u32; 3], added: &[u32; 3]) {
-    map(pixels, thresholds, |thresholds| tinter(thresholds, *factors, *added));
+    let first = odd_start(pixels);
+    map_pairs(pixels, &tinter([thresholds[first], thresholds[first ^ 1]], *factors, *added));
 }
 
-/// Changes every pair, by the function that `for_thresholds` makes. A pixel's place in memory changes nothing.
+/// 1 if the first of `pixels` is the second of its word, and else 0.
 #[inline(always)]
-pub(crate) fn map<F: Fn(u32) -> u32>(
-    pixels: &mut [u16],
-    [first, second]: Thresholds,
-    for_thresholds: impl FnOnce(Thresholds) -> F,
-) {
-    let (head, pairs, tail) = bytemuck::pod_align_to_mut::<u16, u32>(pixels);
-    let change = for_thresholds(if head.is_empty() { [first, second] } else { [second, first] });
-    if let Some(pixel) = head.first_mut() {
-        *pixel = (change(u32::from(*pixel) << 16) >> 16) as u16;
-    }
-    if let Some(pixel) = tail.first_mut() {
-        *pixel = change((*pixel).into()) as u16;
-    }
-    pairs.iter_mut().for_each(|pair| *pair = change(*pair));
+pub(crate) fn odd_start(pixels: &[u16]) -> usize {
+    pixels.as_ptr().addr() / 2 % 2
 }
