@@ -57,6 +57,7 @@ pub(crate) struct Meshlet {
     /// What texture coordinates are measured from, in stored steps shifted right by `UV_BASE_SHIFT`.
     pub(super) uv_base: [i8; 2],
     /// From the lowest bit, 5 for each axis: half of its box is at most this plus 1, in 32nds of the radius.
+    /// The highest is [`Meshlet::BULGES`].
     pub(super) sides: u16,
     /// The mean face normal, in 128ths.
     pub cone_axis: [i8; 3],
@@ -71,6 +72,8 @@ pub(crate) struct Meshlet {
 
 impl Meshlet {
     pub(super) const UV_BASE_SHIFT: i32 = 13;
+    /// No face's plane passes further behind the centre than a quarter of the radius.
+    pub(super) const BULGES: u16 = 1 << 15;
 
     pub const fn radius_shift<P: Precision>() -> u32 {
         if P::FINE { 14 } else { 0 }
@@ -79,6 +82,12 @@ impl Meshlet {
     #[inline(always)]
     pub const fn radius<P: Precision>(&self) -> i32 {
         (self.radius as i32) << Self::radius_shift::<P>()
+    }
+
+    /// How far behind the centre a face's plane may pass.
+    #[inline(always)]
+    pub const fn hollow<P: Precision>(&self) -> i32 {
+        self.radius::<P>() >> (2 * (self.sides / Self::BULGES))
     }
 
     /// Half of its box along `axis`, in 32nds of the radius.
@@ -522,12 +531,12 @@ impl<'a, P: Precision> MeshArrays<'a, P> {
         &self,
         MeshletRange { meshlet, first_vertex, first_face }: MeshletRange<'a>,
     ) -> MeshletData<'a, P> {
-        let holds = |len: usize, first: usize, count: usize| first <= len && count <= len - first;
-        let (mut vertices, mut faces) =
-            ((first_vertex, meshlet.vertices()), (first_face, meshlet.triangles()));
-        if !holds(self.offsets.len(), vertices.0, vertices.1) || !holds(self.faces.len(), faces.0, faces.1) {
-            (vertices, faces) = Default::default();
-        }
+        // A live mesh has faces, but no vertices here.
+        let within = |len: usize, first: usize, count: usize| {
+            if first <= len && count <= len - first { (first, count) } else { (0, 0) }
+        };
+        let vertices = within(self.offsets.len(), first_vertex, meshlet.vertices());
+        let faces = within(self.faces.len(), first_face, meshlet.triangles());
         // SAFETY: each array is empty, or as long as `self.offsets` or `self.faces`, which have these parts.
         unsafe {
             MeshletData {

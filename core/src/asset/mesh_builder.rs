@@ -390,11 +390,16 @@ impl MeshletDraft {
         let unit = ((u32::from(radius) << Meshlet::radius_shift::<P>()) >> 5) + 1;
         let sides =
             reach.iter().rfold(0, |sides, reach| sides << 5 | (reach.saturating_sub(1) / unit) as u16);
+        // Normals have 14 fraction bits, and a 64th of the radius covers their rounding.
+        let least = -(i64::from(radius) << Meshlet::radius_shift::<P>()) * (15 << 8);
+        let mut planes = faces.iter().zip(&self.triangles);
+        let bulges =
+            planes.all(|(face, triangle)| dot_wide(face.map(i32::from), corner(triangle[0])) >= least);
         let counts = (self.vertices.len() | self.triangles.len() << 6) as u16 | (uv_shift as u16) << 12;
         meshlets.push(Meshlet {
             center,
             uv_base: uv_base.map(|base| base as i8),
-            sides,
+            sides: sides | if bulges { Meshlet::BULGES } else { 0 },
             cone_axis,
             cone_sine,
             radius,

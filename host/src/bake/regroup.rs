@@ -10,7 +10,7 @@ use crate::topology::Buckets;
 
 /// The most moves that are tried for each triangle, and for a whole mesh. A million take about 0.1 s.
 const MOST_PASSES: usize = 200;
-const MOST_TRIES: usize = 800_000;
+const MOST_TRIES: usize = 1_200_000;
 /// Fewer passes leave a mesh no better than it was.
 const FEWEST_PASSES: usize = 16;
 /// Triangles at a vertex that has more stay where they are.

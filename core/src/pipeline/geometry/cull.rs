@@ -193,7 +193,8 @@ impl<'a> Culler<'a> {
         let from_eye = each!(|i| origin[i] + (meshlet.center[i] >> shift));
         let along = dot(from_eye, each!(|i| meshlet.cone_axis[i].into())) >> 7;
         // The extra steps cover rounding, and a scale that is not quite uniform.
-        let spare = (along.abs() - (meshlet.radius::<P>() >> shift) - 16).max(0) as u32;
+        let reach = if along > 0 { meshlet.hollow::<P>() } else { meshlet.radius::<P>() };
+        let spare = (along.abs() - (reach >> shift) - 16).max(0) as u32;
         let sine = u32::from(meshlet.cone_sine);
         let one_sided =
             sine < 128 && spare * spare > ((dot(from_eye, from_eye) as u32 >> 14) + 1) * sine * sine;

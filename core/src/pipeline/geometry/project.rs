@@ -2,7 +2,7 @@
 
 use super::transform::ClipTransform;
 use super::view::View;
-use super::{Outcodes, Vertices};
+use super::{Outcodes, ScreenVertex, Vertices};
 use crate::Precision;
 use crate::math::wide::{THUMB1, leading_zeros, mul_wide};
 use crate::math::{Ints, each, hint, magnitude};
@@ -190,9 +190,15 @@ pub(crate) fn expand_uvs<P: Precision>(
     vertices: &mut Vertices<P>,
 ) {
     let base = each!(|i in 0, 1| hint::opaque(base[i]));
-    hint::zip_each(stored, vertices, |uv, vertex| {
-        vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(Into::<i32>::into(uv[i]) << shift));
-    });
+    let scale = hint::opaque(1i32 << shift);
+    let expand = |uv: &[P::Uv; 2], vertex: &mut ScreenVertex<P>| {
+        vertex.uv = each!(|i in 0, 1| base[i].wrapping_add(scale.wrapping_mul(uv[i].into())));
+    };
+    if THUMB1 {
+        hint::zip_each(stored, vertices, expand);
+    } else {
+        stored.iter().zip(vertices).for_each(|(uv, vertex)| expand(uv, vertex));
+    }
 }
 
 /// A vertex's depth under perspective.
