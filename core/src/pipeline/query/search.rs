@@ -108,8 +108,13 @@ impl<'a> Search<'a> {
                     None => cells = &[],
                 }
             }
-            let Some(nearest) = (0..waiting.len()).min_by_key(|&at| waiting[at].0) else { return };
-            let (start, cell) = waiting.swap_remove(nearest);
+            let Some(mut nearest) = waiting.pop() else { return };
+            for other in &mut waiting {
+                if other.0 < nearest.0 {
+                    core::mem::swap(other, &mut nearest);
+                }
+            }
+            let (start, cell) = nearest;
             if self.sieve.is_past(start) {
                 waiting.clear();
             } else if let Some((mesh, range)) = cell.meshlet(meshes)

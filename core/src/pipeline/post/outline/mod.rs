@@ -266,7 +266,7 @@ impl<'a, 'b, P: Precision> RowPainter<'a, 'b, P> {
             x = 1;
         }
         while x < own.len() {
-            x += gentle_pixels::<P>(&own[x - 1..], &above[x..], limit);
+            x += gentle_pixels::<P>(own.get(x - 1..)?, above.get(x..)?, limit);
             let depths = [own.get(x)?, own.get(x - 1)?, above.get(x)?];
             // A steep step to or from the background is always an edge.
             if depths.iter().any(|depth| level::<P>(depth) == 0) || self.jumps_at(x, limit) {
