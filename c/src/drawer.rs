@@ -58,7 +58,7 @@ impl<P: Precision> Drawer for DrawerOf<P> {
 
     unsafe fn next_band(&mut self, buffers: &fixel_buffers) -> Result<Option<Band<'static>>, Failure> {
         let (color, depth) = slices::<P>(buffers)?;
-        Ok(self.frame.as_mut().ok_or(FIXEL_NO_FRAME)?.next_band(color, depth)?)
+        Ok(self.frame.as_mut().ok_or(FIXEL_NO_FRAME)?.next_band(color, not_empty(depth)?)?)
     }
 
     unsafe fn draw(
@@ -68,7 +68,12 @@ impl<P: Precision> Drawer for DrawerOf<P> {
         buffers: &fixel_buffers,
     ) -> Result<Band<'static>, Failure> {
         let ((color, depth), workspace) = (slices::<P>(buffers)?, workspace.room()?.write(Workspace::new()));
-        Ok(self.frame.as_ref().ok_or(FIXEL_NO_FRAME)?.plan().draw(area, workspace, color, depth)?)
+        Ok(self.frame.as_ref().ok_or(FIXEL_NO_FRAME)?.plan().draw(
+            area,
+            workspace,
+            color,
+            not_empty(depth)?,
+        )?)
     }
 }
 
@@ -83,4 +88,10 @@ unsafe fn slices<P: Precision>(
         return Err(fixel_status::FIXEL_OVERLAP);
     }
     Ok((buffer(color, color_bytes)?, buffer(depth, depth_bytes)?))
+}
+
+/// The core keeps depth in the colour buffer if it gets none. Refusing that here keeps its code out of C programs.
+#[inline(always)]
+fn not_empty<T>(depth: &mut [T]) -> Result<&mut [T], Failure> {
+    if depth.is_empty() { Err(crate::status::fixel_status::FIXEL_DEPTH_TOO_SMALL.into()) } else { Ok(depth) }
 }

@@ -88,6 +88,8 @@ static int bad_memory_is_refused(void) {
   CHECK(fixel_next_band(scene, &bad, &band) == FIXEL_COLOR_TOO_SMALL && last_error_has("needs 192 bytes"));
   bad = buffers, bad.depth_bytes = 10;
   CHECK(fixel_next_band(scene, &bad, &band) == FIXEL_DEPTH_TOO_SMALL);
+  bad.depth_bytes = 0;
+  CHECK(fixel_next_band(scene, &bad, &band) == FIXEL_DEPTH_TOO_SMALL);
   // None of those has used up a band.
   CHECK(fixel_next_band(scene, &buffers, &band) == FIXEL_OK && band.area.y == 0);
 
