@@ -93,5 +93,5 @@ unsafe fn slices<P: Precision>(
 /// The core keeps depth in the colour buffer if it gets none. Refusing that here keeps its code out of C programs.
 #[inline(always)]
 fn not_empty<T>(depth: &mut [T]) -> Result<&mut [T], Failure> {
-    if depth.is_empty() { Err(crate::status::fixel_status::FIXEL_DEPTH_TOO_SMALL.into()) } else { Ok(depth) }
+    if depth.is_empty() { Err(fixel_status::FIXEL_DEPTH_TOO_SMALL.into()) } else { Ok(depth) }
 }
